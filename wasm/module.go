@@ -1,0 +1,121 @@
+package wasm
+
+// A Module is the content of a module's sections. Index spaces count imports
+// first, so Funcs, Tables, Memories, Globals and Tags hold only definitions.
+// A decoded Module shares its byte slices with the input.
+type Module struct {
+	Types     []DefType
+	RecGroups []uint32 // the number of types in each recursion group, in order
+	Imports   []Import
+	Funcs     []Func
+	Tables    []Table
+	Memories  []MemoryType
+	Tags      []uint32 // type indices
+	Globals   []Global
+	Exports   []Export
+	Start     uint32
+	HasStart  bool
+	Elems     []Elem
+	Datas     []Data
+	// HasDataCount records a data count section, without which code may not
+	// name a data segment.
+	HasDataCount bool
+	Customs      []Custom // the name section among them, undecoded
+}
+
+// An Expr is a sequence of instructions in the binary format, with its final
+// end. Offset is where it starts in the module's binary, if it came from one.
+type Expr struct {
+	Code   []byte
+	Offset uint32
+}
+
+// A Func is a function defined in a module.
+type Func struct {
+	Type   uint32
+	Locals []Locals
+	Body   Expr
+	Offset uint32 // of the local declarations, from which branch hints count
+}
+
+// Locals declares Count locals of one type.
+type Locals struct {
+	Count uint32
+	Type  ValType
+}
+
+// An ExternKind names an index space whose entries are imported and exported.
+type ExternKind uint8
+
+// The kinds of extern, numbered as in the binary format.
+const (
+	ExternFunc ExternKind = iota
+	ExternTable
+	ExternMemory
+	ExternGlobal
+	ExternTag
+)
+
+// An Import is one import. Kind says which of the descriptions applies.
+type Import struct {
+	Module, Name string
+	Kind         ExternKind
+	Type         uint32 // the type index of a function or a tag
+	Table        TableType
+	Memory       MemoryType
+	Global       GlobalType
+}
+
+// An Export gives a name to an entry of an index space.
+type Export struct {
+	Name  string
+	Kind  ExternKind
+	Index uint32
+}
+
+// A Table is a table defined in a module. Without Init it is filled with null.
+type Table struct {
+	Type TableType
+	Init Expr
+}
+
+// A Global is a global defined in a module.
+type Global struct {
+	Type GlobalType
+	Init Expr
+}
+
+// A SegmentMode says when an element or data segment is used.
+type SegmentMode uint8
+
+// The modes of a segment. Only an element segment can be declarative.
+const (
+	Active SegmentMode = iota
+	Passive
+	Declarative
+)
+
+// An Elem is an element segment. Its items are in Funcs or in Exprs, not both.
+type Elem struct {
+	Mode   SegmentMode
+	Table  uint32
+	Offset Expr
+	Type   ValType
+	Funcs  []uint32
+	Exprs  []Expr
+}
+
+// A Data is a data segment.
+type Data struct {
+	Mode   SegmentMode
+	Memory uint32
+	Offset Expr
+	Bytes  []byte
+}
+
+// A Custom is a custom section.
+type Custom struct {
+	Name  string
+	Bytes []byte
+	After uint8 // the id of the section that it follows; 0 puts it first
+}
