@@ -1,5 +1,7 @@
 package wasm
 
+import "iter"
+
 // A Module is the content of a module's sections. Index spaces count imports
 // first, so Funcs, Tables, Memories, Globals and Tags hold only definitions.
 // A decoded Module shares its byte slices with the input.
@@ -21,6 +23,45 @@ type Module struct {
 	// name a data segment.
 	HasDataCount bool
 	Customs      []Custom // the name section among them, undecoded
+	// Offsets holds, by section id, where each entry starts in the module's
+	// binary, if it came from one. The type section has one a type.
+	Offsets [NumSections][]uint32
+}
+
+// The ids of the sections.
+const (
+	SectionCustom = iota
+	SectionType
+	SectionImport
+	SectionFunc
+	SectionTable
+	SectionMemory
+	SectionGlobal
+	SectionExport
+	SectionStart
+	SectionElem
+	SectionCode
+	SectionData
+	SectionDataCount
+	SectionTag
+	NumSections
+)
+
+// Groups yields the recursion groups in order, each as the index of its first
+// type and its members. A type that RecGroups does not cover stands alone.
+func (m *Module) Groups() iter.Seq2[int, []DefType] {
+	return func(yield func(int, []DefType) bool) {
+		for i, first := 0, 0; i < len(m.RecGroups) || first < len(m.Types); i++ {
+			size := 1
+			if i < len(m.RecGroups) {
+				size = int(min(uint64(m.RecGroups[i]), uint64(len(m.Types)-first)))
+			}
+			if !yield(first, m.Types[first:first+size]) {
+				return
+			}
+			first += size
+		}
+	}
 }
 
 // An Expr is a sequence of instructions in the binary format, with its final
