@@ -1,0 +1,72 @@
+package wasi
+
+import (
+	"io"
+	"io/fs"
+	"time"
+)
+
+// Limits that apply where a [Config] sets none.
+const (
+	DefaultMaxDescriptors = 1024
+	DefaultMaxThreads     = 128
+)
+
+// Config says what a guest is granted. The zero value grants the real clocks
+// and real randomness, and nothing else.
+type Config struct {
+	// Args is the command line, starting with the program's name.
+	Args []string
+	// Env holds "NAME=value" entries, as [os.Environ] returns them.
+	Env []string
+
+	// Stdin is the guest's standard input; nil is empty. It is read only when
+	// the guest reads or polls it, and never closed.
+	Stdin io.Reader
+	// Stdout and Stderr take the guest's output; nil discards it. They may be
+	// the same writer, get one Write at a time, and are never closed.
+	Stdout, Stderr io.Writer
+
+	// Mounts are the only files that the guest can reach. They become
+	// descriptors 3, 4 and so on.
+	Mounts []Mount
+
+	// Clock replaces the real clocks.
+	Clock Clock
+	// Random replaces crypto/rand as the source of random bytes.
+	Random io.Reader
+
+	// MaxDescriptors bounds the descriptors open at once, stdio and mounts
+	// among them. Zero means [DefaultMaxDescriptors].
+	MaxDescriptors int
+	// MaxThreads bounds the spawned threads that run at once. Zero means
+	// [DefaultMaxThreads], and a negative number allows none.
+	MaxThreads int
+}
+
+// A Mount shows a host folder or an [fs.FS] to the guest. Set one of Dir and
+// FS. No path, link or rename of the guest leaves a mount.
+type Mount struct {
+	// Path is where the guest sees the mount, such as "/data" or ".". If it is
+	// empty, the guest sees Dir under its own name, and FS at "/".
+	Path string
+	// Dir is a folder of the host.
+	Dir string
+	// FS is a file system, which is always read-only. If it has symbolic
+	// links, it must report them through [fs.ReadLinkFS], as [os.DirFS] does.
+	FS fs.FS
+	// ReadOnly refuses every change to Dir.
+	ReadOnly bool
+}
+
+// A Clock is the guest's source of time. The threads of a guest use it
+// concurrently.
+type Clock interface {
+	// Now returns the time of day.
+	Now() time.Time
+	// Elapsed returns the time since some fixed moment. It never decreases.
+	Elapsed() time.Duration
+	// After returns a channel that delivers once d has passed on this clock.
+	// A simulated clock may advance itself and deliver at once.
+	After(d time.Duration) <-chan time.Time
+}
