@@ -3,6 +3,7 @@ package binary
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -169,8 +170,11 @@ func vector[T any](c *cursor, item func() T) []T {
 	if n == 0 {
 		return nil
 	}
-	items := make([]T, 0, min(n, 1<<12))
+	items := make([]T, 0, min(n, 1<<10))
 	for len(items) < n && c.err == nil {
+		if len(items) == cap(items) {
+			items = slices.Grow(items, min(n-len(items), 64*len(items)))
+		}
 		items = append(items, item())
 	}
 	return items

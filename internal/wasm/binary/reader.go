@@ -1,8 +1,6 @@
 package binary
 
-import (
-	"github.com/tamarack/tamarack/wasm"
-)
+import "github.com/tamarack/tamarack/wasm"
 
 // A Reader decodes the instructions of an expression, one at a time. It checks
 // each one's encoding but not how they nest. A copy reads on independently.
@@ -54,6 +52,14 @@ func (r *Reader) Next(in *wasm.Instr) error {
 			return nil
 		case form == wasm.ImmI32:
 			in.Value = uint64(uint32(int8(first<<1) >> 1))
+			r.pos = pos + 2
+			return nil
+		case form == wasm.ImmI64:
+			in.Value = uint64(int8(first<<1) >> 1)
+			r.pos = pos + 2
+			return nil
+		case form == wasm.ImmBlock && first == codeEmptyBlock:
+			in.Block = wasm.BlockType{}
 			r.pos = pos + 2
 			return nil
 		case form == wasm.ImmMemArg && first < memArgIndexed && next[2] < 0x80:
