@@ -1,0 +1,198 @@
+package translate
+
+import (
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// instruction translates the instructions that have no operation of their own
+// name, and leaves the rest to the tables.
+func (t *Translator) instruction(in *wasm.Instr) {
+	switch in.Op {
+	case wasm.OpLocalGet:
+		t.push(t.vars.Get(t.local(in.X)))
+	case wasm.OpLocalSet:
+		t.vars.Set(t.local(in.X), t.pop())
+	case wasm.OpLocalTee:
+		t.vars.Set(t.local(in.X), t.stack[len(t.stack)-1])
+	case wasm.OpI32Const:
+		t.push(t.Const(ir.I32, in.Value))
+	case wasm.OpI64Const:
+		t.push(t.Const(ir.I64, in.Value))
+	case wasm.OpF32Const:
+		t.push(t.Const(ir.F32, in.Value))
+	case wasm.OpF64Const:
+		t.push(t.Const(ir.F64, in.Value))
+	case wasm.OpV128Const:
+		t.push(t.VectorConst([2]uint64{in.Value, in.High}))
+	case wasm.OpI32Eqz, wasm.OpI64Eqz:
+		t.push(t.BinaryConst(ir.Eq, t.pop(), 0))
+	case wasm.OpNop:
+	case wasm.OpDrop:
+		t.pop()
+	case wasm.OpSelect, wasm.OpSelectTyped:
+		args := t.popN(3)
+		t.push(t.Select(args[2], args[0], args[1]))
+	case wasm.OpI64Add128, wasm.OpI64Sub128, wasm.OpI64MulWideS, wasm.OpI64MulWideU:
+		t.wide(in.Op)
+
+	case wasm.OpUnreachable:
+		t.Trap(trap.Unreachable)
+	case wasm.OpBlock, wasm.OpLoop, wasm.OpIf, wasm.OpTry, wasm.OpTryTable:
+		t.begin(in)
+	case wasm.OpElse:
+		t.beginElse()
+	case wasm.OpEnd:
+		t.end()
+	case wasm.OpBr:
+		t.branch(t.frameAt(in.X))
+	case wasm.OpReturn:
+		t.branch(&t.frames[t.body.frame])
+	case wasm.OpBrIf:
+		t.branchIf(t.pop(), t.frameAt(in.X))
+	case wasm.OpBrTable:
+		t.branchTable(in)
+	case wasm.OpBrOnNull, wasm.OpBrOnNonNull:
+		t.branchOnNull(in)
+	case wasm.OpBrOnCast, wasm.OpBrOnCastFail:
+		t.branchOnCast(in)
+
+	case wasm.OpCall, wasm.OpCallIndirect, wasm.OpCallRef,
+		wasm.OpReturnCall, wasm.OpReturnCallIndirect, wasm.OpReturnCallRef:
+		t.call(in)
+
+	case wasm.OpThrow:
+		payload := t.popN(len(t.module.tagParams(in.X)))
+		t.throw(t.EmitList(ir.Inst{Op: ir.ExnNew, Type: ir.Ref, Aux: in.X}, payload...), t.handler())
+	case wasm.OpThrowRef:
+		exception := t.pop()
+		t.TrapIf(t.isNull(exception), trap.NullException)
+		t.throw(exception, t.handler())
+	case wasm.OpRethrow:
+		t.throw(t.vars.Get(t.frameAt(in.X).exception), t.handler())
+	case wasm.OpCatch, wasm.OpCatchAll:
+		t.beginCatch(in)
+	case wasm.OpDelegate:
+		t.delegate(in.X)
+
+	default:
+		if a := &t.accesses[in.Op]; a.op != ir.Invalid {
+			t.access(in, a)
+		} else if form := t.forms[in.Op]; form.Op.Has(ir.Regular) {
+			t.regular(in, form)
+		} else {
+			t.named(in, form.Op)
+		}
+	}
+}
+
+func (t *Translator) local(index uint32) ir.Variable { return t.body.locals + ir.Variable(index) }
+
+func (t *Translator) regular(in *wasm.Instr, form ir.Form) {
+	info := in.Op.Info()
+	inst := ir.Inst{Op: form.Op, Shape: form.Shape, Type: ir.TypeOf(info.Results[0], nil)}
+	for i := len(info.Params) - 1; i >= 0; i-- {
+		inst.Args[i] = t.pop()
+	}
+	switch info.Immediates {
+	case wasm.ImmLane:
+		inst.Imm = uint64(in.Lane)
+	case wasm.ImmShuffle:
+		inst.Args[2] = t.VectorConst([2]uint64{in.Value, in.High})
+	}
+	t.push(t.Emit(inst))
+}
+
+// wide spells 128-bit arithmetic in halves.
+func (t *Translator) wide(op wasm.Op) {
+	var low, high ir.Value
+	switch op {
+	case wasm.OpI64MulWideS, wasm.OpI64MulWideU:
+		args, upper := t.popN(2), ir.MulHighU
+		if op == wasm.OpI64MulWideS {
+			upper = ir.MulHighS
+		}
+		low, high = t.Binary(ir.Mul, args[0], args[1]), t.Binary(upper, args[0], args[1])
+	case wasm.OpI64Add128:
+		args := t.popN(4)
+		low = t.Binary(ir.Add, args[0], args[2])
+		carry := t.Unary(ir.ExtendI32U, ir.I64, t.Binary(ir.LtU, low, args[0]))
+		high = t.Binary(ir.Add, t.Binary(ir.Add, args[1], args[3]), carry)
+	default:
+		args := t.popN(4)
+		low = t.Binary(ir.Sub, args[0], args[2])
+		borrow := t.Unary(ir.ExtendI32U, ir.I64, t.Binary(ir.LtU, args[0], args[2]))
+		high = t.Binary(ir.Sub, t.Binary(ir.Sub, args[1], args[3]), borrow)
+	}
+	t.stack = append(t.stack, low, high)
+}
+
+// named translates an instruction into the operation of the same name, whose
+// types depend on the module.
+func (t *Translator) named(in *wasm.Instr, op ir.Op) {
+	inst := ir.Inst{Op: op, Type: t.resultType(in, op)}
+	switch op.Info().Immediates {
+	case ir.ImmBoth:
+		inst.Aux, inst.Imm = in.X, uint64(in.Y)
+	case ir.ImmAux:
+		inst.Aux = in.X
+	case ir.ImmType:
+		inst.Imm = uint64(in.Type)
+	}
+	v := t.EmitList(inst, t.popN(t.operandCount(in, op))...)
+	if inst.Type != ir.Void {
+		t.push(v)
+	}
+}
+
+func (t *Translator) operandCount(in *wasm.Instr, op ir.Op) int {
+	switch op {
+	case ir.StructNew:
+		return len(t.module.Types[in.X].Fields)
+	case ir.ArrayNewFixed:
+		return int(in.Y)
+	case ir.ArrayFill, ir.ArrayInitData, ir.ArrayInitElem:
+		return 4
+	case ir.ArrayCopy:
+		return 5
+	}
+	return int(op.Info().Arity)
+}
+
+func (t *Translator) resultType(in *wasm.Instr, op ir.Op) ir.Type {
+	m := t.module
+	switch op {
+	case ir.GlobalGet:
+		return t.typeOf(m.GlobalTypes[in.X].Type)
+	case ir.MemorySize, ir.MemoryGrow:
+		return t.typeOf(m.MemoryTypes[in.X].IndexType())
+	case ir.TableSize, ir.TableGrow:
+		return t.typeOf(m.TableTypes[in.X].IndexType())
+	case ir.TableGet:
+		return t.typeOf(m.TableTypes[in.X].Elem)
+	case ir.StructGet:
+		return t.typeOf(m.Types[in.X].Fields[in.Y].Type)
+	case ir.ArrayGet:
+		return t.typeOf(m.Types[in.X].Fields[0].Type)
+	case ir.RefNull, ir.RefCast:
+		return t.typeOf(in.Type)
+	case ir.RefAsNonNull:
+		return t.TypeOf(t.stack[len(t.stack)-1])
+	case ir.RefFunc:
+		return ir.FuncRef
+	case ir.RefIsNull, ir.RefEq, ir.RefTest, ir.I31GetS, ir.I31GetU,
+		ir.StructGetS, ir.StructGetU, ir.ArrayGetS, ir.ArrayGetU, ir.ArrayLen:
+		return ir.I32
+	case ir.RefI31, ir.AnyConvertExtern, ir.ExternConvertAny:
+		return ir.Ref
+	}
+	if op.Has(ir.Safepoint) {
+		return ir.Ref
+	}
+	return ir.Void
+}
+
+func (t *Translator) isNull(ref ir.Value) ir.Value {
+	return t.Emit(ir.Inst{Op: ir.RefIsNull, Type: ir.I32, Args: [3]ir.Value{ref}})
+}

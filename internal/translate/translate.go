@@ -1,0 +1,184 @@
+// Package translate turns validated WebAssembly functions into wasm-level IR.
+//
+// It trusts its input. Locals, and the values that branches carry, become
+// ir.Variables. A call is inlined by translating the callee's bytes in place,
+// so workers share nothing but the module.
+package translate
+
+import (
+	"github.com/tamarack/tamarack/internal/cfg"
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// Options choose the optimizations that are cheapest before there is SSA form.
+// With none, the IR follows the source instruction by instruction.
+type Options struct {
+	Inline      bool
+	ThreadJumps bool
+}
+
+// A Module is what the translations of one module's functions share. It is
+// safe for concurrent use.
+type Module struct {
+	*validate.Module
+	options Options
+	hints   map[uint32]bool
+}
+
+// NewModule prepares m for translation.
+func NewModule(m *validate.Module, options Options) *Module {
+	return &Module{Module: m, options: options, hints: binary.BranchHints(m.Module)}
+}
+
+// A Translator translates one function at a time, reusing its buffers. The zero
+// Translator is ready for use.
+type Translator struct {
+	ir.Builder
+	module   *Module
+	forms    *[wasm.NumOps]ir.Form
+	accesses *[wasm.NumOps]access
+	vars     ir.Variables
+	graph    cfg.Graph
+
+	stack   []ir.Value
+	frames  []frame
+	started []*ir.Block // in the order of the source
+	body    body
+	instr   wasm.Instr
+	offset  uint32 // of instr
+
+	saved    []ir.Value // the parameters of open ifs
+	catches  []wasm.Catch
+	targets  []*ir.Block
+	threaded []*ir.Block // the tables of dispatch loops
+	// dispatchLoop is the frame whose br_table comes next, if not 0.
+	dispatchLoop int
+	inliner
+}
+
+// A body is the function whose bytes are being read: the outermost one, or the
+// callee of an inlined call.
+type body struct {
+	function uint32
+	locals   ir.Variable // the first
+	frame    int         // the index of its own frame
+	posShift ir.Pos      // from offsets to positions
+}
+
+// Function resets f and fills it with the defined function of the given index.
+// Its blocks are sorted, and it has no aliases.
+func (t *Translator) Function(m *Module, index uint32, f *ir.Func) {
+	f.Reset()
+	t.Func, t.module, t.forms, t.accesses = f, m, &ir.WasmOps().FromWasm, accessTable()
+	t.stack, t.frames, t.started, t.threaded = t.stack[:0], t.frames[:0], t.started[:0], t.threaded[:0]
+	t.vars.Reset(f)
+	t.resetInliner(index)
+
+	signature := m.Signature(index)
+	f.Signature.Params = m.AppendTypes(f.Signature.Params, signature.Params)
+	f.Signature.Results = m.AppendTypes(f.Signature.Results, signature.Results)
+	t.Pos = ir.Pos(m.definition(index).Body.Offset)
+	t.enter(f.NewBlock())
+	for i, typ := range f.Signature.Params {
+		t.push(t.Emit(ir.Inst{Op: ir.Param, Type: typ, Imm: uint64(i)}))
+	}
+	t.translateBody(index, 0)
+	if t.Block != nil {
+		t.emitReturn()
+	}
+	t.vars.Resolve()
+	f.SetBlocks(t.started)
+	t.graph.Sort(f)
+}
+
+// AppendTypes appends the IR types of the given wasm types.
+func (m *Module) AppendTypes(to []ir.Type, from []wasm.ValType) []ir.Type {
+	for _, t := range from {
+		to = append(to, ir.TypeOf(t, m.Types))
+	}
+	return to
+}
+
+func (m *Module) definition(function uint32) *wasm.Func {
+	return &m.Funcs[function-m.Imported[wasm.ExternFunc]]
+}
+
+// translateBody pops a function's arguments, and pushes its results if control
+// reaches its end.
+func (t *Translator) translateBody(function uint32, posShift ir.Pos) {
+	outer, definition, signature := t.body, t.module.definition(function), t.module.Signature(function)
+	t.body = body{function, ir.Variable(t.vars.Len()), len(t.frames), posShift}
+	for _, arg := range t.popN(len(signature.Params)) {
+		t.vars.Set(t.vars.Declare(t.TypeOf(arg)), arg)
+	}
+	for _, locals := range definition.Locals {
+		typ := t.typeOf(locals.Type)
+		for range locals.Count {
+			// An inlined body may run again, and must not see its old locals.
+			if x := t.vars.Declare(typ); t.body.frame > 0 {
+				t.vars.Set(x, t.Zero(typ))
+			}
+		}
+	}
+	t.open(frame{kind: wasm.OpBlock, results: signature.Results})
+	reader := binary.NewReader(definition.Body)
+	for skipped := 0; len(t.frames) > t.body.frame; {
+		t.offset = reader.Offset()
+		_ = reader.Next(&t.instr) // validation has read these bytes
+		t.Pos = ir.Pos(t.offset) + posShift
+		if t.Block != nil || !skips(t.instr.Op, &skipped) {
+			t.instruction(&t.instr)
+		}
+	}
+	t.body = outer
+}
+
+// skips reports whether op is part of the dead code that it is found in, and
+// counts the blocks that are open there.
+func skips(op wasm.Op, depth *int) bool {
+	switch op {
+	case wasm.OpBlock, wasm.OpLoop, wasm.OpIf, wasm.OpTry, wasm.OpTryTable:
+		*depth++
+	case wasm.OpElse, wasm.OpCatch, wasm.OpCatchAll:
+		return *depth > 0
+	case wasm.OpEnd, wasm.OpDelegate:
+		if *depth == 0 {
+			return false
+		}
+		*depth--
+	}
+	return true
+}
+
+func (t *Translator) typeOf(typ wasm.ValType) ir.Type {
+	return ir.TypeOf(typ.Unpacked(), t.module.Types)
+}
+
+func (t *Translator) push(v ir.Value) { t.stack = append(t.stack, v) }
+
+func (t *Translator) pop() ir.Value { return container.Pop(&t.stack) }
+
+// popN returns the top n operands, which are good until the next push.
+func (t *Translator) popN(n int) []ir.Value {
+	top := t.peekN(n)
+	t.stack = t.stack[:len(t.stack)-n]
+	return top
+}
+
+func (t *Translator) peekN(n int) []ir.Value { return t.stack[len(t.stack)-n:] }
+
+// enter starts filling a block that any block may lead to.
+func (t *Translator) enter(b *ir.Block) {
+	t.Block, t.started = b, append(t.started, b)
+	t.vars.Enter(b)
+}
+
+// proceed starts filling a block that only the block just finished leads to.
+func (t *Translator) proceed(b *ir.Block) {
+	t.Block, t.started = b, append(t.started, b)
+	t.vars.Continue(b)
+}
