@@ -1,0 +1,81 @@
+package store
+
+import (
+	"context"
+	"sync"
+)
+
+// MaxScalars is the number of arguments that CallScalars takes.
+const MaxScalars = 6
+
+// A Caller is one entry into a store, as the host functions called under it see
+// it. The store keeps one for each depth of nesting, so calls allocate nothing.
+type Caller struct {
+	store  *Store
+	active bool // a host function is running
+	ctx    context.Context
+	f      *Func
+	lent   *lease // by the host function, once it has asked for its context
+
+	outer, inner *Caller
+	depth        int
+	borrowed     *lease // from outer, for this entry
+	slots        [MaxScalars]uint64
+}
+
+// Instance returns the instance that imported the running host function, or nil
+// if none is running.
+func (c *Caller) Instance() *Instance {
+	if !c.active {
+		return nil
+	}
+	return c.f.Instance
+}
+
+// Context returns the context of the call. Until the host function returns, it
+// and those derived from it let their holder enter the store.
+func (c *Caller) Context() context.Context {
+	if !c.active {
+		return c.ctx
+	}
+	if c.lent == nil {
+		c.lent = &lease{Context: c.ctx, store: c.store}
+	}
+	return c.lent
+}
+
+// CallContext is Context without the right to enter, and without allocating.
+func (c *Caller) CallContext() context.Context { return c.ctx }
+
+// finish takes the store back from a host function.
+func (c *Caller) finish() {
+	c.active = false
+	if c.lent != nil {
+		c.revoke()
+	}
+}
+
+// revoke waits for any goroutine that has entered with the lease, and leaves it
+// locked for good.
+func (c *Caller) revoke() {
+	c.lent.inUse.Lock()
+	c.lent = nil
+}
+
+// A lease is a context that carries the right to enter a store.
+type lease struct {
+	context.Context
+	store *Store
+	inUse sync.Mutex
+}
+
+func (l *lease) Value(key any) any {
+	if key == l.store {
+		return l
+	}
+	return l.Context.Value(key)
+}
+
+func (l *lease) borrow() bool { return l.inUse.TryLock() }
+
+func (l *lease) giveBack() { l.inUse.Unlock() }

@@ -1,0 +1,157 @@
+package store
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+const (
+	// guardSize follows every memory, and is never accessible.
+	guardSize = 64 << 10
+	// guardedSize covers any 32-bit address plus any 32-bit offset.
+	guardedSize = 8<<30 + guardSize
+	// A 64-bit memory can grow to twice its initial size, or to this if it is more.
+	memory64Room = 64 << 30
+	// Where address space is scarce, a memory can still grow by this much.
+	leastRoom = 2 << 20
+	// A memory of this size is worth huge pages.
+	hugeMemory = 2 * sys.HugePageSize
+)
+
+// A Memory is a linear memory. It never moves, and is unmapped when its last
+// holder releases it. Any goroutine that holds it may use it.
+type Memory struct {
+	length  atomic.Uint64 // in bytes
+	data    []byte        // all that is reserved
+	Type    wasm.MemoryType
+	home    *Store // nil if shared
+	holders atomic.Int64
+
+	growing sync.Mutex
+	mapping *sys.Mapping
+	limit   uint64 // in bytes
+	waiters waiters
+}
+
+// NewMemory returns a memory that the store holds.
+func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
+	m, err := NewMemory(t)
+	if err != nil {
+		return nil, err
+	}
+	if !t.Shared {
+		m.home = s
+	}
+	s.memories = append(s.memories, m)
+	return m, nil
+}
+
+// NewMemory returns a memory of a valid type, which the caller holds. Where
+// sys.Vast, a 32-bit memory with 64 KiB pages faults on any access that is out of bounds.
+func NewMemory(t wasm.MemoryType) (*Memory, error) {
+	shift := t.PageShift()
+	if t.Min > math.MaxInt64>>(shift+2) {
+		return nil, fmt.Errorf("%w: %d pages do not fit in the address space", sys.ErrExhausted, t.Min)
+	}
+	initial := t.Min << shift
+	pages := min(1<<32>>shift, uint64(math.MaxUint32))
+	if t.Is64 {
+		pages = max(2*initial, memory64Room) >> shift
+	}
+	if t.HasMax {
+		pages = min(pages, t.Max)
+	}
+	limit := pages << shift
+	least, most := min(limit, initial+leastRoom)+guardSize, limit+guardSize
+	if sys.Vast && !t.Is64 && shift == 16 {
+		least, most = guardedSize, guardedSize
+	}
+	mapping, err := sys.Reserve(least, most)
+	if err != nil {
+		return nil, err
+	}
+	m := &Memory{data: mapping.Bytes(), Type: t, mapping: mapping}
+	m.limit = min(limit, uint64(len(m.data))-guardSize)
+	if err := m.resize(initial); err != nil {
+		mapping.Release()
+		return nil, err
+	}
+	m.holders.Store(1)
+	return m, nil
+}
+
+// Bytes returns the memory's current content.
+func (m *Memory) Bytes() []byte {
+	length := m.length.Load()
+	return m.data[:length:length]
+}
+
+// Pages is memory.size.
+func (m *Memory) Pages() uint64 { return m.length.Load() >> m.Type.PageShift() }
+
+// Grow adds delta pages, and returns the old number.
+func (m *Memory) Grow(delta uint64) (old uint64, ok bool) {
+	m.growing.Lock()
+	defer m.growing.Unlock()
+	old, shift := m.Pages(), m.Type.PageShift()
+	return old, delta <= m.limit>>shift-old && m.resize((old+delta)<<shift) == nil
+}
+
+func (m *Memory) resize(length uint64) error {
+	if m.length.Load() < hugeMemory && length >= hugeMemory {
+		m.mapping.PreferHugePages()
+	}
+	if err := m.mapping.Commit(length); err != nil {
+		return err
+	}
+	m.length.Store(length)
+	return nil
+}
+
+func (m *Memory) base() uint64 { return sys.Address(&m.data[0]) }
+
+// Retain makes the caller a holder, unless the memory is gone already.
+func (m *Memory) Retain() bool {
+	for {
+		n := m.holders.Load()
+		if n == 0 || m.holders.CompareAndSwap(n, n+1) {
+			return n != 0
+		}
+	}
+}
+
+// Release undoes Retain.
+func (m *Memory) Release() {
+	if m.holders.Add(-1) == 0 {
+		m.length.Store(0)
+		m.mapping.Release()
+	}
+}
+
+// retain makes the store a holder of an imported memory.
+func (s *Store) retain(m *Memory) error {
+	if m.home == s || slices.Contains(s.memories, m) {
+		return nil
+	}
+	if !m.Retain() {
+		return ErrClosed
+	}
+	s.memories = append(s.memories, m)
+	return nil
+}
+
+// ExternType implements Extern.
+func (m *Memory) ExternType() ExternType {
+	t := m.Type
+	t.Min = m.Pages()
+	return ExternType{Kind: wasm.ExternMemory, Memory: t}
+}
+
+// Home implements Extern.
+func (m *Memory) Home() *Store { return m.home }

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// An operation is an instruction in an instance, without its operands.
+type operation struct {
+	ctx    context.Context
+	in     *Instance
+	shape  ir.Type
+	first  uint32 // the instruction's Aux
+	second uint64 // its Imm
+}
+
+// operations are the instructions that every Machine leaves to Go. Arrays and
+// values are masks of the operands that are arrays, and that are elements of the
+// table or the array type that the instruction names first.
+var operations = [ir.NumOps]struct {
+	run            func(operation, []uint64) error
+	arrays, values uint8
+}{
+	ir.MemoryGrow:      {run: operation.memoryGrow},
+	ir.MemoryFill:      {run: operation.memoryFill},
+	ir.MemoryCopy:      {run: operation.memoryCopy},
+	ir.MemoryInit:      {run: operation.memoryInit},
+	ir.DataDrop:        {run: operation.dataDrop},
+	ir.TableGrow:       {run: operation.tableGrow, values: 0b1},
+	ir.TableFill:       {run: operation.tableFill, values: 0b10},
+	ir.TableCopy:       {run: operation.tableCopy},
+	ir.TableInit:       {run: operation.tableInit},
+	ir.ElemDrop:        {run: operation.elemDrop},
+	ir.AtomicWait:      {run: operation.atomicWait},
+	ir.AtomicNotify:    {run: operation.atomicNotify},
+	ir.ArrayNew:        {run: operation.arrayNew, values: 0b1},
+	ir.ArrayNewDefault: {run: operation.arrayNewDefault},
+	ir.ArrayNewData:    {run: operation.arrayNewData},
+	ir.ArrayNewElem:    {run: operation.arrayNewElem},
+	ir.ArrayFill:       {run: operation.arrayFill, arrays: 0b1, values: 0b100},
+	ir.ArrayCopy:       {run: operation.arrayCopy, arrays: 0b101},
+	ir.ArrayInitData:   {run: operation.arrayInitData, arrays: 0b1},
+	ir.ArrayInitElem:   {run: operation.arrayInitElem, arrays: 0b1},
+	ir.Allocate:        {run: operation.allocate},
+}
+
+// Performs reports whether op is one for Perform.
+func Performs(op ir.Op) bool { return operations[op].run != nil }
+
+// Perform runs an instruction whose operands are in slots, in the IR's order, and
+// leaves its result in slots[0]. It may collect; the operands survive that
+// whether or not Machine.Roots shows them. Its error is a trap.Code, or comes
+// from Poll; see Failure.
+func (in *Instance) Perform(ctx context.Context, op ir.Op, shape ir.Type, aux uint32, imm uint64, slots []uint64) error {
+	if in.Store.Stress {
+		in.Store.collectWith(slots, in.tracedOperands(op, aux))
+	}
+	return operations[op].run(operation{ctx, in, shape, aux, imm}, slots)
+}
+
+func (in *Instance) tracedOperands(op ir.Op, aux uint32) (traced []uint32) {
+	mask := operations[op].arrays
+	if values := operations[op].values; values != 0 {
+		if op == ir.TableGrow || op == ir.TableFill {
+			if Traced(in.Tables[aux].Elem) {
+				mask |= values
+			}
+		} else if Traced(in.Type(aux).Fields[0].Type) {
+			mask |= values
+		}
+	}
+	for slot := range uint32(8) {
+		if mask>>slot&1 != 0 {
+			traced = append(traced, slot)
+		}
+	}
+	return traced
+}
+
+func (o operation) poll() error { return o.in.Store.Poll(o.ctx) }
+
+// grown returns the result of memory.grow or table.grow.
+func grown(limits wasm.Limits, old uint64, ok bool) uint64 {
+	switch {
+	case ok:
+		return old
+	case limits.Is64:
+		return 1<<64 - 1
+	}
+	return 1<<32 - 1
+}
+
+func (o operation) memoryGrow(slots []uint64) error {
+	m := o.in.Memories[o.first]
+	old, ok := m.Grow(slots[0])
+	slots[0] = grown(m.Type.Limits, old, ok)
+	return nil
+}
+
+func (o operation) memoryFill(slots []uint64) error {
+	target, ok := span(o.in.Memories[o.first].Bytes(), slots[0], slots[2])
+	if !ok {
+		return trap.MemoryOutOfBounds
+	}
+	return fillChunks(o, target, byte(slots[1]))
+}
+
+func (o operation) memoryCopy(slots []uint64) error {
+	return copyRange(o, o.in.Memories[o.first].Bytes(), o.in.Memories[o.second].Bytes(), slots, trap.MemoryOutOfBounds)
+}
+
+func (o operation) memoryInit(slots []uint64) error {
+	return copyRange(o, o.in.Memories[o.second].Bytes(), o.in.data(o.first), slots, trap.MemoryOutOfBounds)
+}
+
+func (o operation) dataDrop([]uint64) error {
+	o.in.dropped[o.first] = true
+	return nil
+}
+
+func (o operation) tableGrow(slots []uint64) error {
+	t := o.in.Tables[o.first]
+	old, ok := t.Grow(slots[1], uint32(slots[0]))
+	slots[0] = grown(t.Limits, old, ok)
+	return nil
+}
+
+func (o operation) tableFill(slots []uint64) error {
+	target, ok := span(o.in.Tables[o.first].Elems, slots[0], slots[2])
+	if !ok {
+		return trap.TableOutOfBounds
+	}
+	return fillChunks(o, target, uint32(slots[1]))
+}
+
+func (o operation) tableCopy(slots []uint64) error {
+	return copyRange(o, o.in.Tables[o.first].Elems, o.in.Tables[o.second].Elems, slots, trap.TableOutOfBounds)
+}
+
+func (o operation) tableInit(slots []uint64) error {
+	return copyRange(o, o.in.Tables[o.second].Elems, o.in.elems[o.first], slots, trap.TableOutOfBounds)
+}
+
+func (o operation) elemDrop([]uint64) error {
+	o.in.elems[o.first] = nil
+	return nil
+}
+
+func (o operation) allocate(slots []uint64) error {
+	if err := o.poll(); err != nil {
+		return err
+	}
+	ref, err := o.in.Store.allocate(slots[0], nil, nil)
+	slots[0] = uint64(ref)
+	return err
+}

@@ -1,0 +1,108 @@
+// Package store holds the state of running modules: instances, with their
+// functions, memories, tables, globals and tags, and the heap that they share.
+// A Machine runs their code, and leaves the rarer instructions to Perform.
+//
+// Unless it says otherwise, whatever takes or belongs to a Store may be used only
+// between Enter and Leave. A traced reference that Go holds in a variable is
+// stale after anything that may allocate, perform or call.
+package store
+
+import (
+	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/heap"
+	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
+)
+
+// Config is what a Store is made with.
+type Config struct {
+	NewMachine func(*Store) Machine
+	HeapLimit  uint64
+	// Stress collects at every allocation, Perform and call of a host function.
+	Stress bool
+}
+
+// A Store is a set of instances that may link to each other. It keeps alive
+// everything whose address is in a context, until Close. If it is never closed,
+// each sys.Mapping in it is released once the Store is unreachable.
+type Store struct {
+	state   atomic.Uint32
+	closing atomic.Bool
+	Stress  bool
+	level   *Caller // of the innermost entry
+	Machine Machine
+	Heap    heap.Heap
+	Owner   any // the store as the public API shows it
+
+	instances []*Instance
+	hostOnly  *Instance // imports the host functions that no module does
+	records   []layout.FuncRecord
+	funcs     []funcID // by record
+
+	descriptors []uint32
+	types       []*Type // by heap.TypeIndex
+	defined     map[*canon.Type]*Type
+	hostType    *Type
+
+	memories      []*Memory // each retained once
+	tableElems    uint64
+	tracedTables  []*Table
+	tracedGlobals []*Global
+	pinned        []operand
+	counting      []uint32 // see everySlot
+
+	closed    chan struct{}
+	outermost Caller
+}
+
+// New returns an empty store.
+func New(config Config) *Store {
+	s := &Store{
+		Stress:      config.Stress,
+		records:     make([]layout.FuncRecord, 1, 8),
+		funcs:       make([]funcID, 1, 8),
+		descriptors: make([]uint32, minDescriptor, 4*minDescriptor),
+		defined:     map[*canon.Type]*Type{},
+		closed:      make(chan struct{}),
+	}
+	s.outermost.store, s.level = s, &s.outermost
+	s.Heap.Init(s, config.HeapLimit, config.Stress)
+	s.Machine = config.NewMachine(s)
+	return s
+}
+
+// Instance returns the instance with the given layout.InstanceID.
+func (s *Store) Instance(id uint32) *Instance { return s.instances[id] }
+
+// Instances returns all instances by ID, those that failed to start too.
+func (s *Store) Instances() []*Instance { return s.instances }
+
+// HeapMoved implements heap.Owner.
+func (s *Store) HeapMoved() { s.publishAll() }
+
+// publishAll tells every context where the store's arrays are now.
+func (s *Store) publishAll() {
+	for _, in := range s.instances {
+		s.publish(in)
+	}
+}
+
+func (s *Store) publish(in *Instance) {
+	in.setWord(layout.FuncRecords, sys.Address(&s.records[0]))
+	in.setWord(layout.Descriptors, sys.Address(&s.descriptors[0]))
+	in.setWord(layout.HeapBase, s.Heap.Base())
+}
+
+// free gives back all that the store holds. Nothing runs in it, or ever will.
+func (s *Store) free() {
+	s.Machine.Close()
+	s.Heap.Close()
+	for _, m := range s.memories {
+		m.Release()
+	}
+	s.instances, s.hostOnly, s.records, s.funcs = nil, nil, nil, nil
+	s.descriptors, s.types, s.defined = nil, nil, nil
+	s.memories, s.tracedTables, s.tracedGlobals = nil, nil, nil
+}

@@ -1,0 +1,30 @@
+package store
+
+import (
+	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Tag tells one kind of exception from all others.
+type Tag struct {
+	Store  *Store
+	Type   *canon.Type // whose parameters are the payload
+	Object Type        // of its exceptions
+	Owner  any         // the tag as the public API shows it
+}
+
+// NewTag returns a new tag.
+func (s *Store) NewTag(t *canon.Type) *Tag {
+	tag := &Tag{Store: s, Type: t}
+	tag.Object = Type{Kind: layout.KindException, Tag: tag}
+	s.describe(&tag.Object, nil)
+	s.placeFields(&tag.Object, t.Params)
+	return tag
+}
+
+// ExternType implements Extern.
+func (t *Tag) ExternType() ExternType { return ExternType{Kind: wasm.ExternTag, Func: t.Type} }
+
+// Home implements Extern.
+func (t *Tag) Home() *Store { return t.Store }

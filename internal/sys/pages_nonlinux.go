@@ -1,0 +1,7 @@
+//go:build !linux
+
+package sys
+
+func adviseHugePages([]byte) {}
+
+func systemLimits() (space, areas uint64) { return defaultSpace(), defaultAreas }

@@ -1,0 +1,17 @@
+//go:build !unix && !windows
+
+package sys
+
+// Without virtual memory, a reservation is an ordinary allocation.
+const canReserve = false
+
+func reserve(size int) ([]byte, error) { return Bytes(make([]uint64, size/8)), nil }
+
+func commit([]byte) error { return nil }
+
+func discard(pages []byte) error {
+	clear(pages)
+	return nil
+}
+
+func release([]byte) {}
