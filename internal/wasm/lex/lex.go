@@ -1,0 +1,275 @@
+// Package lex reads the tokens and literals that the text format and scripts
+// share. A Lexer stands on one token. Its methods fail by unwinding to Catch,
+// which keeps the parsers above it free of error plumbing.
+package lex
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// A Kind is a class of token.
+type Kind uint8
+
+// The kinds of token.
+const (
+	EOF        Kind = iota
+	Open            // (
+	Close           // )
+	Word            // a keyword or a number
+	ID              // $name or $"name"
+	String          // with its quotes
+	Annotation      // a whole (@name ...), if its name is among Lexer.Annotations
+	Reserved        // anything else that white space or parentheses delimit
+)
+
+// A Lexer is a position in a source. A copy moves independently.
+type Lexer struct {
+	Kind       Kind
+	Start, End int // of the current token
+
+	src        []byte
+	vocabulary *Vocabulary
+}
+
+// A Vocabulary tells a Lexer what its parser understands.
+type Vocabulary struct {
+	// Annotations names those that are tokens. All others are white space.
+	Annotations []string
+	// IsKeyword tells a misplaced word from an unknown one in error messages.
+	IsKeyword func(word string) bool
+}
+
+const byteOrderMark = "\ufeff"
+
+// New returns a Lexer on the first token of src.
+func New(src []byte, vocabulary *Vocabulary) Lexer {
+	l := Lexer{src: src, vocabulary: vocabulary}
+	l.Seek(len(src) - len(bytes.TrimPrefix(src, []byte(byteOrderMark))))
+	return l
+}
+
+// Classes of byte.
+const (
+	space      = 1 << iota
+	idChar     // may be part of a keyword, number or identifier
+	structural // may change the depth of parentheses, or hide one
+)
+
+var classes = func() (table [256]uint8) {
+	for c := '!'; c <= '~'; c++ {
+		table[c] = idChar
+	}
+	for _, c := range ",[]{}" {
+		table[c] = 0
+	}
+	for _, c := range `()";` {
+		table[c] = structural
+	}
+	for _, c := range " \t\n\r" {
+		table[c] = space
+	}
+	return table
+}()
+
+// Text returns the current token as it is written.
+func (l *Lexer) Text() []byte { return l.src[l.Start:l.End] }
+
+// Next moves to the next token.
+func (l *Lexer) Next() { l.Seek(l.End) }
+
+// Seek moves to the first token at or after the offset pos.
+func (l *Lexer) Seek(pos int) {
+	for l.scan(pos); l.Kind == Open && l.at(l.End) == '@'; l.scan(l.End) {
+		if l.scanAnnotation() {
+			return
+		}
+	}
+}
+
+// at returns the byte at pos, or 0 past the end.
+func (l *Lexer) at(pos int) byte {
+	if pos < len(l.src) {
+		return l.src[pos]
+	}
+	return 0
+}
+
+// span returns the end of the run of bytes of a class that starts at pos.
+func (l *Lexer) span(pos int, class uint8) int {
+	src := l.src
+	for pos < len(src) && classes[src[pos]]&class != 0 {
+		pos++
+	}
+	return pos
+}
+
+// scan reads the token at or after pos, knowing nothing of annotations.
+func (l *Lexer) scan(pos int) {
+	for {
+		pos = l.span(pos, space)
+		if !l.startsComment(pos) {
+			break
+		}
+		pos = l.endOfComment(pos)
+	}
+	l.Start, l.End = pos, pos+1
+	switch c := l.at(pos); {
+	case pos == len(l.src):
+		l.Kind, l.End = EOF, pos
+	case c == '(':
+		l.Kind = Open
+	case c == ')':
+		l.Kind = Close
+	case c == '"':
+		l.Kind = String
+		l.finishToken(l.endOfString(pos))
+	case c == '$' && l.at(pos+1) == '"':
+		l.Kind = ID
+		l.finishToken(l.endOfName(pos+1, "empty identifier"))
+	case c == '$':
+		l.Kind = ID
+		l.finishToken(l.span(pos, idChar))
+	default:
+		l.Kind = Word
+		l.finishToken(l.span(pos, idChar))
+	}
+}
+
+// finishToken ends the token at pos, unless more is glued to it.
+func (l *Lexer) finishToken(pos int) {
+	for pos < len(l.src) {
+		switch c := l.src[pos]; {
+		case classes[c] == space, c == '(', c == ')', l.startsComment(pos):
+			l.End = pos
+			return
+		case c == '"':
+			pos = l.endOfString(pos)
+		case c < ' ' || c > '~':
+			l.FailAt(pos, "illegal character %U", l.runeAt(pos))
+		default:
+			pos++
+		}
+		l.Kind = Reserved
+	}
+	l.End = pos
+}
+
+func (l *Lexer) runeAt(pos int) rune {
+	r, size := utf8.DecodeRune(l.src[pos:])
+	if r == utf8.RuneError && size == 1 {
+		l.FailAt(pos, "malformed UTF-8 encoding")
+	}
+	return r
+}
+
+// endOfRune returns the end of the character at pos.
+func (l *Lexer) endOfRune(pos int) int {
+	if l.src[pos] < utf8.RuneSelf {
+		return pos + 1
+	}
+	return pos + utf8.RuneLen(l.runeAt(pos))
+}
+
+func (l *Lexer) startsComment(pos int) bool {
+	c := l.at(pos)
+	return (c == ';' || c == '(') && l.at(pos+1) == ';'
+}
+
+func (l *Lexer) endOfComment(start int) int {
+	pos := start + 2
+	if l.src[start] == ';' {
+		for pos < len(l.src) && l.src[pos] != '\n' && l.src[pos] != '\r' {
+			pos = l.endOfRune(pos)
+		}
+		return pos
+	}
+	for depth := 1; depth > 0; {
+		switch c := l.at(pos); {
+		case pos == len(l.src):
+			l.FailAt(start, "unclosed comment, expected ;)")
+		case c == '(' && l.at(pos+1) == ';':
+			depth, pos = depth+1, pos+2
+		case c == ';' && l.at(pos+1) == ')':
+			depth, pos = depth-1, pos+2
+		default:
+			pos = l.endOfRune(pos)
+		}
+	}
+	return pos
+}
+
+// scanAnnotation extends the current ( over a whole annotation and reports
+// whether the parser wants it.
+func (l *Lexer) scanAnnotation() bool {
+	start := l.Start
+	name, pos := l.annotationName()
+	for depth := 1; depth > 0; pos = l.End {
+		switch l.scan(pos); l.Kind {
+		case EOF:
+			l.FailAt(start, "unclosed annotation, expected )")
+		case Open:
+			depth++
+		case Close:
+			depth--
+		}
+	}
+	l.Kind, l.Start = Annotation, start
+	for _, wanted := range l.vocabulary.Annotations {
+		if string(name) == wanted {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Lexer) annotationName() (name []byte, end int) {
+	const empty = "empty annotation id"
+	start := l.Start + len("(@")
+	if l.at(start) == '"' {
+		end = l.endOfName(start, empty)
+		return l.unquote(nil, start, end), end
+	}
+	if end = l.span(start, idChar); end == start {
+		l.Fail(empty)
+	}
+	return l.src[start:end], end
+}
+
+// IsAnnotation reports whether the current token is the named annotation.
+func (l *Lexer) IsAnnotation(name string) bool {
+	if l.Kind != Annotation {
+		return false
+	}
+	found, _ := l.annotationName()
+	return string(found) == name
+}
+
+// EnterAnnotation moves to the first token inside the current annotation.
+func (l *Lexer) EnterAnnotation() {
+	_, end := l.annotationName()
+	l.Seek(end)
+}
+
+// SkipList moves to the ) of the list that opened at the offset open, of which
+// the current token is a direct member. It checks only strings and comments.
+func (l *Lexer) SkipList(open int) {
+	src, depth := l.src, 1
+	for pos := l.Start; pos < len(src); pos++ {
+		switch c := src[pos]; {
+		case classes[c] != structural:
+		case c == '"':
+			pos = l.endOfString(pos) - 1
+		case l.startsComment(pos):
+			pos = l.endOfComment(pos) - 1
+		case c == '(':
+			depth++
+		case c == ')':
+			if depth--; depth == 0 {
+				l.scan(pos)
+				return
+			}
+		}
+	}
+	l.FailAt(open, "unclosed parenthesis, expected ) before the end of the input")
+}

@@ -1,0 +1,91 @@
+// Package text parses and prints the WebAssembly text format.
+//
+// A field may refer to any other, so parsing takes three walks: one over the
+// heads of all fields to bind identifiers, one over the type definitions, and
+// one over the rest, which encodes instructions as it reads them.
+package text
+
+import (
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/lex"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// An Error is a fault in a source text, with its Line and Column.
+type Error = lex.Error
+
+// Parse reads a module, with or without (module ...) around its fields. Its
+// error is an *Error. Identifiers and @name annotations become a name section,
+// unless the text gives one with @custom. The module is not validated, and it
+// shares no memory with src.
+func Parse(src []byte) (*wasm.Module, error) {
+	p, err := parse(src, false)
+	if err != nil {
+		return nil, err
+	}
+	return p.module, nil
+}
+
+type parser struct {
+	lex.Lexer
+	module *wasm.Module
+
+	scopes      [numSpaces]scope
+	fieldScopes map[uint32]*scope // by struct type
+	names       binary.Names
+	// firstDefinition is the noun for the first definition that bars imports.
+	firstDefinition string
+	// defined counts the entries of each space that the last walk has passed.
+	defined [numSpaces]uint32
+
+	signatures map[string]uint32 // the type that an inline signature stands for
+	key        []byte            // scratch for signatures
+	// typesComplete says that module.Types already has every implicit type;
+	// typesNeeded, that a type was used ahead of its implicit definition.
+	typesComplete, typesNeeded bool
+
+	body
+	customs []placedCustom
+	hints   map[uint32]map[uint32]bool // by function, then offset
+	trace   *trace                     // nil unless locating
+}
+
+// parse starts over in the rare case that a type is used by number before the
+// inline signature that defines it.
+func parse(src []byte, traced bool) (*parser, error) {
+	var first *parser
+	for {
+		p := &parser{module: new(wasm.Module), fieldScopes: map[uint32]*scope{}, signatures: map[string]uint32{}}
+		if traced {
+			p.trace = new(trace)
+		}
+		if err := lex.Catch(func() { p.source(src, first) }); err != nil {
+			return nil, err
+		}
+		if !p.typesNeeded {
+			return p, nil
+		}
+		first = p
+	}
+}
+
+// source parses all of src. If this is a second attempt, first is the first.
+func (p *parser) source(src []byte, first *parser) {
+	p.Lexer = lex.New(src, &vocabulary)
+	if p.IsList("component") {
+		p.Fail("this is a component, expected a core module")
+	}
+	typeFields, otherFields := p.declareModule()
+	for _, start := range typeFields {
+		p.Seek(start)
+		p.recGroup()
+	}
+	if first != nil {
+		p.adoptTypes(first)
+	}
+	for _, start := range otherFields {
+		p.Seek(start)
+		p.field()
+	}
+	p.placeCustoms()
+}
