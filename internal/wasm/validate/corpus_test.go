@@ -25,7 +25,11 @@ func eachProgram(t testing.TB, f func(name string, data []byte)) {
 
 func TestCorpus(t *testing.T) {
 	eachProgram(t, func(name string, data []byte) {
-		if _, err := load(t, data); err != nil {
+		m, err := load(t, data)
+		if err == nil {
+			err = roundTrip(t, m.Module)
+		}
+		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
 	})

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -74,20 +75,16 @@ var errUsage = errors.New("damaged record of a module's usage")
 // UnmarshalBinary sets u from exactly what AppendBinary appended.
 func (u *Usage) UnmarshalBinary(data []byte) error {
 	var n [5]uint32
-	size, err := binary.Decode(data, binary.LittleEndian, n[:])
-	if err != nil {
-		return errUsage
-	}
-	data = data[size:]
-	if uint64(len(data)) != uint64(n[0])+uint64(n[1])+4*uint64(n[2])+4*uint64(n[3])+uint64(n[4]) {
+	r := bytes.NewReader(data)
+	if binary.Read(r, binary.LittleEndian, n[:]) != nil ||
+		uint64(r.Len()) != uint64(n[0])+uint64(n[1])+4*uint64(n[2])+4*uint64(n[3])+uint64(n[4]) {
 		return errUsage
 	}
 	*u = Usage{make([]Summary, n[0]), make([]bool, n[1]), make([]uint32, n[2]), make([]uint32, n[3]), make([]uint8, n[4])}
 	for _, field := range u.fields() {
-		if size, err = binary.Decode(data, binary.LittleEndian, field); err != nil {
+		if binary.Read(r, binary.LittleEndian, field) != nil {
 			return errUsage
 		}
-		data = data[size:]
 	}
 	return nil
 }
