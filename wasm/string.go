@@ -6,21 +6,21 @@ import (
 	"strings"
 )
 
-// heapNames holds, by distance from HeapExn, each abstract heap type's name and
+// heapNames holds, by its negated number, each abstract heap type's name and
 // the short name of its nullable reference.
 var heapNames = [...]struct{ heap, ref string }{
-	HeapNoExn - HeapExn:    {"noexn", "nullexnref"},
-	HeapNoFunc - HeapExn:   {"nofunc", "nullfuncref"},
-	HeapNoExtern - HeapExn: {"noextern", "nullexternref"},
-	HeapNone - HeapExn:     {"none", "nullref"},
-	HeapFunc - HeapExn:     {"func", "funcref"},
-	HeapExtern - HeapExn:   {"extern", "externref"},
-	HeapAny - HeapExn:      {"any", "anyref"},
-	HeapEq - HeapExn:       {"eq", "eqref"},
-	HeapI31 - HeapExn:      {"i31", "i31ref"},
-	HeapStruct - HeapExn:   {"struct", "structref"},
-	HeapArray - HeapExn:    {"array", "arrayref"},
-	HeapExn - HeapExn:      {"exn", "exnref"},
+	-HeapNoExn:    {"noexn", "nullexnref"},
+	-HeapNoFunc:   {"nofunc", "nullfuncref"},
+	-HeapNoExtern: {"noextern", "nullexternref"},
+	-HeapNone:     {"none", "nullref"},
+	-HeapFunc:     {"func", "funcref"},
+	-HeapExtern:   {"extern", "externref"},
+	-HeapAny:      {"any", "anyref"},
+	-HeapEq:       {"eq", "eqref"},
+	-HeapI31:      {"i31", "i31ref"},
+	-HeapStruct:   {"struct", "structref"},
+	-HeapArray:    {"array", "arrayref"},
+	-HeapExn:      {"exn", "exnref"},
 }
 
 func (h HeapType) hasName() bool { return HeapExn <= h && h <= HeapNoExn }
@@ -28,7 +28,7 @@ func (h HeapType) hasName() bool { return HeapExn <= h && h <= HeapNoExn }
 // String returns h as the text format spells it.
 func (h HeapType) String() string {
 	if h.hasName() {
-		return heapNames[h-HeapExn].heap
+		return heapNames[-h].heap
 	}
 	return strconv.FormatInt(int64(h), 10)
 }
@@ -57,7 +57,7 @@ func (t ValType) String() string {
 	case !t.Nullable():
 		return "(ref " + h.String() + ")"
 	case h.hasName():
-		return heapNames[h-HeapExn].ref
+		return heapNames[-h].ref
 	default:
 		return "(ref null " + h.String() + ")"
 	}
