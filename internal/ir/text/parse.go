@@ -1,0 +1,294 @@
+package text
+
+import (
+	"strconv"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/typing"
+	"github.com/tamarack/tamarack/internal/wasm/lex"
+)
+
+// Parse returns the functions in src, which are yet to be verified. An
+// instruction that has no position written gets its byte offset in src.
+// The error is an *Error.
+func Parse(src []byte) ([]*ir.Func, error) {
+	var funcs []*ir.Func
+	p := parser{scanner: newScanner(src)}
+	err := lex.Catch(func() {
+		p.next()
+		for p.skipNewlines(); p.token.kind != end; p.skipNewlines() {
+			p = parser{scanner: p.scanner}
+			funcs = append(funcs, p.function())
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return funcs, nil
+}
+
+// A parser reads one function. A value exists from its first mention, as an
+// Invalid instruction until it is defined; edges are made at the end.
+type parser struct {
+	scanner
+	f        *ir.Func
+	block    *ir.Block
+	values   map[string]ir.Value
+	mentions []token // the first of each value
+	labels   map[string]*ir.Block
+	exits    []exit
+	phis     []phi
+}
+
+func (p *parser) function() *ir.Func {
+	p.f, p.values, p.labels = new(ir.Func), map[string]ir.Value{}, map[string]*ir.Block{}
+	p.f.Reset()
+	p.block = p.f.NewBlock()
+	p.header()
+	p.skipNewlines()
+	if p.atLabel() {
+		p.label()
+	}
+	for p.skipNewlines(); !p.is("}"); p.skipNewlines() {
+		switch {
+		case p.atLabel():
+			p.requireFinished()
+			p.block = p.f.NewBlock()
+			p.label()
+		case p.token.kind == end:
+			p.unexpected(`"}"`)
+		case p.finished():
+			p.unexpected(`a label or "}" after a terminator`)
+		default:
+			p.instruction()
+		}
+	}
+	p.requireFinished()
+	p.next()
+	for _, name := range p.mentions {
+		if p.f.Inst(p.values[name.text]).Op == ir.Invalid {
+			p.failAt(name, "%v is not defined", name)
+		}
+	}
+	p.connect()
+	return p.f
+}
+
+func (p *parser) header() {
+	p.require("func")
+	switch p.token.kind {
+	case word:
+		p.f.Name = p.expect(word, "").text
+	case quoted:
+		p.f.Name, _ = strconv.Unquote(p.expect(quoted, "").text)
+	}
+	signature := &p.f.Signature
+	p.require("(")
+	for more := !p.is(")"); more; more = p.accept(",") {
+		if p.token.kind != value {
+			signature.Params = append(signature.Params, p.valueType())
+			continue
+		}
+		d := p.definition()
+		if d.t == ir.Void {
+			p.unexpected(`":" and a type`)
+		}
+		p.emit(d.name, ir.Inst{Op: ir.Param, Type: d.t, Imm: uint64(len(signature.Params)), Pos: p.position(d.name)})
+		signature.Params = append(signature.Params, d.t)
+	}
+	p.require(")")
+	for more := p.accept("->"); more; more = p.accept(",") {
+		signature.Results = append(signature.Results, p.valueType())
+	}
+	p.require("{")
+}
+
+func (p *parser) valueType() ir.Type {
+	t, _ := ir.TypeNamed(p.token.text)
+	if !typing.Values.Has(t) {
+		p.unexpected("a type such as i32")
+	}
+	p.next()
+	return t
+}
+
+func (p *parser) atLabel() bool { return p.token.kind == word && p.peek().text == ":" }
+
+func (p *parser) label() {
+	if p.labels[p.token.text] != nil {
+		p.failAt(p.token, "the label %v is defined twice", p.token)
+	}
+	p.labels[p.token.text] = p.block
+	p.next()
+	p.next()
+	p.block.Cold = p.accept("cold")
+}
+
+func (p *parser) finished() bool {
+	return len(p.block.Insts) > 0 && p.f.Inst(p.block.Terminator()).Op.Has(ir.Terminator)
+}
+
+func (p *parser) requireFinished() {
+	if !p.finished() {
+		p.unexpected("a terminator such as jump or return")
+	}
+}
+
+// A definition is a name on the left of an instruction, and its type if written.
+type definition struct {
+	name token
+	t    ir.Type
+}
+
+func (p *parser) definition() definition {
+	d := definition{name: p.expect(value, "a name such as %x")}
+	if p.accept(":") {
+		d.t = p.valueType()
+	}
+	return d
+}
+
+func (p *parser) instruction() {
+	first := p.token
+	var defined []definition
+	if first.kind == value {
+		for more := true; more; more = p.accept(",") {
+			defined = append(defined, p.definition())
+		}
+		p.require("=")
+	}
+	name := p.expect(word, "an instruction")
+	form, ok := formNamed(name.text)
+	if !ok || form.Op.Floats() || form.Op == ir.Result {
+		p.failAt(name, "unknown instruction %v", name)
+	}
+	inst := ir.Inst{Op: form.Op, Shape: form.Shape}
+	if _, ok := typing.Of(&inst); !ok && inst.Shape == ir.Void {
+		p.failAt(name, "%v needs a shape, as in i32.%v", name, name)
+	} else if !ok {
+		p.failAt(name, "there is no %v on %v", inst.Op, inst.Shape)
+	}
+	p.immediates(&inst)
+	var own definition
+	if !inst.Op.Has(ir.IsCall) || inst.Op.Has(ir.Terminator) {
+		own, defined = p.ownValue(&inst, name, defined), nil
+	}
+	args, labels := p.operands(&inst)
+	if inst.Op.Has(ir.Terminator) {
+		p.exits = append(p.exits, exit{p.block, p.targets(inst.Op, len(args) > 0)})
+	}
+	inst.Pos = p.position(first)
+	v := p.emit(own.name, inst)
+	p.f.SetArgs(v, args)
+	if inst.Op == ir.Phi {
+		p.phis = append(p.phis, phi{p.block, v, name, labels})
+	}
+	for i, d := range defined {
+		if d.t == ir.Void {
+			p.failAt(d.name, "%v needs a type, as in %v: i32", d.name, d.name)
+		}
+		p.emit(d.name, ir.Inst{Op: ir.Result, Type: d.t, Imm: uint64(i), Args: [3]ir.Value{v}, Pos: inst.Pos})
+	}
+	if !p.is("}") && p.token.kind != end {
+		p.expect(newline, "the end of the line")
+	}
+}
+
+// ownValue sets the type of an instruction that defines at most one value.
+func (p *parser) ownValue(inst *ir.Inst, name token, defined []definition) (own definition) {
+	usual, hasUsual := typing.Usual(inst)
+	switch {
+	case len(defined) > 0 && hasUsual && usual == ir.Void:
+		p.failAt(defined[0].name, "%v gives no value", name)
+	case len(defined) > 1:
+		p.failAt(defined[1].name, "%v gives only one value", name)
+	case len(defined) == 1:
+		own = defined[0]
+	}
+	if inst.Type = own.t; inst.Type == ir.Void {
+		if !hasUsual {
+			p.failAt(name, "the value of %v needs a type, as in %%x: i32 = %v", name, name)
+		}
+		inst.Type = usual
+	}
+	return own
+}
+
+// operands reads those of inst and, for a phi, the label before each.
+func (p *parser) operands(inst *ir.Inst) (args []ir.Value, labels []token) {
+	type pending struct {
+		index int
+		literal
+	}
+	var constants []pending
+	arity := int(inst.Op.Info().Arity)
+	more := arity > 0 || arity == ir.List && (p.token.kind == word || p.token.kind == value)
+	for more {
+		if inst.Op == ir.Phi {
+			labels = append(labels, p.expect(word, "the label of a predecessor"))
+			p.require(":")
+		}
+		switch {
+		case p.token.kind == value:
+			args = append(args, p.value(p.expect(value, "")))
+		case p.accept("context"):
+			args = append(args, p.f.Context())
+		default:
+			constants = append(constants, pending{len(args), p.literal()})
+			args = append(args, ir.None)
+		}
+		if more = len(args) < arity; more {
+			p.require(",")
+		} else if arity == ir.List {
+			more = p.accept(",")
+		}
+	}
+	for _, c := range constants {
+		args[c.index] = p.constant(c.literal, bareType(p.f, inst, c.index, len(args)))
+	}
+	return args, labels
+}
+
+func (p *parser) value(name token) ir.Value {
+	v, known := p.values[name.text]
+	if !known {
+		v = p.f.Add(ir.Inst{})
+		p.values[name.text], p.mentions = v, append(p.mentions, name)
+	}
+	return v
+}
+
+// emit appends inst to the block, under a name if one is given.
+func (p *parser) emit(name token, inst ir.Inst) (v ir.Value) {
+	if name.kind != value {
+		v = p.f.Add(ir.Inst{})
+	} else if v = p.value(name); p.f.Inst(v).Op != ir.Invalid {
+		p.failAt(name, "%v is defined twice", name)
+	}
+	*p.f.Inst(v) = inst
+	p.block.Insts = append(p.block.Insts, v)
+	return v
+}
+
+// position reads "@offset", with "from offset" for each inlined call around it.
+func (p *parser) position(otherwise token) ir.Pos {
+	var offsets []uint32
+	for more := p.accept("@"); more; more = p.accept("from") {
+		at := p.token
+		offset := p.unsigned(32)
+		if offset >= uint64(ir.FirstInlined) {
+			p.failAt(at, "the position %v is too large", at)
+		}
+		offsets = append(offsets, uint32(offset))
+	}
+	if offsets == nil {
+		return ir.Pos(otherwise.start)
+	}
+	pos := ir.Pos(offsets[len(offsets)-1])
+	for i := len(offsets) - 2; i >= 0; i-- {
+		start := ir.FirstInlined + ir.Pos(len(p.f.Inlined))
+		p.f.Inlined = append(p.f.Inlined, ir.Inlining{Start: start, Offset: offsets[i], Call: pos})
+		pos = start
+	}
+	return pos
+}

@@ -1,0 +1,247 @@
+package text
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/typing"
+)
+
+// Print returns the text of f. Values are numbered in order of appearance, and
+// blocks by their IDs. It also serves a function that does not verify; a value
+// that is in no block is then shown as %? and its index.
+func Print(f *ir.Func) string { return newPrinter(f, false).function() }
+
+// PrintPositions is Print with the source position of each instruction.
+func PrintPositions(f *ir.Func) string { return newPrinter(f, true).function() }
+
+// Instruction returns the line that Print has for b's instruction i.
+func Instruction(f *ir.Func, b *ir.Block, i int) string {
+	p := newPrinter(f, false)
+	p.instruction(b, b.Insts[i:])
+	return string(p.out)
+}
+
+type printer struct {
+	f         *ir.Func
+	positions bool
+	numbers   []int32 // by value, from 1
+	out       []byte
+}
+
+func newPrinter(f *ir.Func, positions bool) *printer {
+	p := &printer{f: f, positions: positions, numbers: make([]int32, len(f.Insts))}
+	var count int32
+	for _, b := range f.Blocks {
+		for _, v := range b.Insts {
+			if inst := f.Inst(v); inst.Type != ir.Void {
+				count++
+				p.numbers[v] = count
+			}
+		}
+	}
+	return p
+}
+
+func (p *printer) printf(format string, args ...any) { p.out = fmt.Appendf(p.out, format, args...) }
+
+func (p *printer) write(s string) { p.out = append(p.out, s...) }
+
+// separate goes before item i of a list.
+func (p *printer) separate(i int) {
+	if i > 0 {
+		p.write(", ")
+	}
+}
+
+func (p *printer) function() string {
+	named := p.header()
+	for i, b := range p.f.Blocks {
+		p.printf("b%d:", b.ID)
+		if b.Cold {
+			p.write(" cold")
+		}
+		p.write("\n")
+		rest := b.Insts
+		if i == 0 {
+			rest = rest[named:]
+		}
+		for len(rest) > 0 {
+			p.write("  ")
+			rest = rest[p.instruction(b, rest):]
+			p.write("\n")
+		}
+	}
+	p.write("}\n")
+	return string(p.out)
+}
+
+// header prints the signature, and returns how many Params it named.
+func (p *printer) header() (named int) {
+	name := p.f.Name
+	if strings.ContainsFunc(name, func(r rune) bool { return r > '~' || !isWordByte(byte(r)) }) {
+		name = strconv.Quote(name)
+	}
+	p.write("func " + name + "(")
+	var leading []ir.Value
+	if len(p.f.Blocks) > 0 {
+		leading = p.f.Entry().Insts
+	}
+	for i, t := range p.f.Signature.Params {
+		p.separate(i)
+		if named < len(leading) {
+			if inst := p.f.Inst(leading[named]); inst.Op == ir.Param && inst.Imm == uint64(i) && inst.Type == t {
+				p.definition(leading[named], true)
+				p.position(inst.Pos)
+				named++
+				continue
+			}
+		}
+		p.write(t.String())
+	}
+	p.write(")")
+	for i, t := range p.f.Signature.Results {
+		if p.separate(i); i == 0 {
+			p.write(" -> ")
+		}
+		p.write(t.String())
+	}
+	p.write(" {\n")
+	return named
+}
+
+// instruction prints the first of insts, with its results if it is a call, and
+// returns how many it printed.
+func (p *printer) instruction(b *ir.Block, insts []ir.Value) int {
+	v, results := insts[0], 0
+	inst := p.f.Inst(v)
+	for _, r := range insts[1:] {
+		if next := p.f.Inst(r); next.Op != ir.Result || next.Args[0] != v || next.Imm != uint64(results) {
+			break
+		}
+		p.separate(results)
+		p.definition(r, true)
+		results++
+	}
+	if inst.Type != ir.Void {
+		usual, _ := typing.Usual(inst)
+		p.separate(results)
+		p.definition(v, inst.Type != usual)
+	}
+	if results > 0 || inst.Type != ir.Void {
+		p.write(" = ")
+	}
+	p.write(mnemonic(inst))
+	p.immediates(inst)
+	start := len(p.out)
+	p.write(" ")
+	if inst.Op == ir.Phi {
+		p.phiOperands(b, v)
+	} else {
+		for i := range p.f.Args(v) {
+			p.separate(i)
+			p.operand(v, i)
+		}
+	}
+	if inst.Op.Has(ir.Terminator) {
+		p.targets(b, v)
+	}
+	if len(p.out) == start+1 {
+		p.out = p.out[:start]
+	}
+	p.position(inst.Pos)
+	return 1 + results
+}
+
+func (p *printer) definition(v ir.Value, typed bool) {
+	p.printf("%%%d", p.numbers[v]-1)
+	if typed {
+		p.write(": " + p.f.TypeOf(v).String())
+	}
+}
+
+// phiOperands follows the order in which the edges appear in the text.
+func (p *printer) phiOperands(b *ir.Block, phi ir.Value) {
+	order := make([]int, len(p.f.Args(phi)))
+	for i := range order {
+		order[i] = i
+	}
+	if len(order) == len(b.Preds) {
+		slices.SortFunc(order, func(i, j int) int {
+			x, y := b.Preds[i], b.Preds[j]
+			return cmp.Or(cmp.Compare(x.Block.ID, y.Block.ID), cmp.Compare(x.Index, y.Index))
+		})
+	}
+	for n, i := range order {
+		p.separate(n)
+		p.label(b.Preds, i)
+		p.write(": ")
+		p.operand(phi, i)
+	}
+}
+
+func (p *printer) label(edges []ir.Edge, i int) {
+	if i < 0 || i >= len(edges) {
+		p.write("?")
+		return
+	}
+	p.printf("b%d", edges[i].Block.ID)
+}
+
+func (p *printer) targets(b *ir.Block, v ir.Value) {
+	item, hint := len(p.f.Args(v)), b.Hint
+	target := func(i int) {
+		p.separate(item)
+		p.label(b.Succs, i)
+		if item++; i == 0 && hint != ir.NoHint {
+			p.write(" " + hints[hint])
+			hint = ir.NoHint
+		}
+	}
+	if p.f.Inst(v).Op == ir.Switch {
+		for _, i := range p.f.Cases(v) {
+			target(int(i))
+		}
+		return
+	}
+	for i := range b.Succs {
+		target(i)
+	}
+}
+
+func (p *printer) operand(user ir.Value, i int) {
+	args := p.f.Args(user)
+	v := args[i]
+	// An alias that is in no block has no name. The bound stops at a cycle.
+	for range p.numbers {
+		if int(v) >= len(p.numbers) || p.numbers[v] != 0 || p.f.Inst(v).Op != ir.Alias {
+			break
+		}
+		v = p.f.Inst(v).Args[0]
+	}
+	switch known := int(v) < len(p.numbers); {
+	case known && p.f.Inst(v).Op == ir.Context:
+		p.write("context")
+	case known && p.f.Inst(v).Op == ir.Const:
+		p.constant(v, bareType(p.f, p.f.Inst(user), i, len(args)))
+	case known && p.numbers[v] != 0:
+		p.definition(v, false)
+	default:
+		p.printf("%%?%d", v)
+	}
+}
+
+func (p *printer) position(pos ir.Pos) {
+	if !p.positions {
+		return
+	}
+	prefix := " @"
+	for _, offset := range p.f.Inlined.AppendOffsets(nil, pos) {
+		p.printf("%s%d", prefix, offset)
+		prefix = " from "
+	}
+}

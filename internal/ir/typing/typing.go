@@ -1,0 +1,173 @@
+// Package typing says which types an instruction takes and gives. The verifier
+// holds instructions to it, and the text form leaves out what follows from it.
+package typing
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Set has a bit for each ir.Type in it.
+type Set uint32
+
+const (
+	void    Set = 1 << ir.Void
+	i32     Set = 1 << ir.I32
+	i64     Set = 1 << ir.I64
+	v128    Set = 1 << ir.V128
+	ref     Set = 1 << ir.Ref
+	funcRef Set = 1 << ir.FuncRef
+	ptr     Set = 1 << ir.Ptr
+
+	ints = i32 | i64
+	refs = ref | funcRef
+	// Values are the types that a value can have.
+	Values = ints | 1<<ir.F32 | 1<<ir.F64 | v128 | refs | ptr
+
+	// tied adds to a set that the operand has the instruction's own type.
+	tied Set = 1 << 31
+)
+
+// Only returns the set of t alone.
+func Only(t ir.Type) Set { return 1 << t }
+
+// Has reports whether t is in s.
+func (s Set) Has(t ir.Type) bool { return t < ir.NumTypes && s&Only(t) != 0 }
+
+// First returns the least type in s.
+func (s Set) First() ir.Type { return ir.Type(bits.TrailingZeros32(uint32(s))) }
+
+func (s Set) String() string {
+	var names []string
+	for t := range ir.NumTypes {
+		if s.Has(t) {
+			names = append(names, t.String())
+		}
+	}
+	return strings.Join(names, " or ")
+}
+
+// A Rule gives the types of one form of instruction. What depends on a module,
+// such as the type of a global, is left open.
+type Rule struct {
+	Result   Set
+	operands [5]Set // zero for any value
+	// A list has at least Least operands, and exactly so many if Exact.
+	Least int
+	Exact bool
+	last  Set // of a list
+}
+
+// Usual returns the type that inst has unless it says otherwise, if there is one.
+func Usual(inst *ir.Inst) (ir.Type, bool) {
+	rule, ok := Of(inst)
+	switch {
+	case !ok:
+		return ir.Void, false
+	case inst.Op.Info().Immediates == ir.ImmAccess, rule.Result == Only(rule.Result.First()):
+		return rule.Result.First(), true
+	}
+	return ir.Void, false
+}
+
+// Operand returns the types allowed for operand i of the n that inst has in f.
+func (r *Rule) Operand(f *ir.Func, inst *ir.Inst, i, n int) Set {
+	set := Values
+	switch {
+	case inst.Op == ir.Return && i < len(f.Signature.Results):
+		return Only(f.Signature.Results[i])
+	case inst.Op == ir.Phi:
+		set = tied
+	case i == n-1 && r.last != 0:
+		return r.last
+	case i < len(r.operands) && r.operands[i] != 0:
+		set = r.operands[i]
+	}
+	if set&tied != 0 && Values.Has(inst.Type) {
+		return Only(inst.Type)
+	} else if set&tied != 0 {
+		return Values
+	}
+	return set
+}
+
+// Of returns the rule for inst, and whether its operation exists on its shape.
+func Of(inst *ir.Inst) (Rule, bool) {
+	switch op, shape := inst.Op, inst.Shape; {
+	case op.Info().Immediates == ir.ImmAccess:
+		return access(inst)
+	case op.Has(ir.Regular), op == ir.MulHighS, op == ir.MulHighU, op == ir.ByteSwap:
+		return arithmetic(op, shape)
+	}
+	rule := rules[inst.Op]
+	if rule.Result == 0 {
+		rule.Result = void
+	}
+	return rule, inst.Op != ir.Invalid
+}
+
+func rule(result Set, operands ...Set) Rule {
+	r := Rule{Result: result}
+	copy(r.operands[:], operands)
+	return r
+}
+
+func arithmetic(op ir.Op, shape ir.Type) (Rule, bool) {
+	switch own := Only(shape); {
+	case op == ir.MulHighS, op == ir.MulHighU:
+		return rule(i64, i64, i64), shape == ir.I64
+	case op == ir.ByteSwap:
+		return rule(own, own), shape.IsInt()
+	case (op == ir.Eq || op == ir.Ne) && refs.Has(shape):
+		return rule(i32, own, own), true
+	case op == ir.Reinterpret && refs.Has(shape):
+		return rule(own, i32), true
+	case op == ir.Reinterpret && shape == ir.I32:
+		return rule(own, Only(ir.F32)|refs), true
+	}
+	w, ok := ir.WasmOps().ToWasm(ir.Form{Op: op, Shape: shape})
+	if !ok {
+		return Rule{}, false
+	}
+	return fromWasm(w.Info()), true
+}
+
+func fromWasm(info *wasm.OpInfo) Rule {
+	r := rule(Only(ir.TypeOf(info.Results[0], nil)), 0, 0, v128) // a shuffle's lanes
+	for i, t := range info.Params {
+		r.operands[i] = Only(ir.TypeOf(t, nil))
+	}
+	return r
+}
+
+// holders lists, by shape, the types of the values that an access can move.
+var holders = [ir.NumTypes]Set{
+	ir.I8: ints | v128, ir.I16: ints | v128, ir.I32: ints | v128, ir.I64: i64 | v128,
+	ir.F32: 1<<ir.F32 | v128, ir.F64: 1<<ir.F64 | v128, ir.V128: v128,
+	ir.Ref: ref, ir.FuncRef: funcRef, ir.Ptr: ptr,
+}
+
+func access(inst *ir.Inst) (Rule, bool) {
+	address, value := ints|ptr, holders[inst.Shape]
+	if inst.Aux >= ir.SpaceLinear {
+		address = i64 | ptr
+	}
+	switch inst.Op {
+	case ir.Load:
+		return rule(value, address), value != 0
+	case ir.Store:
+		return rule(void, address, value), value != 0
+	case ir.AtomicWait:
+		return rule(i32, address, Only(inst.Shape), i64), inst.Shape.IsInt()
+	case ir.AtomicNotify:
+		return rule(i32, address, i32), true
+	}
+	value &= ints
+	if inst.Op == ir.AtomicStore {
+		return rule(void, address, value), value != 0
+	}
+	return rule(value, address, tied, tied), value != 0
+}
