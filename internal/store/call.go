@@ -15,7 +15,7 @@ func (s *Store) CallHost(ctx context.Context, f *Func, slots []uint64) error {
 	c := s.level
 	c.active, c.ctx, c.f = true, ctx, f
 	err := f.Host(c, slots)
-	c.finish()
+	c.Finish()
 	if err == nil && s.closing.Load() {
 		return ErrClosed
 	}
@@ -35,10 +35,17 @@ func (f *Func) Call(ctx context.Context, slots []uint64) error {
 	return Failure(s.CallHost(ctx, f, slots), nil)
 }
 
-// CallScalars enters the store and calls f, which takes up to MaxScalars numbers
-// and returns at most one. Its arguments travel in registers.
-func (f *Func) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
-	s := f.Instance.Store
+// A FuncName names a function without making its record, which only an entry
+// into the store may do.
+type FuncName struct {
+	Instance *Instance
+	Index    uint32
+}
+
+// CallScalars enters the store and calls the function, which takes up to
+// MaxScalars numbers and returns at most one. Its arguments travel in registers.
+func (n *FuncName) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
+	s := n.Instance.Store
 	c := &s.outermost
 	if !s.state.CompareAndSwap(idle, entered) {
 		var err error
@@ -47,7 +54,7 @@ func (f *Func) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (
 		}
 	}
 	defer c.Leave()
-	slots := &c.slots
+	f, slots := n.Instance.Func(n.Index), &c.slots
 	slots[0], slots[1], slots[2], slots[3], slots[4], slots[5] = a0, a1, a2, a3, a4, a5
 	var err error
 	if f.Host == nil && ctx.Err() == nil {

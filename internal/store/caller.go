@@ -44,11 +44,12 @@ func (c *Caller) Context() context.Context {
 	return c.lent
 }
 
-// CallContext is Context without the right to enter, and without allocating.
-func (c *Caller) CallContext() context.Context { return c.ctx }
+// Store returns the store that was entered.
+func (c *Caller) Store() *Store { return c.store }
 
-// finish takes the store back from a host function.
-func (c *Caller) finish() {
+// Finish takes the store back from a host function. CallHost does it when the
+// function returns; one that goes on to use the store itself must do it first.
+func (c *Caller) Finish() {
 	c.active = false
 	if c.lent != nil {
 		c.revoke()

@@ -57,7 +57,7 @@ func (s *Store) reenter(ctx context.Context) (*Caller, error) {
 // Leave ends the entry that returned c.
 func (c *Caller) Leave() {
 	if c.active {
-		c.finish() // a host function has panicked
+		c.Finish() // a host function has panicked
 	}
 	s := c.store
 	if c.outer != nil {

@@ -41,22 +41,6 @@ func (m *Module) ExternType(kind wasm.ExternKind, index uint32) ExternType {
 	return t
 }
 
-// Extern returns an entry of one of the instance's index spaces.
-func (in *Instance) Extern(kind wasm.ExternKind, index uint32) Extern {
-	switch kind {
-	case wasm.ExternFunc:
-		return in.Func(index)
-	case wasm.ExternTable:
-		return in.Tables[index]
-	case wasm.ExternMemory:
-		return in.Memories[index]
-	case wasm.ExternGlobal:
-		return in.Globals[index]
-	default:
-		return in.Tags[index]
-	}
-}
-
 // Matches reports whether an extern of type t may be imported as want.
 func (t ExternType) Matches(want ExternType) bool {
 	if t.Kind != want.Kind {

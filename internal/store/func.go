@@ -17,7 +17,6 @@ type Func struct {
 	Ref                     uint32
 	ParamSlots, ResultSlots int
 	Host                    Host // nil for a guest's function
-	Owner                   any  // the function as the public API shows it
 }
 
 // A Host is the body of a host function. Its slots are as in Machine.Call.

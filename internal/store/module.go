@@ -13,12 +13,20 @@ type Module struct {
 	*validate.Module
 	Layout *layout.Context
 	Code   Code
-	Owner  any // the module as the public API shows it
+	// MainMemory is the memory exported as "memory", or else zero.
+	MainMemory uint32
+	Owner      any // the module as the public API shows it
 }
 
 // NewModule joins a module to its code.
 func NewModule(m *validate.Module, code Code) *Module {
-	return &Module{Module: m, Layout: NewLayout(m), Code: code}
+	module := &Module{Module: m, Layout: NewLayout(m), Code: code}
+	for _, export := range m.Exports {
+		if export.Kind == wasm.ExternMemory && export.Name == "memory" {
+			module.MainMemory = export.Index
+		}
+	}
+	return module
 }
 
 // NewLayout lays out the contexts of m's instances.

@@ -1,0 +1,106 @@
+package tamarack
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/heap"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+)
+
+// A Backend is a way to run guest code.
+type Backend string
+
+// The backends. The interpreter runs wherever Go does.
+const (
+	Native      Backend = "native"
+	Interpreter Backend = "interpreter"
+)
+
+// DefaultHeapLimit is the HeapLimit of the zero Config.
+const DefaultHeapLimit = 1 << 30
+
+// Config holds an engine's settings. Its zero value gives the defaults.
+type Config struct {
+	// Backend is one of [Backends], by default the first.
+	Backend Backend
+	// HeapLimit bounds the bytes of live structs, arrays and exceptions in each
+	// store. It must be at most 4 GiB less 2 MiB. Allocating beyond it is a trap.
+	// During a collection the process holds a second copy of the live objects.
+	HeapLimit uint64
+	// GCStress moves all objects at every opportunity, which is very slow. It
+	// serves to test the compiler and the collector.
+	GCStress bool
+}
+
+// An Engine compiles modules and makes stores. It is safe for concurrent use.
+type Engine struct {
+	config Config
+}
+
+// NewEngine returns an engine with the given settings.
+func NewEngine(config Config) (*Engine, error) {
+	available := Backends()
+	config.Backend = cmp.Or(config.Backend, available[0])
+	if !slices.Contains(available, config.Backend) {
+		return nil, fmt.Errorf("backend %q is not available on this %s/%s machine, which has %q",
+			config.Backend, runtime.GOOS, runtime.GOARCH, available)
+	}
+	config.HeapLimit = cmp.Or(config.HeapLimit, DefaultHeapLimit)
+	if config.HeapLimit > heap.MaxLimit {
+		return nil, fmt.Errorf("a heap limit of %d bytes is above the maximum, %d", config.HeapLimit, uint64(heap.MaxLimit))
+	}
+	return &Engine{config: config}, nil
+}
+
+// Config returns the engine's settings, with the defaults filled in.
+func (e *Engine) Config() Config { return e.config }
+
+// Compile validates and compiles a module in the binary or the text format. It
+// keeps no reference to source. A fault in the module is a [*ValidationError].
+func (e *Engine) Compile(ctx context.Context, source []byte) (*Module, error) {
+	encoded, valid, err := read(ctx, bytes.Clone(source))
+	if err != nil {
+		return nil, err
+	}
+	code, err := e.compileCode(ctx, valid)
+	if err != nil {
+		return nil, err
+	}
+	return e.newModule(encoded, valid, code), nil
+}
+
+// Validate checks a module as Compile does, without compiling it.
+func (e *Engine) Validate(ctx context.Context, source []byte) error {
+	_, _, err := read(ctx, source)
+	return err
+}
+
+// isText tells the formats apart. No text starts with a zero byte, and an empty
+// file is more likely cut short than meant as an empty module.
+func isText(source []byte) bool { return len(source) > 0 && source[0] != 0 }
+
+// read returns a module in the binary format, and decoded and validated.
+func read(ctx context.Context, source []byte) (encoded []byte, valid *validate.Module, err error) {
+	if encoded = source; isText(source) {
+		parsed, err := text.Parse(source)
+		if err != nil {
+			return nil, nil, validationError(err, source)
+		}
+		encoded = binary.Encode(parsed)
+	}
+	decoded, err := binary.Decode(encoded)
+	if err == nil {
+		valid, err = validate.Validate(ctx, decoded)
+	}
+	if err != nil {
+		return nil, nil, validationError(err, source)
+	}
+	return encoded, valid, nil
+}

@@ -1,0 +1,100 @@
+package tamarack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A HostFunc is a Go function that guests can call. It belongs to no store, and
+// runs on the goroutine that called the guest. For the typed forms, see [HostFunc0].
+//
+// Returning an error that wraps an [*Exception] of the caller's store throws it.
+// Any other error ends the guest, which cannot catch it.
+type HostFunc struct {
+	inner store.HostFunc
+	err   error // reported when the function is linked
+}
+
+// NewHostFunc makes a host function of any function type, which takes and returns
+// values as the package's documentation lists them.
+func NewHostFunc(t DefType, body func(c *Caller, args []any) (results []any, err error)) *HostFunc {
+	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
+		results, err := body((*Caller)(c), lift(c.Store(), t.def.Params, slots))
+		if err != nil {
+			return err
+		}
+		c.Finish()
+		if err := lower(c.Store(), "result", t.def.Results, results, slots); err != nil {
+			return fmt.Errorf("host function %v: %w", t, err)
+		}
+		return nil
+	})
+}
+
+// NewRawHostFunc makes a host function whose values are in slots, as for
+// [Func.CallRaw]. The slots are valid until it returns.
+func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *HostFunc {
+	def := t.inner()
+	n := max(store.Slots(def.Params), store.Slots(def.Results))
+	f := newHostFunc(t, func(c *store.Caller, slots []uint64) error {
+		err := body((*Caller)(c), slots[:n:n])
+		narrow(def.Results, slots)
+		return err
+	})
+	f.err = cmp.Or(f.err, checkRaw(def))
+	return f
+}
+
+func newHostFunc(t DefType, host store.Host) *HostFunc {
+	return &HostFunc{store.HostFunc{Type: t.def, Host: host}, t.check(wasm.FuncKind)}
+}
+
+// Type implements [Extern].
+func (f *HostFunc) Type() ExternType { return externType(f.inner.ExternType()) }
+
+func (f *HostFunc) resolve(*store.Store) (store.Extern, error) {
+	if f == nil || f.inner.Host == nil {
+		return nil, errNoExtern
+	}
+	return &f.inner, f.err
+}
+
+// A Caller tells a host function who called it. It is valid until the function
+// returns, and is not safe for concurrent use.
+type Caller store.Caller
+
+func (c *Caller) inner() *store.Caller { return (*store.Caller)(c) }
+
+// Context returns the context of the call. Until the host function returns, this
+// context and those derived from it can call into the caller's store, one at a
+// time and on any goroutine. If such a call is still running when the function
+// returns, the guest waits for it.
+func (c *Caller) Context() context.Context { return c.inner().Context() }
+
+// Store returns the caller's store.
+func (c *Caller) Store() *Store { return c.inner().Store().Owner.(*Store) }
+
+// Instance returns the instance that imported the host function, or nil if the
+// function comes from [Store.NewFunc].
+func (c *Caller) Instance() *Instance {
+	if inner := c.inner().Instance(); inner != nil {
+		in, _ := inner.Owner.(*Instance)
+		return in
+	}
+	return nil
+}
+
+// Memory returns the bytes of that instance's memory: the one exported as
+// "memory", or else its first. It is nil if there is none. The slice must not be
+// used after the host function has returned. Growth does not move it.
+func (c *Caller) Memory() []byte {
+	in := c.inner().Instance()
+	if in == nil || len(in.Memories) == 0 {
+		return nil
+	}
+	return in.Memories[in.Module.MainMemory].Bytes()
+}

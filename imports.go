@@ -1,0 +1,64 @@
+package tamarack
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/tamarack/tamarack/internal/store"
+)
+
+// An Extern is something that can be imported: a [*HostFunc], [*Func], [*Table],
+// [*Memory], [*Global] or [*Tag]. Host functions and shared memories can be
+// imported into any store, and the others only into their own.
+type Extern interface {
+	// Type returns the type with which the extern was made.
+	Type() ExternType
+	// resolve is called inside s, which may not be the extern's store.
+	resolve(s *store.Store) (store.Extern, error)
+}
+
+// Imports is a set of named externs, from which any number of modules can take
+// what they import. Its zero value is empty. It is safe for concurrent use.
+type Imports struct {
+	mu      sync.RWMutex
+	externs map[importName]Extern
+}
+
+type importName struct{ module, name string }
+
+// Define gives an extern a name, in place of any that has it.
+func (im *Imports) Define(module, name string, extern Extern) {
+	im.mu.Lock()
+	defer im.mu.Unlock()
+	if im.externs == nil {
+		im.externs = map[importName]Extern{}
+	}
+	im.externs[importName{module, name}] = extern
+}
+
+// DefineInstance defines all exports of an instance under one module name.
+func (im *Imports) DefineInstance(module string, in *Instance) {
+	for _, export := range in.inner.Module.Exports {
+		im.Define(module, export.Name, in.Export(export.Name))
+	}
+}
+
+// Lookup returns the extern that has a name, or nil. A nil set is empty.
+func (im *Imports) Lookup(module, name string) Extern {
+	if im == nil {
+		return nil
+	}
+	im.mu.RLock()
+	defer im.mu.RUnlock()
+	return im.externs[importName{module, name}]
+}
+
+// Clone returns a copy of the set. A nil set is empty.
+func (im *Imports) Clone() *Imports {
+	if im == nil {
+		return new(Imports)
+	}
+	im.mu.RLock()
+	defer im.mu.RUnlock()
+	return &Imports{externs: maps.Clone(im.externs)}
+}

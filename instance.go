@@ -1,0 +1,97 @@
+package tamarack
+
+import (
+	"fmt"
+
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// An Instance is a module with state of its own. Looking up its exports is not a
+// call into its store, and may be done at any time.
+type Instance struct {
+	inner     *store.Instance
+	ownsStore bool
+	data      attachments
+}
+
+func newInstance(inner *store.Instance, ownsStore bool) *Instance {
+	in := &Instance{inner: inner, ownsStore: ownsStore}
+	inner.Owner = in
+	for _, tag := range inner.Tags[inner.Module.Imported[wasm.ExternTag]:] {
+		tag.Owner = &Tag{tag}
+	}
+	return in
+}
+
+// Module returns the module that was instantiated.
+func (in *Instance) Module() *Module { return in.inner.Module.Owner.(*Module) }
+
+// Store returns the store that holds the instance.
+func (in *Instance) Store() *Store { return in.inner.Store.Owner.(*Store) }
+
+// Close closes the store of an instance that [Module.Instantiate] made. One that
+// [Store.Instantiate] made lasts as long as its store, and Close does nothing.
+func (in *Instance) Close() error {
+	if in.ownsStore {
+		in.inner.Store.Close()
+	}
+	return nil
+}
+
+// Export returns the export of that name, or nil.
+func (in *Instance) Export(name string) Extern {
+	export := in.Module().exports[name]
+	if export == nil {
+		return nil
+	}
+	switch inner, i := in.inner, export.Index; export.Kind {
+	case wasm.ExternFunc:
+		if m := inner.Module; i >= m.Imported[wasm.ExternFunc] {
+			return &Func{store.FuncName{Instance: inner, Index: i}, m.Canon[m.FuncTypes[i]]}
+		}
+		return newFunc(inner.Func(i)) // an import, which never changes
+	case wasm.ExternTable:
+		return &Table{inner.Tables[i]}
+	case wasm.ExternMemory:
+		return &Memory{inner: inner.Memories[i]}
+	case wasm.ExternGlobal:
+		return &Global{inner.Globals[i]}
+	default:
+		return inner.Tags[i].Owner.(*Tag)
+	}
+}
+
+// Func returns an exported function.
+func (in *Instance) Func(name string) (*Func, error) {
+	return exported[*Func](in, name, wasm.ExternFunc)
+}
+
+// Table returns an exported table.
+func (in *Instance) Table(name string) (*Table, error) {
+	return exported[*Table](in, name, wasm.ExternTable)
+}
+
+// Memory returns an exported memory.
+func (in *Instance) Memory(name string) (*Memory, error) {
+	return exported[*Memory](in, name, wasm.ExternMemory)
+}
+
+// Global returns an exported global.
+func (in *Instance) Global(name string) (*Global, error) {
+	return exported[*Global](in, name, wasm.ExternGlobal)
+}
+
+// Tag returns an exported tag.
+func (in *Instance) Tag(name string) (*Tag, error) { return exported[*Tag](in, name, wasm.ExternTag) }
+
+func exported[T Extern](in *Instance, name string, kind wasm.ExternKind) (result T, err error) {
+	switch extern := in.Export(name).(type) {
+	case T:
+		return extern, nil
+	case nil:
+		return result, fmt.Errorf("%w: %v %q", ErrNoExport, kind, name)
+	default:
+		return result, fmt.Errorf("%w: %q is a %v, not a %v", ErrNoExport, name, extern.Type().Kind, kind)
+	}
+}

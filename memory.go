@@ -1,0 +1,126 @@
+package tamarack
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Memory is a linear memory. Its methods are not calls into a store: any
+// goroutine may use them at any time, though bytes that a running guest writes
+// meanwhile may be seen half changed.
+//
+// A memory lasts until its store is closed. A shared one lasts until all stores
+// that define or import it are, and the Memory from [NewSharedMemory] too.
+type Memory struct {
+	inner  *store.Memory
+	holds  bool // made by NewSharedMemory
+	closed atomic.Bool
+}
+
+// NewMemory makes a memory in the store.
+func (s *Store) NewMemory(ctx context.Context, t wasm.MemoryType) (*Memory, error) {
+	return enter(ctx, s.inner, func() (*Memory, error) { return newMemory(t, s.inner.NewMemory, false) })
+}
+
+// NewSharedMemory makes a memory that any number of stores can import, and use
+// in parallel. The type must have a maximum, and counts as shared whatever it says.
+func NewSharedMemory(t wasm.MemoryType) (*Memory, error) {
+	t.Shared = true
+	return newMemory(t, store.NewMemory, true)
+}
+
+func newMemory(t wasm.MemoryType, allocate func(wasm.MemoryType) (*store.Memory, error), holds bool) (*Memory, error) {
+	if err := checkDeclared(&wasm.Module{Memories: []wasm.MemoryType{t}}); err != nil {
+		return nil, err
+	}
+	inner, err := allocate(t)
+	if err != nil {
+		return nil, err
+	}
+	return &Memory{inner: inner, holds: holds}, nil
+}
+
+// Type implements [Extern].
+func (m *Memory) Type() ExternType { return ExternType{Kind: wasm.ExternMemory, Memory: m.inner.Type} }
+
+func (m *Memory) resolve(s *store.Store) (store.Extern, error) {
+	if m == nil || m.inner == nil {
+		return nil, errNoExtern
+	}
+	if err := m.View(func([]byte) error { return nil }); err != nil {
+		return nil, err
+	}
+	return importInto(s, m.inner)
+}
+
+// Size returns the memory's size in bytes, which is zero once it is gone.
+func (m *Memory) Size() uint64 { return uint64(len(m.inner.Bytes())) }
+
+// View calls use with the memory's bytes, and returns its error. The slice stays
+// valid until use returns, even if the memory grows or is closed, and must not be
+// touched after that.
+func (m *Memory) View(use func(data []byte) error) error {
+	if m.closed.Load() || !m.inner.Retain() {
+		return ErrClosed
+	}
+	defer m.inner.Release()
+	return use(m.inner.Bytes())
+}
+
+// ReadAt implements [io.ReaderAt].
+func (m *Memory) ReadAt(p []byte, offset int64) (n int, err error) {
+	err = m.View(func(data []byte) error {
+		if offset < 0 {
+			return TrapMemoryOutOfBounds
+		}
+		if n = copy(p, data[min(offset, int64(len(data))):]); n < len(p) {
+			return io.EOF
+		}
+		return nil
+	})
+	return n, err
+}
+
+// WriteAt implements [io.WriterAt]. Unless all of p fits, it writes nothing and
+// returns [TrapMemoryOutOfBounds].
+func (m *Memory) WriteAt(p []byte, offset int64) (n int, err error) {
+	err = m.View(func(data []byte) error {
+		if offset < 0 || offset > int64(len(data)-len(p)) {
+			return TrapMemoryOutOfBounds
+		}
+		n = copy(data[offset:], p)
+		return nil
+	})
+	return n, err
+}
+
+// Grow adds delta pages, and returns the old number of them. If the memory cannot
+// grow so far, the error is [ErrOutOfMemory].
+func (m *Memory) Grow(delta uint64) (old uint64, err error) {
+	err = m.View(func([]byte) error {
+		var ok bool
+		if old, ok = m.inner.Grow(delta); !ok {
+			return fmt.Errorf("%w: %v cannot grow from %d pages by %d", ErrOutOfMemory, m.Type(), old, delta)
+		}
+		return nil
+	})
+	return old, err
+}
+
+// Notify is memory.atomic.notify: it wakes up to count guests that wait on an
+// address, and returns how many it woke.
+func (m *Memory) Notify(address uint64, count uint32) uint32 { return m.inner.Notify(address, count) }
+
+// Close lets go of a memory from [NewSharedMemory]; stores that have imported it
+// keep it. For any other Memory it does nothing. It always returns nil.
+func (m *Memory) Close() error {
+	if m.holds && m.closed.CompareAndSwap(false, true) {
+		m.inner.Release()
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package tamarack
+
+import (
+	"bytes"
+	"context"
+	"sync"
+
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Module is a compiled module. It is safe for concurrent use. Its code is
+// freed once it and its instances are unreachable.
+type Module struct {
+	engine      *Engine
+	binary      []byte
+	inner       *store.Module
+	importTypes []store.ExternType
+	exports     map[string]*wasm.Export
+	funcNames   func() map[uint32]string
+}
+
+// An Import is something that a module needs.
+type Import struct {
+	Module, Name string
+	Type         ExternType
+}
+
+// An Export is something that a module's instances offer.
+type Export struct {
+	Name string
+	Type ExternType
+}
+
+// A CustomSection is data in a module that does not affect how it runs.
+type CustomSection struct {
+	Name  string
+	Bytes []byte
+}
+
+func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Code) *Module {
+	m := &Module{
+		engine:      e,
+		binary:      encoded,
+		inner:       store.NewModule(valid, code),
+		importTypes: make([]store.ExternType, len(valid.Imports)),
+		exports:     make(map[string]*wasm.Export, len(valid.Exports)),
+		funcNames:   sync.OnceValue(func() map[uint32]string { return funcNames(valid.Module) }),
+	}
+	m.inner.Owner = m
+	var seen [len(valid.Imported)]uint32
+	for i := range valid.Imports {
+		kind := valid.Imports[i].Kind
+		m.importTypes[i] = m.inner.ExternType(kind, seen[kind])
+		seen[kind]++
+	}
+	for i := range valid.Exports {
+		m.exports[valid.Exports[i].Name] = &valid.Exports[i]
+	}
+	return m
+}
+
+// Engine returns the engine that compiled the module.
+func (m *Module) Engine() *Engine { return m.engine }
+
+// Name returns the name that the module gives itself, if any, made safe to print.
+func (m *Module) Name() string { return printable(binary.DecodeNames(m.inner.Module.Module).Module) }
+
+// Imports lists the module's imports in order.
+func (m *Module) Imports() []Import {
+	imports := make([]Import, len(m.importTypes))
+	for i, t := range m.importTypes {
+		imports[i] = Import{m.inner.Imports[i].Module, m.inner.Imports[i].Name, externType(t)}
+	}
+	return imports
+}
+
+// Exports lists the module's exports in order.
+func (m *Module) Exports() []Export {
+	exports := make([]Export, len(m.inner.Exports))
+	for i, export := range m.inner.Exports {
+		exports[i] = Export{export.Name, externType(m.inner.ExternType(export.Kind, export.Index))}
+	}
+	return exports
+}
+
+// Types lists the types that the module defines, by index.
+func (m *Module) Types() []DefType {
+	types := make([]DefType, len(m.inner.Canon))
+	for i, def := range m.inner.Canon {
+		types[i] = DefType{def}
+	}
+	return types
+}
+
+// CustomSections returns copies of the module's custom sections, in order.
+func (m *Module) CustomSections() []CustomSection {
+	sections := make([]CustomSection, len(m.inner.Customs))
+	for i, section := range m.inner.Customs {
+		sections[i] = CustomSection{section.Name, bytes.Clone(section.Bytes)}
+	}
+	return sections
+}
+
+// Instantiate is [Store.Instantiate] in a new store, which the instance's Close closes.
+func (m *Module) Instantiate(ctx context.Context, imports ...*Imports) (in *Instance, err error) {
+	s := m.engine.NewStore()
+	defer func() {
+		if in == nil {
+			s.inner.Close()
+		}
+	}()
+	return s.instantiate(ctx, m, imports, true)
+}

@@ -1,0 +1,99 @@
+package tamarack
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tamarack/tamarack/internal/store"
+)
+
+// A Store holds instances that may be linked to each other, and the heap that
+// they share. All that is made in a store lasts until it is closed, except heap
+// objects, which are collected. A store that is never closed is freed some time
+// after it becomes unreachable.
+//
+// Any goroutine may use a store, but only one call at a time; see [ErrBusy].
+type Store struct {
+	engine *Engine
+	inner  *store.Store
+	data   attachments
+}
+
+// NewStore returns an empty store.
+func (e *Engine) NewStore() *Store {
+	s := &Store{engine: e}
+	s.inner = store.New(store.Config{NewMachine: e.newMachine, HeapLimit: e.config.HeapLimit, Stress: e.config.GCStress})
+	s.inner.Owner = s
+	return s
+}
+
+// Engine returns the engine that made the store.
+func (s *Store) Engine() *Engine { return s.engine }
+
+// Instantiate links a module to its imports, initializes its tables and memories,
+// and runs its start function. Where several sets define a name, the last one
+// counts. A nil set is empty. Imports that are missing or do not fit are reported
+// together, in a [*LinkError].
+func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports) (*Instance, error) {
+	return s.instantiate(ctx, m, imports, false)
+}
+
+func (s *Store) instantiate(ctx context.Context, m *Module, imports []*Imports, ownsStore bool) (*Instance, error) {
+	if m.engine != s.engine {
+		return nil, errors.New("the module and the store come from different engines")
+	}
+	return enter(ctx, s.inner, func() (*Instance, error) {
+		externs, err := link(s.inner, m, imports)
+		if err != nil {
+			return nil, err
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		inner, err := s.inner.Instantiate(m.inner, externs)
+		if err != nil {
+			return nil, err
+		}
+		in := newInstance(inner, ownsStore)
+		if err := inner.Start(ctx); err != nil {
+			return nil, err
+		}
+		return in, nil
+	})
+}
+
+// Collect frees the store's unreachable objects now, lets go of the Go values
+// that only they held, and returns the bytes that the others take.
+func (s *Store) Collect(ctx context.Context) (live uint64, err error) {
+	return enter(ctx, s.inner, func() (uint64, error) {
+		s.inner.Heap.Collect()
+		used, _ := s.inner.Heap.Stats()
+		return used, nil
+	})
+}
+
+// Close frees all that the store holds, after which using any of it fails with
+// [ErrClosed]. If a call is running, Close does not wait: the guest is stopped,
+// and the store is freed when that call returns. Close may be called again, and
+// always returns nil.
+func (s *Store) Close() error {
+	s.inner.Close()
+	return nil
+}
+
+// enter runs work as a call into s, and converts its error.
+func enter[T any](ctx context.Context, s *store.Store, work func() (T, error)) (result T, err error) {
+	c, err := s.Enter(ctx)
+	if err != nil {
+		return result, publicError(err)
+	}
+	defer c.Leave()
+	result, err = work()
+	return result, publicError(err)
+}
+
+// do is enter for work without a result.
+func do(ctx context.Context, s *store.Store, work func() error) error {
+	_, err := enter(ctx, s, func() (struct{}, error) { return struct{}{}, work() })
+	return err
+}

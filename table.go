@@ -1,0 +1,95 @@
+package tamarack
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Table is a table of references in a store.
+type Table struct{ inner *store.Table }
+
+// NewTable makes a table that is filled with value.
+func (s *Store) NewTable(ctx context.Context, elem ValType, limits wasm.Limits, value any) (*Table, error) {
+	if !elem.inner.IsRef() {
+		return nil, fmt.Errorf("a table holds references, not %v", elem)
+	}
+	if err := checkDeclared(&wasm.Module{Tables: []wasm.Table{{Type: wasm.TableType{Limits: limits, Elem: wasm.FuncRef}}}}); err != nil {
+		return nil, err
+	}
+	return enter(ctx, s.inner, func() (*Table, error) {
+		slots, err := lowerValue(s.inner, elem.inner, value)
+		if err != nil {
+			return nil, err
+		}
+		table, err := s.inner.NewTable(limits, elem.inner, uint32(slots[0]))
+		if err != nil {
+			return nil, err
+		}
+		return &Table{table}, nil
+	})
+}
+
+// checkDeclared holds what a host declares to the rules for a module's declarations.
+func checkDeclared(m *wasm.Module) error {
+	_, err := validate.Declarations(m)
+	if fault, ok := err.(*validate.Error); ok {
+		return fmt.Errorf("invalid type: %s", fault.Message)
+	}
+	return err
+}
+
+// Type implements [Extern].
+func (t *Table) Type() ExternType {
+	return ExternType{Kind: wasm.ExternTable, Limits: t.inner.Limits, Value: ValType{t.inner.Elem}}
+}
+
+func (t *Table) resolve(s *store.Store) (store.Extern, error) {
+	if t == nil || t.inner == nil {
+		return nil, errNoExtern
+	}
+	return importInto(s, t.inner)
+}
+
+// Len returns the number of elements.
+func (t *Table) Len(ctx context.Context) (uint64, error) {
+	return enter(ctx, t.inner.Store, func() (uint64, error) { return uint64(len(t.inner.Elems)), nil })
+}
+
+// Get returns element i.
+func (t *Table) Get(ctx context.Context, i uint64) (any, error) {
+	return enter(ctx, t.inner.Store, func() (any, error) {
+		ref, err := t.inner.Get(i)
+		return liftRef(t.inner.Store, t.inner.Elem, ref), err
+	})
+}
+
+// Set changes element i.
+func (t *Table) Set(ctx context.Context, i uint64, value any) error {
+	return do(ctx, t.inner.Store, func() error {
+		slots, err := lowerValue(t.inner.Store, t.inner.Elem, value)
+		if err != nil {
+			return err
+		}
+		return t.inner.Set(i, uint32(slots[0]))
+	})
+}
+
+// Grow appends delta copies of value, and returns the old length. If the table
+// cannot grow so far, the error is [ErrOutOfMemory].
+func (t *Table) Grow(ctx context.Context, delta uint64, value any) (uint64, error) {
+	return enter(ctx, t.inner.Store, func() (uint64, error) {
+		slots, err := lowerValue(t.inner.Store, t.inner.Elem, value)
+		if err != nil {
+			return 0, err
+		}
+		old, ok := t.inner.Grow(delta, uint32(slots[0]))
+		if !ok {
+			return 0, fmt.Errorf("%w: %v cannot grow from %d elements by %d", ErrOutOfMemory, t.Type(), old, delta)
+		}
+		return old, nil
+	})
+}

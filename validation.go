@@ -1,0 +1,52 @@
+package tamarack
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+)
+
+// A ValidationError reports a module that cannot be compiled.
+type ValidationError struct {
+	Malformed    bool   // it is not in the format at all, rather than ill typed
+	Message      string // what is wrong, without the place
+	Func         int    // the index of the function that holds the fault, or -1
+	Offset       uint32 // in the binary format; zero if the text could not be parsed
+	Line, Column int    // counted from one, if the source is text
+
+	description string
+}
+
+func (e *ValidationError) Error() string { return e.description }
+
+// validationError converts a fault found in source. It returns other errors as they are.
+func validationError(err error, source []byte) error {
+	e := &ValidationError{Func: -1, description: err.Error()}
+	if fault, ok := errors.AsType[*text.Error](err); ok {
+		e.Malformed, e.Message, e.Line, e.Column = true, fault.Message, fault.Line, fault.Column
+		return e
+	}
+	if fault, ok := errors.AsType[*binary.Error](err); ok {
+		e.Malformed, e.Message, e.Offset = true, fault.Message, fault.Offset
+		if fault.InFunc {
+			e.Func = int(fault.Func)
+		}
+	} else if fault, ok := errors.AsType[*validate.Error](err); ok {
+		e.Message, e.Offset = fault.Message, fault.Offset
+		if fault.InFunc {
+			e.Func = int(fault.Func)
+		}
+	} else {
+		return err
+	}
+	if isText(source) {
+		if line, column, ok := text.Locate(source, e.Offset); ok {
+			e.Line, e.Column = line, column
+			e.description = fmt.Sprintf("%d:%d: %s", line, column, e.description)
+		}
+	}
+	return e
+}

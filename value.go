@@ -1,0 +1,200 @@
+package tamarack
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/heap"
+	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// An I31 is an i31 reference. It comes from a guest with its sign extended, and
+// only its low 31 bits go to one.
+type I31 int32
+
+// lift converts the values in slots to Go. It never collects.
+func lift(s *store.Store, types []canon.ValType, slots []uint64) []any {
+	values := make([]any, len(types))
+	for i, t := range types {
+		values[i] = liftValue(s, t, slots)
+		slots = slots[store.Slots(types[i:i+1]):]
+	}
+	return values
+}
+
+func liftValue(s *store.Store, t canon.ValType, slots []uint64) any {
+	switch bits := slots[0]; t.Unpacked() {
+	case wasm.I32:
+		return int32(bits)
+	case wasm.I64:
+		return int64(bits)
+	case wasm.F32:
+		return math.Float32frombits(uint32(bits))
+	case wasm.F64:
+		return math.Float64frombits(bits)
+	case wasm.V128:
+		var vector [16]byte
+		binary.LittleEndian.PutUint64(vector[:], bits)
+		binary.LittleEndian.PutUint64(vector[8:], slots[1])
+		return vector
+	default:
+		return liftRef(s, t, uint32(bits))
+	}
+}
+
+func liftRef(s *store.Store, t canon.ValType, ref uint32) any {
+	switch {
+	case ref == 0:
+		return nil
+	case !store.Traced(t):
+		return newFunc(s.Func(ref))
+	case !heap.IsObject(ref):
+		return I31(int32(ref) >> 1)
+	}
+	switch s.TypeOf(ref).Kind {
+	case layout.KindStruct:
+		return &Struct{newObject(s, ref)}
+	case layout.KindArray:
+		return &Array{newObject(s, ref), int(s.Heap.Length(ref))}
+	case layout.KindException:
+		return &Exception{s.Exception(ref)}
+	default:
+		return s.Heap.Host(ref)
+	}
+}
+
+// lower checks Go values, each of which is a noun, and converts them to slots.
+// It may collect.
+func lower(s *store.Store, noun string, types []canon.ValType, values []any, slots []uint64) (err error) {
+	if len(values) != len(types) {
+		return fmt.Errorf("wrong number of %ss: expected %d, got %d", noun, len(types), len(values))
+	}
+	var pinned []int
+	slot := 0
+	for i, t := range types {
+		var value [2]uint64
+		if value, err = lowerValue(s, t, values[i]); err != nil {
+			err = fmt.Errorf("%s %d: %w", noun, i, publicError(err))
+			break
+		}
+		if store.Traced(t) {
+			s.Pin(uint32(value[0]))
+			pinned = append(pinned, slot)
+		}
+		slot += copy(slots[slot:], value[:store.Slots(types[i:i+1])])
+	}
+	for _, slot := range slices.Backward(pinned) {
+		slots[slot] = uint64(s.Unpin())
+	}
+	return err
+}
+
+func lowerValue(s *store.Store, t canon.ValType, value any) (slots [2]uint64, err error) {
+	var ok bool
+	if t.IsRef() {
+		var ref uint32
+		ref, ok, err = lowerRef(s, t, value)
+		slots[0], ok = uint64(ref), ok && err == nil && s.Matches(ref, t)
+	} else {
+		slots, ok = lowerNumber(t.Unpacked(), value)
+	}
+	if err == nil && !ok {
+		err = fmt.Errorf("expected %v, got %s", t, describe(value))
+	}
+	return slots, err
+}
+
+func lowerNumber(t wasm.ValType, value any) (slots [2]uint64, ok bool) {
+	switch v := value.(type) {
+	case int32:
+		slots[0], ok = uint64(uint32(v)), t == wasm.I32
+	case uint32:
+		slots[0], ok = uint64(v), t == wasm.I32
+	case int64:
+		slots[0], ok = uint64(v), t == wasm.I64
+	case uint64:
+		slots[0], ok = v, t == wasm.I64
+	case int:
+		if slots[0], ok = uint64(v), t == wasm.I64; t == wasm.I32 {
+			slots[0], ok = uint64(uint32(v)), v >= math.MinInt32 && int64(v) <= math.MaxUint32
+		}
+	case float32:
+		slots[0], ok = uint64(math.Float32bits(v)), t == wasm.F32
+	case float64:
+		if slots[0], ok = math.Float64bits(v), t == wasm.F64; t == wasm.F32 {
+			return lowerNumber(t, float32(v))
+		}
+	case [16]byte:
+		slots, ok = [2]uint64{binary.LittleEndian.Uint64(v[:]), binary.LittleEndian.Uint64(v[8:])}, t == wasm.V128
+	}
+	return slots, ok
+}
+
+// A reference is a Go value that stands for something in a store.
+type reference interface {
+	// refIn returns the reference, which is null for a nil pointer. It is called
+	// inside s, which may not be the right store.
+	refIn(s *store.Store) (uint32, error)
+}
+
+// lowerRef returns a reference of t's hierarchy, if value can be one.
+func lowerRef(s *store.Store, t canon.ValType, value any) (ref uint32, ok bool, err error) {
+	top := t.Top()
+	holdsGo := top == wasm.HeapAny || top == wasm.HeapExtern
+	switch v := value.(type) {
+	case nil:
+		return 0, true, nil
+	case I31:
+		return uint32(v)<<1 | layout.I31Tag, holdsGo, nil
+	case *Struct, *Array:
+		ok = holdsGo
+	case *Func:
+		ok = top == wasm.HeapFunc
+	case *Exception:
+		ok = top == wasm.HeapExn
+	}
+	if ok {
+		ref, err = value.(reference).refIn(s)
+	} else if ok = holdsGo; ok {
+		ref, err = s.NewHost(value)
+	}
+	return ref, ok, err
+}
+
+func (f *Func) refIn(s *store.Store) (uint32, error) {
+	if f == nil {
+		return 0, nil
+	}
+	if _, err := f.resolve(s); err != nil {
+		return 0, err
+	}
+	return f.inner().Ref, nil
+}
+
+// describe names a value that does not fit.
+func describe(value any) string {
+	switch v := value.(type) {
+	case nil:
+		return "nil"
+	case int:
+		return fmt.Sprint("the int ", v)
+	case *Func:
+		if v != nil {
+			return v.Type().String()
+		}
+	case *Struct:
+		if v != nil {
+			return v.Type().String()
+		}
+	case *Array:
+		if v != nil {
+			return v.Type().String()
+		}
+	}
+	return fmt.Sprintf("%T", value)
+}
