@@ -36,13 +36,16 @@ func (b *Builder) Unary(op Op, t Type, x Value) Value {
 }
 
 // Binary appends arithmetic on, or a comparison of, two scalars of one type.
-func (b *Builder) Binary(op Op, x, y Value) Value {
-	t := b.TypeOf(x)
+func (b *Builder) Binary(op Op, x, y Value) Value { return b.Emit(b.BinaryInst(op, x, y)) }
+
+// BinaryInst returns the instruction that Builder.Binary appends.
+func (f *Func) BinaryInst(op Op, x, y Value) Inst {
+	t := f.TypeOf(x)
 	inst := Inst{Op: op, Type: t, Shape: t, Args: [3]Value{x, y}}
 	if op.IsComparison() {
 		inst.Type = I32
 	}
-	return b.Emit(inst)
+	return inst
 }
 
 // BinaryConst is Binary with a constant as the second operand.

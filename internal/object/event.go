@@ -1,0 +1,85 @@
+package object
+
+import (
+	"encoding/binary"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// Events say what holds from some instruction of a function on. They are read
+// only to build a stack trace, so they are stored small rather than for search:
+// each is a varint of the distance from the event before and the kind, then a
+// varint of what changed. The position of a trap is followed by its code.
+
+// An EventKind says what an Event changes.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	Position  EventKind = iota // for an access to linear memory, or a call
+	TrapPoint                  // for a call that reports a trap
+	Depth
+	endOfEvents
+	kindBits = 2
+)
+
+// UnknownDepth is the Depth while a tail call moves the return address.
+const UnknownDepth = 1<<32 - 1
+
+// An Event is a change at a PC, which counts from the start of its function.
+type Event struct {
+	PC    uint32
+	Kind  EventKind
+	Trap  trap.Code
+	Value uint32 // the position or the depth
+}
+
+// AppendEvents encodes the events of one function, which are in order of PC.
+func AppendEvents(out []byte, events []Event) []byte {
+	var pc, pos uint32
+	for _, e := range events {
+		out, pc = binary.AppendUvarint(out, uint64(e.PC-pc)<<kindBits|uint64(e.Kind)), e.PC
+		if e.Kind == Depth {
+			out = binary.AppendUvarint(out, uint64(e.Value))
+			continue
+		}
+		out, pos = binary.AppendVarint(out, int64(int32(e.Value-pos))), e.Value
+		if e.Kind == TrapPoint {
+			out = append(out, byte(e.Trap))
+		}
+	}
+	return append(out, byte(endOfEvents))
+}
+
+// A State is what the events up to some instruction amount to.
+type State struct {
+	Pos   ir.Pos // zero in a helper
+	Trap  trap.Code
+	Depth uint32 // how far the return address is above the stack pointer
+	// Exact says that the position is that of this very instruction.
+	Exact bool
+}
+
+// StateAt returns the state at the instruction of function that includes pc.
+func (m *Module) StateAt(function int, pc uint32) State {
+	var s State
+	events, at := m.Events[m.Funcs[function].Events:], m.Funcs[function].Start
+	for {
+		head, n := binary.Uvarint(events)
+		kind := EventKind(head & (1<<kindBits - 1))
+		if at += uint32(head >> kindBits); kind == endOfEvents || at > pc {
+			return s
+		}
+		if events = events[n:]; kind == Depth {
+			depth, n := binary.Uvarint(events)
+			s.Depth, events = uint32(depth), events[n:]
+			continue
+		}
+		delta, n := binary.Varint(events)
+		s.Pos, s.Trap, s.Exact, events = s.Pos+ir.Pos(delta), trap.None, at == pc, events[n:]
+		if kind == TrapPoint {
+			s.Trap, events = trap.Code(events[0]), events[1:]
+		}
+	}
+}

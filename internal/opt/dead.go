@@ -1,0 +1,53 @@
+package opt
+
+import (
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+)
+
+// isKept reports whether inst must run even if its value is unused.
+func isKept(inst *ir.Inst) bool {
+	if inst.Op == ir.Load || inst.Op == ir.LoadS {
+		return ir.CanFault(inst.Aux)
+	}
+	return inst.Op.Has(ir.Kept)
+}
+
+// RemoveDeadCode drops the instructions that no effect depends on. Parameters
+// and results stay, since together they give a signature.
+func (o *Optimizer) RemoveDeadCode(f *ir.Func) {
+	o.Func = f
+	o.live = container.Zeroed(o.live, len(f.Insts))
+	for _, b := range f.Blocks {
+		for _, v := range b.Insts {
+			if inst := f.Inst(v); isKept(inst) || inst.Op == ir.Param || inst.Op == ir.Result || inst.Op == ir.Caught {
+				o.markLive(v)
+			}
+		}
+	}
+	for _, b := range f.Blocks {
+		kept := b.Insts[:0]
+		for _, v := range b.Insts {
+			if o.live[v] {
+				kept = append(kept, v)
+			}
+		}
+		b.Insts = kept
+	}
+}
+
+func (o *Optimizer) markLive(v ir.Value) {
+	o.live[v] = true
+	for {
+		for _, arg := range o.Args(v) {
+			if !o.live[arg] {
+				o.live[arg] = true
+				o.work = append(o.work, arg)
+			}
+		}
+		if len(o.work) == 0 {
+			return
+		}
+		v = container.Pop(&o.work)
+	}
+}
