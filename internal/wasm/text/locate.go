@@ -78,12 +78,18 @@ func (t *trace) instructionAt(parsed, decoded []wasm.Expr, offset uint32) (at in
 
 func (t *trace) fieldAt(decoded *wasm.Module, offset uint32) (at int, ok bool) {
 	var nearest uint32
-	for section, starts := range decoded.Offsets {
-		for i, source := range t.fields[section] {
-			if start := starts[i]; nearest <= start && start <= offset {
-				nearest, at, ok = start, source, true
-			}
+	consider := func(start uint32, source int) {
+		if nearest <= start && start <= offset {
+			nearest, at, ok = start, source, true
 		}
+	}
+	for section, starts := range decoded.Offsets {
+		for i := range min(len(starts), len(t.fields[section])) {
+			consider(starts[i], t.fields[section][i])
+		}
+	}
+	for i, f := range decoded.Funcs {
+		consider(f.Offset, t.fields[wasm.SectionFunc][i])
 	}
 	return at, ok
 }

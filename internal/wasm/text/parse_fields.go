@@ -81,7 +81,6 @@ func (p *parser) extern(kind wasm.ExternKind) {
 	case wasm.ExternFunc:
 		m.Funcs = append(m.Funcs, p.function(index))
 		p.trace.field(wasm.SectionFunc, at)
-		p.trace.field(wasm.SectionCode, at)
 	case wasm.ExternTable:
 		m.Tables = append(m.Tables, p.table(index))
 		p.trace.field(wasm.SectionTable, at)

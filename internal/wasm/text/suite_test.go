@@ -160,28 +160,3 @@ func BenchmarkParse(b *testing.B) {
 		parsed(b, src)
 	}
 }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func parsed[T string | []byte](t testing.TB, src T) *wasm.Module {
-	t.Helper()
-	m, err := text.Parse([]byte(src))
-	if err != nil {
-		t.Fatalf("%v in\n%.2000s", err, src)
-	}
-	return m
-}
-
-func printed(t testing.TB, m *wasm.Module) []byte {
-	t.Helper()
-	var out bytes.Buffer
-	if err := text.Print(&out, m); err != nil {
-		t.Fatal(err)
-	}
-	return out.Bytes()
-}
