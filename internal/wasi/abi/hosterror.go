@@ -1,0 +1,78 @@
+package abi
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"syscall"
+)
+
+// hostErrors is searched in order, so exact codes precede the broad classes
+// of io/fs that they also belong to.
+var hostErrors = append(systemErrors, []hostError{
+	{syscall.EACCES, EACCES},
+	{syscall.EAGAIN, EAGAIN},
+	{syscall.EBADF, EBADF},
+	{syscall.EBUSY, EBUSY},
+	{syscall.ECONNRESET, ECONNRESET},
+	{syscall.EDQUOT, EDQUOT},
+	{syscall.EEXIST, EEXIST},
+	{syscall.EFAULT, EFAULT},
+	{syscall.EFBIG, EFBIG},
+	{syscall.EILSEQ, EILSEQ},
+	{syscall.EINTR, EINTR},
+	{syscall.EINVAL, EINVAL},
+	{syscall.EIO, EIO},
+	{syscall.EISDIR, EISDIR},
+	{syscall.ELOOP, ELOOP},
+	{syscall.EMFILE, EMFILE},
+	{syscall.EMLINK, EMLINK},
+	{syscall.ENAMETOOLONG, ENAMETOOLONG},
+	{syscall.ENFILE, ENFILE},
+	{syscall.ENODEV, ENODEV},
+	{syscall.ENOENT, ENOENT},
+	{syscall.ENOMEM, ENOMEM},
+	{syscall.ENOSPC, ENOSPC},
+	{syscall.ENOSYS, ENOSYS},
+	{syscall.ENOTDIR, ENOTDIR},
+	{syscall.ENOTEMPTY, ENOTEMPTY},
+	{syscall.ENOTSOCK, ENOTSOCK},
+	{syscall.ENOTSUP, ENOTSUP},
+	{syscall.ENXIO, ENXIO},
+	{syscall.EOVERFLOW, EOVERFLOW},
+	{syscall.EPERM, EPERM},
+	{syscall.EPIPE, EPIPE},
+	{syscall.EROFS, EROFS},
+	{syscall.ESPIPE, ESPIPE},
+	{syscall.ESTALE, ESTALE},
+	{syscall.ETIMEDOUT, ETIMEDOUT},
+	{syscall.EXDEV, EXDEV},
+	{fs.ErrNotExist, ENOENT},
+	{fs.ErrExist, EEXIST},
+	{fs.ErrPermission, EACCES},
+	{fs.ErrInvalid, EINVAL},
+	{fs.ErrClosed, EBADF},
+	{io.ErrClosedPipe, EPIPE},
+	{errors.ErrUnsupported, ENOTSUP},
+}...)
+
+type hostError struct {
+	err   error
+	errno Errno
+}
+
+// ErrnoOf returns what a guest is told about err.
+func ErrnoOf(err error) Errno {
+	if err == nil {
+		return Success
+	}
+	if errno, ok := err.(Errno); ok {
+		return errno
+	}
+	for _, known := range hostErrors {
+		if errors.Is(err, known.err) {
+			return known.errno
+		}
+	}
+	return EIO
+}

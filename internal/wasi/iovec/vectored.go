@@ -1,0 +1,21 @@
+//go:build linux || darwin
+
+package iovec
+
+import "golang.org/x/sys/unix"
+
+// Read fills bufs from a host descriptor in one system call.
+func Read(fd int, bufs [][]byte, offset int64) (int, error) {
+	if offset == Current {
+		return unix.Readv(fd, bufs)
+	}
+	return unix.Preadv(fd, bufs, offset)
+}
+
+// Write writes bufs to a host descriptor in one system call.
+func Write(fd int, bufs [][]byte, offset int64) (int, error) {
+	if offset == Current {
+		return unix.Writev(fd, bufs)
+	}
+	return unix.Pwritev(fd, bufs, offset)
+}

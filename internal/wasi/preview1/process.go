@@ -1,0 +1,110 @@
+// Package preview1 implements the calls of WASI preview 1 on plain bytes and
+// slots. It knows no engine: [Functions] is all that one has to bind.
+//
+// Every call checks the addresses of its results before it has any effect, and
+// reads each argument from memory once, since another thread may be writing.
+package preview1
+
+import (
+	"io"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/stream"
+	"github.com/tamarack/tamarack/internal/wasi/vfs"
+)
+
+// A Clock is a guest's source of time.
+type Clock interface {
+	Now() time.Time
+	Elapsed() time.Duration
+	After(d time.Duration) <-chan time.Time
+}
+
+// Grants are what a Process starts with. Only the streams may be nil.
+type Grants struct {
+	Args, Env      []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Clock          Clock
+	Random         io.Reader
+	MaxDescriptors int
+}
+
+// A Process is the state that the threads of one guest share.
+type Process struct {
+	args, env   []string
+	clock       Clock
+	descriptors table
+	inputs      stream.Signal
+
+	randomMu sync.Mutex
+	random   io.Reader
+}
+
+// NewProcess returns a Process with the three standard descriptors.
+func NewProcess(g Grants) *Process {
+	p := &Process{args: g.Args, env: g.Env, clock: g.Clock, random: g.Random}
+	stdout := newOutput(g.Stdout)
+	stderr := stdout
+	if sameWriter(g.Stdout, g.Stderr) {
+		stdout.users.Add(1)
+	} else {
+		stderr = newOutput(g.Stderr)
+	}
+
+	stdio := &[...]descriptor{
+		{stdio: g.Stdin, input: stream.NewInput(g.Stdin, &p.inputs)},
+		{stdio: g.Stdout, output: stdout},
+		{stdio: g.Stderr, output: stderr},
+	}
+	stdio[0].init(abi.StreamRights&^abi.RightWrite, 0, 0)
+	stdio[1].init(abi.StreamRights&^abi.RightRead, 0, 0)
+	stdio[2].init(abi.StreamRights&^abi.RightRead, 0, 0)
+	p.descriptors.open = append(make([]*descriptor, 0, 8), &stdio[0], &stdio[1], &stdio[2])
+	p.descriptors.count, p.descriptors.limit = len(stdio), g.MaxDescriptors
+	return p
+}
+
+// Mount gives the guest dir under the given name. The Process owns dir from
+// now on, even if there is no descriptor left for it.
+func (p *Process) Mount(name string, dir vfs.Dir, readOnly bool) error {
+	d := &descriptor{node: dir, dir: dir, mount: &mount{readOnly}, preopen: name}
+	d.init(abi.DirRights, abi.DirRights|abi.FileRights, 0)
+	_, err := p.descriptors.add(func() (*descriptor, error) { return d, nil })
+	if err == abi.EMFILE {
+		_ = dir.Close()
+	}
+	return err
+}
+
+// Close closes every descriptor. One that a call is using closes when that
+// call returns.
+func (p *Process) Close() error { return p.descriptors.closeAll() }
+
+// An output is a stream that standard output and error may share, so that one
+// writer is never written concurrently.
+type output struct {
+	*stream.Output
+	users atomic.Int32
+}
+
+func newOutput(w io.Writer) *output {
+	out := &output{Output: stream.NewOutput(w)}
+	out.users.Store(1)
+	return out
+}
+
+func (out *output) release() {
+	if out.users.Add(-1) == 0 {
+		out.Close()
+	}
+}
+
+// sameWriter is a == b, without a panic on values that cannot be compared.
+func sameWriter(a, b io.Writer) bool {
+	return reflect.ValueOf(a).Comparable() && a == b
+}

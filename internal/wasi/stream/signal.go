@@ -1,0 +1,49 @@
+package stream
+
+import (
+	"slices"
+	"sync"
+)
+
+// A Signal wakes those who wait for any of a guest's inputs. A waiter joins,
+// then looks at the inputs, then waits, so it misses nothing. The zero value
+// is ready to use.
+type Signal struct {
+	mu      sync.Mutex
+	waiting []chan struct{}
+	spare   []chan struct{}
+}
+
+// Join returns a channel that delivers when an input may have become ready.
+func (s *Signal) Join() chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var wake chan struct{}
+	if last := len(s.spare) - 1; last >= 0 {
+		wake, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		wake = make(chan struct{}, 1)
+	}
+	s.waiting = append(s.waiting, wake)
+	return wake
+}
+
+// Leave gives back a channel from Join.
+func (s *Signal) Leave(wake chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.Index(s.waiting, wake)
+	s.waiting = slices.Delete(s.waiting, i, i+1)
+	s.spare = append(s.spare, wake)
+}
+
+func (s *Signal) broadcast() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, wake := range s.waiting {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	}
+}

@@ -1,0 +1,23 @@
+//go:build !windows
+
+package vfs
+
+import (
+	"os"
+	"syscall"
+
+	"github.com/tamarack/tamarack/internal/wasi/abi"
+)
+
+// identify adds to stat what a FileInfo does not tell.
+func identify(file *os.File, stat *abi.Stat) {
+	info, err := file.Stat()
+	if err != nil {
+		return
+	}
+	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
+		stat.Device, stat.Inode, stat.Links = uint64(sys.Dev), uint64(sys.Ino), uint64(sys.Nlink)
+	}
+}
+
+func setFileTimes(*os.File, Times) error { return abi.ENOTSUP }
