@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -37,6 +38,13 @@ type Config struct {
 	// GCStress moves all objects at every opportunity, which is very slow. It
 	// serves to test the compiler and the collector.
 	GCStress bool
+	// CacheDir, if set, is a folder in which Compile keeps native code and looks
+	// for it. Any number of engines and processes may share it, and it may be
+	// deleted at any time. Whoever can write to it can run code in this process.
+	// If it cannot be read or written, Compile does without.
+	CacheDir string
+	// CacheLimit bounds the bytes in CacheDir. Code unused for longest goes first.
+	CacheLimit int64
 }
 
 // An Engine compiles modules and makes stores. It is safe for concurrent use.
@@ -56,6 +64,9 @@ func NewEngine(config Config) (*Engine, error) {
 	if config.HeapLimit > heap.MaxLimit {
 		return nil, fmt.Errorf("a heap limit of %d bytes is above the maximum, %d", config.HeapLimit, uint64(heap.MaxLimit))
 	}
+	if config.CacheLimit = cmp.Or(config.CacheLimit, DefaultCacheLimit); config.CacheLimit < 0 {
+		return nil, fmt.Errorf("a cache limit of %d bytes is negative", config.CacheLimit)
+	}
 	return &Engine{config: config}, nil
 }
 
@@ -65,7 +76,15 @@ func (e *Engine) Config() Config { return e.config }
 // Compile validates and compiles a module in the binary or the text format. It
 // keeps no reference to source. A fault in the module is a [*ValidationError].
 func (e *Engine) Compile(ctx context.Context, source []byte) (*Module, error) {
-	encoded, valid, err := read(ctx, bytes.Clone(source))
+	if e.config.CacheDir != "" && e.config.Backend == Native {
+		return e.compileCached(ctx, bytes.Clone(source))
+	}
+	return e.compile(ctx, bytes.Clone(source))
+}
+
+// compile makes a module that shares its bytes with source.
+func (e *Engine) compile(ctx context.Context, source []byte) (*Module, error) {
+	encoded, valid, err := read(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +107,9 @@ func isText(source []byte) bool { return len(source) > 0 && source[0] != 0 }
 
 // read returns a module in the binary format, and decoded and validated.
 func read(ctx context.Context, source []byte) (encoded []byte, valid *validate.Module, err error) {
+	if IsCompiled(source) {
+		return nil, nil, errors.New("this is a compiled file, not WebAssembly; only Engine.Load takes one")
+	}
 	if encoded = source; isText(source) {
 		parsed, err := text.Parse(source)
 		if err != nil {

@@ -24,10 +24,8 @@ import (
 
 // A File is a compiled module.
 type File struct {
-	Target string // the settings and processor features that Code depends on
-	// Source is the module's binary. A cache entry has its key instead, as
-	// whoever looks for it has the binary.
-	Source []byte
+	Target string         // the settings and processor features that Code depends on
+	Source []byte         // the module's binary
 	Usage  validate.Usage // so that loading need not read the function bodies
 	Code   []byte         // with its side tables
 }

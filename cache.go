@@ -1,0 +1,56 @@
+package tamarack
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/tamarack/tamarack/internal/cache"
+	"github.com/tamarack/tamarack/internal/precompiled"
+)
+
+// DefaultCacheLimit is the CacheLimit of the zero Config.
+const DefaultCacheLimit = 1 << 30
+
+// compileCached is compile by way of the cache. Whatever is wrong with the folder
+// or an entry makes it compile as if there were none.
+//
+// An entry is a compiled file whose target includes its key, so that it cannot
+// pass for another. If source is the module's binary, the entry leaves that out.
+func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	folder := cache.Cache{Dir: e.config.CacheDir, Limit: e.config.CacheLimit}
+	key := cache.NewKey(precompiled.Build()+"\n"+e.target(), source)
+	target := fmt.Sprintf("%s %x", e.target(), key)
+	if m, err := e.loadEntry(folder, key, target, source); err == nil {
+		return m, nil
+	}
+	m, err := e.compile(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	var assembled []byte
+	if isText(source) {
+		assembled = m.binary
+	}
+	if entry, err := m.file(target, assembled); err == nil {
+		_ = folder.Put(key, entry, entry.Size())
+	}
+	return m, nil
+}
+
+func (e *Engine) loadEntry(folder cache.Cache, key cache.Key, target string, source []byte) (*Module, error) {
+	entry, err := folder.Get(key)
+	if err != nil {
+		return nil, err
+	}
+	file, err := precompiled.Decode(entry, target)
+	if err != nil {
+		return nil, err
+	}
+	if !isText(source) {
+		file.Source = source
+	}
+	return e.load(file)
+}

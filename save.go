@@ -1,0 +1,78 @@
+package tamarack
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/tamarack/tamarack/internal/precompiled"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+)
+
+// The errors of [Engine.Load], to test for with [errors.Is]. After either,
+// compile the module again.
+var (
+	// ErrIncompatible says that a file is from another build, or for other
+	// settings or another kind of processor.
+	ErrIncompatible = precompiled.ErrIncompatible
+	// ErrDamaged says that a file is cut short or has changed.
+	ErrDamaged = precompiled.ErrDamaged
+)
+
+// Save writes the module as a compiled file, which [Engine.Load] reads much
+// faster than Compile reads the source. The same module and settings always give
+// the same bytes.
+//
+// Only the same build of this package loads the file. For a version that the go
+// command has downloaded, that is any program built with that version and the
+// same Go release. For a checkout or a vendored copy, it is this very executable.
+func (m *Module) Save(w io.Writer) error {
+	file, err := m.file(m.engine.target(), m.binary)
+	if err == nil {
+		_, err = file.WriteTo(w)
+	}
+	return err
+}
+
+// IsCompiled reports whether data starts as the files of [Module.Save] do.
+func IsCompiled(data []byte) bool { return precompiled.Is(data) }
+
+// Load returns the module that [Module.Save] wrote. It keeps no reference to data.
+//
+// A compiled file holds machine code, which runs unchecked. Trust it as you
+// would an executable: Load detects damage, but not tampering.
+func (e *Engine) Load(data []byte) (*Module, error) {
+	file, err := precompiled.Decode(bytes.Clone(data), e.target())
+	if err != nil {
+		return nil, err
+	}
+	return e.load(file)
+}
+
+func (m *Module) file(target string, source []byte) (precompiled.Pieces, error) {
+	code, err := m.savedCode()
+	if err != nil {
+		return nil, err
+	}
+	file := precompiled.File{Target: target, Source: source, Usage: m.inner.Usage, Code: code}
+	return file.Encode(), nil
+}
+
+// load makes a module that shares its bytes with file.
+func (e *Engine) load(file *precompiled.File) (*Module, error) {
+	var valid *validate.Module
+	decoded, err := binary.Decode(file.Source)
+	if err == nil {
+		valid, err = validate.Declarations(decoded)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	valid.Usage = file.Usage
+	code, err := e.loadCode(valid, file.Code)
+	if err != nil {
+		return nil, err
+	}
+	return e.newModule(file.Source, valid, code), nil
+}
