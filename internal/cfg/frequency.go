@@ -135,9 +135,12 @@ func (g *Graph) isColdEdge(b *ir.Block, i int) bool {
 	return g.doomed[to.ID] && !g.doomed[b.ID]
 }
 
+// Chance estimates how likely b is to leave along its edge i.
+func (g *Graph) Chance(b *ir.Block, i int) float32 { return g.chance[int(g.firstEdge[b.ID])+i] }
+
 // EdgeFreq estimates how often b leaves along its edge i.
 func (g *Graph) EdgeFreq(b *ir.Block, i int) float32 {
-	return float32(g.Freq[b.ID] * g.chance[int(g.firstEdge[b.ID])+i]) // rounded, so that no host fuses it
+	return float32(g.Freq[b.ID] * g.Chance(b, i)) // rounded, so that no host fuses it
 }
 
 // Analyze sorts f's blocks, finds its loops and estimates its frequencies.

@@ -1,0 +1,243 @@
+package regalloc
+
+import (
+	"github.com/tamarack/tamarack/internal/cfg"
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+)
+
+// Within a block the next use of a value is known. Beyond it a value has a score:
+// the chance that it is used at all, less for each instruction, call and loop
+// exit on the way. Unlike a least distance, that weighs all paths, so that in an
+// interpreter what every handler uses comes before what one handler uses at once.
+const (
+	instDecay = 0.997
+	callDecay = 0.6
+	exitDecay = 0.02
+	// A score at or below this is that of a value that the loop does not use.
+	unusedInLoop = exitDecay
+
+	tiny        = 1e-12 // keeps live values above 0, and products clear of slow denormals
+	usedInBlock = 2
+)
+
+type liveness struct {
+	exposed []exposure
+	found   []exposure // with the value in next
+	liveIn  []liveValue
+	liveOut []ir.Value
+	marks   []ir.Value // by block
+	stack   []*ir.Block
+
+	after     []float32 // by operand: the value's urgency after the instruction
+	callsUpTo []float64 // by position: the frequencies of the calls before it
+	loops     []loopLoad
+	liveRefs  []ir.Value
+	constants []ir.Value
+	mapped    []ir.Value // what StackMaps indexes until finish
+	hasRefs   bool
+}
+
+// An exposure is a block in which a value is used before any definition.
+type exposure struct {
+	block int32
+	next  uint32
+	score float32 // 0 if only an edge uses it
+}
+
+type liveValue struct {
+	value   ir.Value
+	score   float32
+	urgency float32
+	used    bool // in this block, which settles its score
+}
+
+// A loopLoad is what a loop's hot blocks ask of the registers.
+type loopLoad struct {
+	calls    float32 // their summed frequency
+	pressure [mach.NumClasses]int32
+}
+
+func (a *Allocator) liveInto(b *ir.Block) []liveValue {
+	r := a.blocks[b.ID].liveIn
+	return a.liveIn[r.Start:r.End]
+}
+
+func (a *Allocator) findLiveness() {
+	a.loops = container.Zeroed(a.loops, len(a.Graph.Loops))
+	a.findUses()
+	a.findLiveIns()
+	// Scores take one round to cross each back edge.
+	for range min(len(a.Graph.Loops)-1, 2) {
+		for i := len(a.Order) - 1; i >= 0; i-- {
+			a.scoreBlock(a.Order[i])
+			a.clearLiveOut()
+		}
+	}
+	a.after = container.Sized(a.after, len(a.Operands))
+	a.links, a.mapped, a.StackMaps = append(a.links[:0], link{}), a.mapped[:0], a.StackMaps[:0]
+	if a.hasRefs {
+		a.StackMaps = container.Zeroed(a.StackMaps, len(a.Insts))
+	}
+	for i := len(a.Order) - 1; i >= 0; i-- {
+		a.scoreBlock(a.Order[i])
+		a.scanBlock(a.Order[i])
+	}
+	for id := 1; id < len(a.loops); id++ {
+		inner, outer := &a.loops[id], &a.loops[a.Graph.Loops[id].Parent]
+		outer.calls += inner.calls
+		for class, pressure := range inner.pressure {
+			outer.pressure[class] = max(outer.pressure[class], pressure)
+		}
+	}
+}
+
+// findUses numbers the instructions, and lists for each value the other blocks
+// that use it.
+func (a *Allocator) findUses() {
+	a.exposed, a.callsUpTo, a.hasRefs = append(a.exposed[:0], exposure{}), a.callsUpTo[:0], false
+	calls := 0.0
+	for _, b := range a.Order {
+		info, code, freq := &a.blocks[b.ID], a.Code[b.ID], a.Graph.Freq[b.ID]
+		info.start, info.decay = uint32(len(a.callsUpTo)), 1
+		for _, phi := range a.IR.Phis(b) {
+			a.noteDef(phi, b, 0)
+			a.values[phi].inPhi = true
+		}
+		for i := code.Start; i < code.End; i++ {
+			inst := &a.Insts[i]
+			for _, op := range a.OperandsOf(inst) {
+				if op.Role != mach.Use {
+					a.noteDef(op.Value, b, freq)
+				} else if op.Value != ir.None {
+					a.values[op.Value].useFreq += freq
+					a.noteUse(op.Value, b, info.decay)
+				}
+			}
+			a.callsUpTo = append(a.callsUpTo, calls)
+			if info.decay = max(info.decay*instDecay, tiny); inst.Flags&mach.Call != 0 {
+				calls += float64(freq)
+				info.decay *= callDecay
+				info.throws = info.throws || inst.Flags&mach.Throws != 0
+				a.loops[a.Graph.LoopOf(b.ID)].calls += freq
+			}
+		}
+		for _, e := range b.Succs {
+			for _, phi := range a.IR.Phis(e.Block) {
+				arg := a.IR.Args(phi)[e.Index]
+				a.values[arg].inPhi = true
+				a.noteUse(arg, b, 0)
+			}
+		}
+	}
+	a.callsUpTo = append(a.callsUpTo, calls)
+}
+
+func (a *Allocator) noteDef(v ir.Value, b *ir.Block, freq float32) {
+	val := &a.values[v]
+	val.defBlock, val.defFreq = b.ID, freq
+	a.hasRefs = a.hasRefs || val.isRef
+}
+
+func (a *Allocator) noteUse(v ir.Value, b *ir.Block, score float32) {
+	val := &a.values[v]
+	if val.stamp == b.ID+1 || val.isConst {
+		return
+	}
+	if val.stamp = b.ID + 1; val.defBlock == b.ID {
+		val.usedAtOnce, val.score = score != 0, score // counts for a phi
+		return
+	}
+	a.exposed = append(a.exposed, exposure{b.ID, val.uses, score})
+	val.uses = uint32(len(a.exposed) - 1)
+}
+
+// findLiveIns walks back from the uses of each value to its definition.
+func (a *Allocator) findLiveIns() {
+	a.marks = container.Zeroed(a.marks, len(a.blocks))
+	a.found = a.found[:0]
+	for i := range a.values {
+		v, val := ir.Value(i), &a.values[i]
+		if val.stamp = 0; val.uses == 0 {
+			continue
+		}
+		a.marks[val.defBlock] = v
+		for use := val.uses; use != 0; use = a.exposed[use].next {
+			a.markLiveIn(v, a.IR.Blocks[a.exposed[use].block], a.exposed[use].score)
+		}
+		for val.uses = 0; len(a.stack) > 0; {
+			for _, e := range container.Pop(&a.stack).Preds {
+				if a.marks[e.Block.ID] != v {
+					a.markLiveIn(v, e.Block, 0)
+				}
+			}
+		}
+	}
+	total := uint32(0)
+	for i := range a.blocks {
+		r := &a.blocks[i].liveIn
+		r.Start, r.End, total = total, total, total+r.End
+	}
+	a.liveIn = container.Sized(a.liveIn, int(total))
+	for _, e := range a.found {
+		r := &a.blocks[e.block].liveIn
+		a.liveIn[r.End] = liveValue{value: ir.Value(e.next), score: e.score, used: e.score != 0}
+		r.End++
+	}
+}
+
+func (a *Allocator) markLiveIn(v ir.Value, b *ir.Block, score float32) {
+	a.marks[b.ID] = v
+	a.blocks[b.ID].liveIn.End++
+	a.found = append(a.found, exposure{b.ID, uint32(v), score})
+	a.stack = append(a.stack, b)
+}
+
+// scoreBlock gives the values that are live out of b their urgency there, and
+// carries it to the top of b as their score.
+func (a *Allocator) scoreBlock(b *ir.Block) {
+	a.liveOut = a.liveOut[:0]
+	loop := a.Graph.LoopOf(b.ID)
+	for i, e := range b.Succs {
+		chance := a.Graph.Chance(b, i)
+		if loop != cfg.NoLoop && !a.Graph.InLoop(e.Block.ID, loop) {
+			chance *= exitDecay
+		}
+		for _, live := range a.liveInto(e.Block) {
+			a.addLiveOut(live.value, chance*live.score)
+		}
+		for _, phi := range a.IR.Phis(e.Block) {
+			if arg := a.IR.Args(phi)[e.Index]; !a.values[arg].isConst {
+				a.addLiveOut(arg, chance*a.values[phi].score)
+			}
+		}
+	}
+	decay, liveIn := a.blocks[b.ID].decay, a.liveInto(b)
+	for i := range liveIn {
+		if live := &liveIn[i]; !live.used {
+			live.score = max(a.values[live.value].urgency*decay, tiny)
+		}
+	}
+	for _, phi := range a.IR.Phis(b) {
+		if val := &a.values[phi]; !val.usedAtOnce {
+			val.score = max(val.urgency*decay, tiny)
+		}
+	}
+}
+
+func (a *Allocator) addLiveOut(v ir.Value, score float32) {
+	val := &a.values[v]
+	if val.urgency == 0 {
+		a.liveOut = append(a.liveOut, v)
+	}
+	if val.urgency += score + tiny; val.urgency > 1 {
+		val.urgency = 1
+	}
+}
+
+func (a *Allocator) clearLiveOut() {
+	for _, v := range a.liveOut {
+		a.values[v].urgency = 0
+	}
+}
