@@ -2,6 +2,7 @@ package heap
 
 import (
 	"encoding/binary"
+	"runtime"
 
 	"github.com/tamarack/tamarack/internal/layout"
 )
@@ -19,13 +20,27 @@ func (h *Heap) Collect() {
 
 // collect reports whether it has made room for need more bytes.
 func (h *Heap) collect(need uint64) bool {
+	fits, held := h.copyLive(need)
+	if held > 0 && (!fits || held > 2*h.lastHeld+minHeld) {
+		// Handles are too small to prompt Go's collector, which alone can tell
+		// which of them are dead.
+		runtime.GC()
+		fits, held = h.copyLive(need)
+		h.lastHeld = held
+	}
+	h.lastHeld = min(h.lastHeld, held)
+	return fits
+}
+
+// copyLive is one collection. It also returns the bytes that only handles hold.
+func (h *Heap) copyLive(need uint64) (fits bool, held uint64) {
 	oldStart, oldTop := h.start, h.cursor()
 	start := uint64(layout.HeapHeader)
 	if h.stress {
 		start = h.stressStart(need)
 	}
 	if h.spare.Commit(max(oldTop, start+oldTop-oldStart)) != nil {
-		return false
+		return false, 0
 	}
 	if h.stress {
 		// A stale reference would be resolved against the new base.
@@ -39,20 +54,26 @@ func (h *Heap) collect(need uint64) bool {
 		return c.forward(ref)
 	}
 	h.owner.VisitRoots(visit)
-	h.visitHandles(visit)
 	c.scan(uint32(start))
+	reachable := c.top
+	h.visitHandles(visit)
+	c.scan(reachable)
 
 	if h.stress {
 		h.current.poison(oldStart, oldTop)
 	}
 	top := uint64(c.top)
-	h.current, h.spare = h.spare, h.current
-	h.current.dirty = max(h.current.dirty, top)
-	h.Bytes, h.start, h.values = c.to, start, c.values
+	h.spare.dirty = max(h.spare.dirty, top)
+	if h.large() {
+		copy(c.from[start:top], c.to[start:top])
+	} else {
+		h.current, h.spare = h.spare, h.current
+	}
+	h.Bytes, h.start, h.values = h.current.Bytes(), start, c.values
 	h.setStretch(top, top)
 	h.collections++
 	h.owner.HeapMoved()
-	return h.resize(top-start+roots*layout.ObjectAlign, need)
+	return h.resize(top-start+roots*layout.ObjectAlign, need), top - uint64(reachable)
 }
 
 // A copier moves objects in Cheney's order: those in to, from the one being

@@ -47,6 +47,7 @@ type Heap struct {
 	values         []any // what host objects stand for
 	maxValues      int   // how many of them bring on a collection
 	handles        []weak.Pointer[Handle]
+	lastHeld       uint64 // what live handles alone were last known to hold
 	collections    uint64
 	unused         [2]uint64 // stands in for a space, with no free stretch
 }

@@ -15,6 +15,10 @@ var HostShape = Shape{Size: layout.ObjectAlign, Host: true}
 // Their objects are tiny whatever they hold on to, so they are counted too.
 const minValues = 256
 
+// minHeld is how many more bytes handles alone must hold before it is worth
+// running Go's collector to find the dead ones.
+const minHeld = 64 << 20
+
 // NewHost is Allocate for an object that stands for value. Its type has HostShape.
 func (h *Heap) NewHost(id layout.TypeID, value any) uint32 {
 	if len(h.values) >= h.maxValues {

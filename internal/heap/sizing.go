@@ -11,9 +11,12 @@ const (
 	smallRatio = 8
 	largeBase  = 64 << 20
 	largeRatio = 2
-	// A spare space up to this size stays in memory between collections.
-	keptSpare = 64 << 20
 )
+
+// large reports whether the survivors of a collection are moved back in one
+// block, rather than the spaces swapped. The spare space then needs memory only
+// for them, and no page is given back just to be faulted in again.
+func (h *Heap) large() bool { return h.end > largeBase && !h.stress }
 
 // resize decides when to collect next, from the work that the last collection
 // took, and reports whether need more bytes fit.
@@ -34,10 +37,10 @@ func (h *Heap) resize(work, need uint64) bool {
 		fits = false
 	}
 	h.current.trim(h.end)
-	if h.end <= keptSpare {
-		h.spare.trim(h.end)
-	} else {
+	if h.large() {
 		h.spare.trim(top)
+	} else {
+		h.spare.trim(h.end)
 	}
 	return fits
 }

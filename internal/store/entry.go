@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"errors"
+	"time"
 
+	"github.com/tamarack/tamarack/internal/sys"
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
@@ -65,7 +67,7 @@ func (c *Caller) Leave() {
 		c.borrowed.giveBack()
 		return
 	}
-	s.state.Store(idle)
+	sys.StoreRelease(&s.state, idle)
 	if s.closing.Load() {
 		s.freeIfIdle()
 	}
@@ -74,10 +76,15 @@ func (c *Caller) Leave() {
 // Close frees the store: at once if it is idle, or else when it is left, which
 // Poll hastens. Any goroutine may call it, any number of times.
 func (s *Store) Close() {
-	if s.closing.CompareAndSwap(false, true) {
-		close(s.closed)
+	if !s.closing.CompareAndSwap(false, true) {
+		return
 	}
-	s.freeIfIdle()
+	close(s.closed)
+	if s.freeIfIdle(); s.state.Load() != freed {
+		// Leave has no fence, so one that is under way may have missed the flag
+		// while its own store was not visible yet.
+		time.AfterFunc(time.Millisecond, s.freeIfIdle)
+	}
 }
 
 func (s *Store) freeIfIdle() {

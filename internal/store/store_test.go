@@ -1,0 +1,219 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// idleMachine runs no code. What takes a real one is tested in package tamarack.
+type idleMachine struct{}
+
+func (idleMachine) Call(context.Context, *Func, []uint64) error { return nil }
+func (idleMachine) Roots(func(uint32) uint32)                   {}
+func (idleMachine) HostEntry() uint64                           { return 0xe0 }
+func (idleMachine) Close()                                      {}
+func (idleMachine) Entry(function uint32) uint64                { return 0xf00 + uint64(function) }
+
+func newStore(t testing.TB) *Store {
+	s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, HeapLimit: 8 << 20, Stress: true})
+	t.Cleanup(s.Close)
+	return s
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func instantiate(t testing.TB, s *Store, source string, imports ...Extern) *Instance {
+	t.Helper()
+	decoded := must(binary.Decode(binary.Encode(must(text.Parse([]byte(source))))))
+	in := must(s.Instantiate(NewModule(must(validate.Validate(t.Context(), decoded)), idleMachine{}), imports))
+	if err := in.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return in
+}
+
+func TestContextsFollowTheStore(t *testing.T) {
+	s := newStore(t)
+	first := instantiate(t, s, `(memory 1) (table 0 funcref) (global (export "g") (mut i64) (i64.const 7)) (func)`)
+	second := instantiate(t, s, `(import "" "" (global (mut i64))) (type $a (array i8))
+		(global anyref (array.new_default $a (i32.const 1)))`, first.Globals[0])
+	for range 100 {
+		s.NewFunc(&HostFunc{Type: first.Func(0).Type})
+		s.NewTag(first.Func(0).Type)
+	}
+	s.Heap.Collect()
+	at, f := first.Module.Layout, first.Func(0)
+	for offset, want := range map[uint32]uint64{
+		layout.MemoryBase:                  sys.Address(&first.Memories[0].Bytes()[0]),
+		layout.HostEntry:                   0xe0,
+		layout.FuncRecords:                 sys.Address(s.Record(0)),
+		layout.Descriptors:                 sys.Address(&s.descriptors[0]),
+		layout.HeapBase:                    sys.Address(&s.Heap.Bytes[0]),
+		at.Memory(0) + layout.MemoryLength: sys.Address(&first.Memories[0].length),
+		at.Table(0):                        sys.Address(&first.Tables[0].header),
+		at.Global(0):                       7,
+	} {
+		if got := first.context[offset/8]; got != want {
+			t.Errorf("offset %d holds %#x, want %#x", offset, got, want)
+		}
+	}
+	if second.context[second.Module.Layout.Global(0)/8] != first.Context+uint64(at.Global(0)) {
+		t.Error("an imported global is not the address of the exporter's cell")
+	}
+	want := layout.FuncRecord{Code: 0xf00, Context: first.Context, Memory: first.context[0], Type: first.Type(0).ID, Self: f.Ref}
+	if *s.Record(f.Ref) != want || s.Func(f.Ref) != f || first.Tables[0].header.Elems == 0 {
+		t.Errorf("record %+v, want %+v; table %+v", *s.Record(f.Ref), want, first.Tables[0].header)
+	}
+}
+
+func TestDescriptorsListAncestors(t *testing.T) {
+	source := "(type (sub (struct)))"
+	for _, super := range "0123456789" {
+		source += "(type (sub " + string(super) + " (struct)))"
+	}
+	s := newStore(t)
+	in := instantiate(t, s, source)
+	for _, depth := range []uint32{10, 1} {
+		id, want := in.Type(depth).ID, []uint32{layout.KindStruct, depth}
+		for i := range depth + 1 {
+			want = append(want, in.Type(i).ID)
+		}
+		want = append(want, make([]uint32, max(0, minDescriptor-len(want)))...)
+		if got := s.descriptors[id/4:][:len(want)]; !slices.Equal(got, want) {
+			t.Errorf("depth %d: %v, want %v", depth, got, want)
+		}
+	}
+	if !s.IsSubtype(in.Type(10).ID, in.Type(9)) || s.IsSubtype(in.Type(9).ID, in.Type(10)) || s.IsSubtype(0, in.Type(0)) {
+		t.Error("IsSubtype disagrees with the displays")
+	}
+}
+
+func TestLongOperationsEqualShortOnes(t *testing.T) {
+	in := instantiate(t, newStore(t), `(memory 16)`)
+	random := rand.New(rand.NewPCG(1, 2))
+	memory := in.Memories[0].Bytes()
+	size := uint64(len(memory))
+	for range 30 {
+		for i := 0; i < len(memory); i += 7 {
+			memory[i] = byte(random.Uint32())
+		}
+		want := bytes.Clone(memory)
+		length := random.Uint64N(size)
+		to, from := random.Uint64N(size-length+1), random.Uint64N(size-length+1)
+		op := ir.MemoryCopy
+		if copy(want[to:to+length], memory[from:]); random.IntN(3) == 0 {
+			op = ir.MemoryFill
+			copy(want[to:], bytes.Repeat([]byte{byte(from)}, int(length)))
+		}
+		if err := in.Perform(t.Context(), op, 0, 0, 0, []uint64{to, from, length}); err != nil || !bytes.Equal(memory, want) {
+			t.Fatalf("%v %d %d %d differs; error %v", op, to, from, length, err)
+		}
+	}
+}
+
+func TestLongOperationsWatchContext(t *testing.T) {
+	s := newStore(t)
+	in := instantiate(t, s, `(memory 16) (table 600000 funcref) (type (array (mut i64)))`)
+	array := s.Heap.NewHandle(must(s.NewArray(in.Type(0), 100_000)))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, op := range []ir.Op{ir.MemoryFill, ir.MemoryCopy, ir.TableFill, ir.TableCopy, ir.ArrayNew, ir.ArrayFill, ir.ArrayCopy} {
+		slots := []uint64{1, 0, 590_000}
+		switch ref := uint64(array.Ref); op {
+		case ir.ArrayNew:
+			slots = []uint64{1, 100_000}
+		case ir.ArrayFill:
+			slots = []uint64{ref, 0, 1, 100_000}
+		case ir.ArrayCopy:
+			slots = []uint64{ref, 1, ref, 0, 99_999}
+		}
+		if err := in.Perform(ctx, op, 0, 0, 0, slots); !errors.Is(err, context.Canceled) {
+			t.Errorf("%v: %v", op, err)
+		}
+	}
+}
+
+func TestRangesDoNotWrap(t *testing.T) {
+	in := instantiate(t, newStore(t), `(memory i64 1 1 shared) (table i64 1 funcref)`)
+	const last = 1<<64 - 1
+	for _, c := range []struct {
+		op    ir.Op
+		imm   uint64
+		slots []uint64
+		want  error
+	}{
+		{ir.MemoryFill, 0, []uint64{last, 0, 2}, trap.MemoryOutOfBounds},
+		{ir.MemoryFill, 0, []uint64{2, 0, last}, trap.MemoryOutOfBounds},
+		{ir.MemoryFill, 0, []uint64{1 << 32, 0, 1}, trap.MemoryOutOfBounds},
+		{ir.MemoryFill, 0, []uint64{1 << 16, 0, 0}, nil},
+		{ir.MemoryCopy, 0, []uint64{0, last, 2}, trap.MemoryOutOfBounds},
+		{ir.TableCopy, 0, []uint64{1 << 32, 0, 1}, trap.TableOutOfBounds},
+		{ir.AtomicNotify, last - 3, []uint64{8, 1}, trap.MemoryOutOfBounds},
+		{ir.AtomicNotify, 1, []uint64{8, 1}, trap.UnalignedAtomic},
+	} {
+		if err := in.Perform(t.Context(), c.op, ir.I32, 0, c.imm, c.slots); err != c.want {
+			t.Errorf("%v %x: %v, want %v", c.op, c.slots, err, c.want)
+		}
+	}
+	for op, slots := range map[ir.Op][]uint64{ir.MemoryGrow: {1 << 48}, ir.TableGrow: {0, last}} {
+		if err := in.Perform(t.Context(), op, 0, 0, 0, slots); err != nil || slots[0] != last {
+			t.Errorf("%v gave %d, %v", op, slots[0], err)
+		}
+	}
+}
+
+func TestGuardFaults(t *testing.T) {
+	if !sys.Vast {
+		t.Skip("skipped: only 64-bit systems with virtual memory have guards")
+	}
+	m := must(newStore(t).NewMemory(wasm.MemoryType{Limits: wasm.Limits{Min: 1, Max: 1, HasMax: true}}))
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	faults := func(p *byte) (faulted bool) {
+		defer func() { faulted = recover() != nil }()
+		*p = 1
+		return false
+	}
+	for address, want := range map[uint64]bool{1<<16 - 1: false, 1 << 16: true, 1 << 32: true, 2*(1<<32-1) + 15: true} {
+		if faults(&m.data[address]) != want {
+			t.Errorf("a fault at %#x should be %v", address, want)
+		}
+	}
+}
+
+// BenchmarkEntry measures what the store adds to a machine's calls in each direction.
+func BenchmarkEntry(b *testing.B) {
+	s := newStore(b)
+	s.Stress = false
+	in := instantiate(b, s, `(func)`)
+	ctx, name := b.Context(), &FuncName{in, 0}
+	b.Run("guest", func(b *testing.B) {
+		for b.Loop() {
+			must(name.CallScalars(ctx, 1, 2, 0, 0, 0, 0))
+		}
+	})
+	host := s.NewFunc(&HostFunc{in.Func(0).Type, func(*Caller, []uint64) error { return nil }})
+	b.Run("host", func(b *testing.B) {
+		for b.Loop() {
+			must(0, s.CallHost(ctx, host, nil))
+		}
+	})
+}
