@@ -23,8 +23,8 @@ type Config struct {
 	// Stdin is the guest's standard input; nil is empty. It is read only when
 	// the guest reads or polls it, and never closed.
 	Stdin io.Reader
-	// Stdout and Stderr take the guest's output; nil discards it. They may be
-	// the same writer, get one Write at a time, and are never closed.
+	// Stdout and Stderr take the guest's output; nil discards it. Each gets
+	// one Write at a time, even if both are the same, and is never closed.
 	Stdout, Stderr io.Writer
 
 	// Mounts are the only files that the guest can reach. They become
@@ -33,7 +33,7 @@ type Config struct {
 
 	// Clock replaces the real clocks.
 	Clock Clock
-	// Random replaces crypto/rand as the source of random bytes.
+	// Random replaces crypto/rand as the source of random bytes. It must not block.
 	Random io.Reader
 
 	// MaxDescriptors bounds the descriptors open at once, stdio and mounts

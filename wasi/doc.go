@@ -2,6 +2,6 @@
 // wasi-threads.
 //
 // A guest gets only what its [Config] grants. [Run] runs a command from start
-// to end. For a reactor, or a module with further imports, add the functions
-// to your imports once with [Define], and give each guest a [System].
+// to end. For a reactor, make a [System] and call [System.Instantiate]. Both
+// take further imports of your own.
 package wasi

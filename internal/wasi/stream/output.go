@@ -63,6 +63,9 @@ func (out *Output) Write(ctx context.Context, bufs [][]byte) (int, error) {
 		if err == nil && n == 0 {
 			err = io.ErrShortWrite
 		}
+		if err == nil && total < size && ctx.Err() != nil {
+			err = abi.ECANCELED
+		}
 		if err != nil {
 			return total, err
 		}
@@ -86,16 +89,13 @@ func (out *Output) lock(ctx context.Context) error {
 }
 
 func (out *Output) writeSome(ctx context.Context, bufs [][]byte) (int, error) {
-	if ctx.Err() != nil {
-		return 0, abi.ECANCELED
-	}
 	if out.host != nil {
 		if n := out.host.tryWrite(bufs); n > 0 {
 			return n, nil
 		}
 	}
 	out.buf = iovec.Gather(out.buf[:0], bufs, maxChunk)
-	if ctx.Done() == nil || inMemory(out.writer) {
+	if inMemory(out.writer) || ctx.Done() == nil {
 		return out.writer.Write(out.buf)
 	}
 	if out.requests == nil {

@@ -1,0 +1,65 @@
+package wasi
+
+import (
+	"context"
+	"sync"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/wasi/preview1"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// functions serves all guests: each function finds its system through the caller.
+var functions = sync.OnceValue(func() *tamarack.Imports {
+	imports := new(tamarack.Imports)
+	for i := range preview1.Functions {
+		f := &preview1.Functions[i]
+		typ := tamarack.FuncType(valTypes(f.Params), valTypes(f.Results))
+		imports.Define(preview1.Module, f.Name, tamarack.NewRawHostFunc(typ, func(c *tamarack.Caller, slots []uint64) error {
+			return guestKey.Get(c).call(c, f, slots)
+		}))
+	}
+	i32 := []tamarack.ValType{tamarack.I32}
+	imports.Define(spawnModule, spawnName, tamarack.NewRawHostFunc(tamarack.FuncType(i32, i32), func(c *tamarack.Caller, slots []uint64) error {
+		id, err := guestKey.Get(c).spawn(uint32(slots[0]))
+		slots[0] = uint64(uint32(id))
+		return err
+	}))
+	return imports
+})
+
+func valTypes(types []wasm.ValType) []tamarack.ValType {
+	converted := make([]tamarack.ValType, len(types))
+	for i, t := range types {
+		if converted[i] = tamarack.I32; t == wasm.I64 {
+			converted[i] = tamarack.I64
+		}
+	}
+	return converted
+}
+
+func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) error {
+	if g.system.closed.Load() {
+		return tamarack.ErrClosed
+	}
+	ctx := c.Context()
+	if g.threads != nil && ctx.Done() != g.threads.ctx.Done() {
+		// The host called the main thread itself, but a wait must end with the others.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(g.threads.ctx, cancel)()
+	}
+	errno, err := f.Call(ctx, g.system.process, c.Memory(), slots)
+	if err == nil {
+		slots[0] = uint64(errno)
+		return nil
+	}
+	if status, ok := err.(preview1.Exit); ok {
+		err = &tamarack.ExitError{Code: uint32(status)}
+		if g.threads != nil {
+			g.threads.end(err)
+		}
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package wasi
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tamarack/tamarack/internal/wasi/preview1"
+	"github.com/tamarack/tamarack/internal/wasi/vfs"
+)
+
+const stdioDescriptors = 3
+
+// newProcess opens what c grants.
+func (c Config) newProcess() (*preview1.Process, error) {
+	c.MaxDescriptors = cmp.Or(c.MaxDescriptors, DefaultMaxDescriptors)
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	if c.Clock == nil {
+		c.Clock = realClock{}
+	}
+	if c.Random == nil {
+		c.Random = rand.Reader
+	}
+	process := preview1.NewProcess(preview1.Grants{
+		Args: slices.Clone(c.Args), Env: slices.Clone(c.Env),
+		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
+		Clock: c.Clock, Random: c.Random, MaxDescriptors: c.MaxDescriptors,
+	})
+	for i, mount := range c.Mounts {
+		name := cmp.Or(mount.Path, filepath.ToSlash(mount.Dir), "/")
+		dir, err := mount.open(i)
+		if err == nil {
+			err = process.Mount(name, dir, mount.ReadOnly || mount.FS != nil)
+		}
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("cannot mount %q: %w", name, err), process.Close())
+		}
+	}
+	return process, nil
+}
+
+func (c Config) check() error {
+	if i := slices.IndexFunc(c.Args, hasNUL); i >= 0 {
+		return fmt.Errorf("argument %d contains a NUL byte", i)
+	}
+	for i, entry := range c.Env {
+		if hasNUL(entry) || !strings.Contains(entry, "=") {
+			return fmt.Errorf("environment entry %d must be NAME=value, with no NUL byte", i)
+		}
+	}
+	if needed := stdioDescriptors + len(c.Mounts); c.MaxDescriptors < needed {
+		return fmt.Errorf("stdio and the mounts take %d descriptors, but the limit is %d", needed, c.MaxDescriptors)
+	}
+	return nil
+}
+
+func hasNUL(s string) bool { return strings.IndexByte(s, 0) >= 0 }
+
+func (m Mount) open(index int) (vfs.Dir, error) {
+	switch {
+	case hasNUL(m.Path):
+		return nil, errors.New("the path contains a NUL byte")
+	case (m.Dir == "") == (m.FS == nil):
+		return nil, errors.New("exactly one of Dir and FS must be set")
+	case m.FS != nil:
+		// Counting down keeps the device numbers clear of the host's.
+		return vfs.OpenFS(m.FS, ^uint64(index))
+	}
+	return vfs.OpenHost(m.Dir)
+}
+
+type realClock struct{}
+
+var clockOrigin = time.Now()
+
+func (realClock) Now() time.Time                         { return time.Now() }
+func (realClock) Elapsed() time.Duration                 { return time.Since(clockOrigin) }
+func (realClock) After(d time.Duration) <-chan time.Time { return time.After(d) }

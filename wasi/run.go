@@ -1,0 +1,55 @@
+package wasi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tamarack/tamarack"
+)
+
+// Run runs a command, which is a module that exports _start, in a store of its
+// own. The module may take further imports from the given sets.
+//
+// Run returns once all of the guest's threads have ended and its files are
+// closed. The error is nil if the guest returned or exited with status 0, a
+// [*tamarack.ExitError] for another status, and otherwise as for
+// [tamarack.Func.Call].
+func Run(ctx context.Context, module *tamarack.Module, config Config, imports ...*tamarack.Imports) (err error) {
+	system, err := New(config)
+	if err != nil {
+		return err
+	}
+	store := module.Engine().NewStore()
+	defer func() {
+		if closeErr := errors.Join(system.Close(), store.Close()); err == nil {
+			err = closeErr
+		}
+	}()
+
+	g, err := system.newGuest(ctx, store, module, imports)
+	if err != nil {
+		return err
+	}
+	if g.threads != nil {
+		ctx = g.threads.ctx
+	}
+	err = g.explain(g.runCommand(ctx, store))
+	if exit, ok := errors.AsType[*tamarack.ExitError](err); ok && exit.Code == 0 {
+		return nil
+	}
+	return err
+}
+
+func (g *guest) runCommand(ctx context.Context, store *tamarack.Store) error {
+	instance, err := g.instantiate(ctx, store)
+	if err != nil {
+		return err
+	}
+	start, err := instance.Func("_start")
+	if err != nil {
+		return fmt.Errorf("the module is not a WASI command: %w", err)
+	}
+	_, err = start.Call(ctx)
+	return err
+}
