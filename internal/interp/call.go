@@ -1,0 +1,124 @@
+package interp
+
+import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
+)
+
+// A target is what a function reference stands for, once it has been called.
+type target struct {
+	typ      *canon.Type
+	instance *store.Instance
+	fn       *function   // of a guest, or else
+	host     *store.Func // of the host
+}
+
+func (m *machine) target(ref uint32) *target {
+	index := int(ref / layout.RecordSize)
+	if missing := index + 1 - len(m.targets); missing > 0 {
+		m.targets = append(m.targets, make([]target, missing)...)
+	}
+	t := &m.targets[index]
+	if t.typ == nil {
+		f := m.store.Func(ref)
+		if *t = (target{typ: f.Type, instance: f.Instance}); f.Host != nil {
+			t.host = f
+		} else {
+			t.fn = f.Instance.Module.Code.(*module).function(f.Index)
+		}
+	}
+	return t
+}
+
+// callee returns the target of a call whose last operand, if it is indirect, is x.
+func (m *machine) callee(op ir.Op, site *site, x uint64) (*target, error) {
+	switch op {
+	case ir.Call, ir.ReturnCall:
+		return m.target(m.instance.FuncRef(site.aux)), nil
+	case ir.CallRef, ir.ReturnCallRef:
+		if x == 0 {
+			return nil, trap.NullFunction
+		}
+		return m.target(uint32(x)), nil
+	}
+	ref, err := m.instance.Tables[site.imm].Get(x)
+	switch {
+	case err != nil:
+		return nil, trap.UndefinedElement
+	case ref == 0:
+		return nil, trap.UninitializedElement
+	}
+	if t := m.target(ref); t.typ.IsSubtypeOf(site.callee) {
+		return t, nil
+	}
+	return nil, trap.IndirectCallType
+}
+
+// call makes any kind of call.
+func (m *machine) call(ctx context.Context, in *instr, x uint64) error {
+	caller := *m.top
+	site, tail := &caller.fn.sites[in.c], in.op.Has(ir.Terminator)
+	t, err := m.callee(in.op, site, x)
+	if err != nil {
+		return err
+	}
+	if err := m.store.Poll(ctx); err != nil {
+		return err
+	}
+	caller.fn.gather(m.stack[caller.base:], site)
+	out := caller.base + caller.fn.out
+	switch {
+	case t.host != nil:
+		return m.callHost(ctx, t.host, out+firstArg, tail)
+	case tail && m.reserve(caller.base+t.fn.size):
+		copy(m.stack[caller.base+firstArg:], m.stack[out+firstArg:][:len(site.args)])
+		*m.top = frame{fn: t.fn, instance: t.instance, base: caller.base}
+	case tail || !m.push(t.fn, t.instance, out):
+		return trap.StackExhausted
+	}
+	return nil
+}
+
+// callHost runs f on the arguments at a place in the stack. If f calls back in,
+// that may overwrite slots beyond the frame, or move the stack away from under
+// f's slice. So f writes results that the frame has no room for to a copy.
+func (m *machine) callHost(ctx context.Context, f *store.Func, args uint32, tail bool) error {
+	n := max(f.ParamSlots, f.ResultSlots)
+	slots := m.stack[args : m.top.base+m.top.fn.size]
+	if len(slots) < n {
+		slots = append(make([]uint64, 0, n), slots...)
+	}
+	err := m.store.CallHost(ctx, f, slots[:n:n])
+	if err != nil {
+		if exception, ok := m.store.Thrown(err); ok {
+			return m.throw(exception)
+		}
+		return err
+	}
+	if tail {
+		m.leave(slots[:f.ResultSlots])
+	} else {
+		m.deliver(slots[:f.ResultSlots])
+	}
+	return nil
+}
+
+// leave returns from the top frame.
+func (m *machine) leave(results []uint64) {
+	m.pop()
+	m.deliver(results)
+}
+
+// deliver gives the top frame the results of the call that it is in.
+func (m *machine) deliver(results []uint64) {
+	if r := m.stack[m.top.base:]; len(results) == 1 {
+		r[m.top.current().d] = results[0]
+	} else {
+		copy(r[m.top.fn.out+firstArg:], results)
+	}
+}

@@ -1,0 +1,109 @@
+// Package interp interprets wasm-level IR. It is the oracle for the compiler,
+// which is why it runs no optimizer, and the engine where there is no back end.
+//
+// On its first call a function is flattened into register code: select.go picks
+// instructions, live.go and slots.go give each value a slot in the frame, and
+// emit.go lays the code out. The loop in dispatch.go runs the common
+// instructions and calls nothing; it hands all else to machine.go.
+package interp
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+)
+
+// Compile returns the code of m, of which nothing is translated yet.
+func Compile(m *validate.Module) store.Code {
+	return &module{translate.NewModule(m, translate.Options{}), make([]atomic.Pointer[function], len(m.FuncTypes))}
+}
+
+type module struct {
+	source *translate.Module
+	funcs  []atomic.Pointer[function] // nil for imports, and until the first call
+}
+
+// Entry implements store.Code. Calls find a function by its index instead.
+func (*module) Entry(uint32) uint64 { return 0 }
+
+var compilers = sync.Pool{New: func() any { return new(compiler) }}
+
+// function returns a defined function. Goroutines that race to be the first
+// caller make equal ones.
+func (m *module) function(index uint32) *function {
+	f := m.funcs[index].Load()
+	if f == nil {
+		c := compilers.Get().(*compiler)
+		f = c.compile(m, index)
+		compilers.Put(c)
+		m.funcs[index].Store(f)
+	}
+	return f
+}
+
+// A function is register code. It never changes.
+//
+// Its frame is a run of slots: one that always holds zero, the parameters, the
+// other values, and from out on the start of a callee's frame, which is also
+// where operands are gathered for Go. Results replace the parameters.
+type function struct {
+	code      []instr
+	out, size uint32
+	module    *module
+	sites     []site
+	tables    []uint32 // the targets of switches
+	vectors   [][2]uint64
+	roots     []root
+}
+
+// firstArg is the slot of the first parameter.
+const firstArg = 1
+
+// A site holds what does not fit in an instr.
+type site struct {
+	args    []operand // one for each slot
+	imm     uint64
+	aux     uint32
+	result  ir.Type
+	callee  *canon.Type // that an indirect call expects
+	catches bool
+	handler uint32 // where to go on after an exception, if it catches
+}
+
+// An operand is the sum of a slot and a constant.
+type operand struct {
+	slot uint32
+	imm  uint64
+}
+
+// A root is a slot that holds a traced reference which is needed after the
+// instructions in its spans.
+type root struct {
+	slot  uint32
+	spans spans
+}
+
+// A compiler holds the buffers for flattening one function.
+type compiler struct {
+	translator translate.Translator
+	f          ir.Func
+	module     *module
+	selection
+	liveness
+	allocation
+	emission
+}
+
+func (c *compiler) compile(m *module, index uint32) *function {
+	c.module = m
+	c.translator.Function(m.source, index, &c.f)
+	c.selectSteps()
+	c.findLiveSpans()
+	c.assignSlots()
+	return c.emit()
+}

@@ -1,0 +1,142 @@
+package interp
+
+import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/numeric"
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// pollInterval is how many jumps and calls a guest makes between polls.
+const pollInterval = 1024
+
+// NewMachine returns an interpreter for the code that Compile returns.
+func NewMachine(s *store.Store) store.Machine { return &machine{store: s, depth: -1} }
+
+type machine struct {
+	store    *store.Store
+	stack    []uint64
+	frames   []frame // those up to depth are in use
+	depth    int
+	top      *frame
+	instance *store.Instance // top's, while dispatch runs
+	targets  []target        // by function record
+	fuel     int
+}
+
+// HostEntry implements store.Machine.
+func (*machine) HostEntry() uint64 { return 0 }
+
+// Close implements store.Machine.
+func (m *machine) Close() { *m = machine{depth: -1} }
+
+// boundary is the function of the frame below a call from Go. It seems to have
+// made that call, and shares its slots with the callee.
+var boundary = function{code: []instr{{opcode: opCall, d: firstArg}, {opcode: opExit}}, size: firstArg + 1}
+
+// Call implements store.Machine.
+func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error {
+	var base uint32
+	if m.depth >= 0 {
+		base = m.top.base + m.top.fn.size
+	}
+	defer m.unwindTo(m.depth)
+	if !m.push(&boundary, f.Instance, base) {
+		return &store.Trap{Code: trap.StackExhausted}
+	}
+	m.top.pc = 1
+	if !m.push(m.target(f.Ref).fn, f.Instance, base) {
+		return &store.Trap{Code: trap.StackExhausted}
+	}
+	copy(m.stack[base+firstArg:], slots[:f.ParamSlots])
+	if err := m.run(ctx); err != nil {
+		return err
+	}
+	copy(slots[:f.ResultSlots], m.stack[base+firstArg:])
+	return nil
+}
+
+// An uncaught exception has left all frames down to the boundary.
+type uncaught struct{ *store.Exception }
+
+// run runs the top frame until it returns to the boundary.
+func (m *machine) run(ctx context.Context) error {
+	for {
+		var memory []byte
+		if m.instance = m.top.instance; len(m.instance.Memories) > 0 {
+			memory = m.instance.Memories[0].Bytes()
+		}
+		var err error
+		switch in := m.dispatch(memory); {
+		case in == nil:
+			m.fuel = pollInterval
+			if err = m.store.Poll(ctx); err != nil {
+				m.top.pc++ // a trace shows the instruction before it
+			}
+		case in.opcode == opExit:
+			return nil
+		default:
+			err = m.finish(ctx, in)
+		}
+		if err == nil {
+			continue
+		}
+		if thrown, ok := err.(uncaught); ok {
+			return thrown.Exception
+		}
+		return store.Failure(err, m.trace())
+	}
+}
+
+// finish does an instruction that dispatch has not.
+func (m *machine) finish(ctx context.Context, in *instr) error {
+	r := m.stack[m.top.base:]
+	x, y := r[in.a], r[in.b]+in.imm
+	switch {
+	case in.opcode == opVector, in.opcode == opToScalar:
+		result := numeric.EvalVector(in.op, in.shape, in.imm, (*numeric.Vector)(r[in.a:]), (*numeric.Vector)(r[in.b:]), (*numeric.Vector)(r[in.c:]))
+		if r[in.d] = result[0]; in.opcode == opVector {
+			r[in.d+1] = result[1]
+		}
+	case in.op.Has(ir.IsCall):
+		return m.call(ctx, in, x)
+	case in.opcode == opPerform:
+		site := &m.top.fn.sites[in.c]
+		m.top.fn.gather(r, site)
+		slots := r[m.top.fn.out+firstArg:]
+		if err := m.perform(ctx, in, site, slots); err != nil {
+			return err
+		}
+		for i := range slotCount(site.result) {
+			r[in.d+i] = slots[i]
+		}
+	case in.opcode == opReturn:
+		r[firstArg] = y
+		m.leave(r[firstArg:][:1])
+	case in.opcode >= opLoad8:
+		if in.op == ir.Store {
+			y = uint64(in.d)
+		}
+		if in.address(x+y)+uint64(in.shape.Size()) > uint64(len(m.instance.Memories[0].Bytes())) {
+			return trap.MemoryOutOfBounds
+		}
+		m.top.pc-- // another thread has grown the memory
+	default:
+		result, code := numeric.Scalar(in.op, in.shape, x, y)
+		if code != trap.None {
+			return code
+		}
+		r[in.d] = result
+	}
+	return nil
+}
+
+// gather copies a site's operands to where a callee's parameters are.
+func (fn *function) gather(r []uint64, s *site) {
+	to := r[fn.out+firstArg:]
+	for i, arg := range s.args {
+		to[i] = r[arg.slot] + arg.imm
+	}
+}

@@ -1,0 +1,73 @@
+package interp
+
+import (
+	"encoding/binary"
+	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/interp/atomics"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// fence is updated for atomic.fence, since Go orders all atomic operations.
+var fence atomic.Uint32
+
+// access does any load, store or read-modify-write on a memory.
+func access(memory []byte, in *instr, site *site, slots []uint64) error {
+	size, length := uint64(in.shape.Size()), uint64(len(memory))
+	address := slots[0] + site.imm
+	if in.op >= ir.AtomicLoad && address%size != 0 {
+		return trap.UnalignedAtomic
+	}
+	if address < site.imm || address > length || size > length-address {
+		return trap.MemoryOutOfBounds
+	}
+	var buffer [16]byte
+	switch cell := memory[address:][:size]; in.op {
+	case ir.Load, ir.LoadS:
+		copy(buffer[:], cell)
+		slots[0], slots[1] = binary.LittleEndian.Uint64(buffer[:]), binary.LittleEndian.Uint64(buffer[8:])
+		if in.op == ir.LoadS {
+			slots[0] = signExtend(slots[0], uint32(size)) & site.result.Mask()
+		}
+	case ir.Store:
+		binary.LittleEndian.PutUint64(buffer[:], slots[1])
+		if size > 8 {
+			binary.LittleEndian.PutUint64(buffer[8:], slots[2])
+		}
+		copy(cell, buffer[:])
+	case ir.AtomicLoad:
+		slots[0] = atomics.Load(cell)
+	default:
+		slots[0] = atomics.Update(cell, func(old uint64) uint64 { return modify(in, old, slots[1:]) })
+	}
+	return nil
+}
+
+// modify returns what an atomic operation replaces old with.
+func modify(in *instr, old uint64, operands []uint64) uint64 {
+	switch x := operands[0]; in.op {
+	case ir.AtomicAdd:
+		return old + x
+	case ir.AtomicSub:
+		return old - x
+	case ir.AtomicAnd:
+		return old & x
+	case ir.AtomicOr:
+		return old | x
+	case ir.AtomicXor:
+		return old ^ x
+	case ir.AtomicCmpxchg:
+		if old == x&in.shape.Mask() {
+			return operands[1]
+		}
+		return old
+	default:
+		return x
+	}
+}
+
+func signExtend(x uint64, size uint32) uint64 {
+	spare := 64 - 8*size
+	return uint64(int64(x<<spare) >> spare)
+}

@@ -1,0 +1,62 @@
+package interp
+
+import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// perform does an instruction whose operands have been gathered in slots, and
+// leaves its result there.
+func (m *machine) perform(ctx context.Context, in *instr, site *site, slots []uint64) error {
+	instance := m.instance
+	switch op := in.op; op {
+	case ir.Return:
+		m.leave(slots[:len(site.args)])
+	case ir.Throw:
+		return m.throw(uint32(slots[0]))
+	case ir.Trap:
+		return trap.Code(site.aux)
+	case ir.TrapIf:
+		if slots[0] != 0 {
+			return trap.Code(site.aux)
+		}
+	case ir.Select: // of vectors, like the next two
+		if slots[0] == 0 {
+			copy(slots, slots[3:5])
+		} else {
+			copy(slots, slots[1:3])
+		}
+	case ir.GlobalGet:
+		copy(slots, instance.Globals[site.aux].Cell[:])
+	case ir.GlobalSet:
+		copy(instance.Globals[site.aux].Cell[:], slots)
+	case ir.MemorySize:
+		slots[0] = instance.Memories[site.aux].Pages()
+	case ir.TableSize:
+		slots[0] = uint64(len(instance.Tables[site.aux].Elems))
+	case ir.TableGet:
+		ref, err := instance.Tables[site.aux].Get(slots[0])
+		slots[0] = uint64(ref)
+		return err
+	case ir.TableSet:
+		return instance.Tables[site.aux].Set(slots[0], uint32(slots[1]))
+	case ir.AtomicFence:
+		fence.Add(1)
+	default:
+		switch {
+		case store.Performs(op):
+			// Few of these fit between two polls, if they are long.
+			if err := instance.Perform(ctx, op, in.shape, site.aux, site.imm, slots); err != nil {
+				return err
+			}
+			return m.store.Poll(ctx)
+		case op.Info().Immediates == ir.ImmAccess:
+			return access(instance.Memories[site.aux].Bytes(), in, site, slots)
+		}
+		return m.performOnReference(op, site, slots)
+	}
+	return nil
+}
