@@ -129,9 +129,9 @@ func ExampleNewSharedMemory() {
 	}
 	count := make([]byte, 1)
 	must(memory.ReadAt(count, 0))
-	fmt.Println(count)
+	fmt.Println(count[0])
 	check(memory.Close())
-	// Output: [3]
+	// Output: 3
 }
 
 func ExampleStore_NewStruct() {

@@ -28,9 +28,12 @@ func NewHostFunc(t DefType, body func(c *Caller, args []any) (results []any, err
 			return err
 		}
 		c.Finish()
-		if err := lower(c.Store(), "result", t.def.Results, results, slots); err != nil {
+		// Lowering may collect, and the arguments' slots may be roots until the end.
+		lowered := make([]uint64, store.Slots(t.def.Results))
+		if err := lower(c.Store(), "result", t.def.Results, results, lowered); err != nil {
 			return fmt.Errorf("host function %v: %w", t, err)
 		}
+		copy(slots, lowered)
 		return nil
 	})
 }
@@ -74,6 +77,14 @@ func (c *Caller) inner() *store.Caller { return (*store.Caller)(c) }
 // time and on any goroutine. If such a call is still running when the function
 // returns, the guest waits for it.
 func (c *Caller) Context() context.Context { return c.inner().Context() }
+
+// Done is Context().Done(), without allocating. A host function that blocks
+// should give up when this or [Store.Closed] is closed, and return Err.
+func (c *Caller) Done() <-chan struct{} { return c.inner().CallContext().Done() }
+
+// Err returns why the guest must stop, if it must: [ErrClosed], or the error of
+// the call's context.
+func (c *Caller) Err() error { return c.inner().Store().Poll(c.inner().CallContext()) }
 
 // Store returns the caller's store.
 func (c *Caller) Store() *Store { return c.inner().Store().Owner.(*Store) }

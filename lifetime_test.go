@@ -68,6 +68,48 @@ func TestSpinningGuestLetsGoCollect(t *testing.T) {
 	})
 }
 
+func TestBlockedHostFunctionIsTold(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		for _, want := range []error{context.Canceled, tamarack.ErrClosed} {
+			ctx, cancel := context.WithCancel(r.Context())
+			in := r.withHost(func(c *tamarack.Caller) error {
+				check(c.Err())
+				if s := c.Store(); want == tamarack.ErrClosed {
+					go func() { check(s.Close()) }()
+				} else {
+					go cancel()
+				}
+				select {
+				case <-c.Done():
+				case <-c.Store().Closed():
+				}
+				return c.Err()
+			})
+			r.is(callIn(ctx, in, "run"), want)
+			cancel()
+		}
+	})
+}
+
+func TestCloseRacingWithCallsFrees(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		m := r.compile(everything)
+		for range 200 {
+			in := must(m.Instantiate(r.Context()))
+			f, memory := must(tamarack.Proc0(in, "f")), must(in.Memory("m"))
+			go func() { check(in.Close()) }()
+			var err error
+			for err == nil {
+				err = f(r.Context())
+			}
+			r.is(err, tamarack.ErrClosed)
+			if memory.Size() != 0 {
+				r.eventually("the memory is freed", func() bool { return memory.Size() == 0 })
+			}
+		}
+	})
+}
+
 func TestDoneContextStartsNothing(t *testing.T) {
 	eachBackend(t, tamarack.Config{}, func(r rig) {
 		in := r.withHost(func(*tamarack.Caller) error { return errors.New("ran") })

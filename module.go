@@ -68,6 +68,9 @@ func (m *Module) Engine() *Engine { return m.engine }
 // Name returns the name that the module gives itself, if any, made safe to print.
 func (m *Module) Name() string { return printable(binary.DecodeNames(m.inner.Module.Module).Module) }
 
+// HasStart reports whether the module has a start function, which runs when it is instantiated.
+func (m *Module) HasStart() bool { return m.inner.HasStart }
+
 // Imports lists the module's imports in order.
 func (m *Module) Imports() []Import {
 	imports := make([]Import, len(m.importTypes))

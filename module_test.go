@@ -52,6 +52,7 @@ func TestModuleDescribesItself(t *testing.T) {
 			(import "a" "f" (func (param i32 (ref $s)) (result f64))) (import "a" "m" (memory i64 1 2 shared))
 			(table (export "t") 1 externref) (global (export "g") (mut i32) (i32.const 0)) (tag (export "e") (param i64)))`)
 		r.equal(m.Name(), "demo")
+		r.equal([]bool{m.HasStart(), r.compile("(func) (start 0)").HasStart()}, []bool{false, true})
 		r.equal(fmt.Sprint(m.Imports()), "[{a f (func (param i32 (ref (struct ...))) (result f64))} {a m (memory i64 1 2 shared)}]")
 		r.equal(fmt.Sprint(m.Exports()), "[{t (table 1 externref)} {g (global (mut i32))} {e (tag (param i64))}]")
 		base, sub := m.Types()[0], m.Types()[1]

@@ -81,6 +81,9 @@ func (s *Store) Close() error {
 	return nil
 }
 
+// Closed returns a channel that Close closes.
+func (s *Store) Closed() <-chan struct{} { return s.inner.Closed() }
+
 // enter runs work as a call into s, and converts its error.
 func enter[T any](ctx context.Context, s *store.Store, work func() (T, error)) (result T, err error) {
 	c, err := s.Enter(ctx)

@@ -44,6 +44,9 @@ func (c *Caller) Context() context.Context {
 	return c.lent
 }
 
+// CallContext is Context without the right to enter, and without allocating.
+func (c *Caller) CallContext() context.Context { return c.ctx }
+
 // Store returns the store that was entered.
 func (c *Caller) Store() *Store { return c.store }
 
