@@ -1,0 +1,45 @@
+// Wazero runs a job on wazero, with its fastest settings. A guest cannot be
+// cancelled under them.
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"runtime"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/tamarack/tamarack/bench/child"
+)
+
+type engine struct {
+	ctx     context.Context
+	runtime wazero.Runtime
+	module  wazero.CompiledModule
+}
+
+func main() { child.Main(newEngine()) }
+
+func newEngine() *engine {
+	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	config := wazero.NewRuntimeConfigCompiler().WithMemoryCapacityFromMax(true).WithDebugInfoEnabled(false)
+	e := &engine{ctx: ctx, runtime: wazero.NewRuntimeWithConfig(ctx, config)}
+	wasi_snapshot_preview1.MustInstantiate(ctx, e.runtime)
+	return e
+}
+
+func (e *engine) Compile(wasm []byte) (err error) {
+	e.module, err = e.runtime.CompileModule(e.ctx, wasm)
+	return err
+}
+
+func (e *engine) Command(args []string) error {
+	config := wazero.NewModuleConfig().WithArgs(args...).
+		WithStdin(os.Stdin).WithStdout(os.Stdout).WithStderr(os.Stderr).
+		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	_, err := e.runtime.InstantiateModule(e.ctx, e.module, config)
+	return err
+}

@@ -1,0 +1,45 @@
+// Wazy runs a job on wazy, with its fastest settings. A guest cannot be
+// cancelled under them.
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"runtime"
+
+	"github.com/samyfodil/wazy"
+	"github.com/samyfodil/wazy/api"
+	"github.com/samyfodil/wazy/imports/wasi_snapshot_preview1"
+
+	"github.com/tamarack/tamarack/bench/child"
+)
+
+type engine struct {
+	ctx     context.Context
+	runtime wazy.Runtime
+	module  wazy.CompiledModule
+}
+
+func main() { child.Main(newEngine()) }
+
+func newEngine() *engine {
+	ctx := api.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	config := wazy.NewRuntimeConfigCompiler().WithMemoryCapacityFromMax(true).WithDebugInfoEnabled(false)
+	e := &engine{ctx: ctx, runtime: wazy.NewRuntimeWithConfig(ctx, config)}
+	wasi_snapshot_preview1.MustInstantiate(ctx, e.runtime)
+	return e
+}
+
+func (e *engine) Compile(wasm []byte) (err error) {
+	e.module, err = e.runtime.CompileModule(e.ctx, wasm)
+	return err
+}
+
+func (e *engine) Command(args []string) error {
+	config := wazy.NewModuleConfig().WithArgs(args...).
+		WithStdin(os.Stdin).WithStdout(os.Stdout).WithStderr(os.Stderr).
+		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	_, err := e.runtime.InstantiateModule(e.ctx, e.module, config)
+	return err
+}

@@ -1,0 +1,17 @@
+module github.com/tamarack/tamarack/bench
+
+go 1.26.0
+
+require (
+	github.com/bytecodealliance/wasmtime-go/v44 v44.0.0
+	github.com/samyfodil/wazy v0.8.0
+	github.com/tamarack/tamarack v0.0.0
+	github.com/tetratelabs/wazero v1.12.0
+)
+
+require (
+	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/term v0.49.0 // indirect
+)
+
+replace github.com/tamarack/tamarack => ..
