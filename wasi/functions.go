@@ -1,7 +1,6 @@
 package wasi
 
 import (
-	"context"
 	"sync"
 
 	"github.com/tamarack/tamarack"
@@ -42,15 +41,7 @@ func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) e
 	if g.system.closed.Load() {
 		return tamarack.ErrClosed
 	}
-	ctx := c.Context()
-	if g.threads != nil && ctx.Done() != g.threads.ctx.Done() {
-		// The host called the main thread itself, but a wait must end with the others.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(g.threads.ctx, cancel)()
-	}
-	errno, err := f.Call(ctx, g.system.process, c.Memory(), slots)
+	errno, err := f.Call(interrupt{c}, g.system.process, c.Memory(), slots)
 	if err == nil {
 		slots[0] = uint64(errno)
 		return nil
@@ -63,3 +54,7 @@ func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) e
 	}
 	return err
 }
+
+type interrupt struct{ *tamarack.Caller }
+
+func (i interrupt) Closed() <-chan struct{} { return i.Store().Closed() }

@@ -1,10 +1,10 @@
 package preview1
 
 import (
-	"context"
 	"math"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/stream"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -12,8 +12,8 @@ import (
 // off the heap.
 type call struct {
 	*Process
-	ctx context.Context
-	mem memory
+	stop stream.Interrupt
+	mem  memory
 }
 
 // A Function is one call of the interface.
@@ -25,14 +25,14 @@ type Function struct {
 }
 
 // Call runs f with one argument a slot and returns its result. An error ends
-// the guest: it is an [Exit], or that of ctx.
-func (f *Function) Call(ctx context.Context, p *Process, mem []byte, args []uint64) (abi.Errno, error) {
-	err := f.run(call{p, ctx, mem}, args)
+// the guest: it is an [Exit], or that of stop.
+func (f *Function) Call(stop stream.Interrupt, p *Process, mem []byte, args []uint64) (abi.Errno, error) {
+	err := f.run(call{p, stop, mem}, args)
 	if _, exit := err.(Exit); exit {
 		return 0, err
 	}
 	if err == abi.ECANCELED {
-		return 0, ctx.Err()
+		return 0, stop.Err()
 	}
 	return abi.ErrnoOf(err), nil
 }

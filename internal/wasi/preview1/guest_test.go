@@ -73,6 +73,10 @@ func newGuest(t testing.TB, g Grants) *guest {
 	return (&guest{TB: t, Process: p}).thread(t.Context())
 }
 
+func (g *guest) Done() <-chan struct{}   { return g.ctx.Done() }
+func (g *guest) Closed() <-chan struct{} { return nil }
+func (g *guest) Err() error              { return g.ctx.Err() }
+
 // thread returns another user of the same process.
 func (g *guest) thread(ctx context.Context) *guest {
 	return &guest{g.TB, g.Process, ctx, make([]byte, 1<<16), 256}
@@ -156,7 +160,7 @@ func (g *guest) try(name string, args ...any) abi.Errno {
 	if len(slots) != len(f.Params) {
 		panic("wrong number of arguments for " + name)
 	}
-	errno, err := f.Call(g.ctx, g.Process, g.mem, slots)
+	errno, err := f.Call(g, g.Process, g.mem, slots)
 	if err != nil {
 		return abi.ECANCELED
 	}

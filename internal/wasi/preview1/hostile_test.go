@@ -71,7 +71,7 @@ func TestHostileArguments(t *testing.T) {
 					args[i] = wide[rng.IntN(len(wide))]
 				}
 			}
-			errno, err := f.Call(g.ctx, g.Process, g.mem, args)
+			errno, err := f.Call(g, g.Process, g.mem, args)
 			if _, exit := err.(Exit); exit != (f.Name == "proc_exit") || !exit && err != nil {
 				t.Fatalf("seed %d: %s%v ended the guest: %v", seed, f.Name, args, err)
 			}

@@ -1,12 +1,12 @@
 package preview1
 
 import (
-	"context"
 	"io"
 	"math"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
+	"github.com/tamarack/tamarack/internal/wasi/stream"
 )
 
 func (c call) fdRead(fd uint32, iovecs address, count uint32, resultAt address) error {
@@ -52,9 +52,9 @@ func (c call) transfer(fd uint32, needed abi.Rights, iovecs address, count uint3
 	switch {
 	case len(v.bufs) == 0:
 	case needed&abi.RightRead != 0:
-		n, err = d.read(c.ctx, v.bufs, offset)
+		n, err = d.read(c.stop, v.bufs, offset)
 	default:
-		n, err = d.write(c.ctx, v.bufs, offset)
+		n, err = d.write(c.stop, v.bufs, offset)
 	}
 	if err != nil {
 		return err
@@ -63,19 +63,19 @@ func (c call) transfer(fd uint32, needed abi.Rights, iovecs address, count uint3
 	return nil
 }
 
-func (d *descriptor) read(ctx context.Context, bufs [][]byte, offset int64) (int, error) {
+func (d *descriptor) read(stop stream.Interrupt, bufs [][]byte, offset int64) (int, error) {
 	switch {
 	case d.file != nil:
 		return d.file.Read(bufs, offset)
 	case d.has(abi.FDNonblock):
 		return d.input.TryRead(bufs)
 	}
-	return d.input.Read(ctx, bufs)
+	return d.input.Read(stop, bufs)
 }
 
-func (d *descriptor) write(ctx context.Context, bufs [][]byte, offset int64) (int, error) {
+func (d *descriptor) write(stop stream.Interrupt, bufs [][]byte, offset int64) (int, error) {
 	if d.file == nil {
-		n, err := d.output.Write(ctx, bufs)
+		n, err := d.output.Write(stop, bufs)
 		if n > 0 && err != abi.ECANCELED {
 			return n, nil // a lasting failure meets the next write
 		}

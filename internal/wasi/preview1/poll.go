@@ -106,7 +106,9 @@ func (c call) await(subscriptions []subscription, out []byte) (int, error) {
 		case <-wake:
 		case <-alarm:
 			waited = earliest
-		case <-c.ctx.Done():
+		case <-c.stop.Done():
+			return 0, abi.ECANCELED
+		case <-c.stop.Closed():
 			return 0, abi.ECANCELED
 		}
 	}

@@ -64,7 +64,7 @@ func (c call) putStrings(list []string, pointersAt, textAt address) error {
 	return nil
 }
 
-// randomChunk is how much randomness is made between looks at the context.
+// randomChunk is how much randomness is made between looks at the interrupt.
 const randomChunk = 64 << 10
 
 func (c call) randomGet(at address, size uint32) error {
@@ -75,7 +75,7 @@ func (c call) randomGet(at address, size uint32) error {
 	c.randomMu.Lock()
 	defer c.randomMu.Unlock()
 	for chunk := range slices.Chunk(buf, randomChunk) {
-		if c.ctx.Err() != nil {
+		if c.stop.Err() != nil {
 			return abi.ECANCELED
 		}
 		if _, err := io.ReadFull(c.random, chunk); err != nil {

@@ -23,7 +23,7 @@ func (c call) fdReaddir(fd uint32, bufAt address, size uint32, cookie uint64, re
 		}
 		used := 0
 		for ; used < len(buf); cookie++ {
-			entry, err := d.listing.At(c.ctx, d.dir, cookie)
+			entry, err := d.listing.At(d.dir, cookie, c.stop.Err)
 			if err == io.EOF {
 				break
 			}

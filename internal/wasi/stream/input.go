@@ -2,7 +2,6 @@ package stream
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"strings"
 	"sync"
@@ -37,21 +36,22 @@ func NewInput(r io.Reader, signal *Signal) *Input {
 }
 
 // Read waits for input and fills bufs with some. It returns 0 at the end of
-// input, and ECANCELED once ctx is done.
-func (in *Input) Read(ctx context.Context, bufs [][]byte) (int, error) {
+// input, and ECANCELED when interrupted.
+func (in *Input) Read(stop Interrupt, bufs [][]byte) (int, error) {
 	n, err := in.TryRead(bufs)
 	if err != abi.EAGAIN {
 		return n, err
 	}
 	wake := in.signal.Join()
 	defer in.signal.Leave(wake)
-	for ctx.Err() == nil {
+	for stop.Err() == nil {
 		if n, err := in.TryRead(bufs); err != abi.EAGAIN {
 			return n, err
 		}
 		select {
 		case <-wake:
-		case <-ctx.Done():
+		case <-stop.Done():
+		case <-stop.Closed():
 		}
 	}
 	return 0, abi.ECANCELED

@@ -2,7 +2,6 @@ package stream
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"strings"
 	"sync"
@@ -38,19 +37,19 @@ func NewOutput(w io.Writer) *Output {
 	return &Output{writer: w, turn: make(chan struct{}, 1)}
 }
 
-// Write writes all of bufs, which it may reslice. It returns ECANCELED once
-// ctx is done.
-func (out *Output) Write(ctx context.Context, bufs [][]byte) (int, error) {
+// Write writes all of bufs, which it may reslice. It returns ECANCELED when
+// interrupted. A call that has no Done channel waits in the writer itself.
+func (out *Output) Write(stop Interrupt, bufs [][]byte) (int, error) {
 	size := iovec.Len(bufs)
 	if out.writer == nil || size == 0 {
 		return size, nil
 	}
-	if err := out.lock(ctx); err != nil {
+	if err := out.lock(stop); err != nil {
 		return 0, err
 	}
 	defer func() { <-out.turn }()
 	if out.abandoned {
-		if _, err := out.await(ctx); out.abandoned {
+		if _, err := out.await(stop); out.abandoned {
 			return 0, err
 		}
 	}
@@ -58,12 +57,12 @@ func (out *Output) Write(ctx context.Context, bufs [][]byte) (int, error) {
 
 	total := 0
 	for total < size {
-		n, err := out.writeSome(ctx, bufs)
+		n, err := out.writeSome(stop, bufs)
 		total += n
 		if err == nil && n == 0 {
 			err = io.ErrShortWrite
 		}
-		if err == nil && total < size && ctx.Err() != nil {
+		if err == nil && total < size && stop.Err() != nil {
 			err = abi.ECANCELED
 		}
 		if err != nil {
@@ -74,7 +73,7 @@ func (out *Output) Write(ctx context.Context, bufs [][]byte) (int, error) {
 	return total, nil
 }
 
-func (out *Output) lock(ctx context.Context) error {
+func (out *Output) lock(stop Interrupt) error {
 	select {
 	case out.turn <- struct{}{}:
 		return nil
@@ -83,19 +82,20 @@ func (out *Output) lock(ctx context.Context) error {
 	select {
 	case out.turn <- struct{}{}:
 		return nil
-	case <-ctx.Done():
-		return abi.ECANCELED
+	case <-stop.Done():
+	case <-stop.Closed():
 	}
+	return abi.ECANCELED
 }
 
-func (out *Output) writeSome(ctx context.Context, bufs [][]byte) (int, error) {
+func (out *Output) writeSome(stop Interrupt, bufs [][]byte) (int, error) {
 	if out.host != nil {
 		if n := out.host.tryWrite(bufs); n > 0 {
 			return n, nil
 		}
 	}
 	out.buf = iovec.Gather(out.buf[:0], bufs, maxChunk)
-	if inMemory(out.writer) || ctx.Done() == nil {
+	if inMemory(out.writer) || stop.Done() == nil {
 		return out.writer.Write(out.buf)
 	}
 	if out.requests == nil {
@@ -103,7 +103,7 @@ func (out *Output) writeSome(ctx context.Context, bufs [][]byte) (int, error) {
 		go serveWrites(out.writer, out.requests, out.results)
 	}
 	out.requests <- out.buf
-	return out.await(ctx)
+	return out.await(stop)
 }
 
 func inMemory(w io.Writer) bool {
@@ -121,15 +121,16 @@ func serveWrites(w io.Writer, requests <-chan []byte, results chan<- result) {
 	}
 }
 
-func (out *Output) await(ctx context.Context) (int, error) {
+func (out *Output) await(stop Interrupt) (int, error) {
 	select {
 	case r := <-out.results:
 		out.abandoned = false
 		return r.unpack()
-	case <-ctx.Done():
-		out.abandoned = true
-		return 0, abi.ECANCELED
+	case <-stop.Done():
+	case <-stop.Closed():
 	}
+	out.abandoned = true
+	return 0, abi.ECANCELED
 }
 
 // Close releases the Output, but not its writer. No other call may be under way.

@@ -15,6 +15,17 @@ import (
 // maxChunk bounds the buffer of a stream.
 const maxChunk = 64 << 10
 
+// An Interrupt tells a waiting guest to stop. Two channels, rather than one
+// that merges them, keep a wait free of allocation.
+type Interrupt interface {
+	// Done is that of the call's context.
+	Done() <-chan struct{}
+	// Closed is closed when the guest is.
+	Closed() <-chan struct{}
+	// Err returns the reason once either channel is closed, and nil before.
+	Err() error
+}
+
 // IsTerminal reports whether a reader or writer is a terminal.
 func IsTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

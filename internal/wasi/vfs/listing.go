@@ -1,7 +1,6 @@
 package vfs
 
 import (
-	"context"
 	"io"
 	"slices"
 
@@ -48,13 +47,14 @@ func (l *Listing) Seek(dir Dir, index uint64) error {
 	return nil
 }
 
-// At returns an entry at or after the last Seek, or io.EOF.
-func (l *Listing) At(ctx context.Context, dir Dir, index uint64) (Entry, error) {
+// At returns an entry at or after the last Seek, or io.EOF. It gives up once
+// stopped returns an error.
+func (l *Listing) At(dir Dir, index uint64, stopped func() error) (Entry, error) {
 	for index-l.first >= uint64(len(l.window)) {
 		if l.lister == nil {
 			return Entry{}, io.EOF
 		}
-		if ctx.Err() != nil {
+		if stopped() != nil {
 			return Entry{}, abi.ECANCELED
 		}
 		if err := l.advance(dir); err != nil {
