@@ -1,0 +1,23 @@
+;; Atomic operations change only their own bytes.
+(module
+  (import "spectest" "shared_memory" (memory 1 2 shared))
+  (func (export "set") (param i64) (i64.atomic.store (i32.const 0) (local.get 0)) (atomic.fence))
+  (func (export "get") (result i64) (i64.atomic.load (i32.const 0)))
+  (func (export "add8") (param i32 i32) (result i32) (i32.atomic.rmw8.add_u (local.get 0) (local.get 1)))
+  (func (export "xor32") (param i32 i64) (result i64) (i64.atomic.rmw32.xor_u (local.get 0) (local.get 1)))
+  (func (export "swap16") (param i32 i32 i32) (result i32)
+    (i32.atomic.rmw16.cmpxchg_u (local.get 0) (local.get 1) (local.get 2)))
+  (func (export "wait") (param i32) (result i32) (memory.atomic.wait32 (i32.const 8) (local.get 0) (i64.const 1000)))
+  (func (export "notify") (result i32) (memory.atomic.notify (i32.const 8) (i32.const 1))))
+
+(invoke "set" (i64.const 0x0807060504ff0201))
+(assert_return (invoke "add8" (i32.const 2) (i32.const 4)) (i32.const 0xff))
+(assert_return (invoke "swap16" (i32.const 6) (i32.const 0x0806) (i32.const 1)) (i32.const 0x0807))
+(assert_return (invoke "swap16" (i32.const 6) (i32.const 0xffff0807) (i32.const 0x1aabb)) (i32.const 0x0807))
+(assert_return (invoke "xor32" (i32.const 0) (i64.const -1)) (i64.const 0x04030201))
+(assert_return (invoke "get") (i64.const 0xaabb0605fbfcfdfe))
+(assert_trap (invoke "xor32" (i32.const 2) (i64.const 0)) "unaligned atomic")
+(assert_trap (invoke "add8" (i32.const 65536) (i32.const 0)) "out of bounds memory access")
+(assert_return (invoke "wait" (i32.const 1)) (i32.const 1))
+(assert_return (invoke "wait" (i32.const 0)) (i32.const 2))
+(assert_return (invoke "notify") (i32.const 0))

@@ -1,0 +1,53 @@
+;; Both forms of try, with the locals that a handler must see.
+(module
+  (type $box (struct (field i32)))
+  (tag $number (param i32 f64)) (tag $boxed (param (ref $box))) (tag $other)
+  (global $left (mut i32) (i32.const 3))
+  (func $throw (param i32)
+    (block (block (block (br_table 0 1 2 (local.get 0)))
+      (throw $number (i32.const 40) (f64.const 2)))
+      (throw $boxed (struct.new $box (i32.const 7))))
+    (throw $other))
+  (func (export "catch") (param i32) (result i32) (local $mine (ref null $box))
+    (local.set $mine (struct.new $box (i32.const 100)))
+    (block $number (result i32 f64)
+      (block $boxed (result (ref $box))
+        (try_table (catch $number $number) (catch $boxed $boxed) (call $throw (local.get 0)))
+        unreachable)
+      (return (i32.add (struct.get $box 0) (struct.get $box 0 (local.get $mine)))))
+    (i32.add (i32.trunc_f64_s)))
+  (func (export "latest") (result i32) (local i32)
+    (block $caught (try_table (catch_all $caught)
+      (local.set 0 (i32.const 1)) (call $throw (i32.const 2)) (local.set 0 (i32.const 2)) (call $throw (i32.const 2))))
+    local.get 0)
+  (func (export "again") (result i32)
+    (block $number (result i32 f64)
+      (try_table (catch $number $number)
+        (throw_ref (block $any (result exnref) (try_table (catch_all_ref $any) (call $throw (i32.const 0))) unreachable)))
+      unreachable)
+    drop)
+  (func $fail_twice
+    (global.set $left (i32.sub (global.get $left) (i32.const 1)))
+    (if (global.get $left) (then (throw $other))))
+  ;; The handler leads back to the function's first instruction.
+  (func (export "retry") (result i32) (loop $again (try_table (catch_all $again) (call $fail_twice))) (global.get $left))
+  (func (export "tail") (block $caught (try_table (catch_all $caught) (return_call $throw (i32.const 2)))))
+  (func (export "trap") (block $caught (try_table (catch_all $caught) (throw_ref (ref.null exn)))))
+  (func (export "legacy") (param i32) (result i32)
+    try (result i32)
+      try try (call $throw (local.get 0)) delegate 0 catch $other rethrow 0 end
+      i32.const 0
+    catch $number drop
+    catch_all i32.const -1
+    end))
+
+(assert_return (invoke "catch" (i32.const 0)) (i32.const 42))
+(assert_return (invoke "catch" (i32.const 1)) (i32.const 107))
+(assert_exception (invoke "catch" (i32.const 2)))
+(assert_return (invoke "latest") (i32.const 1))
+(assert_return (invoke "again") (i32.const 40))
+(assert_return (invoke "retry") (i32.const 0))
+(assert_exception (invoke "tail"))
+(assert_trap (invoke "trap") "null exception reference")
+(assert_return (invoke "legacy" (i32.const 0)) (i32.const 40))
+(assert_return (invoke "legacy" (i32.const 2)) (i32.const -1))

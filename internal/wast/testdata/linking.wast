@@ -1,0 +1,20 @@
+;; Definitions, instances, imports, and modules that must be refused.
+(module definition $counter
+  (import "spectest" "global_i32" (global $base i32))
+  (global $count (export "count") (mut i32) (i32.add (global.get $base) (i32.const 4)))
+  (func $bump (export "bump") (global.set $count (i32.add (global.get $count) (i32.const 1))))
+  (start $bump))
+(module instance $first $counter)
+(module instance $second $counter)
+(register "counter" $first)
+(module (import "counter" "bump" (func $bump)) (start $bump))
+
+(assert_return (get $first "count") (i32.const 672))
+(assert_return (get $second "count") (i32.const 671))
+(assert_unlinkable (module (import "counter" "missing" (func))) "unknown import")
+(assert_unlinkable (module (import "counter" "count" (global i32))) "incompatible import type")
+(assert_trap (module (memory 0) (data (i32.const 1) "")) "out of bounds memory access")
+(assert_invalid (module (func (result i32) (i64.const 0))) "type mismatch")
+(assert_malformed (module quote "(func i32.nonsense)") "unknown operator")
+(assert_malformed (module binary "\00asm\02\00\00\00") "unknown binary version")
+(assert_malformed (module binary "(module)") "magic header not detected")

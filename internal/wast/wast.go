@@ -1,0 +1,78 @@
+// Package wast runs .wast scripts, the format of the official test suite,
+// through the public API.
+package wast
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/wasm/script"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+)
+
+// Options adjust a run.
+type Options struct {
+	// Reload, if set, gives the module to use in place of each one compiled.
+	Reload func(*tamarack.Module) (*tamarack.Module, error)
+	// Output, if set, receives what the functions of spectest print.
+	Output io.Writer
+}
+
+// SaveAndLoad is a Reload that takes a module through a compiled file.
+func SaveAndLoad(m *tamarack.Module) (*tamarack.Module, error) {
+	var file bytes.Buffer
+	if err := m.Save(&file); err != nil {
+		return nil, err
+	}
+	return m.Engine().Load(file.Bytes())
+}
+
+// A Report is the outcome of a script. Each assertion has passed or failed; one
+// that could not be run has failed. Other commands count only if they fail, and
+// a script that cannot be parsed is one failure.
+type Report struct {
+	Passed, Failed int
+	Failures       []Failure // one for each that failed, in order
+}
+
+// A Failure is a command that did not do what the script expects.
+type Failure struct {
+	Name    string // of the script
+	Line    int
+	Message string // safe to show on a terminal
+}
+
+func (f Failure) Error() string { return fmt.Sprintf("%s:%d: %s", f.Name, f.Line, f.Message) }
+
+// Run runs the script src in a store of its own. Once ctx is done, the commands
+// that remain fail.
+func Run(ctx context.Context, engine *tamarack.Engine, name string, src []byte, options Options) Report {
+	var report Report
+	fail := func(line int, format string, args ...any) {
+		report.Failed++
+		report.Failures = append(report.Failures, Failure{name, line, fmt.Sprintf(format, args...)})
+	}
+	commands, err := script.Parse(src)
+	if fault, ok := errors.AsType[*text.Error](err); ok {
+		fail(fault.Line, "column %d: %s", fault.Column, fault.Message)
+		return report
+	}
+	r := newRunner(ctx, engine, options)
+	defer r.store.Close() //nolint:errcheck // always nil
+	for i := range commands {
+		command := &commands[i]
+		if err = ctx.Err(); err == nil {
+			err = r.run(command)
+		}
+		if err != nil {
+			fail(command.Line, "%v: %v", command.Kind, err)
+		} else if command.Kind.IsAssertion() {
+			report.Passed++
+		}
+	}
+	return report
+}
