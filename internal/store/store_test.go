@@ -181,6 +181,53 @@ func TestRangesDoNotWrap(t *testing.T) {
 	}
 }
 
+func TestAllocateLeavesAStretchUnlessStressed(t *testing.T) {
+	for _, stress := range []bool{false, true} {
+		s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, HeapLimit: 1 << 20, Stress: stress})
+		defer s.Close()
+		in, slots := instantiate(t, s, ``), []uint64{24}
+		if err := in.Perform(t.Context(), ir.Allocate, 0, 0, 0, slots); err != nil || slots[0] == 0 {
+			t.Fatalf("got %d, %v", slots[0], err)
+		}
+		if next := s.Heap.TryAllocate(16 << 10); stress && next != 0 || !stress && uint64(next) != slots[0]+24 {
+			t.Errorf("stress %v: after %d comes %d", stress, slots[0], next)
+		}
+		if err := in.Perform(t.Context(), ir.Allocate, 0, 0, 0, []uint64{1 << 35}); err != trap.HeapExhausted {
+			t.Errorf("a huge object: %v", err)
+		}
+	}
+}
+
+func TestArraysFromSegments(t *testing.T) {
+	s := newStore(t)
+	in := instantiate(t, s, `(type (array (mut i16))) (type (array funcref)) (data "abcde") (elem func 0) (func)`)
+	slots := []uint64{1, 2}
+	if err := in.Perform(t.Context(), ir.ArrayNewData, 0, 0, 0, slots); err != nil {
+		t.Fatal(err)
+	}
+	if got := string(s.Heap.Bytes[slots[0]+layout.ArrayElems:][:4]); got != "bcde" {
+		t.Errorf("the array holds %q", got)
+	}
+	for _, step := range []struct {
+		op    ir.Op
+		aux   uint32
+		slots []uint64
+		want  error
+	}{
+		{ir.ArrayNewData, 0, []uint64{0, 1 << 31}, trap.MemoryOutOfBounds},
+		{ir.ArrayInitData, 0, []uint64{0, 0, 0, 0}, trap.NullArray},
+		{ir.DataDrop, 0, nil, nil},
+		{ir.ArrayNewData, 0, []uint64{0, 1}, trap.MemoryOutOfBounds},
+		{ir.ArrayNewElem, 1, []uint64{0, 1}, nil},
+		{ir.ElemDrop, 0, nil, nil},
+		{ir.ArrayNewElem, 1, []uint64{0, 1}, trap.TableOutOfBounds},
+	} {
+		if err := in.Perform(t.Context(), step.op, 0, step.aux, 0, step.slots); err != step.want {
+			t.Errorf("%v %v: %v, want %v", step.op, step.slots, err, step.want)
+		}
+	}
+}
+
 func TestGuardFaults(t *testing.T) {
 	if !sys.Vast {
 		t.Skip("skipped: only 64-bit systems with virtual memory have guards")
