@@ -1,0 +1,170 @@
+package amd64
+
+import (
+	"math"
+
+	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// Conversions by the type of the float. Out of range, a truncation gives the least integer.
+var (
+	fromInteger  = byShape{ir.F32: x86.Vcvtsi2ss, ir.F64: x86.Vcvtsi2sd}
+	toInteger    = byShape{ir.F32: x86.Vcvttss2si, ir.F64: x86.Vcvttsd2si}
+	flagCompares = byShape{ir.F32: x86.Vucomiss, ir.F64: x86.Vucomisd}
+)
+
+// conversion computes a scalar conversion to or from a float.
+func (s *selector) conversion(inst *ir.Inst) ir.Value {
+	x, to := inst.Args[0], inst.Type
+	switch from := s.f.TypeOf(x); inst.Op {
+	case ir.Reinterpret:
+		return s.reinterpret(to, x)
+	case ir.DemoteF64:
+		return s.floatUnary(x86.Vcvtsd2ss, from, x, 0)
+	case ir.PromoteF32:
+		return s.floatUnary(x86.Vcvtss2sd, from, x, 0)
+	case ir.ConvertI32S, ir.ConvertI64S:
+		return s.convert(to, s.operand(x, from.Size()), from.Size())
+	case ir.ConvertI32U:
+		return s.convert(to, anywhere(x), 8)
+	case ir.ConvertI64U:
+		return s.convertUnsigned(to, x)
+	case ir.TruncF32S, ir.TruncF64S:
+		return s.truncateOrTrap(to, x, true)
+	case ir.TruncF32U, ir.TruncF64U:
+		return s.truncateOrTrap(to, x, false)
+	}
+	return s.truncateSaturating(to, x, inst.Op == ir.TruncSatF32S || inst.Op == ir.TruncSatF64S)
+}
+
+func (s *selector) reinterpret(to ir.Type, x ir.Value) ir.Value {
+	size := to.Size()
+	if to.IsFloat() {
+		return s.toVector(s.operand(x, size), size)
+	}
+	if s.canFold(x, size) {
+		src, result := s.operand(x, size), s.temp(to)
+		s.op(x86.Mov, size).def(result).rm(src)
+		return result
+	}
+	return s.fromVector(x86.VmovdTo, to, x, 0)
+}
+
+// fromVector emits an instruction that writes a lane of x to a general register.
+func (s *selector) fromVector(op x86.Op, to ir.Type, x ir.Value, lane uint64) ir.Value {
+	result := s.temp(to)
+	s.op(op, to.Size()).defIn(inRM, result).in(inReg, x).imm(int64(lane))
+	return result
+}
+
+// convert converts a signed integer. The upper lanes come from a constant, so
+// that the instruction waits for no earlier result.
+func (s *selector) convert(to ir.Type, x source, size int) ir.Value {
+	result := s.temp(to)
+	s.op(fromInteger[to], size).def(result).in(inV, s.zeros()).rm(x)
+	return result
+}
+
+// The upper halves of the doubles 2^52 and 2^84. Below one of them, the 32 bits
+// of an integer count in units of 1 or of 2^32.
+const (
+	unitsOf1     = 0x43300000
+	unitsOf2To32 = 0x45300000
+)
+
+func (s *selector) convertUnsigned(to ir.Type, x ir.Value) ir.Value {
+	bits := s.toVector(anywhere(x), 8)
+	if to == ir.F64 {
+		biased := s.binary(x86.Vpunpckldq, bits, s.f.VectorConst([2]uint64{unitsOf2To32<<32 | unitsOf1}))
+		halves := s.binary(x86.Vsubpd, biased, s.f.VectorConst([2]uint64{unitsOf1 << 32, unitsOf2To32 << 32}))
+		return s.binary(x86.Vaddsd, halves, s.binary(x86.Vpunpckhqdq, halves, halves))
+	}
+	// From 2^63 on, convert half of x, with the lost bit kept for rounding, and double it.
+	half := s.update(x86.Or, s.updateImm(x86.ShrImm, x, 1), s.updateImm(x86.AndImm, x, 1))
+	s.op(x86.CmpImm, 8).rm(anywhere(x)).imm(0)
+	value := s.convert(to, anywhere(s.replaceIf(x86.Less, ir.I64, x, half)), 8)
+	return s.blend(x86.Vblendvpd, anywhere(s.binary(x86.Vaddss, value, value)), value, bits)
+}
+
+// update, updateImm and replaceIf are steps of a sequence in general registers.
+func (s *selector) update(op x86.Op, x, y ir.Value) ir.Value {
+	result := s.temp(ir.I64)
+	s.op(op, 8).tied(inReg, result, x).rm(anywhere(y))
+	return result
+}
+
+func (s *selector) updateImm(op x86.Op, x ir.Value, imm int64) ir.Value {
+	t := s.f.TypeOf(x)
+	result := s.temp(t)
+	s.op(op, t.Size()).tied(inRM, result, x).imm(imm)
+	return result
+}
+
+func (s *selector) replaceIf(cond x86.Cond, t ir.Type, x, with ir.Value) ir.Value {
+	result := s.temp(t)
+	s.op(x86.Cmov, t.Size()).tied(inReg, result, x).rm(anywhere(with)).when(cond)
+	return result
+}
+
+// truncate is right for the values of x, a float of type from, that fit the result.
+func (s *selector) truncate(to, from ir.Type, x ir.Value, signed bool) ir.Value {
+	if signed {
+		result := s.temp(to)
+		s.op(toInteger[from], to.Size()).def(result).rm(anywhere(x))
+		return result
+	}
+	small := s.truncate(ir.I64, from, x, true)
+	if to == ir.I32 {
+		return small
+	}
+	// From 2^63 on, small is just the top bit, and the others come from x - 2^63.
+	rest := s.truncate(to, from, s.binary(floatOps[ir.Sub][from], x, s.floatConst(from, 1<<63)), true)
+	return s.update(x86.Or, small, s.update(x86.And, rest, s.updateImm(x86.SarImm, small, 63)))
+}
+
+// limitOf returns the least number that is too great for an integer of type t.
+func limitOf(t ir.Type, signed bool) float64 {
+	if signed {
+		return float64(signBit(t))
+	}
+	return 2 * float64(signBit(t))
+}
+
+func (s *selector) compareWithConst(x ir.Value, c float64) {
+	t := s.f.TypeOf(x)
+	limit := s.floatConst(t, c)
+	s.op(flagCompares[t], 4).in(inReg, x).rm(anywhere(limit))
+}
+
+func (s *selector) truncateOrTrap(to ir.Type, x ir.Value, signed bool) ir.Value {
+	from, limit := s.f.TypeOf(x), limitOf(to, signed)
+	least, tooSmall := -limit, x86.Below
+	switch {
+	case !signed:
+		least, tooSmall = -1, x86.BelowEqual
+	case from == ir.F64 && to == ir.I32: // only here are there fractions below the least integer
+		least, tooSmall = math.MinInt32-1, x86.BelowEqual
+	}
+	s.compareWithConst(x, least)
+	s.trapIf(x86.Parity, uint32(trap.InvalidConversion))
+	s.trapIf(tooSmall, uint32(trap.IntegerOverflow))
+	s.compareWithConst(x, limit)
+	s.trapIf(x86.AboveEqual, uint32(trap.IntegerOverflow))
+	return s.truncate(to, from, x, signed)
+}
+
+func (s *selector) truncateSaturating(to ir.Type, x ir.Value, signed bool) ir.Value {
+	from, clamped, greatest := s.f.TypeOf(x), x, signBit(to)-1
+	if !signed {
+		clamped, greatest = s.binary(floatOps[ir.Max][from], x, s.zeros()), to.Mask()
+	}
+	result := s.truncate(to, from, clamped, signed)
+	s.compareWithConst(x, limitOf(to, signed))
+	result = s.replaceIf(x86.AboveEqual, to, result, s.f.Const(to, greatest))
+	if signed {
+		result = s.replaceIf(x86.Parity, to, result, s.f.Zero(to))
+	}
+	return result
+}

@@ -1,0 +1,119 @@
+package amd64
+
+import (
+	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+)
+
+// Sequences in vector registers are written as expressions. Each function here
+// emits one instruction and returns its result, and define names the last one.
+
+// byShape holds the form of an instruction for each shape that has one.
+type byShape [ir.NumTypes]x86.Op
+
+// define makes v the result of the sequence that computed x.
+func (s *selector) define(v, x ir.Value) {
+	if n := len(s.Insts); n > 0 && s.f.Insts[x].Op == ir.Invalid {
+		if operands := s.OperandsOf(&s.Insts[n-1]); operands[0].Value == x && operands[0].Role == mach.Def {
+			if operands[0].Value = v; int(x) == len(s.f.Insts)-1 {
+				s.f.Insts = s.f.Insts[:x]
+			}
+			return
+		}
+	}
+	s.op(opCopy, 4).tied(inReg, v, x)
+}
+
+func (s *selector) unary(op x86.Op, x source) ir.Value { return s.unaryImm(op, x, 0) }
+
+func (s *selector) unaryImm(op x86.Op, x source, imm int64) ir.Value {
+	result := s.temp(ir.V128)
+	s.op(op, 4).def(result).rm(x).imm(imm)
+	return result
+}
+
+func (s *selector) binary(op x86.Op, x, y ir.Value) ir.Value {
+	return s.binaryImm(op, x, s.whole(y), 0)
+}
+
+func (s *selector) binaryImm(op x86.Op, x ir.Value, y source, imm int64) ir.Value {
+	result := s.temp(ir.V128)
+	s.op(op, 4).def(result).in(inV, x).rm(y).imm(imm)
+	return result
+}
+
+// folding is binary for operands that nothing else in the sequence reads, so that
+// a load of size bytes may become part of the instruction.
+func (s *selector) folding(op x86.Op, x, y ir.Value, size int, commutes bool, imm int64) ir.Value {
+	if commutes && s.suitsMemory(x, size) && !s.canFold(y, size) {
+		x, y = y, x
+	}
+	return s.binaryImm(op, x, s.operand(y, size), imm)
+}
+
+func (s *selector) suitsMemory(x ir.Value, size int) bool {
+	return s.canFold(x, size) || s.f.Insts[x].Op == ir.Const
+}
+
+func (s *selector) shiftedBy(op x86.Op, x ir.Value, count uint64) ir.Value {
+	result := s.temp(ir.V128)
+	s.op(op, 4).defIn(inV, result).in(inRM, x).imm(int64(count))
+	return result
+}
+
+// blend takes the lanes of x where the top bit of mask is set, and else those of y.
+func (s *selector) blend(op x86.Op, x source, y, mask ir.Value) ir.Value {
+	result := s.temp(ir.V128)
+	s.op(op, 4).def(result).in(inV, y).rm(x).in(inImm, mask)
+	return result
+}
+
+// whole returns x for an RM that may read 16 bytes. Reading that much from the
+// slot of a scalar would wait for the narrower store to finish.
+func (s *selector) whole(x ir.Value) source {
+	if inst := s.f.Inst(x); inst.Type != ir.V128 && inst.Op != ir.Const {
+		return register(x)
+	}
+	return anywhere(x)
+}
+
+// toVector moves size bytes of an integer to the lowest lane, and clears the rest.
+func (s *selector) toVector(x source, size int) ir.Value {
+	result := s.temp(ir.V128)
+	s.op(x86.Vmovd, size).def(result).rm(x)
+	return result
+}
+
+// laneOf returns the type of a shape's lanes. A scalar is its own lane.
+func laneOf(shape ir.Type) ir.Type {
+	if shape.IsVector() {
+		return shape.Lane()
+	}
+	return shape
+}
+
+// repeated returns the constant that has the given bits in each lane of shape.
+func (s *selector) repeated(shape ir.Type, bits uint64) ir.Value {
+	if !shape.IsVector() {
+		return s.f.Const(shape, bits)
+	}
+	mask := shape.Lane().Mask()
+	half := bits & mask * (^uint64(0) / mask)
+	return s.f.VectorConst([2]uint64{half, half})
+}
+
+// repeats returns the bits in each lane of x, if x is a constant with equal lanes.
+func (s *selector) repeats(shape ir.Type, x ir.Value) (uint64, bool) {
+	if s.f.Insts[x].Op != ir.Const {
+		return 0, false
+	}
+	bits := s.f.ConstBits(x)[0] & laneOf(shape).Mask()
+	return bits, s.repeated(shape, bits) == x
+}
+
+func signBit(shape ir.Type) uint64 { return 1 << (laneOf(shape).Bits() - 1) }
+
+func (s *selector) zeros() ir.Value { return s.f.Zero(ir.V128) }
+
+func (s *selector) ones() ir.Value { return s.repeated(ir.I64x2, ^uint64(0)) }
