@@ -21,7 +21,9 @@ type Config struct {
 	Env []string
 
 	// Stdin is the guest's standard input; nil is empty. It is read only when
-	// the guest reads or polls it, and never closed.
+	// the guest reads or polls it, and never closed. A Read that is under way
+	// when the guest ends is left to finish, and what it brings goes to the
+	// next guest that is given the same reader.
 	Stdin io.Reader
 	// Stdout and Stderr take the guest's output; nil discards it. Each gets
 	// one Write at a time, even if both are the same, and is never closed.

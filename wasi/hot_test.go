@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"testing"
 
@@ -61,6 +62,9 @@ func hotCalls(t testing.TB) map[string]func() {
 }
 
 func TestHotCallsAllocateNothing(t *testing.T) {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("skipped: the race detector empties pools at random; run without -race")
+	}
 	for name, call := range hotCalls(t) {
 		if allocations := testing.AllocsPerRun(200, call); allocations > 0 {
 			t.Errorf("%s: %v allocations", name, allocations)

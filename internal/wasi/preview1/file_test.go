@@ -149,15 +149,27 @@ func TestThreadsShareDescriptors(t *testing.T) {
 		g := main.thread(t.Context())
 		threads.Go(func() {
 			for j := range uint32(500) {
-				g.tryOpen(3, "ab"[i%2:][:1], 0, read)
+				_, _ = g.tryOpen(3, "ab"[i%2:][:1], 0, read)
 				if got, errno := g.tryRead(4+j%4, 4, 0); errno != abi.EBADF && got != "aaaa" && got != "bbbb" {
 					t.Errorf("read %q with %v", got, errno)
 				}
 				g.list(3, 0, func(string) {})
-				g.try("fd_renumber", 4+j%3, 4+j%5)
-				g.try("fd_close", 4+(i+j)%4)
+				_ = g.try("fd_renumber", 4+j%3, 4+j%5)
+				_ = g.try("fd_close", 4+(i+j)%4)
 			}
 		})
 	}
 	threads.Wait()
+}
+
+func BenchmarkStatOfDeepPath(b *testing.B) {
+	const path = "usr/local/lib/python/encodings/file"
+	g := newGuest(b, Grants{})
+	g.mount(vfs.OpenHost, makeTree(b, map[string]string{path: ""}), true)
+	f, args := lookup("path_filestat_get"), g.slots(3, follow, path, result)
+	for b.Loop() {
+		if errno, err := f.Call(g, g.Process, g.mem, args); errno != abi.Success || err != nil {
+			b.Fatal(errno, err)
+		}
+	}
 }

@@ -102,14 +102,12 @@ func (c call) await(subscriptions []subscription, out []byte) (int, error) {
 				alarm = c.clock.After(earliest)
 			}
 		}
-		select {
-		case <-wake:
-		case <-alarm:
+		rang, err := c.inputs.Wait(c.stop, wake, alarm)
+		if err != nil {
+			return 0, err
+		}
+		if rang {
 			waited = earliest
-		case <-c.stop.Done():
-			return 0, abi.ECANCELED
-		case <-c.stop.Closed():
-			return 0, abi.ECANCELED
 		}
 	}
 }

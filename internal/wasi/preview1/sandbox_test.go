@@ -161,16 +161,17 @@ func TestNothingCrossesMounts(t *testing.T) {
 var linkedTree = map[string]string{
 	"outside/secret": "secret", "outside/empty/": "", "outside/link": "-> secret",
 	"mount/file": "top", "mount/a/b/file": "deep",
-	"mount/up":       "-> ..",
-	"mount/out":      "-> ../outside",
-	"mount/absolute": "-> ROOT/outside",
-	"mount/chain":    "-> a/b/out",
-	"mount/a/b/out":  "-> ../../../outside",
-	"mount/a/b/top":  "-> ../..",
-	"mount/secret":   "-> ../outside/secret",
-	"mount/dangling": "-> ../outside/new",
-	"mount/deep":     "-> a/b/",
-	"mount/loop":     "-> loop",
+	"mount/up":          "-> ..",
+	"mount/out":         "-> ../outside",
+	"mount/absolute":    "-> ROOT/outside",
+	"mount/chain":       "-> a/b/out",
+	"mount/a/b/out":     "-> ../../../outside",
+	"mount/a/b/top":     "-> ../..",
+	"mount/a/b/sibling": "-> ../b/file",
+	"mount/secret":      "-> ../outside/secret",
+	"mount/dangling":    "-> ../outside/new",
+	"mount/deep":        "-> a/b/",
+	"mount/loop":        "-> loop",
 }
 
 func TestPathsStayInside(t *testing.T) {
@@ -181,7 +182,7 @@ func TestPathsStayInside(t *testing.T) {
 			g.mount(open, filepath.Join(root, "mount"), false)
 			before := snapshot(t, root)
 			ways := []string{"../outside", "a/../../outside", "up/outside", "out", "absolute", "chain",
-				"a/b/top/../outside", "deep/../../../outside", "/" + filepath.ToSlash(root) + "/outside"}
+				"a/b/out", "a/b/top/../outside", "deep/../../../outside", "/" + filepath.ToSlash(root) + "/outside"}
 			for _, way := range ways {
 				g.want(abi.EPERM, "path_open", 3, 0, way+"/", 0, read, 0, 0, result)
 				g.want(abi.EPERM, "path_open", 3, follow, way+"/secret", abi.OpenTruncate, readWrite, 0, 0, result)
@@ -228,6 +229,9 @@ func TestPathsResolveAsInPOSIX(t *testing.T) {
 			{"deep/file", "deep", 0},
 			{"deep/../b/file", "deep", 0}, // the parent of the target, not of the link
 			{"a/b/top/deep/top/file", "top", 0},
+			{"a/b/sibling", "deep", 0},
+			{"a/b//file", "deep", 0},
+			{"a/b/file/", "", abi.ENOTDIR},
 			{"deep", "", abi.EISDIR},
 			{"file/", "", abi.ENOTDIR},
 			{"file/../file", "", abi.ENOTDIR},

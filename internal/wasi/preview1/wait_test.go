@@ -1,6 +1,7 @@
 package preview1
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"os"
@@ -79,6 +80,29 @@ func TestCancelledReadLosesNothing(t *testing.T) {
 				t.Errorf("%s, next guest %v: read %q", name, nextGuest, got)
 			}
 		}
+	}
+}
+
+func TestInputArrivingBetweenCancelAndClose(t *testing.T) {
+	r, w := io.Pipe()
+	g := newGuest(t, Grants{Stdin: r})
+	g.soon().want(abi.ECANCELED, "fd_read", 0, []string{"....."}, result)
+	send(w, "first")
+	g.wantEvents(g.poll(subscribe(eventRead, 0, 0, 0)), event{0, 0})
+	must(t, g.Close())
+	if got := newGuest(t, Grants{Stdin: r}).drain(); got != "first" {
+		t.Errorf("the next guest read %q", got)
+	}
+}
+
+func TestResetReaderShowsNoEarlierInput(t *testing.T) {
+	pooled := bufio.NewReader(strings.NewReader("private"))
+	g := newGuest(t, Grants{Stdin: pooled})
+	g.wantEvents(g.poll(subscribe(eventRead, 0, 0, 0)), event{0, 0})
+	must(t, g.Close())
+	pooled.Reset(strings.NewReader("public"))
+	if got := newGuest(t, Grants{Stdin: pooled}).drain(); got != "public" {
+		t.Errorf("the next guest read %q", got)
 	}
 }
 
@@ -217,5 +241,5 @@ func TestPanicOfAWriterReachesTheCaller(t *testing.T) {
 			t.Errorf("recovered %v", got)
 		}
 	}()
-	newGuest(t, Grants{Stdout: panickingWriter{}}).try("fd_write", 1, []string{"x"}, result)
+	newGuest(t, Grants{Stdout: panickingWriter{}}).want(abi.Success, "fd_write", 1, []string{"x"}, result)
 }

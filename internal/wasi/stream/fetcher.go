@@ -91,11 +91,14 @@ func (f *fetcher) ready() bool {
 	return f.fetch(pollChunk)
 }
 
+// close keeps what the guest was prevented from reading. What it merely left
+// unread is dropped, like any program's read-ahead: the reader is then free to
+// be reset for another guest, which must not see those bytes.
 func (f *fetcher) close() {
 	close(f.requests)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.reading || len(f.data) > 0 {
+	if f.reading || len(f.data) > 0 && f.signal.interrupted.Load() {
 		f.signal = new(Signal)
 		leaveBacklog(f.reader, f.backlog)
 	}

@@ -44,17 +44,14 @@ func (in *Input) Read(stop Interrupt, bufs [][]byte) (int, error) {
 	}
 	wake := in.signal.Join()
 	defer in.signal.Leave(wake)
-	for stop.Err() == nil {
+	for {
 		if n, err := in.TryRead(bufs); err != abi.EAGAIN {
 			return n, err
 		}
-		select {
-		case <-wake:
-		case <-stop.Done():
-		case <-stop.Closed():
+		if _, err := in.signal.Wait(stop, wake, nil); err != nil {
+			return 0, err
 		}
 	}
-	return 0, abi.ECANCELED
 }
 
 // TryRead is like Read, but returns EAGAIN rather than wait.

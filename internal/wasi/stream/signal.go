@@ -3,6 +3,10 @@ package stream
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tamarack/tamarack/internal/wasi/abi"
 )
 
 // A Signal wakes those who wait for any of a guest's inputs. A waiter joins,
@@ -12,6 +16,8 @@ type Signal struct {
 	mu      sync.Mutex
 	waiting []chan struct{}
 	spare   []chan struct{}
+
+	interrupted atomic.Bool // some wait was
 }
 
 // Join returns a channel that delivers when an input may have become ready.
@@ -26,6 +32,23 @@ func (s *Signal) Join() chan struct{} {
 	}
 	s.waiting = append(s.waiting, wake)
 	return wake
+}
+
+// Wait waits on a channel from Join and on alarm, which may be nil, and reports
+// whether the alarm rang. It returns ECANCELED when interrupted.
+func (s *Signal) Wait(stop Interrupt, wake <-chan struct{}, alarm <-chan time.Time) (rang bool, err error) {
+	select {
+	case <-wake:
+		if stop.Err() == nil {
+			return false, nil
+		}
+	case <-alarm:
+		return true, nil
+	case <-stop.Done():
+	case <-stop.Closed():
+	}
+	s.interrupted.Store(true)
+	return false, abi.ECANCELED
 }
 
 // Leave gives back a channel from Join.

@@ -1,11 +1,27 @@
 package vfs
 
-import "golang.org/x/sys/unix"
+import (
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
 
 const (
 	lookupOnly = unix.O_PATH
 	omitTime   = unix.UTIME_OMIT
 )
+
+// leap takes Linux 5.6. Android ends a process that tries it.
+func (d hostDir) leap(path string) (Dir, bool) {
+	if runtime.GOOS == "android" {
+		return nil, false
+	}
+	fd, err := unix.Openat2(d.fd, path, &unix.OpenHow{
+		Flags:   lookupOnly | unix.O_DIRECTORY | unix.O_CLOEXEC,
+		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
+	})
+	return hostDir{hostNode{fd}}, err == nil
+}
 
 func allocate(fd int, offset, size int64) error { return unix.Fallocate(fd, 0, offset, size) }
 

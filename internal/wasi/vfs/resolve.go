@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"io/fs"
 	"strings"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
@@ -69,6 +70,7 @@ func (w *walk) run(path string, end ending) error {
 	if err := checkPath(path); err != nil {
 		return err
 	}
+	path = w.leap(path)
 	for {
 		name, rest, slash := strings.Cut(path, "/")
 		rest = strings.TrimLeft(rest, "/")
@@ -114,6 +116,30 @@ func (w *walk) run(path string, end ending) error {
 			path += "/" + rest
 		}
 	}
+}
+
+// A leaper is a Dir that can enter several directories in one system call,
+// which fails on meeting a link or on leaving the Dir.
+type leaper interface {
+	leap(path string) (Dir, bool)
+}
+
+// leap enters the directories that begin path, if the base has a quick way to,
+// and returns what is left. Whatever is unusual is left to the walk.
+func (w *walk) leap(path string) (rest string) {
+	base, ok := w.base.(leaper)
+	end := strings.LastIndexByte(strings.TrimRight(path, "/"), '/')
+	if !ok || end < 0 || !fs.ValidPath(path[:end]) || !strings.Contains(path[:end], "/") {
+		return path
+	}
+	dir, ok := base.leap(path[:end])
+	if !ok {
+		return path
+	}
+	w.dir, w.owned = dir, true
+	w.names = strings.Split(path[:end], "/")
+	w.entered = len(w.names)
+	return path[end+1:]
 }
 
 func (w *walk) enter(name string) error {

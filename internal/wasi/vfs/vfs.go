@@ -2,8 +2,8 @@
 //
 // A [Dir] acts only on single names in itself, and never follows a symbolic
 // link. Paths are resolved here, one name at a time, from the directory they
-// start in; neither the host's kernel nor an fs.FS is ever given "..", a
-// slash, or a link to follow. So a name that changes meanwhile can make a call
+// start in; neither the host's kernel nor an fs.FS is ever given ".." or
+// a link to follow. So a name that changes meanwhile can make a call
 // fail, but cannot lead it outside.
 package vfs
 
