@@ -34,9 +34,7 @@ func (a *Allocator) finish() {
 		a.finishBlock(b)
 	}
 	for i, r := range a.OnEdge {
-		if r.Start != r.End {
-			a.OnEdge[i] = a.writeMoves(len(a.Moves), r)
-		}
+		a.OnEdge[i] = a.writeMoves(len(a.Moves), r)
 	}
 	a.RefSlots = a.RefSlots[:0]
 	for _, v := range a.mapped {

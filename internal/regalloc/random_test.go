@@ -1,0 +1,128 @@
+package regalloc_test
+
+import (
+	"flag"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/regalloc"
+	"github.com/tamarack/tamarack/internal/regalloc/check"
+)
+
+var functions = flag.Uint64("functions", 3000, "how many random functions to allocate")
+
+// allocate allocates f and checks the result.
+func allocate(a *regalloc.Allocator, f *mach.Func) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	given := slices.Clone(f.Operands)
+	a.Allocate(f)
+	for i, o := range given {
+		if (o.Constraint == mach.Fixed || o.Value == ir.None) && f.Operands[i] != o {
+			return fmt.Errorf("the operand %+v became %+v", o, f.Operands[i])
+		}
+	}
+	return check.Allocation(f)
+}
+
+func TestRandomFunctions(t *testing.T) {
+	var a regalloc.Allocator
+	for seed := range *functions {
+		size := 1 + int(seed%40)
+		if err := allocate(&a, generate(seed, size)); err != nil {
+			t.Errorf("seed %d, size %d: %v", seed, size, err)
+			reportSmallest(t, size)
+			return
+		}
+	}
+}
+
+// reportSmallest shows the shortest failing function among many with few blocks.
+func reportSmallest(t *testing.T, maxSize int) {
+	var smallest *mach.Func
+	var fault string
+	for size := 1; size <= maxSize && smallest == nil; size++ {
+		for seed := range uint64(3000) {
+			f := generate(seed, size)
+			if smallest != nil && len(f.Operands) >= len(smallest.Operands) {
+				continue
+			}
+			if err := allocate(new(regalloc.Allocator), f); err != nil {
+				smallest, fault = f, fmt.Sprintf("seed %d, size %d: %v", seed, size, err)
+			}
+		}
+	}
+	if smallest != nil {
+		t.Errorf("a small failure is %s\n%s", fault, listing(smallest))
+	}
+}
+
+func TestLargeFunctions(t *testing.T) {
+	for seed, size := range []int{300, 1000, 18000} {
+		if err := allocate(new(regalloc.Allocator), generate(uint64(seed), size)); err != nil {
+			t.Errorf("size %d: %v", size, err)
+		}
+	}
+}
+
+func TestResultDoesNotDependOnEarlierFunctions(t *testing.T) {
+	var used regalloc.Allocator
+	for seed := range uint64(200) {
+		size := 1 + int(seed*7%30)
+		f, g := generate(seed, size), generate(seed, size)
+		used.Allocate(f)
+		new(regalloc.Allocator).Allocate(g)
+		if listing(f) != listing(g) {
+			t.Fatalf("seed %d: a used allocator gives\n%s\nand a new one\n%s", seed, listing(f), listing(g))
+		}
+	}
+}
+
+// listing prints f with as much of its allocation as there is.
+func listing(f *mach.Func) string {
+	var s strings.Builder
+	c := f.Convention
+	fmt.Fprintf(&s, "allocatable %x, callee-saved %x, scratch %v; saved %x, %d bytes of slots\n", c.Allocatable, c.CalleeSaved, c.Scratch, f.Saved, f.SlotBytes)
+	complete := len(f.Order) == len(f.IR.Blocks)
+	moves := func(moves []mach.Move) {
+		for _, m := range moves {
+			fmt.Fprintf(&s, "        %v %v -> %v%s\n", m.Type, m.From, m.To, map[bool]string{true: " and back"}[m.Swap])
+		}
+	}
+	for _, b := range f.IR.Blocks {
+		fmt.Fprintf(&s, "block %d, cold %v:\n", b.ID, f.Graph.Cold[b.ID])
+		for _, phi := range f.IR.Phis(b) {
+			fmt.Fprintf(&s, "  v%d %v = phi %v\n", phi, f.IR.TypeOf(phi), f.IR.Args(phi))
+		}
+		for i := f.Code[b.ID].Start; i < f.Code[b.ID].End; i++ {
+			if complete {
+				moves(f.MovesBefore(i))
+			}
+			fmt.Fprintf(&s, "  %d: flags %04b", i, f.Insts[i].Flags)
+			for _, o := range f.OperandsOf(&f.Insts[i]) {
+				role, constraint := [...]string{"use", "def", "early"}[o.Role], [...]string{"", " anywhere", " fixed", " tied"}[o.Constraint]
+				constant := map[ir.Op]string{ir.Const: " const"}[f.IR.Inst(o.Value).Op]
+				fmt.Fprintf(&s, " (%s%s v%d %v%s in %v)", role, constraint, o.Value, f.IR.TypeOf(o.Value), constant, o.Loc)
+			}
+			if complete && f.Insts[i].Flags&mach.Call != 0 {
+				fmt.Fprint(&s, " references ", f.StackMap(i))
+			}
+			s.WriteByte('\n')
+		}
+		for i, e := range b.Succs {
+			fmt.Fprintf(&s, "  to block %d as predecessor %d\n", e.Block.ID, e.Index)
+			if complete {
+				moves(f.EdgeMoves(b, i))
+			}
+		}
+	}
+	return s.String()
+}
