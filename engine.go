@@ -38,6 +38,9 @@ type Config struct {
 	// GCStress moves all objects at every opportunity, which is very slow. It
 	// serves to test the compiler and the collector.
 	GCStress bool
+	// CheckCompiler makes the compiler verify its own work after each pass, which
+	// takes several times as long. It serves to find faults in the compiler.
+	CheckCompiler bool
 	// CacheDir, if set, is a folder in which Compile keeps native code and looks
 	// for it. Any number of engines and processes may share it, and it may be
 	// deleted at any time. Whoever can write to it can run code in this process.

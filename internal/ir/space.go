@@ -24,3 +24,11 @@ const (
 
 // CanFault reports whether an access to space may be out of bounds.
 func CanFault(space Space) bool { return space <= SpaceLinear }
+
+// IsKept reports whether inst must run even if its value is unused.
+func (inst *Inst) IsKept() bool {
+	if inst.Op == Load || inst.Op == LoadS {
+		return CanFault(inst.Aux)
+	}
+	return inst.Op.Has(Kept)
+}

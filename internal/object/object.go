@@ -62,3 +62,7 @@ func (m *Module) Offsets(offsets []uint32, function int, pos ir.Pos) []uint32 {
 	}
 	return m.Inlined[m.Funcs[function].Inlined:end].AppendOffsets(offsets, pos)
 }
+
+// ProbeInterval is the most by which code moves the stack pointer past what it
+// has touched. The guard below a stack must be at least twice that.
+const ProbeInterval = 32 << 10

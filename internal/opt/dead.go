@@ -5,14 +5,6 @@ import (
 	"github.com/tamarack/tamarack/internal/ir"
 )
 
-// isKept reports whether inst must run even if its value is unused.
-func isKept(inst *ir.Inst) bool {
-	if inst.Op == ir.Load || inst.Op == ir.LoadS {
-		return ir.CanFault(inst.Aux)
-	}
-	return inst.Op.Has(ir.Kept)
-}
-
 // RemoveDeadCode drops the instructions that no effect depends on. Parameters
 // and results stay, since together they give a signature.
 func (o *Optimizer) RemoveDeadCode(f *ir.Func) {
@@ -20,7 +12,7 @@ func (o *Optimizer) RemoveDeadCode(f *ir.Func) {
 	o.live = container.Zeroed(o.live, len(f.Insts))
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
-			if inst := f.Inst(v); isKept(inst) || inst.Op == ir.Param || inst.Op == ir.Result || inst.Op == ir.Caught {
+			if inst := f.Inst(v); inst.IsKept() || inst.Op == ir.Param || inst.Op == ir.Result || inst.Op == ir.Caught {
 				o.markLive(v)
 			}
 		}

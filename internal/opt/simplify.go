@@ -155,7 +155,7 @@ func (o *Optimizer) place(v ir.Value) {
 		b = home
 	} else {
 		b.Insts = append(b.Insts, v)
-		o.effectSeen = o.effectSeen || isKept(inst)
+		o.effectSeen = o.effectSeen || inst.IsKept()
 	}
 	o.info(v).block = b.ID
 	if inst.Op == ir.TrapIf {

@@ -20,26 +20,13 @@ type Module struct {
 
 // NewModule joins a module to its code.
 func NewModule(m *validate.Module, code Code) *Module {
-	module := &Module{Module: m, Layout: NewLayout(m), Code: code}
+	module := &Module{Module: m, Layout: m.ContextLayout(), Code: code}
 	for _, export := range m.Exports {
 		if export.Kind == wasm.ExternMemory && export.Name == "memory" {
 			module.MainMemory = export.Index
 		}
 	}
 	return module
-}
-
-// NewLayout lays out the contexts of m's instances.
-func NewLayout(m *validate.Module) *layout.Context {
-	return layout.NewContext(layout.Counts{
-		Memories:      uint32(len(m.MemoryTypes)),
-		Tables:        uint32(len(m.TableTypes)),
-		Globals:       uint32(len(m.GlobalTypes)),
-		Tags:          uint32(len(m.TagTypes)),
-		ImportedFuncs: m.Imported[wasm.ExternFunc],
-		RefFuncs:      m.RefFuncs,
-		RuntimeTypes:  m.RuntimeTypes,
-	})
 }
 
 var emptyModule = sync.OnceValue(func() *Module {

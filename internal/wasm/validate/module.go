@@ -3,6 +3,7 @@
 package validate
 
 import (
+	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 	"github.com/tamarack/tamarack/wasm"
 )
@@ -51,4 +52,17 @@ const (
 // Signature returns the type of the function with the given index.
 func (m *Module) Signature(function uint32) *wasm.FuncType {
 	return &m.Types[m.FuncTypes[function]].Func
+}
+
+// ContextLayout lays out the contexts of m's instances.
+func (m *Module) ContextLayout() *layout.Context {
+	return layout.NewContext(layout.Counts{
+		Memories:      uint32(len(m.MemoryTypes)),
+		Tables:        uint32(len(m.TableTypes)),
+		Globals:       uint32(len(m.GlobalTypes)),
+		Tags:          uint32(len(m.TagTypes)),
+		ImportedFuncs: m.Imported[wasm.ExternFunc],
+		RefFuncs:      m.RefFuncs,
+		RuntimeTypes:  m.RuntimeTypes,
+	})
 }

@@ -1,0 +1,256 @@
+package amd64
+
+import (
+	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// An emitter encodes an allocated function: its blocks, then the stubs for what
+// is rare, then its constants and jump tables. Label i is the block with ID i.
+type emitter struct {
+	x86.Assembler
+	mach.Tables
+	mach.Layout
+	*mach.Func
+	*frame
+
+	block *ir.Block
+	next  *ir.Block // the one that follows in the code
+	depth uint32    // how far the return address is above the stack pointer
+
+	stubs      []stub
+	jumpTables []jumpTable
+	entries    []mach.Label
+	constants  []ir.Value
+	pool       []mach.Label // by constant; 0 until it is used
+}
+
+// Emit appends to p the code and tables of the function that Select filled, once
+// its registers are allocated.
+func (b *Backend) Emit(p *object.Piece) {
+	e := &b.emitter
+	e.Func, e.frame = b.selector.Func, &b.selector.frame
+	e.Assembler.Reset(len(e.IR.Blocks))
+	e.Tables.Reset()
+	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
+	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
+	e.depth = 0
+	e.Plan(e.Func, e.frameSize() > 0, needsFrame)
+
+	if e.Framed[0] {
+		e.prologue()
+	}
+	for i, block := range e.Placed {
+		if e.block, e.next = block, nil; i+1 < len(e.Placed) {
+			e.next = e.Placed[i+1]
+		}
+		e.emitBlock(block)
+	}
+	e.next = nil
+	for i := 0; i < len(e.stubs); i++ {
+		e.emitStub(e.stubs[i])
+	}
+	e.emitData()
+	p.Code = e.Finish(p.Code, x86.Pad)
+	p.FrameSize, p.Popped = e.frameSize(), e.own.Popped
+	e.Write(p, &e.Buffer)
+}
+
+// Loops start on a boundary if that takes little padding.
+const (
+	// FuncAlign is the alignment that every function's code needs.
+	FuncAlign   = 32
+	loopPadding = 15
+)
+
+func (e *emitter) emitBlock(b *ir.Block) {
+	if e.WorthAligning(b) {
+		e.Align(FuncAlign, loopPadding)
+	}
+	e.Bind(mach.Label(b.ID))
+	if e.Framed[b.ID] {
+		e.setDepth(e.frameSize())
+	} else {
+		e.setDepth(0)
+	}
+	for i := e.Code[b.ID].Start; i < e.Code[b.ID].End; i++ {
+		inst := &e.Insts[i]
+		e.moves(e.MovesBefore(i), inst.Flags&mach.ReadsFlags != 0)
+		e.emitInst(i, inst)
+	}
+}
+
+// An encoding is an instruction whose RM may still be a constant.
+type encoding struct {
+	x86.Inst
+	constant ir.Value
+}
+
+func (e *emitter) emitInst(i uint32, inst *mach.Inst) {
+	op := x86.Op(inst.Op)
+	if op >= opCall {
+		e.emitControl(i, inst)
+		return
+	}
+	enc := encoding{Inst: x86.Inst{
+		Op: op, Size: inst.Size, Cond: x86.Cond(inst.Cond), Imm: inst.Imm,
+		RM: x86.RM{Base: x86.NoReg, Index: x86.NoReg, Scale: inst.Scale, Disp: inst.Disp},
+	}}
+	operands := e.OperandsOf(inst)
+	tied := len(operands) > 0 && operands[0].Constraint == mach.Tied
+	if tied && inst.Flags&mach.Commutes != 0 && operands[0].Loc != operands[1].Loc &&
+		(operands[0].Loc == operands[2].Loc || operands[2].Loc.Kind() == mach.Constant && op == x86.Cmov) {
+		swapped := [...]mach.Operand{operands[0], operands[2], operands[1]}
+		swapped[1].Field, swapped[2].Field = implicit, inRM
+		operands, enc.Cond = swapped[:], enc.Cond.Not()
+	}
+	for _, operand := range operands {
+		e.fill(&enc, operand)
+	}
+	if tied && operands[0].Loc != operands[1].Loc {
+		if e.addAsLea(&enc, operands[0].Loc.Reg(), operands[1].Loc) {
+			return
+		}
+		e.move(mach.Move{From: operands[1].Loc, To: operands[0].Loc, Type: e.IR.TypeOf(operands[1].Value)}, inst.Flags&mach.ReadsFlags != 0)
+	}
+	if inst.Flags&mach.Faults != 0 {
+		e.AddEvent(e.Here(), object.Event{Kind: object.Position, Value: uint32(inst.Pos)})
+	}
+	if op < x86.NumOps {
+		e.emitPlain(&enc)
+	} else {
+		e.emitSequence(inst, &enc)
+	}
+}
+
+// fill puts an operand into its field.
+func (e *emitter) fill(enc *encoding, operand mach.Operand) {
+	switch r := operand.Loc.Reg(); operand.Field {
+	case inReg:
+		enc.Reg = r
+	case inV:
+		enc.V = r
+	case inBase:
+		enc.RM.Base = r
+	case inIndex:
+		enc.RM.Index = r
+	case inImm:
+		enc.Imm = int64(r&15) << 4
+	case inRM:
+		e.setRM(enc, operand.Loc)
+	}
+}
+
+func (e *emitter) setRM(enc *encoding, loc mach.Loc) {
+	switch loc.Kind() {
+	case mach.Register:
+		enc.RM = x86.Direct(loc.Reg())
+	case mach.Constant:
+		enc.constant = ir.Value(loc.Index())
+		enc.RM = x86.At(x86.RIP, 0)
+	default:
+		enc.RM = e.stackAddress(loc)
+	}
+}
+
+// addAsLea does an addition into a third register without copying first.
+func (e *emitter) addAsLea(enc *encoding, to mach.Reg, from mach.Loc) bool {
+	sum := x86.At(from.Reg(), 0)
+	switch {
+	case !from.IsReg():
+		return false
+	case enc.Op == x86.AddImm:
+		sum.Disp = int32(enc.Imm)
+	case enc.Op == x86.Add && enc.RM.Direct:
+		sum.Index = enc.RM.Base
+	default:
+		return false
+	}
+	e.Emit(x86.Inst{Op: x86.Lea, Size: enc.Size, Reg: to, RM: sum})
+	return true
+}
+
+func (e *emitter) emitPlain(enc *encoding) {
+	if enc.constant != ir.None {
+		e.EmitRelative(enc.Inst, e.constantLabel(enc.constant))
+		return
+	}
+	if enc.Op == x86.CmpImm && enc.Imm == 0 && enc.RM.Direct {
+		enc.Op, enc.Reg = x86.Test, enc.RM.Base
+	}
+	e.Emit(enc.Inst)
+}
+
+// emitSequence expands the operations that are several instructions.
+func (e *emitter) emitSequence(inst *mach.Inst, enc *encoding) {
+	result := x86.Direct(enc.Reg)
+	switch enc.Op {
+	case opCaught:
+		e.reloadPinned()
+	case opSet:
+		e.Emit(x86.Inst{Op: x86.Set, Cond: enc.Cond, RM: result})
+		e.Emit(x86.Inst{Op: x86.Movzx8, Size: 4, Reg: enc.Reg, RM: result})
+	case opMask:
+		e.Emit(x86.Inst{Op: x86.Sbb, Size: enc.Size, Reg: enc.Reg, RM: result})
+	case opMoveIf:
+		done := e.NewLabel()
+		e.JumpIf(enc.Cond.Not(), done)
+		enc.Op = x86.Vmovups
+		e.emitPlain(enc)
+		e.Bind(done)
+	case opTrapIf:
+		e.JumpIf(enc.Cond, e.trapStub(trap.Code(inst.Imm), inst.Pos))
+	case opDivide:
+		e.divide(inst, enc.RM)
+	case opAtomicLoop:
+		e.atomicLoop(inst, enc)
+	case opFence:
+		e.Emit(x86.Inst{Op: x86.LockOrImm, Size: 4, RM: x86.At(x86.RSP, 0)})
+	case opSymbol:
+		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg, RM: x86.At(x86.RIP, 0)})
+		e.AddReloc(e.Here(), object.Symbol(inst.Imm))
+	case opTable:
+		e.EmitRelative(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg}, e.jumpTable(int(inst.Imm)))
+	}
+}
+
+// divide keeps from the instruction the divisors for which it would raise a signal.
+func (e *emitter) divide(inst *mach.Inst, divisor x86.RM) {
+	e.Emit(x86.Inst{Op: x86.Test, Size: inst.Size, Reg: divisor.Base, RM: divisor})
+	e.JumpIf(x86.Equal, e.trapStub(trap.DivideByZero, inst.Pos))
+	if op := ir.Op(inst.Imm); op == ir.DivU || op == ir.RemU {
+		e.zero(x86.RDX)
+		e.Emit(x86.Inst{Op: x86.Div, Size: inst.Size, RM: divisor})
+		return
+	}
+	done := e.NewLabel()
+	e.Emit(x86.Inst{Op: x86.CmpImm, Size: inst.Size, RM: divisor, Imm: -1})
+	e.JumpIf(x86.Equal, e.addStub(stub{kind: byMinusOne, inst: inst, back: done}))
+	e.Emit(x86.Inst{Op: x86.Cdq, Size: inst.Size})
+	e.Emit(x86.Inst{Op: x86.Idiv, Size: inst.Size, RM: divisor})
+	e.Bind(done)
+}
+
+func (e *emitter) divideByMinusOne(inst *mach.Inst) {
+	if ir.Op(inst.Imm) == ir.RemS {
+		e.zero(x86.RDX)
+		return
+	}
+	e.Emit(x86.Inst{Op: x86.Neg, Size: inst.Size, RM: x86.Direct(x86.RAX)})
+	e.JumpIf(x86.Overflow, e.trapStub(trap.IntegerOverflow, inst.Pos))
+}
+
+// atomicLoop leaves the old value in RAX. The operand is in V.
+func (e *emitter) atomicLoop(inst *mach.Inst, enc *encoding) {
+	again := e.NewLabel()
+	e.Emit(x86.Inst{Op: zeroExtensions[enc.Size], Size: max(enc.Size, 4), Reg: x86.RAX, RM: enc.RM})
+	e.Bind(again)
+	e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: enc.Reg, RM: x86.Direct(x86.RAX)})
+	e.Emit(x86.Inst{Op: x86.Op(inst.Imm), Size: 8, Reg: enc.Reg, RM: x86.Direct(enc.V)})
+	e.Emit(x86.Inst{Op: x86.LockCmpxchg, Size: enc.Size, Reg: enc.Reg, RM: enc.RM})
+	e.JumpIf(x86.NotEqual, again)
+}

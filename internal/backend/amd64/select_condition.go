@@ -1,0 +1,171 @@
+package amd64
+
+import (
+	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+)
+
+// The equality of floats takes two flags. Only a branch reads both at once.
+const (
+	floatEqual x86.Cond = 16 + iota
+	floatNotEqual
+)
+
+var conditions = [...]x86.Cond{
+	ir.Eq: x86.Equal, ir.Ne: x86.NotEqual,
+	ir.LtS: x86.Less, ir.LeS: x86.LessEqual, ir.GtS: x86.Greater, ir.GeS: x86.GreaterEqual,
+	ir.LtU: x86.Below, ir.LeU: x86.BelowEqual, ir.GtU: x86.Above, ir.GeU: x86.AboveEqual,
+	// Unordered floats set the flags as for Below.
+	ir.Gt: x86.Above, ir.Ge: x86.AboveEqual,
+}
+
+// branchCondition sets the flags, and returns the condition under which v is not zero.
+func (s *selector) branchCondition(v ir.Value) x86.Cond {
+	if inst := *s.f.Inst(v); inst.Op.IsComparison() && s.isLocal(v) {
+		return s.compare(&inst, s.values[v].uses == 1)
+	}
+	return s.test(v, true)
+}
+
+// condition is branchCondition for instructions that read a single condition.
+func (s *selector) condition(v ir.Value) x86.Cond {
+	cond := s.branchCondition(v)
+	if cond < floatEqual {
+		return cond
+	}
+	holds := s.temp(ir.I32)
+	s.setOnCondition(holds, cond)
+	return s.test(holds, false)
+}
+
+// test sets the flags for whether x is not zero. If once is set, the caller is
+// selected only here, and so may take in what it owns.
+func (s *selector) test(x ir.Value, once bool) x86.Cond {
+	and, ok := s.owned(x, ir.And)
+	if !ok || !once {
+		return s.compareWithImm(ir.Ne, x, 0, once)
+	}
+	size := and.Type.Size()
+	if imm, ok := s.immediate(and.Args[1]); ok {
+		src, size := s.comparand(and.Args[0], uint64(imm), true)
+		if src.value != ir.None && imm>>8 == 0 {
+			size = 1
+		}
+		s.op(x86.TestImm, size).rm(src).imm(imm)
+	} else {
+		src := s.operand(and.Args[1], size)
+		s.op(x86.Test, size).in(inReg, and.Args[0]).rm(src)
+	}
+	return x86.NotEqual
+}
+
+// comparand returns x and the size at which to compare it with c, which is that
+// of a narrow load if both fit it.
+func (s *selector) comparand(x ir.Value, c uint64, unsigned bool) (source, int) {
+	size := s.f.TypeOf(x).Size()
+	if unsigned && c <= 0xff && s.canFold(x, 1) {
+		size = 1
+	}
+	return s.operand(x, size), size
+}
+
+func (s *selector) compareWithImm(op ir.Op, x ir.Value, imm int64, once bool) x86.Cond {
+	cond := conditions[op]
+	src, size := anywhere(x), s.f.TypeOf(x).Size()
+	if once {
+		src, size = s.comparand(x, uint64(imm), cond < x86.Less)
+	}
+	s.op(x86.CmpImm, size).rm(src).imm(imm)
+	return cond
+}
+
+func (s *selector) compare(inst *ir.Inst, once bool) x86.Cond {
+	op, x, y, size := inst.Op, inst.Args[0], inst.Args[1], inst.Shape.Size()
+	if inst.Shape.IsFloat() {
+		return s.compareFloats(inst, once)
+	}
+	if imm, ok := s.immediate(y); ok {
+		switch {
+		case imm == 0 && op == ir.Ne:
+			return s.test(x, once)
+		case imm == 0 && op == ir.Eq:
+			return s.test(x, once).Not()
+		}
+		return s.compareWithImm(op, x, imm, once)
+	}
+	src := anywhere(y)
+	if once {
+		if s.canFold(x, size) && !s.canFold(y, size) {
+			op, x, y = op.Swapped(), y, x
+		}
+		src = s.operand(y, size)
+	}
+	s.op(x86.Cmp, size).in(inReg, s.narrowed(x, size)).rm(src)
+	return conditions[op]
+}
+
+func (s *selector) compareFloats(inst *ir.Inst, once bool) x86.Cond {
+	op, x, y, compare := inst.Op, inst.Args[0], inst.Args[1], x86.Vucomiss
+	if op == ir.Lt || op == ir.Le {
+		op, x, y = op.Swapped(), y, x
+	}
+	if inst.Shape == ir.F64 {
+		compare = x86.Vucomisd
+	}
+	src := anywhere(y)
+	if once {
+		src = s.operand(y, inst.Shape.Size())
+	}
+	s.op(compare, 4).in(inReg, x).rm(src)
+	switch op {
+	case ir.Eq:
+		return floatEqual
+	case ir.Ne:
+		return floatNotEqual
+	}
+	return conditions[op]
+}
+
+// setOnCondition makes v 1 if cond holds, and else 0.
+func (s *selector) setOnCondition(v ir.Value, cond x86.Cond) {
+	if cond < floatEqual {
+		s.op(opSet, 4).def(v).when(cond)
+		return
+	}
+	first, second, join := x86.Equal, x86.NoParity, x86.And
+	if cond == floatNotEqual {
+		first, second, join = first.Not(), second.Not(), x86.Or
+	}
+	a, b := s.temp(ir.I32), s.temp(ir.I32)
+	s.setOnCondition(a, first)
+	s.setOnCondition(b, second)
+	s.op(join, 4).tied(inReg, v, a).rm(anywhere(b)).flag(mach.Commutes)
+}
+
+func (s *selector) choose(v ir.Value, inst *ir.Inst) {
+	cond, op := s.condition(inst.Args[0]), x86.Cmov
+	if mach.ClassOf(inst.Type) == mach.Vector {
+		op = opMoveIf
+	}
+	s.op(op, inst.Type.Size()).tied(inReg, v, inst.Args[2]).rm(anywhere(inst.Args[1])).when(cond).flag(mach.Commutes)
+}
+
+func (s *selector) trapIf(cond x86.Cond, code uint32) { s.op(opTrapIf, 0).when(cond).imm(int64(code)) }
+
+// bound checks an index, and masks it to zero on the path that was only predicted.
+func (s *selector) bound(v ir.Value, inst *ir.Inst) {
+	index, size := inst.Args[0], inst.Type.Size()
+	if imm, ok := s.immediate(inst.Args[1]); ok {
+		s.op(x86.CmpImm, size).rm(anywhere(index)).imm(imm)
+	} else {
+		limit := s.operand(inst.Args[1], size)
+		s.op(x86.Cmp, size).in(inReg, index).rm(limit)
+	}
+	s.trapIf(x86.AboveEqual, inst.Aux)
+	if s.values[v].needed {
+		mask := s.temp(inst.Type)
+		s.op(opMask, size).def(mask).when(x86.Below)
+		s.op(x86.And, size).tied(inReg, v, mask).rm(anywhere(index)).flag(mach.Commutes)
+	}
+}

@@ -1,0 +1,216 @@
+package amd64
+
+import (
+	"math"
+
+	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+)
+
+// arithmetic holds the forms of the two-address operations.
+var arithmetic = [...]struct{ plain, withImm, toMemory x86.Op }{
+	ir.Add: {x86.Add, x86.AddImm, x86.AddTo},
+	ir.Sub: {x86.Sub, x86.SubImm, x86.SubTo},
+	ir.And: {x86.And, x86.AndImm, x86.AndTo},
+	ir.Or:  {x86.Or, x86.OrImm, x86.OrTo},
+	ir.Xor: {x86.Xor, x86.XorImm, x86.XorTo},
+	ir.Mul: {plain: x86.Imul},
+}
+
+var shifts = [...]struct{ byImm, byReg x86.Op }{
+	ir.Shl:  {x86.ShlImm, x86.Shlx},
+	ir.ShrS: {x86.SarImm, x86.Sarx},
+	ir.ShrU: {x86.ShrImm, x86.Shrx},
+	ir.Rotl: {byReg: x86.RolCL},
+	ir.Rotr: {byReg: x86.RorCL},
+}
+
+// unaries holds the operations that are one instruction. Where from is set, that
+// is how many bytes it reads.
+var unaries = [...]struct {
+	op   x86.Op
+	from int
+}{
+	ir.Clz:        {op: x86.Lzcnt},
+	ir.Ctz:        {op: x86.Tzcnt},
+	ir.Popcnt:     {op: x86.Popcnt},
+	ir.WrapI64:    {x86.Mov, 4},
+	ir.ExtendI32S: {x86.Movsx32, 4},
+	ir.Extend8S:   {x86.Movsx8, 1},
+	ir.Extend16S:  {x86.Movsx16, 2},
+	ir.Extend32S:  {x86.Movsx32, 4},
+}
+
+func (s *selector) integer(v ir.Value, inst *ir.Inst) {
+	x, y, size := inst.Args[0], inst.Args[1], inst.Type.Size()
+	switch inst.Op {
+	case ir.Add, ir.Sub, ir.And, ir.Or, ir.Xor, ir.Mul:
+		if !s.asAddress(v, inst) && !s.idiom(v, inst) {
+			s.twoAddress(v, inst)
+		}
+	case ir.HeapAddress:
+		s.op(x86.Lea, 8).def(v).mem(address{base: x, index: y})
+	case ir.Shl, ir.ShrS, ir.ShrU, ir.Rotl, ir.Rotr:
+		s.shift(v, inst)
+	case ir.DivS, ir.DivU, ir.RemS, ir.RemU:
+		s.divide(v, inst)
+	case ir.MulHighS, ir.MulHighU:
+		op, src := x86.Mul, s.operand(y, 8)
+		if inst.Op == ir.MulHighS {
+			op = x86.ImulWide
+		}
+		s.op(op, 8).fixedDef(v, x86.RDX.Loc()).fixedDef(s.temp(ir.I64), x86.RAX.Loc()).fixedUse(x, x86.RAX.Loc()).rm(src)
+	case ir.ByteSwap:
+		s.op(x86.Bswap, size).tied(inRM, v, x)
+	case ir.Reinterpret:
+		s.op(opCopy, size).tied(inReg, v, x)
+	default:
+		unary := unaries[inst.Op]
+		if unary.from == 0 {
+			unary.from = size
+		}
+		src := s.operand(x, unary.from)
+		s.op(unary.op, size).def(v).rm(src)
+	}
+}
+
+// narrowed returns x as an operand of an operation of the given size.
+func (s *selector) narrowed(x ir.Value, size int) ir.Value {
+	if size == 4 {
+		return s.low(x)
+	}
+	return x
+}
+
+func (s *selector) twoAddress(v ir.Value, inst *ir.Inst) {
+	x, y, size, forms := inst.Args[0], inst.Args[1], inst.Type.Size(), arithmetic[inst.Op]
+	if imm, ok := s.immediate(y); ok {
+		if inst.Op == ir.Mul {
+			src := s.operand(x, size)
+			s.op(x86.ImulImm, size).def(v).rm(src).imm(imm)
+		} else {
+			s.op(forms.withImm, size).tied(inRM, v, s.narrowed(x, size)).imm(imm)
+		}
+		return
+	}
+	commutes := inst.Op.Has(ir.Commutative)
+	if commutes && s.canFold(x, size) && !s.canFold(y, size) {
+		x, y = y, x
+	}
+	src := s.operand(y, size)
+	b := s.op(forms.plain, size).tied(inReg, v, s.narrowed(x, size)).rm(src)
+	if commutes && src.value != ir.None {
+		b.flag(mach.Commutes)
+	}
+}
+
+// asAddress selects a sum that one lea computes in place of two instructions.
+func (s *selector) asAddress(v ir.Value, inst *ir.Inst) bool {
+	x, y, size := inst.Args[0], inst.Args[1], inst.Type.Size()
+	imm, hasImm := s.immediate(y)
+	var a address
+	switch {
+	case inst.Op == ir.Mul && hasImm && (imm == 3 || imm == 5 || imm == 9):
+		a = address{base: x, index: x, scale: [...]uint8{3: 1, 5: 2, 9: 3}[imm]}
+	case inst.Op != ir.Add:
+		return false
+	case hasImm:
+		a.disp = int32(imm)
+		if sum, ok := s.owned(x, ir.Add); ok && !s.canFold(sum.Args[0], size) && !s.canFold(sum.Args[1], size) {
+			s.setSum(&a, sum.Args[0], sum.Args[1])
+		} else if s.setScaled(&a, x); a.scale == 0 {
+			return false
+		}
+	default:
+		if s.setSum(&a, x, y); a.scale == 0 {
+			return false
+		}
+	}
+	s.op(x86.Lea, size).def(v).mem(a)
+	return true
+}
+
+func (s *selector) setSum(a *address, x, y ir.Value) {
+	a.base = x
+	if s.setScaled(a, y); a.scale == 0 {
+		a.base = y
+		s.setScaled(a, x)
+	}
+}
+
+// setScaled is setIndex for a shift that nothing else uses.
+func (s *selector) setScaled(a *address, x ir.Value) {
+	a.index = x
+	if _, ok := s.owned(x, ir.Shl); ok {
+		s.setIndex(a, x, false)
+	}
+}
+
+// idiom selects the special cases of arithmetic that have a better instruction.
+func (s *selector) idiom(v ir.Value, inst *ir.Inst) bool {
+	x, y, size := inst.Args[0], inst.Args[1], inst.Type.Size()
+	c, isConst := s.f.Scalar(y)
+	switch {
+	case inst.Op == ir.Xor && isConst && c == inst.Type.Mask():
+		s.op(x86.Not, size).tied(inRM, v, x)
+	case inst.Op == ir.Sub && s.isZero(x):
+		s.op(x86.Neg, size).tied(inRM, v, y)
+	case inst.Op != ir.And:
+		return false
+	case isConst && c == math.MaxUint8:
+		s.op(x86.Movzx8, 4).def(v).rm(anywhere(s.low(x)))
+	case isConst && c == math.MaxUint16:
+		s.op(x86.Movzx16, 4).def(v).rm(anywhere(s.low(x)))
+	case isConst && c <= math.MaxUint32:
+		s.op(x86.AndImm, 4).tied(inRM, v, s.low(x)).imm(int64(int32(c)))
+	default:
+		return s.andNot(v, x, y) || s.andNot(v, y, x)
+	}
+	return true
+}
+
+func (s *selector) isZero(v ir.Value) bool {
+	bits, ok := s.f.Scalar(v)
+	return ok && bits == 0
+}
+
+func (s *selector) andNot(v, inverted, other ir.Value) bool {
+	not, ok := s.owned(inverted, ir.Xor)
+	if c, isConst := s.f.Scalar(not.Args[1]); !ok || !isConst || c != not.Type.Mask() {
+		return false
+	}
+	src := s.operand(other, not.Type.Size())
+	s.op(x86.Andn, not.Type.Size()).def(v).in(inV, not.Args[0]).rm(src)
+	return true
+}
+
+func (s *selector) shift(v ir.Value, inst *ir.Inst) {
+	x, y, size, forms := inst.Args[0], inst.Args[1], inst.Type.Size(), shifts[inst.Op]
+	count, isConst := s.f.Scalar(y)
+	rotates := forms.byImm == 0
+	if inst.Op == ir.Rotl {
+		count = -count
+	}
+	switch count %= inst.Type.Bits(); {
+	case isConst && rotates:
+		src := s.operand(x, size)
+		s.op(x86.Rorx, size).def(v).rm(src).imm(int64(count))
+	case isConst:
+		s.op(forms.byImm, size).tied(inRM, v, s.narrowed(x, size)).imm(int64(count))
+	case rotates:
+		s.op(forms.byReg, size).tied(inRM, v, x).fixedUse(s.low(y), x86.RCX.Loc())
+	default:
+		src := s.operand(x, size)
+		s.op(forms.byReg, size).def(v).in(inV, s.low(y)).rm(src)
+	}
+}
+
+func (s *selector) divide(v ir.Value, inst *ir.Inst) {
+	quotient, remainder := v, s.temp(inst.Type)
+	if inst.Op == ir.RemS || inst.Op == ir.RemU {
+		quotient, remainder = remainder, quotient
+	}
+	s.op(opDivide, inst.Type.Size()).fixedDef(quotient, x86.RAX.Loc()).fixedDef(remainder, x86.RDX.Loc()).
+		fixedUse(inst.Args[0], x86.RAX.Loc()).in(inRM, inst.Args[1]).imm(int64(inst.Op))
+}

@@ -1,0 +1,98 @@
+// Package compile turns a validated module into native code: it runs the pipeline
+// of pipeline.go on every function, in parallel, and links the results.
+package compile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tamarack/tamarack/internal/lower"
+	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/opt"
+	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// Options are for tests and for bisecting. The zero Options make the best code.
+type Options struct {
+	// Check verifies the IR after every pass, and the register allocation.
+	Check bool
+	// Without turns parts of the optimizer off.
+	Without                     opt.Switches
+	NoInlining, NoJumpThreading bool
+}
+
+// A unit is one module being compiled.
+type unit struct {
+	*validate.Module
+	options    Options
+	translated *translate.Module
+	lowered    *lower.Module
+	tailCalls  bool // some function makes one
+}
+
+func newUnit(m *validate.Module, options Options) *unit {
+	return &unit{
+		Module:     m,
+		options:    options,
+		translated: translate.NewModule(m, translate.Options{Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading}),
+		lowered:    lower.NewModule(m, m.ContextLayout()),
+		tailCalls:  slices.ContainsFunc(m.Summaries, func(s validate.Summary) bool { return s&validate.TailCalls != 0 }),
+	}
+}
+
+// bytesPerWorker is how much code it takes to be worth another goroutine.
+const bytesPerWorker = 8 << 10
+
+// Module compiles every function of m for amd64. The result does not depend on
+// the number of processors.
+func Module(ctx context.Context, m *validate.Module, options Options) (*object.Module, error) {
+	u := newUnit(m, options)
+	// The largest go first, so that no worker is left with one at the end.
+	queue, size := make([]uint32, len(m.Funcs)), 0
+	for i := range queue {
+		queue[i], size = uint32(i), size+len(m.Funcs[i].Body.Code)
+	}
+	workers := min(runtime.GOMAXPROCS(0), 1+size/bytesPerWorker)
+	if workers > 1 {
+		slices.SortFunc(queue, func(i, j uint32) int { return cmp.Compare(len(m.Funcs[j].Body.Code), len(m.Funcs[i].Body.Code)) })
+	}
+	pieces := make([]object.Piece, len(m.Funcs), len(m.Funcs)+object.NumHelpers)
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range workers {
+		group.Go(func() error {
+			w := newWorker(u)
+			for n := next.Add(1) - 1; n < int64(len(queue)); n = next.Add(1) - 1 {
+				i := queue[n]
+				if err := cmp.Or(ctx.Err(), w.function(m.Imported[wasm.ExternFunc]+i, &pieces[i])); err != nil {
+					return err
+				}
+			}
+			w.release()
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return u.link(pieces)
+}
+
+// An Error reports a fault of the compiler's own.
+type Error struct {
+	Function uint32
+	Pass     string
+	Cause    any
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("internal compiler error in function %d, pass %s: %v", e.Function, e.Pass, e.Cause)
+}

@@ -1,0 +1,36 @@
+package compile
+
+import (
+	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/opt"
+	"github.com/tamarack/tamarack/internal/regalloc/check"
+)
+
+// A pass is one step in the compilation of a function.
+type pass struct {
+	name  string
+	run   func(*worker)
+	check func(*worker) error // what must hold afterwards
+}
+
+// pipeline is the compiler.
+var pipeline = []pass{
+	{"translate", func(w *worker) { w.translator.Function(w.translated, w.index, &w.f) }, verifyIR},
+	{"lower", func(w *worker) { w.lowerer.Function(w.lowered, &w.f) }, verifyIR},
+	{"simplify", func(w *worker) { w.optimizer.Simplify(&w.f, opt.All&^w.options.Without) }, nil},
+	{"merge blocks", func(w *worker) { w.optimizer.MergeBlocks(&w.f) }, verifyIR},
+	{"dead code", func(w *worker) { w.optimizer.RemoveDeadCode(&w.f) }, verifyIR},
+	{"select", func(w *worker) { w.backend.Select(&w.m, &w.f, w.leavesInstance) }, nil},
+	{"allocate", func(w *worker) { w.allocator.Allocate(&w.m) }, checkAllocation},
+	{"emit", func(w *worker) { w.backend.Emit(&w.piece) }, nil},
+}
+
+// The parts of the pipeline that are also used alone.
+const (
+	firstAfterLowering = 2
+	firstOfBackEnd     = 5
+)
+
+func verifyIR(w *worker) error { return verify.Func(&w.f) }
+
+func checkAllocation(w *worker) error { return check.Allocation(&w.m) }

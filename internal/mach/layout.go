@@ -1,0 +1,97 @@
+package mach
+
+import (
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+)
+
+// A Layout says where the blocks of an allocated function go, and which of them
+// run in a stack frame.
+type Layout struct {
+	f *Func
+	// Placed lists the blocks that get code, in order.
+	Placed []*ir.Block
+	// Framed says, by block, whether the prologue has run.
+	Framed []bool
+
+	forward []*ir.Block // by block: where control goes on, itself unless it is empty
+	work    []*ir.Block
+}
+
+// Plan lays out f. hasFrame says whether any of it needs a prologue, and
+// needsFrame whether an instruction does for reasons that its operands do not show.
+func (l *Layout) Plan(f *Func, hasFrame bool, needsFrame func(*Inst) bool) {
+	l.f = f
+	l.Framed = container.Filled(l.Framed, len(f.IR.Blocks), true)
+	if hasFrame {
+		l.shrinkWrap(needsFrame)
+	}
+	l.forward = container.Sized(l.forward, len(f.IR.Blocks))
+	for id := len(f.IR.Blocks) - 1; id >= 0; id-- {
+		b := f.IR.Blocks[id]
+		l.forward[id] = b
+		if !l.isEmpty(b) {
+			continue
+		}
+		// A loop's header is kept, so a chain of empty blocks ends.
+		if next := b.Succs[0].Block; next.ID > b.ID {
+			l.forward[id] = l.forward[next.ID]
+		} else {
+			l.forward[id] = next
+		}
+	}
+	l.Placed = l.Placed[:0]
+	for _, b := range f.Order {
+		if l.forward[b.ID] == b {
+			l.Placed = append(l.Placed, b)
+		}
+	}
+}
+
+// isEmpty reports whether b does nothing but jump.
+func (l *Layout) isEmpty(b *ir.Block) bool {
+	code := l.f.Code[b.ID]
+	return code.End-code.Start == 1 && len(b.Succs) == 1 && len(l.f.MovesBefore(code.Start)) == 0 &&
+		l.IsPlain(b, 0) && !l.f.Graph.IsHeader(b)
+}
+
+// Target returns the placed block that b's edge i leads to.
+func (l *Layout) Target(b *ir.Block, i int) *ir.Block { return l.forward[b.Succs[i].Block.ID] }
+
+// OpensFrame reports whether the prologue runs on b's edge i, before its moves.
+func (l *Layout) OpensFrame(b *ir.Block, i int) bool {
+	return !l.Framed[b.ID] && l.Framed[b.Succs[i].Block.ID]
+}
+
+// IsPlain reports whether b's edge i needs no code of its own.
+func (l *Layout) IsPlain(b *ir.Block, i int) bool {
+	return len(l.f.EdgeMoves(b, i)) == 0 && !l.OpensFrame(b, i)
+}
+
+// FallThrough returns which of b's two edges to take by not branching, when next
+// is the block after it. That edge's code goes in line.
+func (l *Layout) FallThrough(b, next *ir.Block) int {
+	cost := func(i int) (taken float32) {
+		if l.Target(b, i) != next {
+			taken += l.f.Graph.Chance(b, i)
+		}
+		other := l.f.Graph.Chance(b, 1-i)
+		if taken += other; !l.IsPlain(b, 1-i) {
+			taken += other * 1.5 // a stub is a second jump, and far away
+		}
+		if l.Target(b, i) != next {
+			taken += l.f.Graph.Chance(b, i) / 4 // it passes the branch as well
+		}
+		return taken
+	}
+	if cost(0) < cost(1) {
+		return 0
+	}
+	return 1
+}
+
+// WorthAligning reports whether b starts a loop that is hot and tight.
+func (l *Layout) WorthAligning(b *ir.Block) bool {
+	g := &l.f.Graph
+	return g.IsHeader(b) && g.Loops[g.LoopOf(b.ID)].Innermost && !g.Cold[b.ID]
+}

@@ -1,0 +1,69 @@
+package mach
+
+import "github.com/tamarack/tamarack/internal/object"
+
+// Tables collects what an object says about one function's code, at places that
+// are not final until the Buffer is finished.
+type Tables struct {
+	events     []object.Event
+	eventMarks []Mark
+	relocs     []reloc
+	calls      []CallSite
+}
+
+type reloc struct {
+	end    Mark
+	symbol object.Symbol
+}
+
+// A CallSite is an object.Call in terms of a Buffer.
+type CallSite struct {
+	Return   Mark
+	Handler  Label // 0, the entry, for none
+	Popped   uint32
+	Refs     []Loc
+	SlotBase uint32 // how far the spill area is above the stack pointer
+}
+
+// Reset empties t.
+func (t *Tables) Reset() {
+	t.events, t.eventMarks, t.relocs, t.calls = t.events[:0], t.eventMarks[:0], t.relocs[:0], t.calls[:0]
+}
+
+// AddEvent records an event. They must come in order.
+func (t *Tables) AddEvent(at Mark, event object.Event) {
+	t.events, t.eventMarks = append(t.events, event), append(t.eventMarks, at)
+}
+
+// AddReloc records that the instruction that ends at end refers to symbol.
+func (t *Tables) AddReloc(end Mark, symbol object.Symbol) {
+	t.relocs = append(t.relocs, reloc{end, symbol})
+}
+
+// AddCall records a call, if there is anything to say about it.
+func (t *Tables) AddCall(site CallSite) {
+	if site.Handler != 0 || site.Popped != 0 || len(site.Refs) > 0 {
+		t.calls = append(t.calls, site)
+	}
+}
+
+// Write appends the tables to p.
+func (t *Tables) Write(p *object.Piece, finished *Buffer) {
+	for i, mark := range t.eventMarks {
+		t.events[i].PC = finished.Offset(mark)
+	}
+	p.Events = object.AppendEvents(p.Events, t.events)
+	for _, r := range t.relocs {
+		p.Relocs = append(p.Relocs, object.Reloc{At: finished.Offset(r.end), Symbol: r.symbol})
+	}
+	for _, site := range t.calls {
+		call := object.Call{PC: finished.Offset(site.Return), Popped: site.Popped, Refs: uint32(len(p.RefSlots)), NumRefs: uint32(len(site.Refs))}
+		if site.Handler != 0 {
+			call.Handler = finished.LabelOffset(site.Handler)
+		}
+		for _, slot := range site.Refs {
+			p.RefSlots = append(p.RefSlots, site.SlotBase+slot.Index())
+		}
+		p.Calls = append(p.Calls, call)
+	}
+}

@@ -1,0 +1,12 @@
+// Package native runs compiled code inside a Go process, without cgo.
+//
+// Guests run on stacks of their own, and switch back to the goroutine's stack to
+// call Go, so that Go's collector, stack growth and panics see ordinary frames.
+// Code has no checks for bounds, stack overflow or interruption. Instead a signal
+// handler stands in front of Go's: it turns a fault in guest code into a trap, and
+// the scheduler's request to preempt into a call to Go, which polls the context.
+// It forwards every signal that does not come from guest code.
+package native
+
+// Features names the processor features that compiled code relies on.
+const Features = "amd64-v3"

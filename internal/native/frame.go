@@ -1,0 +1,105 @@
+package native
+
+import (
+	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/store"
+)
+
+// A frame is a guest function on the stack. Past the outermost one of an
+// activation comes a frame without code.
+type frame struct {
+	code     *Code
+	instance *store.Instance // one that runs code, not always the frame's own
+	function int
+	pc       uint32 // within the instruction that it is at
+	sp       uintptr
+	call     object.Call
+}
+
+func (f frame) state() object.State { return f.code.object.StateAt(f.function, f.pc) }
+
+// interrupted returns the frame that is about to run the instruction at pc.
+func (m *Machine) interrupted(pc, sp uintptr) frame {
+	if m.lastSeen == nil || !codeOf(m.lastSeen).contains(pc) {
+		m.lastSeen = nil
+		for _, instance := range m.store.Instances() {
+			if code := codeOf(instance); code != nil && code.contains(pc) {
+				m.lastSeen = instance
+				break
+			}
+		}
+		if m.lastSeen == nil {
+			return frame{}
+		}
+	}
+	f := frame{code: codeOf(m.lastSeen), instance: m.lastSeen, sp: sp}
+	f.pc = uint32(pc - f.code.start)
+	f.function = f.code.object.FuncAt(f.pc)
+	return f
+}
+
+func codeOf(instance *store.Instance) *Code {
+	code, _ := instance.Module.Code.(*Code)
+	return code
+}
+
+// returningTo returns the frame that a callee returns to, given where its return
+// address is and how much it pops. After a tail call that is not what the caller
+// pushed, but the two agree on the stack pointer after the return.
+func (m *Machine) returningTo(at, popped uintptr) frame {
+	f := m.interrupted(uintptr(*m.word(at))-1, at+word+popped)
+	if f.code != nil {
+		f.call = f.code.object.CallAt(f.pc + 1)
+		f.sp -= uintptr(f.call.Popped)
+	}
+	return f
+}
+
+// caller returns the frame that is waiting for Go.
+func (m *Machine) caller() frame { return m.returningTo(m.guestSP, m.current.popped) }
+
+// next returns the caller of a frame that is itself making a call.
+func (m *Machine) next(f frame) frame {
+	function := &f.code.object.Funcs[f.function]
+	return m.returningTo(f.sp+uintptr(function.FrameSize), uintptr(function.Popped))
+}
+
+// Roots implements store.Machine.
+func (m *Machine) Roots(visit func(ref uint32) uint32) {
+	for a := m.current; a != nil; a = a.outer {
+		at := a.guestSP
+		if a == m.current {
+			at = m.guestSP
+		}
+		for f := m.returningTo(at, a.popped); f.code != nil; f = m.next(f) {
+			for _, offset := range f.code.object.RefSlots[f.call.Refs:][:f.call.NumRefs] {
+				slot := m.word(f.sp + uintptr(offset))
+				*slot = uint64(visit(uint32(*slot)))
+			}
+		}
+	}
+}
+
+// maxFrames bounds a stack trace.
+const maxFrames = 256
+
+// trace returns the stack from f, which may be at any instruction, outward.
+func (m *Machine) trace(f frame) (frames []store.Frame) {
+	var offsets []uint32
+	for f.code != nil && len(frames) < maxFrames {
+		state, function := f.state(), &f.code.object.Funcs[f.function]
+		if defined := f.instance.Module.Funcs; f.function < len(defined) {
+			if offsets = append(offsets[:0], defined[f.function].Body.Offset); state.Pos != 0 {
+				offsets = f.code.object.Offsets(offsets[:0], f.function, state.Pos)
+			}
+			for _, offset := range offsets {
+				frames = append(frames, store.Frame{Instance: f.instance, Offset: offset})
+			}
+		}
+		if state.Depth == object.UnknownDepth {
+			break
+		}
+		f = m.returningTo(f.sp+uintptr(state.Depth), uintptr(function.Popped))
+	}
+	return frames
+}

@@ -1,0 +1,135 @@
+package native
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/sys"
+)
+
+// A guest stack fills a region that is aligned to its size: a guard, the stack
+// itself, then the control block. So a stack pointer is all it takes to find that.
+const (
+	regionSize  = 8 << 20
+	guardSize   = 4 * object.ProbeInterval
+	controlSize = 512
+	// A guest this close to the guard cannot be suspended or entered again, and
+	// counts as having overflowed.
+	stackMargin = 1024
+	word        = 8
+)
+
+// The registers that carry arguments and results.
+const integerArgs, vectorArgs = 6, 8
+
+// control is what crosses between Go and a guest. It holds no Go pointers.
+type control struct {
+	goSP, goBP uintptr
+	machine    uintptr // the *Machine, which the call to enter keeps alive
+	state      uint64
+	// request is what a guest wants of Go: a record's address or an object.Request.
+	request  uint64
+	integers [integerArgs]uint64
+	suspended
+	faultPC, faultAddress uintptr
+	vectors               [vectorArgs][2]uint64
+}
+
+// suspended is what it takes to resume a guest that has called Go.
+type suspended struct {
+	guestSP uintptr   // points at the return address
+	saved   [8]uint64 // the callee-saved registers, then the pinned ones
+}
+
+// The values of control.state.
+const (
+	running = iota
+	stopped // by Go, for the reason in Machine.err
+	faulted
+)
+
+// yieldRequest is the request of a guest that the signal handler has interrupted.
+// It has pushed yieldFrame bytes above its return address, then the interrupted PC.
+const (
+	yieldRequest = 0
+	yieldFrame   = 16*16 + 8*word
+)
+
+type stack struct {
+	*control
+	region  []byte
+	mapping *sys.Mapping
+}
+
+func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+func (s *stack) init(region []byte) {
+	s.region, s.control = region, (*control)(unsafe.Pointer(&region[regionSize-controlSize]))
+}
+
+// top returns the stack pointer of an empty stack.
+func (s *stack) top() uintptr { return uintptr(unsafe.Pointer(s.control)) }
+
+// limit returns the lowest address above the guard.
+func (s *stack) limit() uintptr { return addressOf(s.region) + guardSize }
+
+// word returns the stack's content at an address.
+func (s *stack) word(address uintptr) *uint64 {
+	return (*uint64)(unsafe.Pointer(&s.region[address-addressOf(s.region)]))
+}
+
+// idleStacks spares short-lived stores the system calls.
+var idleStacks struct {
+	sync.Mutex
+	list []*stack
+}
+
+const maxIdleStacks = 64
+
+func takeStack() (*stack, error) {
+	idleStacks.Lock()
+	if last := len(idleStacks.list) - 1; last >= 0 {
+		s := idleStacks.list[last]
+		idleStacks.list[last], idleStacks.list = nil, idleStacks.list[:last]
+		idleStacks.Unlock()
+		return s, nil
+	}
+	idleStacks.Unlock()
+	return newStack()
+}
+
+// shallowStack is how much of an idle stack may stay resident.
+const shallowStack = 64 << 10
+
+func (s *stack) release() {
+	s.trim()
+	idleStacks.Lock()
+	kept := len(idleStacks.list) < maxIdleStacks
+	if kept {
+		idleStacks.list = append(idleStacks.list, s)
+	}
+	idleStacks.Unlock()
+	if !kept {
+		s.mapping.Release()
+	}
+}
+
+// trim gives back the memory of a stack that has been used beyond its top part.
+// It looks for traces just below that part; a frame that skipped them only keeps
+// its pages a while longer.
+func (s *stack) trim() {
+	const window = 1024
+	for at := s.top() - shallowStack - window; at < s.top()-shallowStack; at += word {
+		if *s.word(at) != 0 {
+			s.discard()
+			return
+		}
+	}
+}
+
+// contextField reads a field of the context at an address that a guest has held in
+// a register. The store keeps its contexts alive, and Go's heap does not move.
+func contextField(context uint64, offset int) uint64 {
+	return *(*uint64)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&context)), offset))
+}

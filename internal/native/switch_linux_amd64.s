@@ -1,0 +1,258 @@
+#include "textflag.h"
+#include "funcdata.h"
+#include "go_asm.h"
+
+// Guest code follows the convention of internal/backend/amd64. Every CALL here is
+// paired with its own RET, in both directions, which keeps the return predictor right.
+
+// The fields of layout.FuncRecord.
+#define record_code 0
+#define record_context 8
+#define record_memory 16
+
+#define guestSP (control_suspended+suspended_guestSP)
+#define saved(i) (control_suspended+suspended_saved+8*i)
+
+// FIND_CONTROL turns an address on a guest stack into that of its control block.
+#define FIND_CONTROL(r) \
+	ORQ  $(const_regionSize-1), r \
+	SUBQ $(const_controlSize-1), r
+
+#define LOAD_ARGUMENTS(c) \
+	MOVQ    (control_integers+0)(c), DI  \
+	MOVQ    (control_integers+8)(c), SI  \
+	MOVQ    (control_integers+16)(c), DX \
+	MOVQ    (control_integers+24)(c), CX \
+	MOVQ    (control_integers+32)(c), R8 \
+	MOVQ    (control_integers+40)(c), R9 \
+	VMOVUPS (control_vectors+0)(c), X0   \
+	VMOVUPS (control_vectors+16)(c), X1  \
+	VMOVUPS (control_vectors+32)(c), X2  \
+	VMOVUPS (control_vectors+48)(c), X3  \
+	VMOVUPS (control_vectors+64)(c), X4  \
+	VMOVUPS (control_vectors+80)(c), X5  \
+	VMOVUPS (control_vectors+96)(c), X6  \
+	VMOVUPS (control_vectors+112)(c), X7
+
+#define STORE_ARGUMENTS(c) \
+	MOVQ    DI, (control_integers+0)(c)  \
+	MOVQ    SI, (control_integers+8)(c)  \
+	MOVQ    DX, (control_integers+16)(c) \
+	MOVQ    CX, (control_integers+24)(c) \
+	MOVQ    R8, (control_integers+32)(c) \
+	MOVQ    R9, (control_integers+40)(c) \
+	VMOVUPS X0, (control_vectors+0)(c)   \
+	VMOVUPS X1, (control_vectors+16)(c)  \
+	VMOVUPS X2, (control_vectors+32)(c)  \
+	VMOVUPS X3, (control_vectors+48)(c)  \
+	VMOVUPS X4, (control_vectors+64)(c)  \
+	VMOVUPS X5, (control_vectors+80)(c)  \
+	VMOVUPS X6, (control_vectors+96)(c)  \
+	VMOVUPS X7, (control_vectors+112)(c)
+
+// func enter(c *control, m *Machine, record *layout.FuncRecord, sp uintptr)
+TEXT ·enter(SB), 0, $8-32
+	NO_LOCAL_POINTERS
+	MOVQ c+0(FP), BX
+	MOVQ m+8(FP), CX
+	MOVQ record+16(FP), AX
+	MOVQ sp+24(FP), R10
+	MOVQ CX, control_machine(BX)
+	CALL toGuest<>(SB)
+	RET
+
+TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ SP, control_goSP(BX)
+	MOVQ BP, control_goBP(BX)
+	MOVQ record_context(AX), R15
+	MOVQ record_memory(AX), R14
+	MOVQ record_code(AX), R11
+	LOAD_ARGUMENTS(BX)
+	MOVQ R10, SP
+	CALL R11
+	STORE_ARGUMENTS(BX)
+	MOVQ control_goSP(BX), SP
+	MOVQ control_goBP(BX), BP
+	RET
+
+// Guests call this with their request in AX. On Go's stack, callGo looks as if
+// enter had called it.
+TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0
+	VMOVQ BX, X15
+	MOVQ  SP, BX
+	FIND_CONTROL(BX)
+	MOVQ  AX, control_request(BX)
+	STORE_ARGUMENTS(BX)
+	MOVQ  SP, guestSP(BX)
+	VMOVQ X15, saved(0)(BX)
+	MOVQ  BP, saved(1)(BX)
+	MOVQ  R10, saved(2)(BX)
+	MOVQ  R11, saved(3)(BX)
+	MOVQ  R12, saved(4)(BX)
+	MOVQ  R13, saved(5)(BX)
+	MOVQ  R14, saved(6)(BX)
+	MOVQ  R15, saved(7)(BX)
+	MOVQ  control_goSP(BX), SP
+	MOVQ  control_goBP(BX), BP
+	JMP   ·callGo(SB)
+
+TEXT ·callGo(SB), NOSPLIT, $16-0
+	NO_LOCAL_POINTERS
+	MOVQ control_machine(BX), AX
+	MOVQ AX, 0(SP)
+	MOVQ BX, 8(SP)
+	CALL ·serve(SB)
+	MOVQ 8(SP), AX
+	RET  backToGuest<>(SB)
+
+// Returns to the guest or, if that was stopped, to enter.
+TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ SP, control_goSP(AX) // Go's stack may have moved
+	MOVQ BP, control_goBP(AX)
+	CMPQ control_state(AX), $const_running
+	JNE  leave
+	LOAD_ARGUMENTS(AX)
+	MOVQ saved(0)(AX), BX
+	MOVQ saved(1)(AX), BP
+	MOVQ saved(2)(AX), R10
+	MOVQ saved(3)(AX), R11
+	MOVQ saved(4)(AX), R12
+	MOVQ saved(5)(AX), R13
+	MOVQ saved(6)(AX), R14
+	MOVQ saved(7)(AX), R15
+	MOVQ guestSP(AX), SP
+
+leave:
+	RET
+
+// The handler sends a guest that has faulted here, with its control block in AX.
+TEXT onFault<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ SP, guestSP(AX)
+	MOVQ BP, saved(1)(AX)
+	MOVQ $const_faulted, control_state(AX)
+	MOVQ control_goSP(AX), SP
+	MOVQ control_goBP(AX), BP
+	RET
+
+// The handler makes a guest look as if it had called this. It saves what a call to
+// Go does not: the flags, and the registers that a call may change.
+TEXT onPreempt<>(SB), NOSPLIT|NOFRAME, $0
+	PUSHFQ
+	PUSHQ   AX
+	PUSHQ   CX
+	PUSHQ   DX
+	PUSHQ   SI
+	PUSHQ   DI
+	PUSHQ   R8
+	PUSHQ   R9
+	ADJSP   $256
+	VMOVUPS X0, 0(SP)
+	VMOVUPS X1, 16(SP)
+	VMOVUPS X2, 32(SP)
+	VMOVUPS X3, 48(SP)
+	VMOVUPS X4, 64(SP)
+	VMOVUPS X5, 80(SP)
+	VMOVUPS X6, 96(SP)
+	VMOVUPS X7, 112(SP)
+	VMOVUPS X8, 128(SP)
+	VMOVUPS X9, 144(SP)
+	VMOVUPS X10, 160(SP)
+	VMOVUPS X11, 176(SP)
+	VMOVUPS X12, 192(SP)
+	VMOVUPS X13, 208(SP)
+	VMOVUPS X14, 224(SP)
+	VMOVUPS X15, 240(SP)
+	MOVL    $const_yieldRequest, AX
+	LEAQ    toGo<>(SB), CX
+	CALL    CX
+	VMOVUPS 0(SP), X0
+	VMOVUPS 16(SP), X1
+	VMOVUPS 32(SP), X2
+	VMOVUPS 48(SP), X3
+	VMOVUPS 64(SP), X4
+	VMOVUPS 80(SP), X5
+	VMOVUPS 96(SP), X6
+	VMOVUPS 112(SP), X7
+	VMOVUPS 128(SP), X8
+	VMOVUPS 144(SP), X9
+	VMOVUPS 160(SP), X10
+	VMOVUPS 176(SP), X11
+	VMOVUPS 192(SP), X12
+	VMOVUPS 208(SP), X13
+	VMOVUPS 224(SP), X14
+	VMOVUPS 240(SP), X15
+	ADJSP   $-256
+	POPQ    R9
+	POPQ    R8
+	POPQ    DI
+	POPQ    SI
+	POPQ    DX
+	POPQ    CX
+	POPQ    AX
+	POPFQ
+	RET
+
+// Offsets in Linux's ucontext_t and siginfo_t.
+#define uc_rax 144
+#define uc_rsp 160
+#define uc_rip 168
+#define si_code 8
+#define si_addr 16
+
+#define SIGURG 23
+
+// The C convention holds: DI is the signal, SI its siginfo_t and DX the ucontext_t.
+TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
+	MOVQ uc_rip(DX), AX
+	CMPQ AX, ·arenaStart(SB)
+	JB   forward
+	CMPQ AX, ·arenaEnd(SB)
+	JAE  forward
+	MOVQ uc_rsp(DX), R8
+	MOVQ R8, CX
+	FIND_CONTROL(CX)
+	CMPL DI, $SIGURG
+	JEQ  preempt
+	CMPL si_code(SI), $0
+	JLE  forward            // sent by a process, not caused by the guest
+	MOVQ si_addr(SI), R8
+
+fault:
+	MOVQ AX, control_faultPC(CX)
+	MOVQ R8, control_faultAddress(CX)
+	MOVQ CX, uc_rax(DX)
+	LEAQ onFault<>(SB), AX
+	MOVQ AX, uc_rip(DX)
+	CMPL DI, $SIGURG
+	JEQ  forward
+	RET
+
+preempt:
+	MOVQ R8, R9
+	ANDQ $(const_regionSize-1), R9
+	CMPQ R9, $(const_guardSize+const_stackMargin)
+	JB   fault
+	MOVQ AX, -8(R8)
+	SUBQ $8, uc_rsp(DX)
+	LEAQ onPreempt<>(SB), AX
+	MOVQ AX, uc_rip(DX)
+
+	// Go's handler must see SIGURG too: it acknowledges the signal, or the
+	// scheduler never sends another.
+forward:
+	MOVL DI, CX
+	LEAQ ·previousHandlers(SB), AX
+	MOVQ (AX)(CX*8), AX
+	JMP  AX
+
+// func signalHandler() uintptr
+TEXT ·signalHandler(SB), NOSPLIT, $0-8
+	LEAQ handler<>(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET
+
+// func hostEntry() uintptr
+TEXT ·hostEntry(SB), NOSPLIT, $0-8
+	LEAQ toGo<>(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET
