@@ -1,0 +1,140 @@
+package difftest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A run is one instance of a module, and a record of all that it has done.
+type run struct {
+	instance     *tamarack.Instance
+	log          []string
+	inputs       *rand.Rand
+	calls, traps int
+}
+
+const (
+	callsOfEach = 3
+	// patience turns code that is stuck into a difference.
+	patience = 20 * time.Second
+)
+
+// execute calls each of a module's exports a few times, and logs the results and
+// the state after each call. The error is that of compiling.
+func execute(engine *tamarack.Engine, binary []byte) (*run, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	module, err := engine.Compile(ctx, binary)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{inputs: rand.New(rand.NewPCG(0, 0))}
+	if r.instance, err = module.Instantiate(ctx, r.imports(module)); err != nil {
+		r.logf("instantiating: %v", err)
+		return r, nil
+	}
+	for _, export := range module.Exports() {
+		if f, ok := r.instance.Export(export.Name).(*tamarack.Func); ok {
+			// A function's inputs stay the same when others are cut from the module.
+			r.inputs = rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(export.Name))), 0))
+			for range callsOfEach {
+				r.call(ctx, export.Name, f)
+				r.logState(ctx, module)
+			}
+		}
+	}
+	return r, r.instance.Close()
+}
+
+func (r *run) logf(format string, args ...any) { r.log = append(r.log, fmt.Sprintf(format, args...)) }
+
+func (r *run) imports(module *tamarack.Module) *tamarack.Imports {
+	imports := new(tamarack.Imports)
+	for _, im := range module.Imports() {
+		t := im.Type.Func
+		imports.Define(im.Module, im.Name, tamarack.NewHostFunc(t, func(_ *tamarack.Caller, args []any) ([]any, error) {
+			r.logf("host %s gets %s", im.Name, bits(args...))
+			return r.values(t.Results()), nil
+		}))
+	}
+	return imports
+}
+
+func (r *run) values(types []tamarack.ValType) (values []any) {
+	for _, t := range types {
+		x := [...]uint64{r.inputs.Uint64(), r.inputs.Uint64N(4), -r.inputs.Uint64N(200), 1 << r.inputs.IntN(64), 1<<31 - 1}[r.inputs.IntN(5)]
+		switch t {
+		case tamarack.I32:
+			values = append(values, int32(x))
+		case tamarack.I64:
+			values = append(values, int64(x))
+		case tamarack.F32:
+			values = append(values, float32(int64(x))/4)
+		case tamarack.F64:
+			values = append(values, float64(int64(x))/4)
+		default:
+			var v [16]byte
+			for i := range v {
+				v[i] = byte(r.inputs.Uint32())
+			}
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func (r *run) call(ctx context.Context, name string, f *tamarack.Func) {
+	args := r.values(f.Type().Func.Params())
+	results, err := f.Call(ctx, args...)
+	r.calls++
+	if errors.As(err, new(*tamarack.Trap)) {
+		r.traps++
+	}
+	if exception := (*tamarack.Exception)(nil); errors.As(err, &exception) {
+		results, err = exception.Payload(ctx)
+		name += " throws"
+	}
+	r.logf("%s %s: %s, error %v", name, bits(args...), bits(results...), err)
+}
+
+func (r *run) logState(ctx context.Context, module *tamarack.Module) {
+	for _, export := range module.Exports() {
+		switch export.Type.Kind {
+		case wasm.ExternGlobal:
+			value, err := r.instance.Export(export.Name).(*tamarack.Global).Get(ctx)
+			r.logf("global %s: %s, error %v", export.Name, bits(value), err)
+		case wasm.ExternMemory:
+			_ = r.instance.Export(export.Name).(*tamarack.Memory).View(func(data []byte) error {
+				r.logf("memory %s: %d bytes with checksum %08x", export.Name, len(data), crc32.ChecksumIEEE(data))
+				return nil
+			})
+		}
+	}
+}
+
+// bits shows numbers exactly, and of an object only its kind.
+func bits(values ...any) string {
+	list := make([]string, len(values))
+	for i, value := range values {
+		switch x := value.(type) {
+		case float32:
+			list[i] = fmt.Sprintf("f32:%#x", math.Float32bits(x))
+		case float64:
+			list[i] = fmt.Sprintf("f64:%#x", math.Float64bits(x))
+		case int32, int64, tamarack.I31, [16]byte:
+			list[i] = fmt.Sprintf("%#x", x)
+		default:
+			list[i] = fmt.Sprintf("%T", x)
+		}
+	}
+	return "(" + strings.Join(list, ", ") + ")"
+}
