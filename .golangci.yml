@@ -7,6 +7,12 @@ linters:
       exclude-functions:
         # Its error matters only after a write, and there it is checked.
         - (*os.File).Close
+        # These always return nil.
+        - (*github.com/tamarack/tamarack.Instance).Close
+        - (*github.com/tamarack/tamarack.Store).Close
+        - (*github.com/tamarack/tamarack.Memory).Close
+        # Nothing can be done about a temporary folder that stays.
+        - os.RemoveAll
 
 issues:
   max-issues-per-linter: 0

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+)
+
+func newParse() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:               "parse [flags] FILE",
+		Short:             "Translate text to binary",
+		Long:              "Translate a module from the text format to the binary format, without validating it.",
+		Example:           "  tamarack parse math.wat -o math.wasm",
+		Args:              oneFile,
+		ValidArgsFunction: completeFiles("wat"),
+		RunE:              action(func(_ *cobra.Command, args []string) error { return parse(args[0], output) }),
+	}
+	addOutput(cmd, &output, "the `file` to write (default standard output)")
+	return cmd
+}
+
+func parse(path, output string) error {
+	if output == "" && term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("binary output would garble this terminal; name a file with -o")
+	}
+	in, err := readSource(path)
+	if err != nil {
+		return err
+	}
+	encoded, _, err := in.assemble()
+	if err != nil {
+		return err
+	}
+	return writeOutput(output, in, func(w io.Writer) error {
+		_, err := w.Write(encoded)
+		return err
+	})
+}
+
+func newPrint() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:               "print [flags] FILE",
+		Short:             "Translate binary to text",
+		Long:              "Print a module in the text format, whether or not it is valid.",
+		Example:           "  tamarack print program.wasm | less\n  tamarack print program.wasm -o program.wat",
+		Args:              oneFile,
+		ValidArgsFunction: completeFiles("wasm", "wat"),
+		RunE:              action(func(_ *cobra.Command, args []string) error { return printText(args[0], output) }),
+	}
+	addOutput(cmd, &output, "the `file` to write (default standard output)")
+	return cmd
+}
+
+func printText(path, output string) error {
+	in, err := readSource(path)
+	if err != nil {
+		return err
+	}
+	_, module, err := in.assemble()
+	if err != nil {
+		return err
+	}
+	err = writeOutput(output, in, func(w io.Writer) error { return text.Print(w, module) })
+	if _, malformed := errors.AsType[*binary.Error](err); malformed {
+		return in.blame(err)
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/atomicfile"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// standardStream is the name of standard input or output in place of a file's.
+const standardStream = "-"
+
+// An input is a file that was named on the command line.
+type input struct {
+	path string
+	data []byte
+}
+
+func readInput(path string) (in input, err error) {
+	if path == standardStream {
+		in.path = "<stdin>"
+		in.data, err = io.ReadAll(os.Stdin)
+	} else {
+		in.path = path
+		in.data, err = os.ReadFile(path)
+	}
+	return in, err
+}
+
+// readSource reads a module in the binary or the text format.
+func readSource(path string) (input, error) {
+	in, err := readInput(path)
+	if err == nil && tamarack.IsCompiled(in.data) {
+		err = in.blame(errors.New("this is a compiled file, not WebAssembly"))
+	}
+	return in, err
+}
+
+// isText tells the formats apart as [tamarack.Engine.Compile] does.
+func (in input) isText() bool { return len(in.data) > 0 && in.data[0] != 0 }
+
+// assemble returns a module in the binary format, and decoded but not validated.
+func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
+	if encoded = in.data; in.isText() {
+		if module, err = text.Parse(in.data); err != nil {
+			return nil, nil, in.blame(err)
+		}
+		encoded = binary.Encode(module)
+	}
+	module, err = binary.Decode(encoded)
+	return encoded, module, in.blame(err)
+}
+
+// A fileError is an error about the content of a file.
+type fileError struct {
+	place string // with the punctuation that joins it to the message
+	err   error
+}
+
+func (e *fileError) Error() string { return e.place + e.err.Error() }
+func (e *fileError) Unwrap() error { return e.err }
+
+// blame puts the file's name before err, which may start with a line and column.
+func (in input) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	_, located := errors.AsType[*text.Error](err)
+	if fault, ok := errors.AsType[*tamarack.ValidationError](err); ok {
+		located = fault.Line > 0
+	}
+	if located {
+		return &fileError{in.path + ":", err}
+	}
+	return &fileError{in.path + ": ", err}
+}
+
+// writeOutput gives what write produces to standard output, if path is empty or
+// says so, or else to a file, which changes only if all goes well.
+func writeOutput(path string, from input, write func(io.Writer) error) error {
+	buffered := func(w io.Writer) error {
+		buffer := bufio.NewWriterSize(w, 64<<10)
+		err := write(buffer)
+		return cmp.Or(err, buffer.Flush())
+	}
+	if path == "" || path == standardStream {
+		return buffered(os.Stdout)
+	}
+	source, _ := os.Stat(from.path)
+	if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() && os.SameFile(source, target) {
+		return fmt.Errorf("the output %s would replace the input", path)
+	}
+	return atomicfile.Write(path, buffered)
+}

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/wasi"
+)
+
+type runner struct {
+	engine           tamarack.Config
+	grants           wasi.Config
+	invoke           *string // an export's name may be empty
+	timeout          time.Duration
+	noCache          bool
+	allowPrecompiled bool
+}
+
+func newRun() *cobra.Command {
+	r := &runner{grants: wasi.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}}
+	cmd := &cobra.Command{
+		Use:   "run [flags] FILE [ARGS...]",
+		Short: "Run a module",
+		Long: `Run a WASI command, or call one function of a module. FILE is in the binary or
+the text format, or from 'tamarack compile'. All that follows it goes to the guest,
+which sees no files and no environment but those that you grant.
+
+The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
+		Example: `  tamarack run program.wasm --its-own-flag
+  tamarack run --dir ./data::/data --env LANG=C --timeout 2s program.wasm /data/input.txt
+  tamarack run --invoke add math.wat 2 3`,
+		Args: someFiles,
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveDefault
+			}
+			return completeFiles("wasm", "wat", "cwasm")(cmd, args, word)
+		},
+		RunE: action(func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0], args[1:]) }),
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	flags.Func("dir", "grant the folder `HOST[::GUEST]`, under the name GUEST; may be repeated", r.grantDir)
+	flags.Func("env", "set the variable `NAME[=VALUE]`, by default to its value here; may be repeated", r.grantVariable)
+	flags.Func("invoke", "call the function `NAME` with ARGS, and print its results", r.setInvoke)
+	flags.Func("timeout", "stop the guest after a `duration` such as 2s", r.setTimeout)
+	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the cache of compiled code")
+	flags.BoolVar(&r.allowPrecompiled, "allow-precompiled", false, "accept a compiled FILE, which must be trusted like an executable")
+	addEngine(cmd, &r.engine.Backend)
+	must(cmd.MarkFlagDirname("dir"))
+	return cmd
+}
+
+func (r *runner) grantDir(value string) error {
+	host, guest, renamed := strings.Cut(value, "::")
+	if host == "" || renamed && guest == "" {
+		return errors.New("expected HOST or HOST::GUEST")
+	}
+	r.grants.Mounts = append(r.grants.Mounts, wasi.Mount{Dir: host, Path: guest})
+	return nil
+}
+
+func (r *runner) grantVariable(setting string) error {
+	name, value, set := strings.Cut(setting, "=")
+	if name == "" {
+		return errors.New("expected NAME or NAME=VALUE")
+	}
+	if !set {
+		value, set = os.LookupEnv(name)
+	}
+	if set {
+		// Guests differ on which of two entries counts, so only the last stays.
+		r.grants.Env = slices.DeleteFunc(r.grants.Env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+		r.grants.Env = append(r.grants.Env, name+"="+value)
+	}
+	return nil
+}
+
+func (r *runner) setInvoke(name string) error {
+	r.invoke = &name
+	return nil
+}
+
+func (r *runner) setTimeout(value string) (err error) {
+	if r.timeout, err = time.ParseDuration(value); err != nil || r.timeout <= 0 {
+		return errors.New("expected a positive duration with a unit, such as 500ms or 2s")
+	}
+	return nil
+}
+
+func (r *runner) run(ctx context.Context, path string, args []string) error {
+	in, err := readInput(path)
+	if err != nil {
+		return err
+	}
+	if dir, err := os.UserCacheDir(); err == nil && !r.noCache {
+		r.engine.CacheDir = filepath.Join(dir, "tamarack")
+	}
+	engine, err := tamarack.NewEngine(r.engine)
+	if err != nil {
+		return err
+	}
+	module, err := r.load(ctx, engine, in)
+	if err != nil {
+		return in.blame(err)
+	}
+	call, err := r.entry(module, args)
+	if err != nil {
+		return in.blame(err)
+	}
+	if r.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.timeout)
+		defer cancel()
+	}
+	r.grants.Args = append([]string{filepath.Base(path)}, args...)
+	system, err := wasi.New(r.grants)
+	if err != nil {
+		return err
+	}
+	// Nothing is closed: the process is about to end, and its threads with it.
+	instance, err := system.Instantiate(ctx, engine.NewStore(), module)
+	if err == nil && call != nil {
+		err = call.run(ctx, instance)
+	}
+	return outcome(in, cmp.Or(system.Err(), err), r.timeout)
+}
+
+func (r *runner) load(ctx context.Context, engine *tamarack.Engine, in input) (*tamarack.Module, error) {
+	switch {
+	case !tamarack.IsCompiled(in.data):
+		return engine.Compile(ctx, in.data)
+	case !r.allowPrecompiled:
+		return nil, errors.New("this is a compiled file, whose machine code runs unchecked; if you trust it, pass --allow-precompiled")
+	}
+	return engine.Load(in.data)
+}
+
+// entry returns the call to make after instantiation. It is nil if that does all:
+// it runs a start function, and a reactor's _initialize.
+func (r *runner) entry(module *tamarack.Module, args []string) (*invocation, error) {
+	if r.invoke != nil {
+		call, err := newInvocation(module, *r.invoke, args)
+		if *r.invoke == "_initialize" {
+			call = nil
+		}
+		return call, err
+	}
+	if _, exported := exportedFunc(module, "_start"); !exported && module.HasStart() {
+		return nil, nil
+	}
+	return newInvocation(module, "_start", args)
+}
