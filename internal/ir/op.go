@@ -233,7 +233,7 @@ const (
 	CallRef      // Aux is the type
 	CallRecord   // through the address of a layout.FuncRecord
 	CallAddress  // code of the same instance
-	CallRuntime  // Aux is the Op that Go performs
+	CallRuntime  // Aux is the Op that Go performs, on Shape
 
 	// The stack that has addresses. These give or take a Ptr.
 	StackSlot  // Aux is the alignment, Imm the size

@@ -9,7 +9,6 @@ package lower
 import (
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/layout"
-	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/wasm"
@@ -140,7 +139,7 @@ func (l *Lowerer) join(b *ir.Block, values ...ir.Value) ir.Value {
 // perform has Go do what inst says with the given operands.
 func (l *Lowerer) perform(inst ir.Inst, operands ...ir.Value) ir.Value {
 	l.args = append(append(l.args[:0], l.Const(ir.I64, uint64(inst.Aux)|inst.Imm<<32)), operands...)
-	call := l.EmitList(ir.Inst{Op: ir.CallRuntime, Aux: uint32(object.NewRequest(inst.Op, inst.Shape))}, l.args...)
+	call := l.EmitList(ir.Inst{Op: ir.CallRuntime, Aux: uint32(inst.Op), Shape: inst.Shape}, l.args...)
 	if inst.Type == ir.Void {
 		return ir.None
 	}

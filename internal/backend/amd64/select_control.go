@@ -4,6 +4,7 @@ import (
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
 )
 
 // A callKind is the Scale of opCall and opTailCall, and says what the callee is.
@@ -104,6 +105,9 @@ func (s *selector) call(v ir.Value, inst *ir.Inst) {
 		s.savesContext = s.savesContext || s.keepsContext || kind == toRecord
 	}
 	b.imm(int64(inst.Aux)).inst().Scale = uint8(kind)
+	if kind == toRuntime {
+		b.imm(int64(object.NewRequest(ir.Op(inst.Aux), inst.Shape)))
+	}
 	for i, arg := range args {
 		b.fixedUse(arg, s.passing.Params[i])
 	}
