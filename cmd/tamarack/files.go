@@ -18,7 +18,7 @@ import (
 // standardStream is the name of standard input or output in place of a file's.
 const standardStream = "-"
 
-// An input is a file that was named on the command line.
+// An input is a file that was named on the command line. It is not empty.
 type input struct {
 	path string
 	data []byte
@@ -31,6 +31,9 @@ func readInput(path string) (in input, err error) {
 	} else {
 		in.path = path
 		in.data, err = os.ReadFile(path)
+	}
+	if err == nil && len(in.data) == 0 {
+		err = in.blame(errors.New("the file is empty"))
 	}
 	return in, err
 }
@@ -45,7 +48,7 @@ func readSource(path string) (input, error) {
 }
 
 // isText tells the formats apart as [tamarack.Engine.Compile] does.
-func (in input) isText() bool { return len(in.data) > 0 && in.data[0] != 0 }
+func (in input) isText() bool { return in.data[0] != 0 }
 
 // assemble returns a module in the binary format, and decoded but not validated.
 func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
