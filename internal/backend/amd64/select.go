@@ -164,9 +164,10 @@ func (s *selector) isLocal(v ir.Value) bool {
 }
 
 // owned returns v's instruction if it is an op that is in this block and has no
-// other use, so that its user may compute it too.
+// other use, so that its user may compute it too. A user that is itself computed
+// more than once has already marked it as needed.
 func (s *selector) owned(v ir.Value, op ir.Op) (ir.Inst, bool) {
-	if inst := s.f.Inst(v); inst.Op == op && s.isLocal(v) && s.values[v].uses == 1 {
+	if inst := s.f.Inst(v); inst.Op == op && s.isLocal(v) && s.values[v].uses == 1 && !s.values[v].needed {
 		return *inst, true
 	}
 	return ir.Inst{}, false
@@ -175,7 +176,7 @@ func (s *selector) owned(v ir.Value, op ir.Op) (ir.Inst, bool) {
 // canFold reports whether v is a load of size bytes that its user may perform.
 func (s *selector) canFold(v ir.Value, size int) bool {
 	load, ok := s.owned(v, ir.Load)
-	return ok && load.Shape.Size() == size && !s.values[v].needed && s.values[v].epoch == s.values[s.root].epoch
+	return ok && load.Shape.Size() == size && s.values[v].epoch == s.values[s.root].epoch
 }
 
 // operand returns v for an instruction that reads size bytes from its RM. Only a
