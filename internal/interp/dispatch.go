@@ -12,6 +12,9 @@ import (
 func f32(x uint64) float32 { return math.Float32frombits(uint32(x)) }
 func f64(x uint64) float64 { return math.Float64frombits(x) }
 
+// addPairs adds two i32 lanes to two others.
+func addPairs(x, y uint64) uint64 { return uint64(uint32(x+y)) | (x>>32+y>>32)<<32 }
+
 func (in *instr) address(sum uint64) uint64 { return uint64(uint32(sum)) + uint64(in.c) }
 
 // dispatch runs guest code within one instance. It returns the first instruction
@@ -21,13 +24,14 @@ func (in *instr) address(sum uint64) uint64 { return uint64(uint32(sum)) + uint6
 //
 // It must call nothing that is not inlined, or Go keeps its variables in memory.
 // Go also inlines less into a function that is much longer than this.
-func (m *machine) dispatch(memory []byte) *instr {
+func (m *machine) dispatch() *instr {
+newFrame:
 	code, pc, r := m.top.fn.code, m.top.pc, m.stack[m.top.base:]
 	for {
 		var (
-			single float32
-			double float64
-			callee *function
+			single       float32
+			double, high float64
+			callee       *function
 		)
 		in := &code[pc]
 		pc++
@@ -142,6 +146,14 @@ func (m *machine) dispatch(memory []byte) *instr {
 		case opDivF32:
 			single = f32(x) / f32(y)
 			goto singleResult
+		case opLtF32:
+			r[in.d] = numeric.Bool(f32(x) < f32(y))
+		case opGtF32:
+			r[in.d] = numeric.Bool(f32(x) > f32(y))
+		case opLeF32:
+			r[in.d] = numeric.Bool(f32(x) <= f32(y))
+		case opGeF32:
+			r[in.d] = numeric.Bool(f32(x) >= f32(y))
 		case opAddF64:
 			double = f64(x) + f64(y)
 			goto doubleResult
@@ -173,6 +185,17 @@ func (m *machine) dispatch(memory []byte) *instr {
 			r[in.d], r[in.d+1] = x|y, r[in.a+1]|r[in.b+1]
 		case opXorVector:
 			r[in.d], r[in.d+1] = x^y, r[in.a+1]^r[in.b+1]
+		case opAddI32x4:
+			r[in.d], r[in.d+1] = addPairs(x, y), addPairs(r[in.a+1], r[in.b+1])
+		case opAddF64x2:
+			double, high = f64(x)+f64(y), f64(r[in.a+1])+f64(r[in.b+1])
+			goto doublesResult
+		case opSubF64x2:
+			double, high = f64(x)-f64(y), f64(r[in.a+1])-f64(r[in.b+1])
+			goto doublesResult
+		case opMulF64x2:
+			double, high = f64(x)*f64(y), f64(r[in.a+1])*f64(r[in.b+1])
+			goto doublesResult
 
 		case opEq:
 			r[in.d] = numeric.Bool(x == y)
@@ -266,83 +289,83 @@ func (m *machine) dispatch(memory []byte) *instr {
 
 		case opLoad8:
 			at := in.address(x + y)
-			if at+1 > uint64(cap(memory)) {
+			if at+1 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d] = uint64(memory[at : at+1][0])
+			r[in.d] = uint64(m.memory[at : at+1][0])
 		case opLoad16:
 			at := in.address(x + y)
-			if at+2 > uint64(cap(memory)) {
+			if at+2 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d] = uint64(binary.LittleEndian.Uint16(memory[at : at+2]))
+			r[in.d] = uint64(binary.LittleEndian.Uint16(m.memory[at : at+2]))
 		case opLoad32:
 			at := in.address(x + y)
-			if at+4 > uint64(cap(memory)) {
+			if at+4 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d] = uint64(binary.LittleEndian.Uint32(memory[at : at+4]))
+			r[in.d] = uint64(binary.LittleEndian.Uint32(m.memory[at : at+4]))
 		case opLoad64:
 			at := in.address(x + y)
-			if at+8 > uint64(cap(memory)) {
+			if at+8 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d] = binary.LittleEndian.Uint64(memory[at : at+8])
+			r[in.d] = binary.LittleEndian.Uint64(m.memory[at : at+8])
 		case opLoad128:
 			at := in.address(x + y)
-			if at+16 > uint64(cap(memory)) {
+			if at+16 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d], r[in.d+1] = binary.LittleEndian.Uint64(memory[at:at+8]), binary.LittleEndian.Uint64(memory[at+8:at+16])
+			r[in.d], r[in.d+1] = binary.LittleEndian.Uint64(m.memory[at:at+8]), binary.LittleEndian.Uint64(m.memory[at+8:at+16])
 		case opLoad8S32:
 			at := in.address(x + y)
-			if at+1 > uint64(cap(memory)) {
+			if at+1 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d] = uint64(uint32(int8(memory[at : at+1][0])))
+			r[in.d] = uint64(uint32(int8(m.memory[at : at+1][0])))
 		case opLoad16S32:
 			at := in.address(x + y)
-			if at+2 > uint64(cap(memory)) {
+			if at+2 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d] = uint64(uint32(int16(binary.LittleEndian.Uint16(memory[at : at+2]))))
+			r[in.d] = uint64(uint32(int16(binary.LittleEndian.Uint16(m.memory[at : at+2]))))
 		case opLoad32S64:
 			at := in.address(x + y)
-			if at+4 > uint64(cap(memory)) {
+			if at+4 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			r[in.d] = uint64(int32(binary.LittleEndian.Uint32(memory[at : at+4])))
+			r[in.d] = uint64(int32(binary.LittleEndian.Uint32(m.memory[at : at+4])))
 		case opStore8:
 			at := in.address(x + uint64(in.d))
-			if at+1 > uint64(cap(memory)) {
+			if at+1 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			memory[at : at+1][0] = byte(y)
+			m.memory[at : at+1][0] = byte(y)
 		case opStore16:
 			at := in.address(x + uint64(in.d))
-			if at+2 > uint64(cap(memory)) {
+			if at+2 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			binary.LittleEndian.PutUint16(memory[at:at+2], uint16(y))
+			binary.LittleEndian.PutUint16(m.memory[at:at+2], uint16(y))
 		case opStore32:
 			at := in.address(x + uint64(in.d))
-			if at+4 > uint64(cap(memory)) {
+			if at+4 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			binary.LittleEndian.PutUint32(memory[at:at+4], uint32(y))
+			binary.LittleEndian.PutUint32(m.memory[at:at+4], uint32(y))
 		case opStore64:
 			at := in.address(x + uint64(in.d))
-			if at+8 > uint64(cap(memory)) {
+			if at+8 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			binary.LittleEndian.PutUint64(memory[at:at+8], y)
+			binary.LittleEndian.PutUint64(m.memory[at:at+8], y)
 		case opStore128:
 			at := in.address(x + uint64(in.d))
-			if at+16 > uint64(cap(memory)) {
+			if at+16 > uint64(cap(m.memory)) {
 				goto stop
 			}
-			binary.LittleEndian.PutUint64(memory[at:at+8], y)
-			binary.LittleEndian.PutUint64(memory[at+8:at+16], r[in.b+1])
+			binary.LittleEndian.PutUint64(m.memory[at:at+8], y)
+			binary.LittleEndian.PutUint64(m.memory[at+8:at+16], r[in.b+1])
 
 		case opCall:
 			callee = m.top.fn.module.funcs[y].Load()
@@ -363,8 +386,8 @@ func (m *machine) dispatch(memory []byte) *instr {
 				goto stop
 			}
 			m.depth, m.top = m.depth-1, caller
-			code, pc, r = caller.fn.code, caller.pc, m.stack[caller.base:]
-			r[code[pc-1].d] = y
+			m.stack[caller.base+caller.current().d] = y
+			goto newFrame
 		default:
 			goto stop
 		}
@@ -376,6 +399,11 @@ func (m *machine) dispatch(memory []byte) *instr {
 		}
 		r[in.d] = uint64(math.Float32bits(single))
 		continue
+	doublesResult:
+		if double != double || high != high {
+			goto stop
+		}
+		r[in.d+1] = math.Float64bits(high)
 	doubleResult:
 		if double != double {
 			goto stop
@@ -390,9 +418,11 @@ func (m *machine) dispatch(memory []byte) *instr {
 			m.top = &m.frames[m.depth]
 			*m.top = frame{fn: callee, instance: m.instance, base: caller.base + caller.fn.out}
 			caller.fn.gather(r, &caller.fn.sites[in.c])
-			r = r[caller.fn.out:]
-			code, pc, r[0] = callee.code, 0, 0
-			goto jumped
+			r[caller.fn.out] = 0
+			if m.fuel--; m.fuel < 0 {
+				return nil
+			}
+			goto newFrame
 		}
 	stop:
 		m.top.pc = pc

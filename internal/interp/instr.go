@@ -66,6 +66,10 @@ const (
 	opSubF32
 	opMulF32
 	opDivF32
+	opLtF32
+	opGtF32
+	opLeF32
+	opGeF32
 	opAddF64
 	opSubF64
 	opMulF64
@@ -80,6 +84,10 @@ const (
 	opAndVector
 	opOrVector
 	opXorVector
+	opAddI32x4
+	opAddF64x2
+	opSubF64x2
+	opMulF64x2
 
 	// Comparisons, each with the opcode at ifOffset from it that goes to d if it holds.
 	opEq
@@ -139,7 +147,7 @@ const (
 )
 
 // arithmetic gives the opcodes of their own that operations have, by shape.
-var arithmetic = [ir.NumOps][ir.V128 + 1]opcode{
+var arithmetic = [ir.NumOps][ir.NumTypes]opcode{
 	ir.Eq:  {ir.I32: opEq, ir.I64: opEq},
 	ir.Ne:  {ir.I32: opNe, ir.I64: opNe},
 	ir.LtU: {ir.I32: opLtU, ir.I64: opLtU},
@@ -150,17 +158,17 @@ var arithmetic = [ir.NumOps][ir.V128 + 1]opcode{
 	ir.GtS: {ir.I32: opGtS32, ir.I64: opGtS64},
 	ir.LeS: {ir.I32: opLeS32, ir.I64: opLeS64},
 	ir.GeS: {ir.I32: opGeS32, ir.I64: opGeS64},
-	ir.Lt:  {ir.F64: opLtF64},
-	ir.Gt:  {ir.F64: opGtF64},
-	ir.Le:  {ir.F64: opLeF64},
-	ir.Ge:  {ir.F64: opGeF64},
+	ir.Lt:  {ir.F32: opLtF32, ir.F64: opLtF64},
+	ir.Gt:  {ir.F32: opGtF32, ir.F64: opGtF64},
+	ir.Le:  {ir.F32: opLeF32, ir.F64: opLeF64},
+	ir.Ge:  {ir.F32: opGeF32, ir.F64: opGeF64},
 
 	ir.And:  {ir.I32: opAnd, ir.I64: opAnd, ir.V128: opAndVector},
 	ir.Or:   {ir.I32: opOr, ir.I64: opOr, ir.V128: opOrVector},
 	ir.Xor:  {ir.I32: opXor, ir.I64: opXor, ir.V128: opXorVector},
-	ir.Add:  {ir.I32: opAdd32, ir.I64: opAdd64, ir.F32: opAddF32, ir.F64: opAddF64},
-	ir.Sub:  {ir.I32: opSub32, ir.I64: opSub64, ir.F32: opSubF32, ir.F64: opSubF64},
-	ir.Mul:  {ir.I32: opMul32, ir.I64: opMul64, ir.F32: opMulF32, ir.F64: opMulF64},
+	ir.Add:  {ir.I32: opAdd32, ir.I64: opAdd64, ir.F32: opAddF32, ir.F64: opAddF64, ir.I32x4: opAddI32x4, ir.F64x2: opAddF64x2},
+	ir.Sub:  {ir.I32: opSub32, ir.I64: opSub64, ir.F32: opSubF32, ir.F64: opSubF64, ir.F64x2: opSubF64x2},
+	ir.Mul:  {ir.I32: opMul32, ir.I64: opMul64, ir.F32: opMulF32, ir.F64: opMulF64, ir.F64x2: opMulF64x2},
 	ir.Div:  {ir.F32: opDivF32, ir.F64: opDivF64},
 	ir.Sqrt: {ir.F64: opSqrtF64},
 	ir.Shl:  {ir.I32: opShl32, ir.I64: opShl64},

@@ -22,6 +22,7 @@ type machine struct {
 	depth    int
 	top      *frame
 	instance *store.Instance // top's, while dispatch runs
+	memory   []byte          // that instance's first, as large as it was when dispatch began
 	targets  []target        // by function record
 	fuel     int
 }
@@ -64,12 +65,11 @@ type uncaught struct{ *store.Exception }
 // run runs the top frame until it returns to the boundary.
 func (m *machine) run(ctx context.Context) error {
 	for {
-		var memory []byte
 		if m.instance = m.top.instance; len(m.instance.Memories) > 0 {
-			memory = m.instance.Memories[0].Bytes()
+			m.memory = m.instance.Memories[0].Bytes()
 		}
 		var err error
-		switch in := m.dispatch(memory); {
+		switch in := m.dispatch(); {
 		case in == nil:
 			m.fuel = pollInterval
 			if err = m.store.Poll(ctx); err != nil {
@@ -95,10 +95,16 @@ func (m *machine) finish(ctx context.Context, in *instr) error {
 	r := m.stack[m.top.base:]
 	x, y := r[in.a], r[in.b]+in.imm
 	switch {
-	case in.opcode == opVector, in.opcode == opToScalar:
-		result := numeric.EvalVector(in.op, in.shape, in.imm, (*numeric.Vector)(r[in.a:]), (*numeric.Vector)(r[in.b:]), (*numeric.Vector)(r[in.c:]))
-		if r[in.d] = result[0]; in.opcode == opVector {
-			r[in.d+1] = result[1]
+	case in.shape.IsVector() && in.op.Has(ir.Regular):
+		// Operations on vectors come in runs, which are not worth a return to dispatch.
+		for code := m.top.fn.code; ; m.top.pc++ {
+			result := numeric.EvalVector(in.op, in.shape, in.imm, vector(r, in.a), vector(r, in.b), vector(r, in.c))
+			if r[in.d] = result.Low; in.opcode != opToScalar {
+				r[in.d+1] = result.High
+			}
+			if in = &code[m.top.pc]; in.opcode != opVector {
+				break
+			}
 		}
 	case in.op.Has(ir.IsCall):
 		return m.call(ctx, in, x)
@@ -133,10 +139,14 @@ func (m *machine) finish(ctx context.Context, in *instr) error {
 	return nil
 }
 
+func vector(r []uint64, slot uint32) numeric.Vector {
+	return numeric.Vector{Low: r[slot], High: r[slot+1]}
+}
+
 // gather copies a site's operands to where a callee's parameters are.
 func (fn *function) gather(r []uint64, s *site) {
-	to := r[fn.out+firstArg:]
+	to := int(fn.out + firstArg)
 	for i, arg := range s.args {
-		to[i] = r[arg.slot] + arg.imm
+		r[to+i] = r[arg.slot] + arg.imm
 	}
 }

@@ -83,7 +83,7 @@ func (c *compiler) choose(s *step, inst *ir.Inst, insts []ir.Value, i int) bool 
 	case op.Has(ir.IsCall):
 		c.chooseCall(s, inst, insts[i+1:])
 	case op == ir.Result:
-		return c.chooseResult(s, inst, insts, i)
+		return !c.loneScalar(insts[i-int(inst.Imm):]) // chooseCall fills it in
 	case op == ir.Caught:
 		s.opcode, s.fromCallee = opMove, firstArg
 	case op == ir.Select && inst.Type != ir.V128:
@@ -159,7 +159,7 @@ func (c *compiler) chooseArithmetic(s *step, inst *ir.Inst) {
 		s.opcode = opScalar
 		c.setOperands(s, inst.Args[0], inst.Args[1])
 	}
-	if s.shape <= ir.V128 && arithmetic[s.op][s.shape] != opPerform {
+	if arithmetic[s.op][s.shape] != opPerform {
 		s.opcode = arithmetic[s.op][s.shape]
 	}
 }
@@ -253,17 +253,21 @@ func (c *compiler) chooseCall(s *step, inst *ir.Inst, after []ir.Value) {
 	}
 	if c.loneScalar(after) {
 		s.dest = after[0]
+		return
 	}
-}
-
-func (c *compiler) chooseResult(s *step, inst *ir.Inst, insts []ir.Value, i int) bool {
-	results := insts[i-int(inst.Imm):]
-	s.opcode, s.fromCallee = opMove, firstArg
-	if inst.Type == ir.V128 {
-		s.opcode = opMoveVector
+	// The steps for the results that are used have just been made, last first.
+	next, slot := len(c.steps)-1, uint32(firstArg)
+	for _, v := range after {
+		if c.f.Inst(v).Op != ir.Result {
+			break
+		}
+		if c.uses[v] != 0 {
+			c.steps[next].opcode, c.steps[next].fromCallee = opMove, slot
+			if c.f.TypeOf(v) == ir.V128 {
+				c.steps[next].opcode = opMoveVector
+			}
+			next--
+		}
+		slot += slotCount(c.f.TypeOf(v))
 	}
-	for _, earlier := range results[:inst.Imm] {
-		s.fromCallee += slotCount(c.f.TypeOf(earlier))
-	}
-	return !c.loneScalar(results)
 }

@@ -1,46 +1,52 @@
 package numeric
 
-import "github.com/tamarack/tamarack/internal/ir"
+import (
+	"encoding/binary"
+
+	"github.com/tamarack/tamarack/internal/ir"
+)
 
 // These operations move values between lanes, or between lanes and scalars.
 
 func lanes(t ir.Type) uint64 { return 128 / t.Bits() }
 
-func laneOf(t ir.Type, x *Vector, i uint64) uint64 {
+func (v Vector) lane(t ir.Type, i uint64) uint64 {
 	at := i * t.Bits()
-	return x[at/64%2] >> (at % 64) & t.Mask()
+	return choose(at < 64, v.Low, v.High) >> (at % 64) & t.Mask()
 }
 
-func setLane(t ir.Type, x *Vector, i, value uint64) {
+func (v Vector) with(t ir.Type, i, value uint64) Vector {
 	at := i * t.Bits()
-	half := &x[at/64%2]
-	*half = bitselect(t, value<<(at%64), *half, t.Mask()<<(at%64))
+	value, mask := value<<(at%64), t.Mask()<<(at%64)
+	if at < 64 {
+		return Vector{bitselect(t, value, v.Low, mask), v.High}
+	}
+	return Vector{v.Low, bitselect(t, value, v.High, mask)}
 }
 
 func splat(t ir.Type, _ uint64, x, _, _ Vector) Vector {
-	half := x[0] & t.Mask() * ones(t)
+	half := x.Low & t.Mask() * ones(t)
 	return Vector{half, half}
 }
 
-func extract(t ir.Type, i uint64, x, _, _ Vector) Vector { return Vector{laneOf(t, &x, i)} }
+func extract(t ir.Type, i uint64, x, _, _ Vector) Vector { return Vector{Low: x.lane(t, i)} }
 
 func extractSigned(t ir.Type, i uint64, x, _, _ Vector) Vector {
-	return Vector{uint64(uint32(signed(t, laneOf(t, &x, i))))}
+	return Vector{Low: uint64(uint32(signed(t, x.lane(t, i))))}
 }
 
-func replace(t ir.Type, i uint64, x, y, _ Vector) Vector {
-	setLane(t, &x, i, y[0])
-	return x
-}
+func replace(t ir.Type, i uint64, x, y, _ Vector) Vector { return x.with(t, i, y.Low) }
 
-func shuffle(_ ir.Type, _ uint64, x, y, picks Vector) Vector {
-	from := [32]uint64{x[0], x[1], y[0], y[1]} // a pick beyond the operands gives zero
-	var result Vector
-	for half, eight := range picks {
-		for at := 0; at < 64; at += 8 {
-			pick := uint8(eight >> at)
-			result[half] |= from[pick/8] >> (pick % 8 * 8) & 0xff << at
-		}
+func shuffle(_ ir.Type, _ uint64, x, y, picks Vector) (result Vector) {
+	var from [33]byte // a pick beyond the operands gives zero
+	binary.LittleEndian.PutUint64(from[0:], x.Low)
+	binary.LittleEndian.PutUint64(from[8:], x.High)
+	binary.LittleEndian.PutUint64(from[16:], y.Low)
+	binary.LittleEndian.PutUint64(from[24:], y.High)
+	for range 8 {
+		result.Low = result.Low<<8 | uint64(from[min(picks.Low>>56, 32)])
+		result.High = result.High<<8 | uint64(from[min(picks.High>>56, 32)])
+		picks = Vector{picks.Low << 8, picks.High << 8}
 	}
 	return result
 }
@@ -52,23 +58,23 @@ func swizzle(t ir.Type, _ uint64, x, picks, _ Vector) Vector {
 // relaxedSwizzle is pshufb: only the top bit of a pick makes a zero.
 func relaxedSwizzle(t ir.Type, _ uint64, x, picks, _ Vector) Vector {
 	heeded := 0x8f * ones(t)
-	return shuffle(t, 0, x, Vector{}, Vector{picks[0] & heeded, picks[1] & heeded})
+	return shuffle(t, 0, x, Vector{}, Vector{picks.Low & heeded, picks.High & heeded})
 }
 
-func anyTrue(_ ir.Type, _ uint64, x, _, _ Vector) Vector { return Vector{Bool(x != Vector{})} }
+func anyTrue(_ ir.Type, _ uint64, x, _, _ Vector) Vector { return Vector{Low: Bool(x != Vector{})} }
 
 func allTrue(t ir.Type, _ uint64, x, _, _ Vector) Vector {
 	for i := range lanes(t) {
-		if laneOf(t, &x, i) == 0 {
-			return Vector{0}
+		if x.lane(t, i) == 0 {
+			return Vector{Low: 0}
 		}
 	}
-	return Vector{1}
+	return Vector{Low: 1}
 }
 
 func bitmask(t ir.Type, _ uint64, x, _, _ Vector) (result Vector) {
 	for i := range lanes(t) {
-		result[0] |= laneOf(t, &x, i) >> (t.Bits() - 1) << i
+		result.Low |= x.lane(t, i) >> (t.Bits() - 1) << i
 	}
 	return result
 }
@@ -84,10 +90,9 @@ func narrow(t ir.Type, x, y Vector, clamp func(ir.Type, int64) uint64) (result V
 	if t == ir.I8 {
 		wide = ir.I16
 	}
-	n := lanes(wide)
-	for i := range n {
-		setLane(t, &result, i, clamp(t, signed(wide, laneOf(wide, &x, i))))
-		setLane(t, &result, n+i, clamp(t, signed(wide, laneOf(wide, &y, i))))
+	for i := range lanes(wide) {
+		result.Low |= clamp(t, signed(wide, x.lane(wide, i))) & t.Mask() << (i * t.Bits())
+		result.High |= clamp(t, signed(wide, y.lane(wide, i))) & t.Mask() << (i * t.Bits())
 	}
 	return result
 }

@@ -11,20 +11,18 @@ import (
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
-// A Vector is a vector or, in its first half, a scalar.
-type Vector = [2]uint64
-
 // Has reports whether Eval knows op on shape.
 func Has(op ir.Op, shape ir.Type) bool { return table[op].shapes>>shape&1 != 0 }
 
 // Eval performs op on a shape that it Has. Imm is the lane of an operation that
 // names one. Operands that op does not take are ignored.
-func Eval(op ir.Op, shape ir.Type, imm uint64, x, y, z Vector) (Vector, trap.Code) {
+func Eval(op ir.Op, shape ir.Type, imm uint64, x, y, z [2]uint64) ([2]uint64, trap.Code) {
 	if !shape.IsVector() {
 		result, code := Scalar(op, shape, x[0], y[0])
-		return Vector{result}, code
+		return [2]uint64{result}, code
 	}
-	return EvalVector(op, shape, imm, &x, &y, &z), trap.None
+	result := EvalVector(op, shape, imm, Vector{x[0], x[1]}, Vector{y[0], y[1]}, Vector{z[0], z[1]})
+	return [2]uint64{result.Low, result.High}, trap.None
 }
 
 // Scalar is Eval for a shape that is not a vector.
@@ -38,49 +36,52 @@ func Scalar(op ir.Op, shape ir.Type, x, y uint64) (uint64, trap.Code) {
 	return r.lane(shape, x, y, 0) & shape.Mask(), trap.None
 }
 
+// A Vector is a vector or, in Low, a scalar. Unlike an array it travels in registers.
+type Vector struct{ Low, High uint64 }
+
 // EvalVector is Eval for a vector shape, on which nothing traps.
-func EvalVector(op ir.Op, shape ir.Type, imm uint64, x, y, z *Vector) Vector {
-	r := &table[op]
+func EvalVector(op ir.Op, shape ir.Type, imm uint64, x, y, z Vector) Vector {
+	r, t := &table[op], shape.Lane()
 	if r.whole != nil {
-		return r.whole(shape.Lane(), imm, *x, *y, *z)
-	}
-	t := shape.Lane()
-	if shape == ir.V128 {
-		t = ir.I64
+		return r.whole(t, imm, x, y, z)
 	}
 	switch r.feed {
 	case byCount:
-		count := y[0] % t.Bits() * ones(t)
-		return Vector{r.half(t, x[0], count, 0), r.half(t, x[1], count, 0)}
-	case fromLow, fromHigh:
-		a, b := x[r.feed-fromLow], y[r.feed-fromLow]
-		return Vector{r.half(t, spread(t, a), spread(t, b), 0), r.half(t, spread(t, a>>32), spread(t, b>>32), 0)}
+		y.Low = count(t, y.Low) * ones(t)
+		y.High = y.Low
+	case fromLow:
+		x, y = spread(t, x.Low), spread(t, y.Low)
+	case fromHigh:
+		x, y = spread(t, x.High), spread(t, y.High)
 	case fromDoubles:
-		return Vector{r.lane(t, x[0], 0, 0)&t.Mask() | r.lane(t, x[1], 0, 0)<<32}
+		return Vector{Low: r.lane(t, x.Low, 0, 0)&t.Mask() | r.lane(t, x.High, 0, 0)<<32}
 	}
-	low, high := r.half(t, x[0], y[0], z[0]), r.half(t, x[1], y[1], z[1])
+	if shape == ir.V128 {
+		t = ir.I64
+	}
+	var result Vector
+	for lane, width, mask, at := r.lane, t.Bits(), t.Mask(), uint64(0); at < 64; at += width {
+		result.Low |= lane(t, x.Low>>at&mask, y.Low>>at&mask, z.Low>>at&mask) & mask << at
+		result.High |= lane(t, x.High>>at&mask, y.High>>at&mask, z.High>>at&mask) & mask << at
+	}
 	if op.IsComparison() {
-		return Vector{low * t.Mask(), high * t.Mask()}
-	}
-	return Vector{low, high}
-}
-
-// half applies r to each lane of type t in one half of the operands.
-func (r *row) half(t ir.Type, x, y, z uint64) (result uint64) {
-	width, mask := t.Bits(), t.Mask()
-	for at := uint64(0); at < 64; at += width {
-		result |= r.lane(t, x>>at&mask, y>>at&mask, z>>at&mask) & mask << at
+		return Vector{result.Low * t.Mask(), result.High * t.Mask()}
 	}
 	return result
 }
 
-// spread gives each half-width lane in the lower 32 bits of x a lane of type t.
-func spread(t ir.Type, x uint64) (result uint64) {
-	narrow := t.Bits() / 2
-	for at := uint64(0); at < 32; at += narrow {
-		result |= x >> at & (1<<narrow - 1) << (2 * at)
+// spread gives each half-width lane of x a lane of type t.
+func spread(t ir.Type, x uint64) Vector {
+	v := Vector{x & 0xffffffff, x >> 32}
+	if t.Bits() < 64 {
+		const shorts = 0x0000ffff_0000ffff
+		v = Vector{(v.Low | v.Low<<16) & shorts, (v.High | v.High<<16) & shorts}
 	}
-	return result
+	if t == ir.I16 {
+		const bytes = 0x00ff00ff_00ff00ff
+		v = Vector{(v.Low | v.Low<<8) & bytes, (v.High | v.High<<8) & bytes}
+	}
+	return v
 }
 
 // ones returns a half that holds 1 in each lane of type t.

@@ -27,7 +27,7 @@ func single(f float32) uint64 { return uint64(math.Float32bits(f)) }
 func TestEval(t *testing.T) {
 	const all = math.MaxUint64
 	double := math.Float64bits
-	type v = Vector
+	type v = [2]uint64
 	for _, c := range []struct {
 		op            ir.Op
 		shape         ir.Type
@@ -61,6 +61,7 @@ func TestEval(t *testing.T) {
 		{op: ir.ShrS, shape: ir.I8x16, x: v{0x4080, 0x80}, y: v{0x109}, want: v{0x20c0, 0xc0}},
 		{op: ir.ExtendHighS, shape: ir.I32x4, x: v{all, 0x0004_0003_8000_0001}, want: v{0xffff8000_00000001, 4<<32 | 3}},
 		{op: ir.TruncSatSZero, shape: ir.I32x4, x: v{double(-1), double(1e30)}, want: v{0x7fffffff_ffffffff}},
+		{op: ir.PromoteLow, shape: ir.F64x2, x: v{single(-0.1)<<32 | single(3), all}, want: v{double(3), double(float64(float32(-0.1)))}},
 		{op: ir.NarrowU, shape: ir.I8x16, x: v{0x0100_ffff}, y: v{7}, want: v{0xff00, 7}},
 		{op: ir.ExtractLaneS, shape: ir.I8x16, imm: 9, x: v{0, 0x8000}, want: v{0xffffff80}},
 		{op: ir.ReplaceLane, shape: ir.I16x8, imm: 4, x: v{all, all}, y: v{0x10000}, want: v{all, all &^ 0xffff}},
@@ -93,7 +94,7 @@ func TestFusedSingleRoundsOnce(t *testing.T) {
 		x, y, z := draw(), draw(), draw()
 		product := exact(x)
 		want, _ := product.Sub(exact(z), product.Mul(product, exact(y))).Float32()
-		got, _ := Eval(ir.RelaxedNmadd, ir.F32x4, 0, Vector{single(x)}, Vector{single(y)}, Vector{single(z)})
+		got, _ := Eval(ir.RelaxedNmadd, ir.F32x4, 0, [2]uint64{single(x)}, [2]uint64{single(y)}, [2]uint64{single(z)})
 		if uint32(got[0]) != math.Float32bits(want) {
 			t.Fatalf("-(%x * %x) + %x = %#x, want %x", x, y, z, got[0], want)
 		}

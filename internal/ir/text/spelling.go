@@ -63,7 +63,7 @@ func formNamed(name string) (ir.Form, bool) {
 }
 
 var regions = [ir.NumRegions]string{
-	ir.SpaceLinear - ir.SpaceLinear:   "linear",
+	0:                                 "linear",
 	ir.SpaceFixed - ir.SpaceLinear:    "fixed",
 	ir.SpaceFrozen - ir.SpaceLinear:   "frozen",
 	ir.SpaceRuntime - ir.SpaceLinear:  "runtime",

@@ -1,0 +1,62 @@
+package text_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/text"
+	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/script"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestOwnScriptsRoundTrip(t *testing.T) { roundTripScripts(t, "../../wast/testdata") }
+
+func TestOfficialSuiteRoundTrips(t *testing.T) { roundTripScripts(t, testenv.Spec(t)) }
+
+// roundTripScripts checks the text of each function that the scripts instantiate.
+func roundTripScripts(t *testing.T, folder string) {
+	var (
+		translator translate.Translator
+		f          ir.Func
+		checked    int
+	)
+	for _, name := range must(filepath.Glob(filepath.Join(folder, "*.wast"))) {
+		for _, command := range must(script.Parse(must(os.ReadFile(name)))) {
+			if command.Kind != script.Instantiate {
+				continue
+			}
+			valid := must(validate.Validate(t.Context(), must(binary.Decode(must(command.Module.Binary())))))
+			m := translate.NewModule(valid, translate.Options{Inline: true})
+			for i := valid.Imported[wasm.ExternFunc]; int(i) < len(valid.FuncTypes); i++ {
+				translator.Function(m, i, &f)
+				first := text.PrintPositions(&f)
+				second := reprint(t, first, func(parsed *ir.Func) string {
+					if err := verify.Func(parsed); err != nil {
+						t.Fatalf("%s:%d: %v in\n%s", name, command.Line, err, first)
+					}
+					return text.PrintPositions(parsed)
+				})
+				if checked++; second != first {
+					t.Fatalf("%s:%d:\n%sbecame\n%s", name, command.Line, first, second)
+				}
+			}
+		}
+	}
+	if checked == 0 {
+		t.Fatal("found no function")
+	}
+}
