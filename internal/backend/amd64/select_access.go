@@ -88,6 +88,9 @@ func (s *selector) store(inst *ir.Inst) {
 		s.op(x86.MovImm, size).mem(s.addressOf(inst)).imm(imm)
 		return
 	}
+	if s.storeLane(inst, x, size) {
+		return
+	}
 	if mach.ClassOf(s.f.TypeOf(x)) == mach.Vector {
 		s.op(vectorStores[size], 4).in(inReg, x).mem(s.addressOf(inst))
 		return

@@ -42,6 +42,9 @@ func (s *selector) condition(v ir.Value) x86.Cond {
 // test sets the flags for whether x is not zero. If once is set, the caller is
 // selected only here, and so may take in what it owns.
 func (s *selector) test(x ir.Value, once bool) x86.Cond {
+	if lanes, ok := s.ownedLaneTest(x); ok && once {
+		return s.testLanes(&lanes)
+	}
 	and, ok := s.owned(x, ir.And)
 	if !ok || !once {
 		return s.compareWithImm(ir.Ne, x, 0, once)

@@ -168,3 +168,43 @@ func (s *selector) truncateSaturating(to ir.Type, x ir.Value, signed bool) ir.Va
 	}
 	return result
 }
+
+// convertLanes computes the conversions of vectors that x86 lacks.
+func (s *selector) convertLanes(op ir.Op, x ir.Value) ir.Value {
+	switch op {
+	case ir.TruncSatS:
+		truncated := s.unary(x86.Vcvttps2dq, anywhere(s.withoutNaNs(ir.F32x4, x)))
+		return s.binary(x86.Vpxor, truncated, s.atLeast(x, 1<<31))
+	case ir.TruncSatU, ir.RelaxedTruncU: // as in truncate
+		clamped := s.binary(x86.Vmaxps, x, s.zeros())
+		small := s.unary(x86.Vcvttps2dq, anywhere(clamped))
+		rest := s.unary(x86.Vcvttps2dq, anywhere(s.binary(x86.Vsubps, clamped, s.floatConst(ir.F32x4, 1<<31))))
+		rest = s.binary(x86.Vpand, rest, s.shiftedBy(x86.VpsradImm, small, 31))
+		return s.binary(x86.Vpor, rest, s.binary(x86.Vpor, small, s.atLeast(x, 1<<32)))
+	case ir.TruncSatSZero:
+		clamped := s.binary(x86.Vminpd, s.withoutNaNs(ir.F64x2, x), s.floatConst(ir.F64x2, math.MaxInt32))
+		return s.unary(x86.Vcvttpd2dq, anywhere(clamped))
+	case ir.TruncSatUZero, ir.RelaxedTruncUZero:
+		clamped := s.binary(x86.Vminpd, s.binary(x86.Vmaxpd, x, s.zeros()), s.floatConst(ir.F64x2, math.MaxUint32))
+		whole := s.unaryImm(x86.Vroundpd, anywhere(clamped), roundings[ir.Trunc])
+		biased := s.binary(x86.Vaddpd, whole, s.floatConst(ir.F64x2, 1<<52))
+		return s.binaryImm(x86.Vshufps, biased, anywhere(s.zeros()), dwords{0, 2, 0, 0}.imm())
+	case ir.ConvertLowU:
+		biased := s.binary(x86.Vpunpckldq, x, s.repeated(ir.I32x4, unitsOf1))
+		return s.binary(x86.Vsubpd, biased, s.floatConst(ir.F64x2, 1<<52))
+	}
+	// Each half of a lane becomes the low bits of a float, and only the last sum rounds.
+	const upperWords = 0xaa
+	low := s.binaryImm(x86.Vpblendw, x, anywhere(s.floatConst(ir.F32x4, 1<<23)), upperWords)
+	high := s.binary(x86.Vpor, s.shiftedBy(x86.VpsrldImm, x, 16), s.floatConst(ir.F32x4, 1<<39))
+	return s.binary(x86.Vaddps, low, s.binary(x86.Vsubps, high, s.floatConst(ir.F32x4, 1<<39+1<<23)))
+}
+
+// withoutNaNs returns x with zeros in their place.
+func (s *selector) withoutNaNs(shape ir.Type, x ir.Value) ir.Value {
+	return s.binary(x86.Vandps, x, s.binaryImm(floatCompares[shape], x, register(x), predicates[ir.Eq]))
+}
+
+func (s *selector) atLeast(x ir.Value, limit float64) ir.Value {
+	return s.binaryImm(x86.Vcmpps, x, anywhere(s.floatConst(ir.F32x4, limit)), predicates[ir.Ge])
+}

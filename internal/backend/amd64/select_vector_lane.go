@@ -1,0 +1,90 @@
+package amd64
+
+import (
+	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/ir"
+)
+
+// Moves between a scalar and lanes, by the size of a lane. Each can use memory.
+var (
+	broadcasts  = [...]x86.Op{1: x86.Vpbroadcastb, 2: x86.Vpbroadcastw, 4: x86.Vpbroadcastd, 8: x86.Vpbroadcastq}
+	insertions  = [...]x86.Op{1: x86.Vpinsrb, 2: x86.Vpinsrw, 4: x86.Vpinsrd, 8: x86.Vpinsrq}
+	extractions = [...]x86.Op{1: x86.Vpextrb, 2: x86.Vpextrw, 4: x86.Vpextrd, 8: x86.Vpextrq}
+)
+
+// ownedLane returns the vector and the offset in it of the low size bytes of x,
+// if x is a lane that its user may read in place.
+func (s *selector) ownedLane(x ir.Value, size int) (vector ir.Value, offset int, ok bool) {
+	op := s.f.Insts[x].Op
+	extract, ok := s.owned(x, op)
+	if !ok || op < ir.ExtractLane || op > ir.ExtractLaneU || extract.Shape.Lane().Size() < size {
+		return ir.None, 0, false
+	}
+	return extract.Args[0], int(extract.Imm) * extract.Shape.Lane().Size(), true
+}
+
+func (s *selector) splat(lane ir.Type, x ir.Value) ir.Value {
+	size := lane.Size()
+	if vector, offset, ok := s.ownedLane(x, size); ok {
+		return s.permute(vector, everywhere(offset, size))
+	}
+	if !lane.IsFloat() && !s.canFold(x, size) {
+		x = s.toVector(anywhere(s.narrowed(x, max(size, 4))), max(size, 4))
+	}
+	return s.unary(broadcasts[size], s.operand(x, size))
+}
+
+func (s *selector) extractLane(inst *ir.Inst) ir.Value {
+	x, lane, size := inst.Args[0], inst.Imm, inst.Shape.Lane().Size()
+	switch {
+	case inst.Type.IsFloat() && lane == 0:
+		return x
+	case inst.Type == ir.F32:
+		return s.permuteDwords(x, dwords{byte(lane)})
+	case inst.Type == ir.F64:
+		return s.permuteDwords(x, upperHalf)
+	case lane == 0 && size >= 4:
+		return s.fromVector(x86.VmovdTo, inst.Type, x, 0)
+	}
+	bits := s.fromVector(extractions[size], inst.Type, x, lane)
+	if inst.Op != ir.ExtractLaneS {
+		return bits
+	}
+	result := s.temp(ir.I32)
+	s.op(signExtensions[size], 4).def(result).rm(anywhere(bits))
+	return result
+}
+
+// storeLane selects a store of size bytes of x straight from a vector, if x is a lane.
+func (s *selector) storeLane(store *ir.Inst, x ir.Value, size int) bool {
+	vector, offset, ok := s.ownedLane(x, size)
+	if !ok {
+		return false
+	}
+	op := extractions[size]
+	if offset == 0 && size >= 4 {
+		op = vectorStores[size]
+	}
+	s.op(op, 4).in(inReg, vector).mem(s.addressOf(store)).imm(int64(offset / size))
+	return true
+}
+
+func (s *selector) replaceLane(lane ir.Type, x, y ir.Value, index uint64) ir.Value {
+	size := lane.Size()
+	if vector, offset, ok := s.ownedLane(y, size); ok && size >= 4 {
+		p := inPlace
+		for i := range size {
+			p[int(index)*size+i] = byte(second + offset + i)
+		}
+		return s.shuffle(x, vector, p)
+	}
+	switch {
+	case lane == ir.F32:
+		return s.binaryImm(x86.Vinsertps, x, s.operand(y, size), int64(index)<<4)
+	case lane != ir.F64 || s.canFold(y, size):
+		return s.binaryImm(insertions[size], x, s.operand(y, size), int64(index))
+	case index == 0:
+		return s.binaryImm(x86.Vpblendd, x, s.whole(y), 0b0011)
+	}
+	return s.binary(x86.Vpunpcklqdq, x, y)
+}
