@@ -242,6 +242,11 @@ const (
 	StackRestore
 	StackFrame
 
+	// For the collectors of native objects.
+	StackMap   // directly precedes a call, whose record gets the id Imm and lists these operands
+	KeepAlive  // makes its operand live up to here
+	RefAddress // of a HostRef, valid up to the next call
+
 	// What lowering adds for native code. Addresses are I64.
 	Context       // in no block; the address of the instance's context
 	SymbolAddress // Aux is an object.Symbol

@@ -281,6 +281,10 @@ var ops = [NumOps]OpInfo{
 	StackRestore: {"stack.restore", 1, Writes, ImmNone},
 	StackFrame:   {"stack.frame", 0, Pinned, ImmNone},
 
+	StackMap:   {"stack_map", List, Reads | Writes, ImmIndex},
+	KeepAlive:  {"keep_alive", 1, Writes, ImmNone},
+	RefAddress: {"ref.address", 1, Pinned, ImmNone},
+
 	Context:       {"context", 0, 0, ImmNone},
 	SymbolAddress: {"symbol_address", 0, 0, ImmAux},
 	HeapAddress:   {"heap_address", 2, 0, ImmNone},

@@ -17,6 +17,7 @@ const (
 	Ref     // a reference that the collector traces: any, extern or exn
 	FuncRef // a reference to a function
 	Ptr     // an integer as wide as the target's addresses
+	HostRef // a Ref as native objects have it: an address that their own collector traces
 
 	// These are only shapes.
 	I8
@@ -44,6 +45,7 @@ var types = [NumTypes]struct {
 	Ref:     {"ref", 4, Void},
 	FuncRef: {"funcref", 4, Void},
 	Ptr:     {"ptr", 0, Void},
+	HostRef: {"hostref", 8, Void},
 	I8:      {"i8", 1, Void},
 	I16:     {"i16", 2, Void},
 	I8x16:   {"i8x16", 16, I8},
@@ -70,6 +72,9 @@ func (t Type) IsInt() bool { return t == I32 || t == I64 }
 
 // IsFloat reports whether t is F32 or F64.
 func (t Type) IsFloat() bool { return t == F32 || t == F64 }
+
+// IsTraced reports whether stack maps list the values of type t.
+func (t Type) IsTraced() bool { return t == Ref || t == HostRef }
 
 // IsVector reports whether t is V128 or one of its shapes.
 func (t Type) IsVector() bool { return types[t].size == 16 }

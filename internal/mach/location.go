@@ -33,6 +33,9 @@ func (s RegSet) Has(r Reg) bool { return s&r.Set() != 0 }
 // First returns the lowest register of a set that is not empty.
 func (s RegSet) First() Reg { return Reg(bits.TrailingZeros64(uint64(s))) % MaxRegs }
 
+// Last returns the highest register of a set that is not empty.
+func (s RegSet) Last() Reg { return Reg(bits.Len64(uint64(s)) - 1) }
+
 // Len returns the number of registers in s.
 func (s RegSet) Len() int { return bits.OnesCount64(uint64(s)) }
 
@@ -82,6 +85,7 @@ const (
 	Slot          // a byte offset in the frame's spill area
 	Outgoing      // a byte offset in the area for callees' stack arguments and results
 	Incoming      // a byte offset in the caller's such area
+	Local         // a byte offset in the frame's area for ir.StackSlots
 	Constant      // the ir.Value of a constant, which needs no place
 )
 
@@ -106,5 +110,5 @@ func (l Loc) IsReg() bool { return l.Kind() == Register }
 func (l Loc) Reg() Reg { return Reg(l) }
 
 func (l Loc) String() string {
-	return fmt.Sprint([...]string{"nowhere", "r", "slot", "out", "in", "const"}[l.Kind()], l.Index())
+	return fmt.Sprint([...]string{"nowhere", "r", "slot", "out", "in", "local", "const"}[l.Kind()], l.Index())
 }

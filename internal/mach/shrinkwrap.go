@@ -68,5 +68,5 @@ func (l *Layout) movesNeedFrame(moves []Move) bool {
 }
 
 func (l *Layout) inFrame(loc Loc) bool {
-	return loc.Kind() == Slot || loc.Kind() == Outgoing || loc.IsReg() && l.f.Saved.Has(loc.Reg())
+	return loc.Kind() == Slot || loc.Kind() == Outgoing || loc.Kind() == Local || loc.IsReg() && l.f.Saved.Has(loc.Reg())
 }

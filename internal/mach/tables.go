@@ -5,15 +5,18 @@ import "github.com/tamarack/tamarack/internal/object"
 // Tables collects what an object says about one function's code, at places that
 // are not final until the Buffer is finished.
 type Tables struct {
-	events     []object.Event
-	eventMarks []Mark
-	relocs     []reloc
-	calls      []CallSite
+	events      []object.Event
+	eventMarks  []Mark
+	relocs      []reloc
+	calls       []CallSite
+	records     []object.Record
+	recordMarks []Mark
 }
 
 type reloc struct {
 	end    Mark
 	symbol object.Symbol
+	kind   object.RelocKind
 }
 
 // A CallSite is an object.Call in terms of a Buffer.
@@ -28,6 +31,7 @@ type CallSite struct {
 // Reset empties t.
 func (t *Tables) Reset() {
 	t.events, t.eventMarks, t.relocs, t.calls = t.events[:0], t.eventMarks[:0], t.relocs[:0], t.calls[:0]
+	t.records, t.recordMarks = t.records[:0], t.recordMarks[:0]
 }
 
 // AddEvent records an event. They must come in order.
@@ -36,8 +40,8 @@ func (t *Tables) AddEvent(at Mark, event object.Event) {
 }
 
 // AddReloc records that the instruction that ends at end refers to symbol.
-func (t *Tables) AddReloc(end Mark, symbol object.Symbol) {
-	t.relocs = append(t.relocs, reloc{end, symbol})
+func (t *Tables) AddReloc(end Mark, symbol object.Symbol, kind object.RelocKind) {
+	t.relocs = append(t.relocs, reloc{end, symbol, kind})
 }
 
 // AddCall records a call, if there is anything to say about it.
@@ -47,14 +51,23 @@ func (t *Tables) AddCall(site CallSite) {
 	}
 }
 
+// AddRecord records the stack map of the call that returns to a place.
+func (t *Tables) AddRecord(at Mark, record object.Record) {
+	t.records, t.recordMarks = append(t.records, record), append(t.recordMarks, at)
+}
+
 // Write appends the tables to p.
 func (t *Tables) Write(p *object.Piece, finished *Buffer) {
 	for i, mark := range t.eventMarks {
 		t.events[i].PC = finished.Offset(mark)
 	}
 	p.Events = object.AppendEvents(p.Events, t.events)
+	for i, record := range t.records {
+		record.PC = finished.Offset(t.recordMarks[i])
+		p.Records = append(p.Records, record)
+	}
 	for _, r := range t.relocs {
-		p.Relocs = append(p.Relocs, object.Reloc{At: finished.Offset(r.end), Symbol: r.symbol})
+		p.Relocs = append(p.Relocs, object.Reloc{At: finished.Offset(r.end), Symbol: r.symbol, Kind: r.kind})
 	}
 	for _, site := range t.calls {
 		call := object.Call{PC: finished.Offset(site.Return), Popped: site.Popped, Refs: uint32(len(p.RefSlots)), NumRefs: uint32(len(site.Refs))}

@@ -34,7 +34,17 @@ const FirstCallTable Symbol = 2 << 24
 type Reloc struct {
 	At     uint32 // the end of the instruction, from the start of the function
 	Symbol Symbol
+	Kind   RelocKind
 }
+
+// A RelocKind says what an instruction does with a symbol.
+type RelocKind uint8
+
+// The kinds of Reloc.
+const (
+	RelocCall    RelocKind = iota // calls it, or jumps to it
+	RelocAddress                  // computes its address
+)
 
 // A Request is what code asks of Go through layout.HostEntry, in place of the
 // address of a function record: an operation and its shape. The operands
@@ -64,4 +74,5 @@ type Piece struct {
 	RefSlots []uint32
 	Inlined  ir.Inlinings
 	Events   []byte
+	Records  []Record // only under the C convention
 }

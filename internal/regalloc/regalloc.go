@@ -103,7 +103,7 @@ func (a *Allocator) Allocate(f *mach.Func) {
 		inst := &f.IR.Insts[v]
 		a.values[v] = value{
 			reg: noReg, entryReg: noReg, wanted: noReg, web: web{home: noReg},
-			class: mach.ClassOf(inst.Type), isConst: inst.Op == ir.Const, isRef: inst.Type == ir.Ref,
+			class: mach.ClassOf(inst.Type), isConst: inst.Op == ir.Const, isRef: inst.Type.IsTraced(),
 		}
 	}
 	a.blocks = container.Zeroed(a.blocks, len(f.IR.Blocks))

@@ -39,7 +39,11 @@ func (b *Backend) Emit(p *object.Piece) {
 	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
 	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
 	e.depth = 0
-	e.Plan(e.Func, e.frameSize() > 0, needsFrame)
+	if e.inC {
+		e.outgoing = alignUp(e.outgoing, cStackAlign)
+		e.framePointer = e.framePointer || e.locals > 0
+	}
+	e.Plan(e.Func, e.frameSize() > 0 && !e.inC, needsFrame)
 
 	if e.Framed[0] {
 		e.prologue()
@@ -212,7 +216,9 @@ func (e *emitter) emitSequence(inst *mach.Inst, enc *encoding) {
 		e.Emit(x86.Inst{Op: x86.LockOrImm, Size: 4, RM: x86.At(x86.RSP, 0)})
 	case opSymbol:
 		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg, RM: x86.At(x86.RIP, 0)})
-		e.AddReloc(e.Here(), object.Symbol(inst.Imm))
+		e.AddReloc(e.Here(), object.Symbol(inst.Imm), object.RelocAddress)
+	case opAboveOutgoing:
+		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg, RM: onStack(e.outgoing)})
 	case opTable:
 		e.EmitRelative(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg}, e.jumpTable(int(inst.Imm)))
 	}

@@ -70,13 +70,17 @@ func (e *emitter) branch(cond x86.Cond) {
 }
 
 func (e *emitter) trap(code trap.Code, pos ir.Pos) {
+	if e.inC {
+		e.Bytes = append(e.Bytes, 0x0f, 0x0b) // ud2
+		return
+	}
 	e.AddEvent(e.Here(), object.Event{Kind: object.TrapPoint, Trap: code, Value: uint32(pos)})
 	e.toSymbol(x86.CallRelative, object.TrapStub)
 }
 
 func (e *emitter) toSymbol(op x86.Op, symbol object.Symbol) {
 	e.Emit(x86.Inst{Op: op, Size: 4})
-	e.AddReloc(e.Here(), symbol)
+	e.AddReloc(e.Here(), symbol, object.RelocCall)
 }
 
 // transfer emits the call or jump instruction itself.
@@ -85,7 +89,8 @@ func (e *emitter) transfer(inst *mach.Inst, relative, indirect x86.Op) {
 	case toSymbol:
 		e.toSymbol(relative, object.Symbol(inst.Imm))
 	case toAddress:
-		e.Emit(x86.Inst{Op: indirect, RM: x86.Direct(calleeReg)})
+		operands := e.OperandsOf(inst)
+		e.Emit(x86.Inst{Op: indirect, RM: x86.Direct(operands[len(operands)-1].Loc.Reg())})
 	case toRecord:
 		e.Emit(x86.Inst{Op: indirect, RM: x86.At(calleeReg, layout.RecordCode)})
 	case toRuntime:
@@ -100,6 +105,10 @@ func request(a *x86.Assembler, op x86.Op, r object.Request) {
 
 // call leaves a call into another instance to a stub.
 func (e *emitter) call(i uint32, inst *mach.Inst) {
+	if e.inC {
+		e.callC(i, inst)
+		return
+	}
 	done := e.NewLabel()
 	if callKind(inst.Scale) == toRecord {
 		e.Emit(x86.Inst{Op: x86.Cmp, Size: 8, Reg: contextReg, RM: x86.At(calleeReg, layout.RecordContext)})
@@ -132,7 +141,7 @@ func (e *emitter) callSite(i uint32, inst *mach.Inst) {
 }
 
 func (e *emitter) tailCall(inst *mach.Inst) {
-	if area := uint32(inst.Disp); area == 0 && e.own.Area == 0 {
+	if area := uint32(inst.Disp); e.inC || area == 0 && e.own.Area == 0 {
 		e.epilogue()
 	} else {
 		e.replaceFrame(area)

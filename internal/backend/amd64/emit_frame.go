@@ -7,21 +7,35 @@ import (
 	"github.com/tamarack/tamarack/internal/object"
 )
 
-// From the stack pointer up, a frame holds the outgoing area, the spill slots, a
-// copy of contextReg if it needs one, and the saved registers. Then come the
-// return address and the incoming area. There is no frame pointer, and no check
-// for overflow: the stack ends in a guard.
+// From the stack pointer up, a frame holds the outgoing area, the stack slots, the
+// spill slots, a copy of contextReg if it needs one, and the saved registers. Then
+// come the return address and the incoming area. There is no check for overflow:
+// the stack ends in a guard.
+//
+// Only native objects have stack slots and a frame pointer, which is saved first.
+// What they allocate as they run goes between the outgoing area and the rest.
 
 const word = 8
 
 func (e *emitter) localSize() uint32 {
+	size := e.outgoing + e.locals + e.SlotBytes
 	if e.savesContext {
-		return e.outgoing + e.SlotBytes + word
+		size += word
 	}
-	return e.outgoing + e.SlotBytes
+	if e.framePointer {
+		size += -(size + e.savedSize() + word) % cStackAlign
+	}
+	return size
 }
 
-func (e *emitter) frameSize() uint32 { return e.localSize() + word*uint32(e.Saved.Len()) }
+func (e *emitter) savedSize() uint32 {
+	if e.framePointer {
+		return word * uint32(e.Saved.Len()+1)
+	}
+	return word * uint32(e.Saved.Len())
+}
+
+func (e *emitter) frameSize() uint32 { return e.localSize() + e.savedSize() }
 
 // needsFrame reports whether inst does, for other reasons than its operands.
 func needsFrame(inst *mach.Inst) bool {
@@ -31,13 +45,21 @@ func needsFrame(inst *mach.Inst) bool {
 func onStack(offset uint32) x86.RM { return x86.At(x86.RSP, int32(offset)) }
 
 func (e *emitter) stackAddress(loc mach.Loc) x86.RM {
+	offset := loc.Index()
 	switch loc.Kind() {
+	case mach.Outgoing:
+		return onStack(offset)
+	case mach.Local:
+		offset += e.outgoing
 	case mach.Slot:
-		return onStack(e.outgoing + loc.Index())
+		offset += e.outgoing + e.locals
 	case mach.Incoming:
-		return onStack(e.depth + word + loc.Index())
+		offset += e.depth + word
 	}
-	return onStack(loc.Index())
+	if e.dynamic {
+		return x86.At(x86.RBP, int32(offset-(e.depth-word)))
+	}
+	return onStack(offset)
 }
 
 func (e *emitter) contextSlot() x86.RM { return onStack(e.outgoing + e.SlotBytes) }
@@ -58,6 +80,11 @@ func (e *emitter) grow(bytes int32) {
 }
 
 func (e *emitter) prologue() {
+	if e.framePointer {
+		e.Emit(x86.Inst{Op: x86.Push, RM: x86.Direct(x86.RBP)})
+		e.setDepth(word)
+		e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: x86.RBP, RM: x86.Direct(x86.RSP)})
+	}
 	for r := range e.Saved.All {
 		e.Emit(x86.Inst{Op: x86.Push, RM: x86.Direct(r)})
 		e.setDepth(e.depth + word)
@@ -76,13 +103,23 @@ func (e *emitter) epilogue() {
 	if e.depth == 0 {
 		return
 	}
-	e.grow(-int32(e.localSize()))
-	for r := x86.R15; e.depth > 0; r-- {
-		if e.Saved.Has(r) {
-			e.Emit(x86.Inst{Op: x86.Pop, RM: x86.Direct(r)})
-			e.setDepth(e.depth - word)
-		}
+	if e.dynamic {
+		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: x86.RSP, RM: x86.At(x86.RBP, int32(word-e.savedSize()))})
+		e.setDepth(e.savedSize())
+	} else {
+		e.grow(-int32(e.localSize()))
 	}
+	for left := e.Saved; left != 0; left &^= left.Last().Set() {
+		e.pop(left.Last())
+	}
+	if e.framePointer {
+		e.pop(x86.RBP)
+	}
+}
+
+func (e *emitter) pop(r mach.Reg) {
+	e.Emit(x86.Inst{Op: x86.Pop, RM: x86.Direct(r)})
+	e.setDepth(e.depth - word)
 }
 
 // replaceFrame is the epilogue of a tail call that changes the stack arguments. It

@@ -18,9 +18,10 @@ const (
 	opDivide                         // Imm is the ir.Op
 	opAtomicLoop                     // Imm is the x86.Op to apply
 	opFence
-	opSymbol // Imm is the object.Symbol
-	opTable  // the address of the block's jump table
-	opCall   // see callKind
+	opSymbol        // Imm is the object.Symbol
+	opTable         // the address of the block's jump table
+	opAboveOutgoing // the address just above the outgoing area
+	opCall          // see callKind
 	opTailCall
 	opReturn
 	opJump
@@ -51,6 +52,7 @@ type source struct {
 type address struct {
 	base, index ir.Value
 	pinned      mach.Reg // in place of base, if not zero
+	local       bool     // the address is disp in the area for stack slots
 	scale       uint8
 	disp        int32
 	faults      bool
@@ -122,6 +124,9 @@ func (b builder) rm(src source) builder {
 }
 
 func (b builder) mem(a address) builder {
+	if a.local {
+		return b.at(inRM, mach.At(mach.Local, uint32(a.disp)))
+	}
 	if a.pinned != 0 {
 		b.at(inBase, a.pinned.Loc())
 	} else if a.base != ir.None {

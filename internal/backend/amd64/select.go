@@ -20,12 +20,14 @@ type selector struct {
 	// pinned registers.
 	leavesInstance func(call *ir.Inst) bool
 
-	root ir.Value // the instruction being selected
-	pos  ir.Pos
-	rest []ir.Value // what follows it in its block
+	root     ir.Value // the instruction being selected
+	pos      ir.Pos
+	previous ir.Value   // what precedes it in its block, if anything does
+	rest     []ir.Value // what follows it in its block
 
 	passing         mach.Passing
 	params, results []ir.Type
+	unextended      [][2]ir.Value // I32s, and what C passed for them, with anything above
 }
 
 type valueInfo struct {
@@ -43,15 +45,25 @@ type frame struct {
 	outgoing     uint32
 	savesContext bool // there is a slot for contextReg
 	keepsContext bool // and the prologue fills it
+
+	// For native objects.
+	inC          bool
+	framePointer bool   // RBP is set up
+	dynamic      bool   // RSP moves
+	locals       uint32 // the bytes of stack slots
+	slotOffsets  map[ir.Value]uint32
 }
 
 func (s *selector) selectFunc() {
 	f := s.f
 	s.Insts, s.Operands = s.Insts[:0], s.Operands[:0]
 	s.Code = container.Sized(s.Code, len(f.Blocks))
-	s.frame = frame{own: s.own}
+	s.frame = frame{own: s.own, inC: s.Convention == &SystemV}
 	s.Convention.Assign(&s.own, f.Signature.Params, f.Signature.Results, mach.Incoming)
 	s.countUses()
+	if s.inC {
+		s.placeStackSlots()
+	}
 	for _, b := range f.Blocks {
 		for _, phi := range f.Phis(b) {
 			args := f.Args(phi)
@@ -92,6 +104,7 @@ func (s *selector) selectBlock(b *ir.Block) {
 		}
 		first := len(s.Insts)
 		s.root, s.pos, s.rest = v, inst.Pos, b.Insts[i+1:]
+		s.previous = b.Insts[max(i-1, 0)]
 		s.selectInst(v, &inst)
 		slices.Reverse(s.Insts[first:])
 	}
@@ -113,6 +126,8 @@ func (s *selector) selectInst(v ir.Value, inst *ir.Inst) {
 	case op == ir.Param, op == ir.Result: // defined by the entry, or by their call
 	case op == ir.Caught:
 		s.caught(v)
+	case op >= ir.StackSlot && op <= ir.RefAddress:
+		s.objectOnly(v, inst)
 	case op == ir.Select:
 		s.choose(v, inst)
 	case op == ir.TrapIf:

@@ -26,6 +26,12 @@ func (s *selector) addressOf(access *ir.Inst) address {
 	switch inst := s.f.Inst(x); inst.Op {
 	case ir.Context:
 		a.pinned = contextReg
+	case ir.StackSlot:
+		if a.local = access.Imm < inst.Imm; a.local {
+			a.disp += int32(s.slotOffsets[x])
+		} else {
+			a.base = x
+		}
 	case ir.Add, ir.HeapAddress:
 		a.base = inst.Args[0]
 		s.setIndex(&a, inst.Args[1], true)

@@ -50,12 +50,20 @@ func (s *selector) leading(values []ir.Value, op ir.Op) []ir.Value {
 func (s *selector) defineInRegisters(b builder, values []ir.Value, locs []mach.Loc) {
 	for _, v := range values {
 		if loc := locs[s.f.Insts[v].Imm]; loc.IsReg() && s.values[v].needed {
+			if s.inC && s.f.TypeOf(v) == ir.I32 {
+				raw := s.temp(ir.I64)
+				s.unextended, v = append(s.unextended, [2]ir.Value{v, raw}), raw
+			}
 			b.fixedDef(v, loc)
 		}
 	}
 }
 
 func (s *selector) defineFromStack(values []ir.Value, locs []mach.Loc) {
+	for _, pair := range s.unextended {
+		s.op(x86.Mov, 4).def(pair[0]).rm(anywhere(pair[1]))
+	}
+	s.unextended = s.unextended[:0]
 	for _, v := range values {
 		if inst := s.f.Inst(v); !locs[inst.Imm].IsReg() && s.values[v].needed {
 			op := x86.Mov
@@ -88,9 +96,14 @@ func (s *selector) call(v ir.Value, inst *ir.Inst) {
 	s.params, s.results = s.typesOf(s.params[:0], args), s.typesOf(s.results[:0], results)
 	var b builder
 	if inst.Op.Has(ir.Terminator) {
-		s.Convention.Assign(&s.passing, s.params, s.f.Signature.Results, mach.Outgoing)
-		b = s.op(opTailCall, 0)
-		b.inst().Disp = int32(s.passing.Area)
+		area := mach.Outgoing
+		if s.inC {
+			area = mach.Incoming // the parameters were read from there on entry
+		}
+		s.Convention.Assign(&s.passing, s.params, s.f.Signature.Results, area)
+		if b = s.op(opTailCall, 0); !s.inC {
+			b.inst().Disp = int32(s.passing.Area)
+		}
 	} else {
 		s.Convention.Assign(&s.passing, s.params, s.results, mach.Outgoing)
 		b = s.op(opCall, 0).flag(mach.Call)
@@ -111,7 +124,9 @@ func (s *selector) call(v ir.Value, inst *ir.Inst) {
 	for i, arg := range args {
 		b.fixedUse(arg, s.passing.Params[i])
 	}
-	if callee != ir.None {
+	if s.inC {
+		s.finishCCall(b, callee)
+	} else if callee != ir.None {
 		b.fixedUse(callee, calleeReg.Loc())
 	}
 	s.outgoing = max(s.outgoing, s.passing.Area)

@@ -83,6 +83,8 @@ var rules = [ir.NumOps]Rule{
 	ir.StackRestore: {operands: operands{ptr}},
 	ir.StackFrame:   {Result: ptr},
 
+	ir.RefAddress: {Result: i64, operands: operands{1 << ir.HostRef}},
+
 	ir.Context:       {Result: i64},
 	ir.SymbolAddress: {Result: i64},
 	ir.HeapAddress:   {Result: i64, operands: operands{i64, ref}},

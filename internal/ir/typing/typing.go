@@ -25,7 +25,7 @@ const (
 	ints = i32 | i64
 	refs = ref | funcRef
 	// Values are the types that a value can have.
-	Values = ints | 1<<ir.F32 | 1<<ir.F64 | v128 | refs | ptr
+	Values = ints | 1<<ir.F32 | 1<<ir.F64 | v128 | refs | ptr | 1<<ir.HostRef
 
 	// tied adds to a set that the operand has the instruction's own type.
 	tied Set = 1 << 31

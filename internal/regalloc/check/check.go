@@ -159,9 +159,9 @@ func (c *checker) runCall(b *ir.Block, i uint32) error {
 			return fmt.Errorf("the stack map lists %v twice", slot)
 		}
 		isLiveRef := func(v ir.Value) bool {
-			return c.IR.TypeOf(v) == ir.Ref && (c.isConstant(v) || c.isLiveAfter(b, i, v))
+			return c.IR.TypeOf(v).IsTraced() && (c.isConstant(v) || c.isLiveAfter(b, i, v))
 		}
-		if values := c.now.read(slot, ir.Ref); !slices.ContainsFunc(values, isLiveRef) {
+		if values := c.now.read(slot, ir.HostRef); !slices.ContainsFunc(values, isLiveRef) {
 			return fmt.Errorf("the stack map lists %v, which holds no live reference but %s", slot, names(values))
 		}
 	}
@@ -173,7 +173,7 @@ func (c *checker) runCall(b *ir.Block, i uint32) error {
 		// The collector leaves a reference stale unless it is listed, and may
 		// rewrite a listed slot whatever else that is taken to hold.
 		_, isListed := slices.BinarySearch(listed, loc)
-		return !c.isConstant(v) && isListed != (c.IR.TypeOf(v) == ir.Ref)
+		return !c.isConstant(v) && isListed != c.IR.TypeOf(v).IsTraced()
 	})
 	if c.Insts[i].Flags&mach.Throws != 0 {
 		c.thrown = slices.DeleteFunc(c.now.appendFacts(c.thrown[:0]), func(f fact) bool { return f.loc.IsReg() })
