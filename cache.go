@@ -1,6 +1,7 @@
 package tamarack
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 
@@ -11,7 +12,7 @@ import (
 // DefaultCacheLimit is the CacheLimit of the zero Config.
 const DefaultCacheLimit = 1 << 30
 
-// compileCached is compile by way of the cache. Whatever is wrong with the folder
+// compileCached is Compile by way of the cache. Whatever is wrong with the folder
 // or an entry makes it compile as if there were none.
 //
 // An entry is a compiled file whose target includes its key, so that it cannot
@@ -21,7 +22,7 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 		return nil, err
 	}
 	folder := cache.Cache{Dir: e.config.CacheDir, Limit: e.config.CacheLimit}
-	key := cache.NewKey(precompiled.Build()+"\n"+e.target(), source)
+	source, key := cache.Snapshot(precompiled.Build()+"\n"+e.target(), source)
 	target := fmt.Sprintf("%s %x", e.target(), key)
 	if m, err := e.loadEntry(folder, key, target, source); err == nil {
 		return m, nil
@@ -40,17 +41,18 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 	return m, nil
 }
 
-func (e *Engine) loadEntry(folder cache.Cache, key cache.Key, target string, source []byte) (*Module, error) {
-	entry, err := folder.Get(key)
-	if err != nil {
-		return nil, err
-	}
-	file, err := precompiled.Decode(entry, target)
-	if err != nil {
-		return nil, err
-	}
-	if !isText(source) {
-		file.Source = source
-	}
-	return e.load(file)
+func (e *Engine) loadEntry(folder cache.Cache, key cache.Key, target string, source []byte) (m *Module, err error) {
+	err = folder.View(key, func(entry []byte) error {
+		file, err := precompiled.Decode(entry, target)
+		if err != nil {
+			return err
+		}
+		encoded := source
+		if isText(source) {
+			encoded = bytes.Clone(file.Source)
+		}
+		m, err = e.load(encoded, file)
+		return err
+	})
+	return m, err
 }

@@ -80,7 +80,7 @@ func (e *Engine) Config() Config { return e.config }
 // keeps no reference to source. A fault in the module is a [*ValidationError].
 func (e *Engine) Compile(ctx context.Context, source []byte) (*Module, error) {
 	if e.config.CacheDir != "" && e.config.Backend == Native {
-		return e.compileCached(ctx, bytes.Clone(source))
+		return e.compileCached(ctx, source)
 	}
 	return e.compile(ctx, bytes.Clone(source))
 }

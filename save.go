@@ -43,11 +43,11 @@ func IsCompiled(data []byte) bool { return precompiled.Is(data) }
 // A compiled file holds machine code, which runs unchecked. Trust it as you
 // would an executable: Load detects damage, but not tampering.
 func (e *Engine) Load(data []byte) (*Module, error) {
-	file, err := precompiled.Decode(bytes.Clone(data), e.target())
+	file, err := precompiled.Decode(data, e.target())
 	if err != nil {
 		return nil, err
 	}
-	return e.load(file)
+	return e.load(bytes.Clone(file.Source), file)
 }
 
 func (m *Module) file(target string, source []byte) (precompiled.Pieces, error) {
@@ -59,10 +59,10 @@ func (m *Module) file(target string, source []byte) (precompiled.Pieces, error) 
 	return file.Encode(), nil
 }
 
-// load makes a module that shares its bytes with file.
-func (e *Engine) load(file *precompiled.File) (*Module, error) {
+// load makes a module that shares its bytes with encoded, its binary, but not with file.
+func (e *Engine) load(encoded []byte, file *precompiled.File) (*Module, error) {
 	var valid *validate.Module
-	decoded, err := binary.Decode(file.Source)
+	decoded, err := binary.Decode(encoded)
 	if err == nil {
 		valid, err = validate.Declarations(decoded)
 	}
@@ -70,9 +70,9 @@ func (e *Engine) load(file *precompiled.File) (*Module, error) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	valid.Usage = file.Usage
-	code, err := e.loadCode(valid, file.Code)
+	code, err := e.loadCode(valid, bytes.Clone(file.Code))
 	if err != nil {
 		return nil, err
 	}
-	return e.newModule(file.Source, valid, code), nil
+	return e.newModule(encoded, valid, code), nil
 }

@@ -11,7 +11,7 @@
   (global $picture i32 (i32.const 64))
   (global $limit i32 (i32.const 1000))
 
-  ;; For each lane's c = x + iy, counts the steps of z = z*z + c until |z| exceeds 2.
+  ;; For each lane's c = x + iy, counts the steps of z = z*z + c that keep |z| within 2.
   (func $escape (param $x v128) (param $y v128) (result v128)
     (local $re v128) (local $im v128) (local $re2 v128) (local $im2 v128)
     (local $inside v128) (local $counts v128) (local $step i32)

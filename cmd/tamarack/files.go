@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/atomicfile"
+	"github.com/tamarack/tamarack/internal/mapfile"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/wasm"
@@ -18,24 +20,38 @@ import (
 // standardStream is the name of standard input or output in place of a file's.
 const standardStream = "-"
 
-// An input is a file that was named on the command line. It is not empty.
+// An input is a file that was named on the command line.
 type input struct {
 	path string
 	data []byte
 }
 
-func readInput(path string) (in input, err error) {
-	if path == standardStream {
-		in.path = "<stdin>"
-		in.data, err = io.ReadAll(os.Stdin)
-	} else {
-		in.path = path
-		in.data, err = os.ReadFile(path)
+// viewInput calls use with a file whose data it may not keep.
+func viewInput(path string, use func(input) error) error {
+	with := func(data []byte) error {
+		in := input{path, data}
+		if len(data) == 0 {
+			return in.blame(errors.New("the file is empty"))
+		}
+		return use(in)
 	}
-	if err == nil && len(in.data) == 0 {
-		err = in.blame(errors.New("the file is empty"))
+	if path != standardStream {
+		return mapfile.View(path, with)
 	}
-	return in, err
+	path = "<stdin>"
+	data, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	return with(data)
+}
+
+func readInput(path string) (kept input, err error) {
+	err = viewInput(path, func(in input) error {
+		kept = input{in.path, bytes.Clone(in.data)}
+		return nil
+	})
+	return kept, err
 }
 
 // readSource reads a module in the binary or the text format.
@@ -48,7 +64,7 @@ func readSource(path string) (input, error) {
 }
 
 // isText tells the formats apart as [tamarack.Engine.Compile] does.
-func (in input) isText() bool { return in.data[0] != 0 }
+func (in input) isText() bool { return len(in.data) > 0 && in.data[0] != 0 }
 
 // assemble returns a module in the binary format, and decoded but not validated.
 func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {

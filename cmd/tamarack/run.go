@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -98,20 +99,9 @@ func (r *runner) setTimeout(value string) (err error) {
 }
 
 func (r *runner) run(ctx context.Context, path string, args []string) error {
-	in, err := readInput(path)
+	in, module, err := r.load(ctx, path)
 	if err != nil {
 		return err
-	}
-	if dir, err := os.UserCacheDir(); err == nil && !r.noCache {
-		r.engine.CacheDir = filepath.Join(dir, "tamarack")
-	}
-	engine, err := tamarack.NewEngine(r.engine)
-	if err != nil {
-		return err
-	}
-	module, err := r.load(ctx, engine, in)
-	if err != nil {
-		return in.blame(err)
 	}
 	call, err := r.entry(module, args)
 	if err != nil {
@@ -128,21 +118,38 @@ func (r *runner) run(ctx context.Context, path string, args []string) error {
 		return err
 	}
 	// Nothing is closed: the process is about to end, and its threads with it.
-	instance, err := system.Instantiate(ctx, engine.NewStore(), module)
+	instance, err := system.Instantiate(ctx, module.Engine().NewStore(), module)
 	if err == nil && call != nil {
 		err = call.run(ctx, instance)
 	}
 	return outcome(in, cmp.Or(system.Err(), err), r.timeout)
 }
 
-func (r *runner) load(ctx context.Context, engine *tamarack.Engine, in input) (*tamarack.Module, error) {
-	switch {
-	case !tamarack.IsCompiled(in.data):
-		return engine.Compile(ctx, in.data)
-	case !r.allowPrecompiled:
-		return nil, errors.New("this is a compiled file, whose machine code runs unchecked; if you trust it, pass --allow-precompiled")
+// load returns the module in a file. The input has data only if that is text,
+// in which a trap can be located.
+func (r *runner) load(ctx context.Context, path string) (kept input, module *tamarack.Module, err error) {
+	if dir, err := os.UserCacheDir(); err == nil && !r.noCache {
+		r.engine.CacheDir = filepath.Join(dir, "tamarack")
 	}
-	return engine.Load(in.data)
+	engine, err := tamarack.NewEngine(r.engine)
+	if err != nil {
+		return input{}, nil, err
+	}
+	err = viewInput(path, func(in input) (err error) {
+		if kept.path = in.path; in.isText() {
+			kept.data = bytes.Clone(in.data)
+		}
+		switch {
+		case !tamarack.IsCompiled(in.data):
+			module, err = engine.Compile(ctx, in.data)
+		case r.allowPrecompiled:
+			module, err = engine.Load(in.data)
+		default:
+			err = errors.New("this is a compiled file, whose machine code runs unchecked; if you trust it, pass --allow-precompiled")
+		}
+		return in.blame(err)
+	})
+	return kept, module, err
 }
 
 // entry returns the call to make after instantiation. It is nil if that does all:

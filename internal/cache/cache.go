@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack/internal/atomicfile"
+	"github.com/tamarack/tamarack/internal/mapfile"
 )
 
 // A Cache is a folder and the most bytes that its entries may take.
@@ -39,17 +40,13 @@ func isEntry(name string) bool {
 	return len(name) == hex.EncodedLen(sha256.Size)+len(suffix) && strings.HasSuffix(name, suffix)
 }
 
-// Get returns an entry's content.
-func (c Cache) Get(key Key) ([]byte, error) {
+// View calls use with an entry's content, as [mapfile.View] does.
+func (c Cache) View(key Key, use func(content []byte) error) error {
 	path := c.path(key)
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
 	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > useResolution {
 		_ = os.Chtimes(path, time.Time{}, time.Now()) // a read-only cache still serves
 	}
-	return content, nil
+	return mapfile.View(path, use)
 }
 
 // Put adds or replaces an entry, and removes those used least recently to stay

@@ -14,7 +14,23 @@ import (
 	"time"
 )
 
-func key(name string) Key { return NewKey(name, nil) }
+func key(name string) Key { return keyOf(name, nil) }
+
+func keyOf(circumstances string, content []byte) Key {
+	snapshot, key := Snapshot(circumstances, content)
+	if !bytes.Equal(snapshot, content) {
+		panic("the snapshot differs")
+	}
+	return key
+}
+
+func get(c Cache, name string) (content []byte, err error) {
+	err = c.View(key(name), func(entry []byte) error {
+		content = bytes.Clone(entry)
+		return nil
+	})
+	return content, err
+}
 
 func put(t *testing.T, c Cache, name, content string) {
 	t.Helper()
@@ -41,7 +57,7 @@ func TestLeastRecentlyUsedGoesFirst(t *testing.T) {
 		put(t, c, name, "1234")
 		age(t, c.path(key(name)), time.Duration(3-i)*time.Hour)
 	}
-	if content, err := c.Get(key("used")); err != nil || string(content) != "1234" {
+	if content, err := get(c, "used"); err != nil || string(content) != "1234" {
 		t.Fatalf("got %q, %v", content, err)
 	}
 	put(t, c, "new", "1234")
@@ -86,7 +102,7 @@ func TestConcurrentUsersSeeWholeEntries(t *testing.T) {
 			for i := range 30 {
 				name := "xyz"[i%3:]
 				put(t, c, name, strings.Repeat(letter, size))
-				content, err := c.Get(key(name))
+				content, err := get(c, name)
 				if !errors.Is(err, fs.ErrNotExist) && (err != nil || bytes.Count(content, content[:1]) != size) {
 					t.Errorf("read %d bytes, not all alike: %v", len(content), err)
 				}
@@ -106,15 +122,15 @@ func TestKeyDependsOnEverything(t *testing.T) {
 		changed[offset] = 1
 		return changed
 	}
-	keys := map[Key]bool{NewKey("other", content): true}
+	keys := map[Key]bool{keyOf("other", content): true}
 	inputs := [][]byte{content, nil, content[:chunkSize], content[:2*chunkSize], flipped(0), flipped(chunkSize), flipped(2 * chunkSize)}
 	for i, input := range inputs {
-		if keys[NewKey("", input)] {
+		if keys[keyOf("", input)] {
 			t.Errorf("input %d has an earlier one's key", i)
 		}
-		keys[NewKey("", input)] = true
+		keys[keyOf("", input)] = true
 	}
-	if !keys[NewKey("", slices.Clone(content))] {
+	if !keys[keyOf("", slices.Clone(content))] {
 		t.Error("equal content has another key")
 	}
 }

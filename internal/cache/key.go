@@ -10,25 +10,30 @@ import (
 // guest cannot plant code for another.
 type Key [sha256.Size]byte
 
-// chunkSize is the unit of parallel hashing, which is much of a warm start.
+// chunkSize is the unit of parallel copying and hashing, which is much of a warm start.
 const chunkSize = 1 << 20
 
-// NewKey returns the key for content under the given circumstances.
-func NewKey(circumstances string, content []byte) Key {
-	sums := make([]byte, (len(content)+chunkSize-1)/chunkSize*sha256.Size)
+// Snapshot returns a copy of content, and the key of that copy under the given
+// circumstances. They agree even if content is a file that is being changed.
+func Snapshot(circumstances string, content []byte) ([]byte, Key) {
+	snapshot := make([]byte, len(content))
+	count := (len(content) + chunkSize - 1) / chunkSize
+	sums := make([]byte, count*sha256.Size)
 	var chunks sync.WaitGroup
-	for rest := sums; len(rest) > 0; rest = rest[sha256.Size:] {
-		chunk, sum := content[:min(len(content), chunkSize)], (*[sha256.Size]byte)(rest)
-		content = content[len(chunk):]
-		hash := func() { *sum = sha256.Sum256(chunk) }
-		if len(content) > 0 {
-			chunks.Go(hash)
+	for i := range count {
+		take := func() {
+			chunk := snapshot[i*chunkSize : min((i+1)*chunkSize, len(content))]
+			copy(chunk, content[i*chunkSize:])
+			*(*Key)(sums[i*sha256.Size:]) = sha256.Sum256(chunk)
+		}
+		if i < count-1 {
+			chunks.Go(take)
 		} else {
-			hash()
+			take()
 		}
 	}
 	chunks.Wait()
 	root := binary.AppendUvarint(nil, uint64(len(circumstances)))
 	root = append(root, circumstances...)
-	return sha256.Sum256(append(root, sums...))
+	return snapshot, sha256.Sum256(append(root, sums...))
 }

@@ -1,0 +1,54 @@
+// Package mapfile reads large files without copying them.
+package mapfile
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime/debug"
+)
+
+// worthMapping is the size below which reading is as quick.
+const worthMapping = 256 << 10
+
+// View calls use with a file's content, and returns its error. The content may
+// not be changed, nor kept once use has returned. If the file shrinks or the disk
+// fails while use reads it on this goroutine, that ends use with an error.
+func View(path string, use func(content []byte) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	size := int(info.Size())
+	if size >= worthMapping && int64(size) == info.Size() {
+		if content, unmap, err := mapFile(file, size); err == nil {
+			defer unmap()
+			return guarded(path, content, use)
+		}
+	}
+	var content bytes.Buffer
+	content.Grow(max(size, 0) + bytes.MinRead)
+	if _, err := content.ReadFrom(file); err != nil {
+		return err
+	}
+	return use(content.Bytes())
+}
+
+func guarded(path string, content []byte, use func([]byte) error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = fmt.Errorf("read %s: the file has shrunk, or its disk has failed", path)
+		default:
+			panic(fault)
+		}
+	}()
+	return use(content)
+}
