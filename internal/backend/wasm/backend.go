@@ -1,0 +1,76 @@
+// Package wasm turns unlowered IR into the bodies of WebAssembly functions.
+package wasm
+
+import (
+	"errors"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Module is what the functions of one module share. Backends only read it.
+type Module struct {
+	// Module declares what the IR's indices name. Its bodies are not read.
+	*validate.Module
+	Features Features
+	// Relocatable pads every number that a linker may change, and lists it in
+	// Code.Relocs. Only then may the IR hold an ir.SymbolAddress, whose Aux is
+	// a symbol, Imm an addend and Type I32 or I64.
+	Relocatable bool
+	// NoWrap, if set, reports that the address base plus a constant below 2³¹
+	// never wraps, so that the constant may become an access's offset. If base is
+	// an ir.SymbolAddress, the symbol itself may then become the offset.
+	NoWrap func(f *ir.Func, base ir.Value) bool
+}
+
+// Features are the extensions that a Backend may use where the IR does not ask
+// for them by name.
+type Features uint8
+
+// The features.
+const (
+	SignExtension Features = 1 << iota
+	WideArithmetic
+)
+
+// Code is one function. Its slices are good until its Backend is used again.
+type Code struct {
+	Locals []wasm.Locals
+	Body   []byte // with the final end
+	Relocs []Reloc
+}
+
+// A Reloc is a padded LEB128 in a body: 10 bytes for a 64-bit address, else 5.
+type Reloc struct {
+	Kind   RelocKind
+	Offset uint32 // in Body
+	Index  uint32 // in the index space that Kind names, or a symbol
+	Addend int64
+}
+
+// A RelocKind says what a relocated number stands for.
+type RelocKind uint8
+
+// The kinds of relocation. An index is written in the body; an address is left zero.
+const (
+	RelocFunc RelocKind = iota
+	RelocType
+	RelocGlobal
+	RelocTag
+	RelocTable
+	RelocConst32 // a symbol's address as a constant, signed
+	RelocConst64
+	RelocOffset32 // a symbol's address as the offset of an access, unsigned
+	RelocOffset64
+)
+
+// A Backend compiles one function at a time, reusing its buffers. The zero
+// Backend is ready for use.
+type Backend struct{}
+
+// Function compiles f, which it destroys, as the function of m with the given
+// index. Values of type ir.Ptr must have been rewritten to I32 or I64.
+func (b *Backend) Function(m *Module, index uint32, f *ir.Func) (*Code, error) {
+	return nil, errors.New("the wasm back end is not written yet")
+}
