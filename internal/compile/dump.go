@@ -6,8 +6,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strconv"
+	"strings"
 
 	irtext "github.com/tamarack/tamarack/internal/ir/text"
+	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/wasm"
@@ -24,37 +27,57 @@ const (
 
 // Dump prints every function of m at a stage.
 func Dump(ctx context.Context, w io.Writer, m *validate.Module, stage Stage) error {
-	out, names := bufio.NewWriter(w), binary.FuncNames(m.Module)
-	name := func(function uint32) string {
-		if name, ok := names[function]; ok {
-			return name
+	out, names, passes := bufio.NewWriter(w), symbolNames(binary.FuncNames(m.Module)), pipeline
+	if stage == StageIR {
+		passes = pipeline[:firstOfBackEnd]
+	}
+	worker := newWorker(newUnit(m, Options{}))
+	for i := range m.Funcs {
+		worker.index, worker.piece = m.Imported[wasm.ExternFunc]+uint32(i), object.Piece{}
+		if err := cmp.Or(ctx.Err(), worker.run(passes)); err != nil {
+			return err
 		}
-		return fmt.Sprint("func", function)
+		// Flush reports the errors of writes.
+		if worker.f.Name = names.of(worker.index); stage == StageIR {
+			_, _ = out.WriteString(irtext.Print(&worker.f))
+		} else {
+			_, _ = fmt.Fprintf(out, "%s:\n", names.label(worker.index))
+			worker.backend.List(out, &worker.piece, names.label)
+		}
+		_ = out.WriteByte('\n')
 	}
-	dump := dumpIR
-	if stage == StageAsm {
-		dump = dumpAsm
-	}
-	if err := dump(ctx, out, m, name); err != nil {
-		return err
-	}
+	worker.release()
 	return out.Flush()
 }
 
-func dumpIR(ctx context.Context, out *bufio.Writer, m *validate.Module, name func(uint32) string) error {
-	w := newWorker(newUnit(m, Options{}))
-	for i := range m.Funcs {
-		w.index = m.Imported[wasm.ExternFunc] + uint32(i)
-		if err := cmp.Or(ctx.Err(), w.run(pipeline[:firstOfBackEnd])); err != nil {
-			return err
-		}
-		w.f.Name = name(w.index)
-		_, _ = fmt.Fprintln(out, irtext.Print(&w.f)) // Flush reports errors
-	}
-	w.release()
-	return nil
+// symbolNames holds the names that a module gives its functions.
+type symbolNames map[uint32]string
+
+var helperNames = [object.NumHelpers]string{
+	object.HelperMove - object.FirstHelper:      "move",
+	object.HelperFill - object.FirstHelper:      "fill",
+	object.HelperNullEntry - object.FirstHelper: "null_entry",
+	object.HelperWrongType - object.FirstHelper: "wrong_type",
+	object.TrapStub - object.FirstHelper:        "trap",
 }
 
-func dumpAsm(ctx context.Context, out *bufio.Writer, m *validate.Module, name func(uint32) string) error {
-	return nil
+func (names symbolNames) of(symbol object.Symbol) string {
+	switch name, ok := names[symbol]; {
+	case symbol >= object.FirstCallTable:
+		return fmt.Sprint("tamarack.call_table", symbol-object.FirstCallTable)
+	case symbol >= object.FirstHelper:
+		return "tamarack." + helperNames[symbol-object.FirstHelper]
+	case ok:
+		return name
+	}
+	return fmt.Sprint("func", symbol)
+}
+
+// label returns a symbol's name, in quotes unless it is one printable word.
+func (names symbolNames) label(symbol object.Symbol) string {
+	name := names.of(symbol)
+	if quoted := strconv.Quote(name); name == "" || strings.Contains(name, " ") || quoted != `"`+name+`"` {
+		return quoted
+	}
+	return name
 }

@@ -34,7 +34,7 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 	case e.flags&imm8 != 0:
 		immediate = 1
 	case e.flags&immFull == 0:
-	case e.flags&shortImm != 0 && inst.Size != 1 && inst.Imm == int64(int8(inst.Imm)):
+	case e.flags&shortImm != 0 && inst.Size != 1 && fitsByte(inst.Imm, inst.Size):
 		immediate, opcode = 1, opcode|2
 	default:
 		immediate = int(min(inst.Size, 4))
@@ -65,6 +65,11 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 	}
 	end := len(code) + immediate
 	return binary.LittleEndian.AppendUint32(code, uint32(inst.Imm))[:end], immediate
+}
+
+// fitsByte reports whether the low size bytes of imm are a sign-extended byte.
+func fitsByte(imm int64, size uint8) bool {
+	return (imm^int64(int8(imm)))<<(64-8*size) == 0
 }
 
 var prefixBytes = [...]byte{p66: 0x66, pF3: 0xf3, pF2: 0xf2}
@@ -104,8 +109,10 @@ func appendVEX(code []byte, e *encoding, high byte, v mach.Reg) []byte {
 	return append(code, 0xc4, ^high&7<<5|byte(e.space), high&8<<4|last)
 }
 
+// The register numbers that have another meaning in the ModRM and SIB bytes.
+const useSIB, noBase, noIndex = 4, 5, 4
+
 func appendRM(code []byte, reg byte, rm RM) []byte {
-	const useSIB, noBase, noIndex = 4, 5, 4
 	base, index := byte(rm.Base&7), byte(noIndex)
 	if rm.Index != NoReg {
 		index = byte(rm.Index & 7)

@@ -1,4 +1,5 @@
-// Package amd64 encodes x86-64 instructions from a table. It builds on any host.
+// Package amd64 encodes x86-64 instructions from a table, and prints them. It builds
+// on any host.
 package amd64
 
 import "github.com/tamarack/tamarack/internal/mach"

@@ -3,7 +3,7 @@ package amd64
 // An encoding is one row of the table.
 type encoding struct {
 	name     string
-	operands string // in Intel order; see operandText
+	operands string // in Intel order; see operand in disassemble.go
 	prefix   prefix
 	space    space
 	opcode   byte
@@ -265,9 +265,9 @@ var encodings = [NumOps]encoding{
 	Vpabsw:     {"vpabsw", "X M16", p66, m0F38, 0x1d, 0, avx},
 	Vpabsd:     {"vpabsd", "X M16", p66, m0F38, 0x1e, 0, avx},
 	Vptest:     {"vptest", "X M16", p66, m0F38, 0x17, 0, avx},
-	Vpmovmskb:  {"vpmovmskb", "r R", p66, m0F, 0xd7, 0, vex},
-	Vmovmskps:  {"vmovmskps", "r R", none, m0F, 0x50, 0, vex},
-	Vmovmskpd:  {"vmovmskpd", "r R", p66, m0F, 0x50, 0, vex},
+	Vpmovmskb:  {"vpmovmskb", "r4 R", p66, m0F, 0xd7, 0, avx},
+	Vmovmskps:  {"vmovmskps", "r4 R", none, m0F, 0x50, 0, avx},
+	Vmovmskpd:  {"vmovmskpd", "r4 R", p66, m0F, 0x50, 0, avx},
 
 	Vpsllw:     {"vpsllw", "X V M16", p66, m0F, 0xf1, 0, avx},
 	Vpslld:     {"vpslld", "X V M16", p66, m0F, 0xf2, 0, avx},
