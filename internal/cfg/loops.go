@@ -29,6 +29,8 @@ type loops struct {
 	Loops  []Loop
 	loopOf []LoopID
 	outer  []int32 // union-find: the header of the outermost loop found so far
+
+	sideEntries
 }
 
 // FindLoops computes the loop forest, in the manner of Havlak.
@@ -40,8 +42,10 @@ func (g *Graph) FindLoops() {
 	for i := range g.outer {
 		g.outer[i] = int32(i)
 	}
+	g.resetSideEntries()
 	for i := len(g.tree) - 1; i > 0; i-- {
 		header := g.tree[i].block
+		g.redirectSideEntries(header)
 		for _, e := range header.Preds {
 			if IsBackEdge(e.Block, header) {
 				g.work = append(g.work, e.Block.ID)
@@ -78,6 +82,7 @@ func (g *Graph) gatherLoop(header *ir.Block) {
 			g.Loops[inner].Parent = id
 			loop.Innermost = false
 			loop.Irreducible = loop.Irreducible || g.Loops[inner].Irreducible
+			g.followSideEntries(b)
 		} else {
 			g.loopOf[b.ID] = id
 		}
@@ -86,6 +91,7 @@ func (g *Graph) gatherLoop(header *ir.Block) {
 				g.work = append(g.work, e.Block.ID)
 			} else {
 				loop.Irreducible = true
+				g.deferSideEntry(e.Block, header)
 			}
 		}
 	}
