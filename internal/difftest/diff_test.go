@@ -72,8 +72,8 @@ func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
 	}
 	oracle := newEngine(t, tamarack.Config{Backend: tamarack.Interpreter})
 	both := []*tamarack.Engine{
-		newEngine(t, tamarack.Config{Backend: tamarack.Native}),
-		newEngine(t, tamarack.Config{Backend: tamarack.Native, GCStress: true}),
+		newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true}),
+		newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true, GCStress: true}),
 	}
 	if *moduleFile != "" {
 		source, err := os.ReadFile(*moduleFile)

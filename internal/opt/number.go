@@ -3,6 +3,7 @@ package opt
 import (
 	"math/bits"
 
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 )
@@ -82,11 +83,12 @@ func (o *Optimizer) isCheap(inst *ir.Inst) bool {
 
 // learnFromEdge records what the only way into b says about a condition.
 func (o *Optimizer) learnFromEdge(b *ir.Block) {
-	if len(b.Preds) != 1 || o.switches&Number == 0 {
+	// A back edge, all that is left of a dead loop, comes from a block not yet rewritten.
+	if len(b.Preds) != 1 || cfg.IsBackEdge(b.Preds[0].Block, b) || o.switches&Number == 0 {
 		return
 	}
 	edge := b.Preds[0]
-	if branch := o.Inst(edge.Block.Terminator()); branch.Op == ir.Branch && edge.Block.ID < b.ID {
+	if branch := o.Inst(edge.Block.Terminator()); branch.Op == ir.Branch {
 		if cond := o.info(branch.Args[0]); edge.Index == 0 {
 			cond.nonzeroIn = b.ID + 1
 		} else {

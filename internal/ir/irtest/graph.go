@@ -1,4 +1,4 @@
-// Package irtest makes random control-flow graphs for tests.
+// Package irtest makes random control-flow graphs and numbers for tests.
 package irtest
 
 import (

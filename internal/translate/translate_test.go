@@ -1,0 +1,78 @@
+package translate_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/golden"
+	"github.com/tamarack/tamarack/internal/ir"
+	irtext "github.com/tamarack/tamarack/internal/ir/text"
+	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/wasmgen"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+func load(t *testing.T, source string) *validate.Module {
+	t.Helper()
+	m, err := text.Parse([]byte(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m, err = binary.Decode(binary.Encode(m)); err != nil {
+		t.Fatal(err)
+	}
+	valid, err := validate.Validate(context.Background(), m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return valid
+}
+
+// listing translates and verifies each function, and prints it.
+func listing(t *testing.T, translator *translate.Translator, m *validate.Module, options translate.Options, print func(*ir.Func) string) string {
+	t.Helper()
+	var f ir.Func
+	var out []string
+	module := translate.NewModule(m, options)
+	for index := m.Imported[wasm.ExternFunc]; int(index) < len(m.FuncTypes); index++ {
+		translator.Function(module, index, &f)
+		f.Name = fmt.Sprint("f", index)
+		if err := verify.Func(&f); err != nil {
+			t.Fatalf("%v\n%s", err, irtext.Print(&f))
+		}
+		out = append(out, print(&f))
+	}
+	return strings.Join(out, "\n")
+}
+
+// The first line of a file names its options.
+func TestGolden(t *testing.T) {
+	golden.Run(t, "testdata/*.wat", func(t *testing.T, input string) string {
+		header, _, _ := strings.Cut(input, "\n")
+		options := translate.Options{Inline: strings.Contains(header, "Inline"), ThreadJumps: strings.Contains(header, "ThreadJumps")}
+		print := irtext.Print
+		if strings.Contains(header, "positions") {
+			print = irtext.PrintPositions
+		}
+		return listing(t, new(translate.Translator), load(t, input), options, print)
+	})
+}
+
+func TestRandomModulesVerifyAndLeaveNothingBehind(t *testing.T) {
+	var used translate.Translator
+	for seed := range uint64(120) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			m := load(t, wasmgen.Generate(seed, wasmgen.Config{Relaxed: true}).String())
+			options := translate.Options{Inline: seed&1 != 0, ThreadJumps: seed&2 != 0}
+			if listing(t, &used, m, options, irtext.PrintPositions) != listing(t, new(translate.Translator), m, options, irtext.PrintPositions) {
+				t.Error("a used translator gives other IR than a new one")
+			}
+		})
+	}
+}
