@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	modules    = flag.Uint64("modules", 400, "how many random modules to run")
+	modules    = flag.Uint64("modules", 300, "how many random modules to run")
 	first      = flag.Uint64("first", 0, "the seed of the first module")
 	moduleFile = flag.String("module", "", "run only the module in this file")
 	noShrink   = flag.Bool("noshrink", false, "list all failing seeds, rather than shrink the first")
@@ -133,7 +133,7 @@ func TestModulesShowWhatTheyDo(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d calls trap; %d of %d changes are noticed", traps, calls, noticed, changed)
-	if traps == 0 || traps > calls/4 || noticed < changed/4 {
+	if traps == 0 || traps > calls/4 || noticed < changed/3 {
 		t.Fail()
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -23,24 +24,35 @@ type run struct {
 }
 
 const (
-	callsOfEach = 3
+	callsOfEach = 6
 	// patience turns code that is stuck into a difference.
 	patience = 20 * time.Second
 )
 
 // execute calls each of a module's exports a few times, and logs the results and
-// the state after each call. The error is that of compiling.
-func execute(engine *tamarack.Engine, binary []byte) (*run, error) {
+// the state after each call.
+func execute(engine *tamarack.Engine, source []byte) (_ *run, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	module, err := engine.Compile(ctx, binary)
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	module, err := engine.Compile(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	r := &run{inputs: rand.New(rand.NewPCG(0, 0))}
-	if r.instance, err = module.Instantiate(ctx, r.imports(module)); err != nil {
-		r.logf("instantiating: %v", err)
-		return r, nil
+	store := engine.NewStore()
+	defer func() { err = errors.Join(err, store.Close()) }()
+	hosts := r.hosts(module)
+	relays, err := relay(ctx, store, module, hosts)
+	if err != nil {
+		return nil, err
+	}
+	if r.instance, err = store.Instantiate(ctx, module, hosts, relays); err != nil {
+		return nil, err
 	}
 	for _, export := range module.Exports() {
 		if f, ok := r.instance.Export(export.Name).(*tamarack.Func); ok {
@@ -52,12 +64,12 @@ func execute(engine *tamarack.Engine, binary []byte) (*run, error) {
 			}
 		}
 	}
-	return r, r.instance.Close()
+	return r, nil
 }
 
 func (r *run) logf(format string, args ...any) { r.log = append(r.log, fmt.Sprintf(format, args...)) }
 
-func (r *run) imports(module *tamarack.Module) *tamarack.Imports {
+func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
 	imports := new(tamarack.Imports)
 	for _, im := range module.Imports() {
 		t := im.Type.Func
@@ -67,6 +79,36 @@ func (r *run) imports(module *tamarack.Module) *tamarack.Imports {
 		}))
 	}
 	return imports
+}
+
+// relay returns stand-ins for some of a module's imports. Each calls the host from
+// another instance, so that calls cross between two memories and back.
+func relay(ctx context.Context, store *tamarack.Store, module *tamarack.Module, hosts *tamarack.Imports) (*tamarack.Imports, error) {
+	var imports, funcs strings.Builder
+	for _, im := range module.Imports() {
+		params, results := im.Type.Func.Params(), im.Type.Func.Results()
+		call := [...]string{"", "call", "return_call"}[len(params)%3]
+		if call == "" {
+			continue
+		}
+		signature := strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprintf("(param %v) (result %v)", params, results))
+		fmt.Fprintf(&imports, "(import %q %q (func $%[2]s %s))", im.Module, im.Name, signature)
+		fmt.Fprintf(&funcs, "(func (export %q) %s (i64.store (i32.const 8) (i64.const -1))", im.Name, signature)
+		for i := range params {
+			fmt.Fprintf(&funcs, " local.get %d", i)
+		}
+		fmt.Fprintf(&funcs, " %s $%s)", call, im.Name)
+	}
+	relays := new(tamarack.Imports)
+	compiled, err := store.Engine().Compile(ctx, []byte("(module "+imports.String()+" (memory 1) "+funcs.String()+")"))
+	if err != nil {
+		return nil, err
+	}
+	instance, err := store.Instantiate(ctx, compiled, hosts)
+	if err == nil {
+		relays.DefineInstance("host", instance)
+	}
+	return relays, err
 }
 
 func (r *run) values(types []tamarack.ValType) (values []any) {

@@ -83,6 +83,19 @@ func dividends(r *rand.Rand, t ir.Type, d uint64) (xs []uint64) {
 	return xs
 }
 
+func TestTwoShiftsByConstants(t *testing.T) {
+	var o opt.Optimizer
+	counts := []uint64{0, 1, 8, 16, 24, 31, 32, 40, 48, 56, 63, 64, 88}
+	for i := range 2 * 5 * 5 * len(counts) * len(counts) {
+		typ, first, second := ir.I32+ir.Type(i%2), ir.Shl+ir.Op(i/2%5), ir.Shl+ir.Op(i/10%5)
+		compare(t, &o, opt.All, func() *expressions {
+			b, params := function(typ)
+			finish(b, b.BinaryConst(second, b.BinaryConst(first, params[0], counts[i/50%len(counts)]), counts[i/50/len(counts)]))
+			return newExpressions(rand.New(rand.NewPCG(uint64(i), 0)), b, 0, nil)
+		})
+	}
+}
+
 // An expressions draws on a few operations and constants, so that they meet each
 // other as the folding rules need them to.
 type expressions struct {

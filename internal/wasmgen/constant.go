@@ -104,7 +104,11 @@ func floatConst(t valType, x float64, sign, payload uint64) *node {
 func (g *generator) data(n int) string {
 	var s strings.Builder
 	for range n / 16 {
-		for _, b := range g.edgeVector() {
+		v := g.edgeVector()
+		if g.oneIn(3) {
+			v = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, g.Uint64()), g.Uint64())
+		}
+		for _, b := range v {
 			fmt.Fprintf(&s, `\%02x`, b)
 		}
 	}

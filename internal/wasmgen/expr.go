@@ -9,6 +9,14 @@ func (g *generator) expr(t valType, depth int) *node {
 	if g.budget--; depth <= 0 || g.budget < 0 || g.oneIn(4) {
 		return g.atom(t)
 	}
+	x := g.operation(t, depth)
+	if t.isRef() || g.isSmall || !g.oneIn(g.spyOdds) {
+		return x
+	}
+	return piece(t, "(local.tee $spy_%s %s) %s", t, x, g.observe(piece(t, "(local.get $spy_%s)", t)))
+}
+
+func (g *generator) operation(t valType, depth int) *node {
 	if n := g.compound(t, depth); n != nil {
 		return n
 	}
@@ -85,7 +93,9 @@ func (g *generator) condition(depth int) *node {
 		return piece(i32, "(i32.eqz %s)", g.condition(depth-1))
 	case n == 2:
 		return piece(i32, "(i32.and %s (i32.const %d))", g.expr(i32, depth-1), 1<<g.IntN(8))
-	case n == 3:
+	case n < 5 && !g.isSmall: // differs from one time to the next
+		return piece(i32, "(i32.and (i32.popcnt (i32.wrap_i64 (global.get $sum))) (i32.const 1))")
+	case n == 5:
 		return g.atom(i32) // likely to be tested again
 	case t == v128:
 		test := pick(g, []string{"v128.any_true", "i8x16.all_true", "i16x8.all_true", "i32x4.all_true", "i64x2.all_true"})
@@ -101,7 +111,7 @@ func (g *generator) below(t valType, limit, depth int) *node {
 	switch {
 	case g.risk():
 		return pick(g, []*node{g.expr(t, depth-1), g.constant(t), intConst(t, limit*(1+g.IntN(2)))})
-	case g.oneIn(2):
+	case g.oneIn(3):
 		return intConst(t, g.IntN(limit))
 	}
 	return piece(t, "(%s.and %s (%s.const %d))", t, g.expr(t, depth-1), t, limit-1)

@@ -23,6 +23,7 @@ const (
 type body struct {
 	self    *function
 	isLeaf  bool
+	isSmall bool
 	locals  []variable
 	labels  []label // those that lead forward
 	named   int     // labels so far
@@ -62,7 +63,7 @@ func (g *generator) defineFunctions() {
 const smallBody = 12
 
 func (g *generator) define(f *function, isLeaf bool, budget int) {
-	g.body = body{self: f, isLeaf: isLeaf, budget: budget}
+	g.body = body{self: f, isLeaf: isLeaf, isSmall: budget <= smallBody, budget: budget}
 	var header strings.Builder
 	for i, t := range f.params {
 		g.locals = append(g.locals, variable{fmt.Sprint("$a", i), t})
@@ -71,23 +72,20 @@ func (g *generator) define(f *function, isLeaf bool, budget int) {
 	var declarations, code []*node
 	for i, t := range g.typeList(min(budget, pick(g, []int{4, 12, 48})), g.types) {
 		local := variable{fmt.Sprint("$x", i), t}
-		if budget > smallBody && !g.oneIn(8) {
+		if !g.isSmall && !g.oneIn(8) {
 			code = append(code, stmt("(local.set %s %s)", local.name, g.initial(t)))
 		}
 		g.locals = append(g.locals, local)
 		declarations = append(declarations, stmt("(local %s %s)", local.name, t))
 	}
-	for _, scratch := range scratchLocals {
-		declarations = append(declarations, stmt("(local %s %s)", scratch.name, scratch.typ))
-	}
-	if budget > smallBody && g.oneIn(4) {
+	if !g.isSmall && g.oneIn(4) {
 		code = append(code, g.dispatchLoop(maxDepth))
 	}
 	for g.budget > smallBody/2 || len(code)+len(f.results) == 0 {
 		code = append(code, g.statement(maxDepth))
 	}
 	for _, local := range g.locals {
-		if budget > smallBody && !g.oneIn(6) {
+		if !g.isSmall && !g.oneIn(6) {
 			code = append(code, g.observe(piece(local.typ, "(local.get %s)", local.name)))
 		}
 	}
@@ -98,14 +96,27 @@ func (g *generator) define(f *function, isLeaf bool, budget int) {
 		export = fmt.Sprintf(` (export "%s")`, f.name[1:])
 	}
 	f.cost++
-	g.field("(func %s%s%s%s%s)", f.name, export, header.String(), clause("result", f.results), lines(slices.Concat(declarations, code)...))
+	g.field("(func %s%s%s%s%s)", f.name, export, header.String(), clause("result", f.results), lines(slices.Concat(declarations, scratch(), code)...))
 	g.funcs = append(g.funcs, f)
+	if f.hasRefs() {
+		g.body = body{self: new(function), isLeaf: true, budget: 40}
+		call := row(g.call("", f, maxDepth), g.consume(f.results))
+		g.field(`(func (export "%s")%s)`, f.name[1:], lines(append(scratch(), call)...))
+	}
+}
+
+func scratch() (declarations []*node) {
+	for _, local := range scratchLocals {
+		declarations = append(declarations, stmt("(local %s %s)", local.name, local.typ))
+	}
+	return declarations
 }
 
 // scratchLocals are in every function, apart from the locals that code picks from.
 var scratchLocals = []variable{
 	{"$trips", i32}, {"$next", i32}, {"$p0", i32}, {"$p1", i32}, {"$q0", i64},
 	{"$f32", f32}, {"$f64", f64}, {"$v128", v128},
+	{"$spy_i32", i32}, {"$spy_i64", i64}, {"$spy_f32", f32}, {"$spy_f64", f64}, {"$spy_v128", v128},
 }
 
 // initial returns a first value for a local, mostly one that cannot be folded.

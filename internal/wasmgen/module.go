@@ -6,7 +6,7 @@
 // combinations come up. Most operations are kept from trapping, so that code runs
 // far, and functions fold their locals into an exported global.
 //
-// Imports are functions over numbers, which may return anything.
+// Imports are functions over numbers from the module "host", which may return anything.
 package wasmgen
 
 import (
@@ -48,7 +48,10 @@ type generator struct {
 	config Config
 	// One in riskOdds of the operations that can trap is left free to.
 	riskOdds int
-	fields   []*node
+	// One in spyOdds of the numbers that expressions compute is folded into $sum.
+	// That shows more faults, and hides those that need a value to have one use.
+	spyOdds int
+	fields  []*node
 
 	numbers, types []valType // with repeats, as weights
 	operators      map[valType][]*operator
@@ -71,7 +74,8 @@ func Generate(seed uint64, config Config) *Module {
 		floats: g.oneIn(2), vectors: g.oneIn(3), atomics: g.oneIn(4), bulk: g.oneIn(3),
 		tableWrites: g.oneIn(3), tailCalls: g.oneIn(3), exceptions: g.oneIn(3), gc: g.oneIn(3),
 	}
-	g.riskOdds = pick(g, []int{12, 60, 300, 1 << 30})
+	g.riskOdds = pick(g, []int{20, 200, 1000, 1 << 30})
+	g.spyOdds = pick(g, []int{1, 2, 4, 1 << 30})
 	g.chooseTypes()
 	g.chooseOperators()
 	g.declareImports()
