@@ -64,12 +64,12 @@ func decodeHeader(code []byte) (h header, rest []byte) {
 	if code[0]&0xf0 == 0x40 {
 		h.high, code = code[0]&15, code[1:]
 	}
-	switch {
-	case code[0] == 0xc5:
+	switch code[0] {
+	case 0xc5:
 		h.high, h.v, h.space, code = ^code[1]>>5&4, mach.Reg(^code[1]>>3&15), m0F, code[2:]
-	case code[0] == 0xc4:
+	case 0xc4:
 		h.high, h.v, h.space, code = ^code[1]>>5|code[2]>>4&8, mach.Reg(^code[2]>>3&15), space(code[1]&3), code[3:]
-	case code[0] == 0x0f:
+	case 0x0f:
 		h.space, code = m0F, code[1:]
 	}
 	if h.high&8 != 0 {

@@ -166,6 +166,10 @@ const (
 	Vpmovzxbw
 	Vpmovzxwd
 	Vpmovzxdq
+	Vpmovsxbd
+	Vpmovsxwq
+	Vpmovzxbd
+	Vpmovzxwq
 	Vpacksswb
 	Vpackuswb
 	Vpackssdw

@@ -147,6 +147,9 @@ func (s *selector) setOnCondition(v ir.Value, cond x86.Cond) {
 }
 
 func (s *selector) choose(v ir.Value, inst *ir.Inst) {
+	if s.chooseByFloats(v, inst) {
+		return
+	}
 	cond, op := s.condition(inst.Args[0]), x86.Cmov
 	if mach.ClassOf(inst.Type) == mach.Vector {
 		op = opMoveIf

@@ -107,6 +107,35 @@ func (s *selector) extremum(op ir.Op, shape ir.Type, x, y ir.Value) ir.Value {
 	return s.blend(blends[shape], anywhere(s.binary(add, x, y)), ordered, mask)
 }
 
+// chooseByFloats selects a choice between floats on a comparison of floats, which
+// needs neither the flags nor a branch.
+func (s *selector) chooseByFloats(v ir.Value, inst *ir.Inst) bool {
+	condition, a, b := inst.Args[0], inst.Args[1], inst.Args[2]
+	compare := *s.f.Inst(condition)
+	op, shape, x, y := compare.Op, compare.Shape, compare.Args[0], compare.Args[1]
+	if !inst.Type.IsFloat() || !op.IsComparison() || !shape.IsFloat() || shape.Size() < inst.Type.Size() {
+		return false
+	}
+	if x == b || y == a {
+		op, x, y = op.Swapped(), y, x
+	}
+	switch {
+	case x == a && y == b && op == ir.Lt:
+		s.define(v, s.binaryImm(floatOps[ir.Min][shape], a, anywhere(b), 0))
+	case x == a && y == b && op == ir.Gt:
+		s.define(v, s.binaryImm(floatOps[ir.Max][shape], a, anywhere(b), 0))
+	case s.isLocal(condition):
+		if s.f.Insts[x].Op == ir.Const {
+			op, x, y = op.Swapped(), y, x
+		}
+		holds := s.binaryImm(floatCompares[shape], x, anywhere(y), predicates[op])
+		s.define(v, s.blend(blends[inst.Type], s.whole(a), b, holds))
+	default:
+		return false
+	}
+	return true
+}
+
 func isNaN(shape ir.Type, bits uint64) bool {
 	return bits&^signBit(shape) > floatBits(shape, math.Inf(1))
 }

@@ -92,6 +92,10 @@ func (s *selector) vectorSequence(inst *ir.Inst) ir.Value {
 	switch {
 	case op.IsComparison():
 		return s.upright(s.compareLanes(inst))
+	case op == ir.ExtendLowS, op == ir.ExtendLowU:
+		return s.extendHalf(shape, x, false, op == ir.ExtendLowS)
+	case op == ir.Mul && (shape == ir.I32x4 || shape == ir.I64x2):
+		return s.multiplyLanes(shape, x, y)
 	case vectorOps[op][shape] != 0:
 		return s.oneInstruction(op, shape, x, y)
 	case shape.Lane().IsFloat() && op <= ir.Sqrt:

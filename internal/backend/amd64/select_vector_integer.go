@@ -14,8 +14,6 @@ func (s *selector) laneArithmetic(op ir.Op, shape ir.Type, x, y, z ir.Value) ir.
 		return s.oneInstruction(ir.Sub, shape, s.zeros(), x)
 	case ir.Abs:
 		return s.blend(x86.Vblendvpd, anywhere(s.binary(x86.Vpsubq, s.zeros(), x)), x, x)
-	case ir.Mul:
-		return s.multiply64(x, y)
 	case ir.Popcnt:
 		counts := s.f.VectorConst([2]uint64{0x0302020102010100, 0x0403030203020201}) // of each nibble
 		nibble := s.repeated(ir.I8x16, 0x0f)
@@ -36,6 +34,33 @@ func (s *selector) laneArithmetic(op ir.Op, shape ir.Type, x, y, z ir.Value) ir.
 	return s.multiplyHalves(shape, x, y, op == ir.ExtmulHighS || op == ir.ExtmulHighU, op == ir.ExtmulLowS || op == ir.ExtmulHighS)
 }
 
+// isExtension reports whether x is op on lanes of half the width of shape's.
+func (s *selector) isExtension(x ir.Value, op ir.Op, shape ir.Type) bool {
+	return s.f.Insts[x].Op == op && s.f.Insts[x].Shape == shape
+}
+
+// multiplyLanes multiplies lanes of 32 or 64 bits, which is cheaper if they hold less.
+func (s *selector) multiplyLanes(shape ir.Type, x, y ir.Value) ir.Value {
+	signed := s.isExtension(x, ir.ExtendLowS, shape) && s.isExtension(y, ir.ExtendLowS, shape)
+	if shape == ir.I64x2 {
+		switch {
+		case signed:
+			return s.binary(x86.Vpmuldq, x, y)
+		case s.isExtension(x, ir.ExtendLowU, shape) && s.isExtension(y, ir.ExtendLowU, shape):
+			return s.binary(x86.Vpmuludq, x, y)
+		}
+		return s.multiply64(x, y)
+	}
+	// With zeros in the upper words of one factor, a dot product is the product.
+	for range 2 {
+		if words, ok := s.owned(y, ir.ExtendLowS); ok && signed {
+			return s.binary(x86.Vpmaddwd, x, s.extendHalf(shape, words.Args[0], false, false))
+		}
+		x, y = y, x
+	}
+	return s.oneInstruction(ir.Mul, shape, x, y)
+}
+
 // multiply64 adds up the products of the lanes' halves.
 func (s *selector) multiply64(x, y ir.Value) ir.Value {
 	cross := s.binary(x86.Vpmuludq, s.shiftedBy(x86.VpsrlqImm, x, 32), y)
@@ -47,16 +72,33 @@ func (s *selector) multiply64(x, y ir.Value) ir.Value {
 	return s.binary(x86.Vpaddq, s.shiftedBy(x86.VpsllqImm, cross, 32), s.binary(x86.Vpmuludq, x, y))
 }
 
+// doubleExtensions holds the instructions that make lanes four times as wide.
+var doubleExtensions = [...]byShape{
+	ir.ExtendLowS: {ir.I32x4: x86.Vpmovsxbd, ir.I64x2: x86.Vpmovsxwq},
+	ir.ExtendLowU: {ir.I32x4: x86.Vpmovzxbd, ir.I64x2: x86.Vpmovzxwq},
+}
+
 func (s *selector) extendHalf(to ir.Type, x ir.Value, high, signed bool) ir.Value {
+	op, size := ir.ExtendLowU, to.Lane().Size()/2
+	if signed {
+		op = ir.ExtendLowS
+	}
+	if inner, ok := s.owned(x, op); ok && !high && inner.Shape.Lane().Size() == size {
+		return s.unary(doubleExtensions[op][to], s.operand(inner.Args[0], 4))
+	}
+	// Compilers often reach the upper half through a shuffle.
+	if shuffle, ok := s.owned(x, ir.Shuffle); ok && !high {
+		if p := s.picksOf(shuffle.Args[2]); [8]byte(p[:8]) == [8]byte(inPlace[8:]) {
+			x, high = shuffle.Args[0], true
+		}
+	}
 	switch {
 	case high && !signed:
-		return s.binary(interleaves[to.Lane().Size()/2].high, x, s.zeros())
+		return s.binary(interleaves[size].high, x, s.zeros())
 	case high:
 		x = s.permuteDwords(x, upperHalf)
-	case !signed:
-		return s.oneInstruction(ir.ExtendLowU, to, x, ir.None)
 	}
-	return s.oneInstruction(ir.ExtendLowS, to, x, ir.None)
+	return s.oneInstruction(op, to, x, ir.None)
 }
 
 func (s *selector) multiplyHalves(to ir.Type, x, y ir.Value, high, signed bool) ir.Value {
@@ -87,80 +129,4 @@ func (s *selector) addPairs(to ir.Type, x ir.Value, signed bool) ir.Value {
 		return s.binary(x86.Vpmaddwd, x, s.repeated(ir.I16x8, 1))
 	}
 	return s.binary(x86.Vpaddd, s.shiftedBy(x86.VpsrldImm, x, 16), s.binary(x86.Vpand, x, s.repeated(to, math.MaxUint16)))
-}
-
-// laneShifts holds the shifts that x86 has. Bytes are shifted as words.
-var laneShifts = [...]struct{ byImm, byVector byShape }{
-	ir.Shl: {
-		byShape{ir.I8x16: x86.VpsllwImm, ir.I16x8: x86.VpsllwImm, ir.I32x4: x86.VpslldImm, ir.I64x2: x86.VpsllqImm},
-		byShape{ir.I8x16: x86.Vpsllw, ir.I16x8: x86.Vpsllw, ir.I32x4: x86.Vpslld, ir.I64x2: x86.Vpsllq},
-	},
-	ir.ShrU: {
-		byShape{ir.I8x16: x86.VpsrlwImm, ir.I16x8: x86.VpsrlwImm, ir.I32x4: x86.VpsrldImm, ir.I64x2: x86.VpsrlqImm},
-		byShape{ir.I8x16: x86.Vpsrlw, ir.I16x8: x86.Vpsrlw, ir.I32x4: x86.Vpsrld, ir.I64x2: x86.Vpsrlq},
-	},
-	ir.ShrS: {
-		byShape{ir.I16x8: x86.VpsrawImm, ir.I32x4: x86.VpsradImm},
-		byShape{ir.I16x8: x86.Vpsraw, ir.I32x4: x86.Vpsrad},
-	},
-}
-
-// A shiftCount is less than the width of the lanes.
-type shiftCount struct {
-	vector   ir.Value // None if it is constant
-	constant uint64
-}
-
-func (s *selector) shiftLanes(op ir.Op, shape ir.Type, x, y ir.Value) ir.Value {
-	last := shape.Lane().Bits() - 1
-	count, isConst := s.f.Scalar(y)
-	switch count &= last; {
-	case !isConst:
-		if s.f.UpperBound(y) > last {
-			y = s.updateImm(x86.AndImm, y, int64(last))
-		}
-		return s.shiftByCount(op, shape, x, shiftCount{vector: s.toVector(anywhere(y), 4)})
-	case count == 0:
-		return x
-	case count == 1 && op == ir.Shl:
-		return s.binary(vectorOps[ir.Add][shape], x, x)
-	case count == last && op == ir.ShrS && laneShifts[op].byImm[shape] == 0:
-		return s.oneInstruction(ir.GtS, shape, s.zeros(), x)
-	}
-	return s.shiftByCount(op, shape, x, shiftCount{constant: count})
-}
-
-func (s *selector) shiftByCount(op ir.Op, shape ir.Type, x ir.Value, count shiftCount) ir.Value {
-	if laneShifts[op].byImm[shape] == 0 { // extend the sign from where a logical shift leaves it
-		sign := s.shiftedConst(ir.ShrU, shape, signBit(shape), count)
-		return s.binary(vectorOps[ir.Sub][shape], s.binary(x86.Vpxor, s.shiftByCount(ir.ShrU, shape, x, count), sign), sign)
-	}
-	shifted := s.rawShift(op, shape, x, count)
-	if shape != ir.I8x16 {
-		return shifted
-	}
-	// Clear the bits that came from the neighbouring byte.
-	if count.vector == ir.None {
-		return s.binary(x86.Vpand, shifted, s.shiftedConst(op, shape, math.MaxUint8, count))
-	}
-	kept := s.shiftedConst(op, ir.I16x8, math.MaxUint8, count)
-	return s.binary(x86.Vpand, shifted, s.unary(x86.Vpbroadcastb, anywhere(kept)))
-}
-
-func (s *selector) rawShift(op ir.Op, shape ir.Type, x ir.Value, count shiftCount) ir.Value {
-	if count.vector == ir.None {
-		return s.shiftedBy(laneShifts[op].byImm[shape], x, count.constant)
-	}
-	return s.binary(laneShifts[op].byVector[shape], x, count.vector)
-}
-
-// shiftedConst returns bits, after a logical shift, in each lane.
-func (s *selector) shiftedConst(op ir.Op, shape ir.Type, bits uint64, count shiftCount) ir.Value {
-	switch {
-	case count.vector != ir.None:
-		return s.rawShift(op, shape, s.repeated(shape, bits), count)
-	case op == ir.Shl:
-		return s.repeated(shape, bits<<count.constant)
-	}
-	return s.repeated(shape, bits>>count.constant)
 }
