@@ -27,11 +27,25 @@ func (e *Engine) newMachine(s *store.Store) store.Machine {
 	return interp.NewMachine(s)
 }
 
+func scalarEntry(f *store.FuncName) scalarFunc {
+	if entry := native.NewEntry(f); entry != nil {
+		return entry
+	}
+	return f
+}
+
 func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Code, error) {
 	if e.config.Backend != Native {
 		return interp.Compile(m), nil
 	}
-	compiled, err := compile.Module(ctx, m, compile.Options{Check: e.config.CheckCompiler})
+	options := compile.Options{Check: e.config.CheckCompiler}
+	if e.config.Lazy {
+		// Where the system forbids adding to code that is running, do without.
+		if code, err := native.LoadLazily(compile.NewLazy(m, options), m.Imported[wasm.ExternFunc]); err == nil {
+			return code, nil
+		}
+	}
+	compiled, err := compile.Module(ctx, m, options)
 	if err != nil {
 		return nil, err
 	}
@@ -63,4 +77,21 @@ func (e *Engine) loadCode(m *validate.Module, saved []byte) (store.Code, error) 
 		return nil, err
 	}
 	return native.Load(&compiled, m.Imported[wasm.ExternFunc])
+}
+
+// Wait returns once all that [Config.Lazy] left to the background is done: every
+// function is compiled, and the code is in the cache if there is one. A process that
+// ends before that loses the work.
+func (m *Module) Wait(ctx context.Context) error {
+	if code, ok := m.inner.Code.(*native.Code); ok {
+		if err := code.Wait(ctx); err != nil || m.cached == nil {
+			return err
+		}
+		select {
+		case <-m.cached:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
 }

@@ -35,9 +35,20 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 	if isText(source) {
 		assembled = m.binary
 	}
-	if entry, err := m.file(target, assembled); err == nil {
-		_ = folder.Put(key, entry, entry.Size())
+	keep := func() {
+		if entry, err := m.file(target, assembled); err == nil {
+			_ = folder.Put(key, entry, entry.Size())
+		}
 	}
+	if !e.config.Lazy {
+		keep()
+		return m, nil
+	}
+	m.cached = make(chan struct{})
+	go func() {
+		defer close(m.cached)
+		keep()
+	}()
 	return m, nil
 }
 

@@ -41,6 +41,10 @@ type Config struct {
 	// CheckCompiler makes the compiler verify its own work after each pass, which
 	// takes several times as long. It serves to find faults in the compiler.
 	CheckCompiler bool
+	// Lazy lets Compile return once a module is validated. Its functions are then
+	// compiled in the background, and at once when they are first called, which
+	// suits a program that runs a large module once. See [Module.Wait].
+	Lazy bool
 	// CacheDir, if set, is a folder in which Compile keeps native code and looks
 	// for it. Any number of engines and processes may share it, and it may be
 	// deleted at any time. Whoever can write to it can run code in this process.

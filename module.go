@@ -20,6 +20,7 @@ type Module struct {
 	importTypes []store.ExternType
 	exports     map[string]*wasm.Export
 	funcNames   func() map[uint32]string
+	cached      chan struct{} // if not nil, closed once the background has written the cache
 }
 
 // An Import is something that a module needs.

@@ -122,8 +122,15 @@ func (r *runner) run(ctx context.Context, path string, args []string) error {
 	if err == nil && call != nil {
 		err = call.run(ctx, instance)
 	}
-	return outcome(in, cmp.Or(system.Err(), err), r.timeout)
+	err = outcome(in, cmp.Or(system.Err(), err), r.timeout)
+	if r.engine.CacheDir != "" {
+		_ = module.Wait(ctx) // so that the next run finds the code; a timeout ends this too
+	}
+	return err
 }
+
+// lazyFrom is the size from which a module starts before it is wholly compiled.
+const lazyFrom = 64 << 10
 
 // load returns the module in a file. The input has data only if that is text,
 // in which a trap can be located.
@@ -131,11 +138,12 @@ func (r *runner) load(ctx context.Context, path string) (kept input, module *tam
 	if dir, err := os.UserCacheDir(); err == nil && !r.noCache {
 		r.engine.CacheDir = filepath.Join(dir, "tamarack")
 	}
-	engine, err := tamarack.NewEngine(r.engine)
-	if err != nil {
-		return input{}, nil, err
-	}
-	err = viewInput(path, func(in input) (err error) {
+	err = viewInput(path, func(in input) error {
+		r.engine.Lazy = len(in.data) >= lazyFrom
+		engine, err := tamarack.NewEngine(r.engine)
+		if err != nil {
+			return err
+		}
 		if kept.path = in.path; in.isText() {
 			kept.data = bytes.Clone(in.data)
 		}

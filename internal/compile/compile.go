@@ -48,6 +48,13 @@ func newUnit(m *validate.Module, options Options) *unit {
 	}
 }
 
+func (u *unit) codeSize() (size uint64) {
+	for i := range u.Funcs {
+		size += uint64(len(u.Funcs[i].Body.Code))
+	}
+	return size
+}
+
 // bytesPerWorker is how much code it takes to be worth another goroutine.
 const bytesPerWorker = 8 << 10
 
@@ -56,11 +63,11 @@ const bytesPerWorker = 8 << 10
 func Module(ctx context.Context, m *validate.Module, options Options) (*object.Module, error) {
 	u := newUnit(m, options)
 	// The largest go first, so that no worker is left with one at the end.
-	queue, size := make([]uint32, len(m.Funcs)), 0
+	queue := make([]uint32, len(m.Funcs))
 	for i := range queue {
-		queue[i], size = uint32(i), size+len(m.Funcs[i].Body.Code)
+		queue[i] = uint32(i)
 	}
-	workers := min(runtime.GOMAXPROCS(0), 1+size/bytesPerWorker)
+	workers := min(runtime.GOMAXPROCS(0), 1+int(u.codeSize()/bytesPerWorker))
 	if workers > 1 {
 		slices.SortFunc(queue, func(i, j uint32) int { return cmp.Compare(len(m.Funcs[j].Body.Code), len(m.Funcs[i].Body.Code)) })
 	}
@@ -83,7 +90,7 @@ func Module(ctx context.Context, m *validate.Module, options Options) (*object.M
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return u.link(pieces)
+	return u.linkWhole(pieces)
 }
 
 // An Error reports a fault of the compiler's own.

@@ -36,21 +36,57 @@ var helpers = func() (all [object.NumHelpers]func() (object.Piece, error)) {
 	return all
 }()
 
-// A linker lays out a module: its functions, the helpers that they use, then the
-// call tables.
+// A linker lays out pieces, then the helpers and the call tables that they use.
 type linker struct {
 	*unit
 	out       object.Module
-	helperAt  [object.NumHelpers]int // indices in out.Funcs
+	function  func(index uint32) uint32 // returns where calls of a function go
+	helperAt  [object.NumHelpers]int    // indices in out.Funcs
+	used      [object.NumHelpers]bool
 	tableAt   map[object.Symbol]uint32
 	tableList []object.Symbol
 }
 
-func (u *unit) link(pieces []object.Piece) (*object.Module, error) {
-	l := &linker{unit: u, tableAt: map[object.Symbol]uint32{}}
-	pieces, err := l.gather(pieces)
-	if err != nil {
-		return nil, err
+func (u *unit) newLinker(function func(uint32) uint32) *linker {
+	return &linker{unit: u, function: function, tableAt: map[object.Symbol]uint32{}}
+}
+
+// linkWhole links the pieces of all defined functions.
+func (u *unit) linkWhole(pieces []object.Piece) (*object.Module, error) {
+	l := u.newLinker(nil)
+	l.function = func(index uint32) uint32 { return l.out.Funcs[index-u.Imported[wasm.ExternFunc]].Start }
+	for i := range pieces {
+		for _, r := range pieces[i].Relocs {
+			if r.Symbol >= object.FirstHelper {
+				l.use(r.Symbol)
+			}
+		}
+	}
+	return l.link(pieces)
+}
+
+// use has a helper or a call table included.
+func (l *linker) use(symbol object.Symbol) {
+	if symbol < object.FirstCallTable {
+		l.used[symbol-object.FirstHelper] = true
+	} else if _, seen := l.tableAt[symbol]; !seen {
+		l.tableAt[symbol], l.tableList = 0, append(l.tableList, symbol)
+		l.use(object.HelperNullEntry)
+		l.use(object.HelperWrongType)
+		l.use(object.TrapStub)
+	}
+}
+
+func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
+	for i, compiled := range helpers {
+		if !l.used[i] {
+			continue
+		}
+		piece, err := compiled()
+		if err != nil {
+			return nil, err
+		}
+		l.helperAt[i], pieces = len(pieces), append(pieces, piece)
 	}
 	if err := l.place(pieces); err != nil {
 		return nil, err
@@ -62,8 +98,8 @@ func (u *unit) link(pieces []object.Piece) (*object.Module, error) {
 	}
 	for _, symbol := range l.tableList {
 		start := l.tableAt[symbol]
-		for i := range u.lowered.FixedTable {
-			target := l.address(u.lowered.CallTarget(symbol-object.FirstCallTable, i))
+		for i := range l.lowered.FixedTable {
+			target := l.address(l.lowered.CallTarget(symbol-object.FirstCallTable, i))
 			binary.LittleEndian.PutUint32(l.out.Code[int(start)+4*i:], target-start)
 		}
 	}
@@ -71,37 +107,7 @@ func (u *unit) link(pieces []object.Piece) (*object.Module, error) {
 	return &out, nil
 }
 
-// gather lists the call tables that pieces use, and appends the helpers.
-func (l *linker) gather(pieces []object.Piece) ([]object.Piece, error) {
-	var used [object.NumHelpers]bool
-	use := func(helper object.Symbol) { used[helper-object.FirstHelper] = true }
-	for i := range pieces {
-		for _, r := range pieces[i].Relocs {
-			if r.Symbol < object.FirstHelper {
-				continue
-			}
-			if r.Symbol < object.FirstCallTable {
-				use(r.Symbol)
-			} else if _, seen := l.tableAt[r.Symbol]; !seen {
-				l.tableAt[r.Symbol], l.tableList = 0, append(l.tableList, r.Symbol)
-				use(object.HelperNullEntry)
-				use(object.HelperWrongType)
-				use(object.TrapStub)
-			}
-		}
-	}
-	for i, compiled := range helpers {
-		if !used[i] {
-			continue
-		}
-		piece, err := compiled()
-		if err != nil {
-			return nil, err
-		}
-		l.helperAt[i], pieces = len(pieces), append(pieces, piece)
-	}
-	return pieces, nil
-}
+func alignFunc(size uint64) uint64 { return (size + amd64.FuncAlign - 1) &^ (amd64.FuncAlign - 1) }
 
 func (l *linker) place(pieces []object.Piece) error {
 	out := &l.out
@@ -110,14 +116,14 @@ func (l *linker) place(pieces []object.Piece) error {
 	for i := range pieces {
 		out.Funcs[i] = pieces[i].Func
 		out.Funcs[i].Start = uint32(size)
-		size = (size + uint64(len(pieces[i].Code)) + amd64.FuncAlign - 1) &^ (amd64.FuncAlign - 1)
+		size = alignFunc(size + uint64(len(pieces[i].Code)))
 		events += len(pieces[i].Events)
 	}
 	for _, symbol := range l.tableList {
 		l.tableAt[symbol] = uint32(size)
 		size += 4 * uint64(len(l.lowered.FixedTable))
 	}
-	if size > math.MaxInt32 {
+	if size = alignFunc(size); size > math.MaxInt32 {
 		return ErrTooLarge
 	}
 	out.Code, out.Events = make([]byte, size), make([]byte, 0, events)
@@ -145,5 +151,5 @@ func (l *linker) address(symbol object.Symbol) uint32 {
 	case symbol >= object.FirstHelper:
 		return l.out.Funcs[l.helperAt[symbol-object.FirstHelper]].Start
 	}
-	return l.out.Funcs[symbol-l.Imported[wasm.ExternFunc]].Start
+	return l.function(symbol)
 }

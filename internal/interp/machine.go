@@ -7,6 +7,7 @@ import (
 	"github.com/tamarack/tamarack/internal/numeric"
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
 
 // pollInterval is how many jumps and calls a guest makes between polls.
@@ -28,7 +29,7 @@ type machine struct {
 }
 
 // HostEntry implements store.Machine.
-func (*machine) HostEntry() uint64 { return 0 }
+func (*machine) HostEntry(*canon.Type) uint64 { return 0 }
 
 // Close implements store.Machine.
 func (m *machine) Close() { *m = machine{depth: -1} }

@@ -1,8 +1,11 @@
 package native
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/object"
 )
@@ -10,35 +13,90 @@ import (
 // Code is a compiled module in executable memory, which it gives back once it is
 // unreachable. It implements store.Code.
 type Code struct {
-	object   object.Module
-	start    uintptr
+	whole    atomic.Pointer[segment] // nil while a lazy module is being compiled
+	lazy     *lazy
 	imported uint32 // functions
 }
 
-// Load makes the code of m executable. Its module imports that many functions.
+// A segment is a run of code with its tables.
+type segment struct {
+	object object.Module
+	start  uintptr
+	first  int // the index, among the module's definitions, of its first function
+}
+
+func (s *segment) contains(pc uintptr) bool {
+	return s != nil && pc-s.start < uintptr(len(s.object.Code))
+}
+
+func (s *segment) address(function int) uintptr {
+	return s.start + uintptr(s.object.Funcs[function].Start)
+}
+
+// Load makes the code of m executable, and keeps no reference to its bytes. Its
+// module imports that many functions.
 func Load(m *object.Module, importedFuncs uint32) (*Code, error) {
-	c := &Code{object: *m, imported: importedFuncs}
+	s, err := loadSegment(m)
+	if err != nil {
+		return nil, err
+	}
+	c := &Code{imported: importedFuncs}
+	c.whole.Store(s)
+	return c, nil
+}
+
+func loadSegment(m *object.Module) (*segment, error) {
+	s := &segment{object: *m}
+	s.object.Code, s.object.Events = nil, bytes.Clone(m.Events)
 	if len(m.Code) == 0 {
-		return c, nil
+		return s, nil
 	}
 	installed, err := install(m.Code)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make %d bytes of code executable: %w", len(m.Code), err)
 	}
-	c.object.Code, c.start = installed, addressOf(installed)
-	runtime.AddCleanup(c, uninstall, installed)
-	return c, nil
+	s.object.Code, s.start = installed, addressOf(installed)
+	runtime.AddCleanup(s, uninstall, installed)
+	return s, nil
 }
 
-// AppendBinary appends the encoding of the object that c was loaded from.
-func (c *Code) AppendBinary(out []byte) ([]byte, error) {
+// Wait returns once every function is compiled.
+func (c *Code) Wait(ctx context.Context) error {
+	if c.lazy == nil {
+		return nil
+	}
 	defer runtime.KeepAlive(c)
-	return c.object.AppendBinary(out)
+	select {
+	case <-c.lazy.finished:
+		return c.lazy.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// AppendBinary appends the encoding of c as an object.Module.
+func (c *Code) AppendBinary(out []byte) ([]byte, error) {
+	if err := c.Wait(context.Background()); err != nil {
+		return nil, err
+	}
+	defer runtime.KeepAlive(c)
+	return c.whole.Load().object.AppendBinary(out)
 }
 
 // Entry returns the address of a function.
 func (c *Code) Entry(function uint32) uint64 {
-	return uint64(c.start) + uint64(c.object.Funcs[function-c.imported].Start)
+	if whole := c.whole.Load(); whole != nil {
+		return uint64(whole.address(int(function - c.imported)))
+	}
+	return uint64(c.lazy.stubs.start) + uint64(c.lazy.plan.Stub(function))
 }
 
-func (c *Code) contains(pc uintptr) bool { return pc-c.start < uintptr(len(c.object.Code)) }
+func (c *Code) segmentAt(pc uintptr) *segment {
+	if whole := c.whole.Load(); whole.contains(pc) {
+		return whole
+	}
+	if c.lazy != nil {
+		return c.lazy.segmentAt(pc)
+	}
+	return nil
+}

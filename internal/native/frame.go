@@ -8,7 +8,7 @@ import (
 // A frame is a guest function on the stack. Past the outermost one of an
 // activation comes a frame without code.
 type frame struct {
-	code     *Code
+	code     *segment
 	instance *store.Instance // one that runs code, not always the frame's own
 	function int
 	pc       uint32 // within the instruction that it is at
@@ -20,22 +20,25 @@ func (f frame) state() object.State { return f.code.object.StateAt(f.function, f
 
 // interrupted returns the frame that is about to run the instruction at pc.
 func (m *Machine) interrupted(pc, sp uintptr) frame {
-	if m.lastSeen == nil || !codeOf(m.lastSeen).contains(pc) {
-		m.lastSeen = nil
-		for _, instance := range m.store.Instances() {
-			if code := codeOf(instance); code != nil && code.contains(pc) {
-				m.lastSeen = instance
-				break
-			}
-		}
-		if m.lastSeen == nil {
-			return frame{}
-		}
+	if !m.lastSeen.contains(pc) && !m.findCode(pc) {
+		return frame{}
 	}
-	f := frame{code: codeOf(m.lastSeen), instance: m.lastSeen, sp: sp}
+	f := frame{code: m.lastSeen, instance: m.lastInstance, sp: sp}
 	f.pc = uint32(pc - f.code.start)
 	f.function = f.code.object.FuncAt(f.pc)
 	return f
+}
+
+func (m *Machine) findCode(pc uintptr) bool {
+	for _, instance := range m.store.Instances() {
+		if code := codeOf(instance); code != nil {
+			if s := code.segmentAt(pc); s != nil {
+				m.lastSeen, m.lastInstance = s, instance
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func codeOf(instance *store.Instance) *Code {
@@ -66,7 +69,7 @@ func (m *Machine) next(f frame) frame {
 
 // Roots implements store.Machine.
 func (m *Machine) Roots(visit func(ref uint32) uint32) {
-	for a := m.current; a != nil; a = a.outer {
+	for a := m.current; a != nil && m.depth != 0; a = a.outer {
 		at := a.guestSP
 		if a == m.current {
 			at = m.guestSP
@@ -88,15 +91,15 @@ func (m *Machine) trace(f frame) (frames []store.Frame) {
 	var offsets []uint32
 	for f.code != nil && len(frames) < maxFrames {
 		state, function := f.state(), &f.code.object.Funcs[f.function]
-		if defined := f.instance.Module.Funcs; f.function < len(defined) {
-			if offsets = append(offsets[:0], defined[f.function].Body.Offset); state.Pos != 0 {
+		if defined := f.instance.Module.Funcs; f.code.first+f.function < len(defined) {
+			if offsets = append(offsets[:0], defined[f.code.first+f.function].Body.Offset); state.Pos != 0 {
 				offsets = f.code.object.Offsets(offsets[:0], f.function, state.Pos)
 			}
 			for _, offset := range offsets {
 				frames = append(frames, store.Frame{Instance: f.instance, Offset: offset})
 			}
 		}
-		if state.Depth == object.UnknownDepth {
+		if state.Depth == object.UnknownDepth || !m.holds(f.sp+uintptr(state.Depth)) {
 			break
 		}
 		f = m.returningTo(f.sp+uintptr(state.Depth), uintptr(function.Popped))

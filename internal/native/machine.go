@@ -6,6 +6,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
 
 // A Machine runs the compiled code of one store, on one guest stack. It implements
@@ -13,12 +14,14 @@ import (
 type Machine struct {
 	*stack // nil until the first call
 	store  *store.Store
-	// current is the innermost call from Go, or nil if there is none.
-	current   *activation
-	outermost activation
-	err       error
-	passings  []*passing // by function record
-	lastSeen  *store.Instance
+	// current is the innermost call from Go, if depth is not 0.
+	current      *activation
+	depth        int
+	outermost    activation
+	err          error
+	callees      []*callee // by function record
+	lastSeen     *segment
+	lastInstance *store.Instance // one that runs lastSeen
 }
 
 // An activation is one call from Go into the guest.
@@ -29,14 +32,26 @@ type activation struct {
 	// taken over the control block, and the stack arguments that Go pops.
 	suspended
 	popped uintptr
-	slots  []uint64
+	// The slots of a host function, which inner activations leave alone.
+	integers [integerArgs]uint64
+	slots    []uint64
 }
 
 // NewMachine returns the machine for s, whose modules' code must be *Code.
-func NewMachine(s *store.Store) store.Machine { return &Machine{store: s} }
+func NewMachine(s *store.Store) store.Machine {
+	m := &Machine{store: s}
+	m.current = &m.outermost
+	return m
+}
 
 // HostEntry implements store.Machine.
-func (*Machine) HostEntry() uint64 { return uint64(hostEntry()) }
+func (*Machine) HostEntry(t *canon.Type) uint64 {
+	general, withIntegers := hostEntries()
+	if t != nil && fitIntegers(t.Params) {
+		return uint64(withIntegers)
+	}
+	return uint64(general)
+}
 
 // Close implements store.Machine.
 func (m *Machine) Close() {
@@ -48,38 +63,40 @@ func (m *Machine) Close() {
 
 // Call implements store.Machine.
 func (m *Machine) Call(ctx context.Context, f *store.Func, slots []uint64) error {
-	if m.current != nil || m.stack == nil {
+	if m.depth != 0 || m.stack == nil {
 		return m.callSlowly(ctx, f, slots)
 	}
-	m.outermost.ctx, m.current = ctx, &m.outermost
-	defer func() { m.outermost.ctx, m.current = nil, nil }()
+	m.outermost.ctx, m.depth = ctx, 1
+	defer func() { m.outermost.ctx, m.depth = nil, 0 }()
 	return m.run(f, slots, m.top())
 }
 
 // callSlowly makes the first call, or one from a host function.
 func (m *Machine) callSlowly(ctx context.Context, f *store.Func, slots []uint64) (err error) {
 	outer := m.current
-	if outer == nil {
+	if m.depth == 0 {
 		if m.stack, err = takeStack(); err != nil {
 			return &store.Stopped{Err: fmt.Errorf("cannot make a stack for the guest: %w", err)}
 		}
+		m.attach(m)
 		return m.Call(ctx, f, slots)
 	}
 	sp := m.guestSP &^ (word - 1)
-	if sp < m.limit()+stackMargin+uintptr(m.passingOf(f).area) {
+	if sp < m.limit()+stackMargin+uintptr(m.calleeOf(f.Ref).area) {
 		return &store.Trap{Code: trap.StackExhausted, Frames: m.trace(m.caller())}
 	}
 	if outer.inner == nil {
 		outer.inner = &activation{outer: outer}
 	}
 	outer.suspended, outer.inner.ctx, m.current = m.suspended, ctx, outer.inner
-	defer func() { m.suspended, outer.inner.ctx, m.current = outer.suspended, nil, outer }()
+	m.depth++
+	defer func() { m.suspended, outer.inner.ctx, m.current, m.depth = outer.suspended, nil, outer, m.depth-1 }()
 	return m.run(f, slots, sp)
 }
 
 // run calls f with the stack from sp down.
 func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
-	p, c := m.passingOf(f), m.control
+	p, c := m.calleeOf(f.Ref), m.control
 	if p.simple {
 		for i, x := range slots[:f.ParamSlots] {
 			c.integers[i] = x
@@ -88,7 +105,7 @@ func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
 		sp -= uintptr(p.area)
 		m.scatter(slots, p.params, sp)
 	}
-	enter(c, m, m.store.Record(f.Ref), sp)
+	enter(c, m.store.Record(f.Ref), sp, !p.simple)
 	switch {
 	case c.state != running:
 		return m.failure()

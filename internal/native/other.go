@@ -19,6 +19,16 @@ func newStack() (*stack, error) { return nil, errors.ErrUnsupported }
 
 func (*stack) discard() {}
 
-func enter(*control, *Machine, *layout.FuncRecord, uintptr) {}
+func enter(*control, *layout.FuncRecord, uintptr, bool) {}
 
-func hostEntry() uintptr { return 0 }
+func hostEntries() (general, withIntegers uintptr) { return 0, 0 }
+
+func newAppendOnly(int, int) (*appendOnly, error) { return nil, errors.ErrUnsupported }
+
+type appendOnly struct{ data, code []byte }
+
+func (*appendOnly) write(uint32, []byte) error { return errors.ErrUnsupported }
+
+func (*appendOnly) seal() {}
+
+func (*appendOnly) free() {}

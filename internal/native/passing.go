@@ -33,27 +33,33 @@ const (
 	onStack             // index is a byte offset in the area
 )
 
-var simplePassing = passing{simple: true}
-
-func (m *Machine) passingOf(f *store.Func) *passing {
-	if i := int(f.Ref / layout.RecordSize); i < len(m.passings) && m.passings[i] != nil {
-		return m.passings[i]
-	}
-	return m.newPassing(f)
+// A callee is a function that is called from Go, or is in Go.
+type callee struct {
+	passing
+	f     *store.Func
+	slots int // enough for its arguments, and for its results
 }
 
-func (m *Machine) newPassing(f *store.Func) *passing {
-	p := &simplePassing
+func (m *Machine) calleeOf(ref uint32) *callee {
+	if i := ref / layout.RecordSize; uint(i) < uint(len(m.callees)) && m.callees[i] != nil {
+		return m.callees[i]
+	}
+	return m.newCallee(ref)
+}
+
+func (m *Machine) newCallee(ref uint32) *callee {
+	f := m.store.Func(ref)
+	c := &callee{passing: passing{simple: true}, f: f, slots: max(f.ParamSlots, f.ResultSlots)}
 	if !fitIntegers(f.Type.Params) || !fitIntegers(f.Type.Results) {
 		var locs mach.Passing
 		params, results := irTypes(f.Type.Params), irTypes(f.Type.Results)
 		amd64.Convention.Assign(&locs, params, results, mach.Outgoing)
-		p = &passing{params: places(params, locs.Params), results: places(results, locs.Results), area: locs.Area, popped: locs.Popped}
+		c.passing = passing{params: places(params, locs.Params), results: places(results, locs.Results), area: locs.Area, popped: locs.Popped}
 	}
-	i := int(f.Ref / layout.RecordSize)
-	m.passings = container.Extended(m.passings, i+1)
-	m.passings[i] = p
-	return p
+	i := int(ref / layout.RecordSize)
+	m.callees = container.Extended(m.callees, i+1)
+	m.callees[i] = c
+	return c
 }
 
 func irType(t canon.ValType) ir.Type {

@@ -26,7 +26,7 @@ const integerArgs, vectorArgs = 6, 8
 // control is what crosses between Go and a guest. It holds no Go pointers.
 type control struct {
 	goSP, goBP uintptr
-	machine    uintptr // the *Machine, which the call to enter keeps alive
+	machine    uintptr // the *Machine, which the caller of enter keeps alive
 	state      uint64
 	// request is what a guest wants of Go: a record's address or an object.Request.
 	request  uint64
@@ -64,6 +64,8 @@ type stack struct {
 
 func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
 
+func (s *stack) attach(m *Machine) { s.machine = uintptr(unsafe.Pointer(m)) }
+
 func (s *stack) init(region []byte) {
 	s.region, s.control = region, (*control)(unsafe.Pointer(&region[regionSize-controlSize]))
 }
@@ -73,6 +75,9 @@ func (s *stack) top() uintptr { return uintptr(unsafe.Pointer(s.control)) }
 
 // limit returns the lowest address above the guard.
 func (s *stack) limit() uintptr { return addressOf(s.region) + guardSize }
+
+// holds reports whether a word of the stack is at address.
+func (s *stack) holds(address uintptr) bool { return address >= s.limit() && address < s.top() }
 
 // word returns the stack's content at an address.
 func (s *stack) word(address uintptr) *uint64 {

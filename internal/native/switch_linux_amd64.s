@@ -18,13 +18,15 @@
 	ORQ  $(const_regionSize-1), r \
 	SUBQ $(const_controlSize-1), r
 
-#define LOAD_ARGUMENTS(c) \
+#define LOAD_INTEGERS(c) \
 	MOVQ    (control_integers+0)(c), DI  \
 	MOVQ    (control_integers+8)(c), SI  \
 	MOVQ    (control_integers+16)(c), DX \
 	MOVQ    (control_integers+24)(c), CX \
 	MOVQ    (control_integers+32)(c), R8 \
-	MOVQ    (control_integers+40)(c), R9 \
+	MOVQ    (control_integers+40)(c), R9
+
+#define LOAD_VECTORS(c) \
 	VMOVUPS (control_vectors+0)(c), X0   \
 	VMOVUPS (control_vectors+16)(c), X1  \
 	VMOVUPS (control_vectors+32)(c), X2  \
@@ -34,13 +36,15 @@
 	VMOVUPS (control_vectors+96)(c), X6  \
 	VMOVUPS (control_vectors+112)(c), X7
 
-#define STORE_ARGUMENTS(c) \
+#define STORE_INTEGERS(c) \
 	MOVQ    DI, (control_integers+0)(c)  \
 	MOVQ    SI, (control_integers+8)(c)  \
 	MOVQ    DX, (control_integers+16)(c) \
 	MOVQ    CX, (control_integers+24)(c) \
 	MOVQ    R8, (control_integers+32)(c) \
-	MOVQ    R9, (control_integers+40)(c) \
+	MOVQ    R9, (control_integers+40)(c)
+
+#define STORE_VECTORS(c) \
 	VMOVUPS X0, (control_vectors+0)(c)   \
 	VMOVUPS X1, (control_vectors+16)(c)  \
 	VMOVUPS X2, (control_vectors+32)(c)  \
@@ -50,39 +54,59 @@
 	VMOVUPS X6, (control_vectors+96)(c)  \
 	VMOVUPS X7, (control_vectors+112)(c)
 
-// func enter(c *control, m *Machine, record *layout.FuncRecord, sp uintptr)
-TEXT ·enter(SB), 0, $8-32
+// func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
+TEXT ·enter(SB), NOSPLIT, $8-25
 	NO_LOCAL_POINTERS
-	MOVQ c+0(FP), BX
-	MOVQ m+8(FP), CX
-	MOVQ record+16(FP), AX
-	MOVQ sp+24(FP), R10
-	MOVQ CX, control_machine(BX)
-	CALL toGuest<>(SB)
+	MOVQ    c+0(FP), BX
+	MOVQ    record+8(FP), AX
+	MOVQ    sp+16(FP), R10
+	MOVBLZX vectors+24(FP), R12
+	CALL    toGuest<>(SB)
 	RET
 
 TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ SP, control_goSP(BX)
-	MOVQ BP, control_goBP(BX)
-	MOVQ record_context(AX), R15
-	MOVQ record_memory(AX), R14
-	MOVQ record_code(AX), R11
-	LOAD_ARGUMENTS(BX)
-	MOVQ R10, SP
-	CALL R11
-	STORE_ARGUMENTS(BX)
-	MOVQ control_goSP(BX), SP
-	MOVQ control_goBP(BX), BP
+	MOVQ  SP, control_goSP(BX)
+	MOVQ  BP, control_goBP(BX)
+	MOVQ  record_context(AX), R15
+	MOVQ  record_memory(AX), R14
+	MOVQ  record_code(AX), R11
+	LOAD_INTEGERS(BX)
+	TESTL R12, R12
+	JEQ   call
+	LOAD_VECTORS(BX)
+
+call:
+	MOVQ  R10, SP
+	CALL  R11
+	MOVQ  control_goSP(BX), SP
+	MOVQ  control_goBP(BX), BP
+	STORE_INTEGERS(BX)
+	TESTL R12, R12
+	JEQ   done
+	STORE_VECTORS(BX)
+
+done:
 	RET
 
-// Guests call this with their request in AX. On Go's stack, callGo looks as if
-// enter had called it.
+// Guests call this with their request in AX.
 TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVQ BX, X15
 	MOVQ  SP, BX
 	FIND_CONTROL(BX)
+	STORE_VECTORS(BX)
+	JMP   suspend<>(SB)
+
+// toGo for a request that has no arguments in vector registers.
+TEXT toGoWithIntegers<>(SB), NOSPLIT|NOFRAME, $0
+	VMOVQ BX, X15
+	MOVQ  SP, BX
+	FIND_CONTROL(BX)
+	JMP   suspend<>(SB)
+
+// On Go's stack, callGo looks as if enter had called it.
+TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  AX, control_request(BX)
-	STORE_ARGUMENTS(BX)
+	STORE_INTEGERS(BX)
 	MOVQ  SP, guestSP(BX)
 	VMOVQ X15, saved(0)(BX)
 	MOVQ  BP, saved(1)(BX)
@@ -111,7 +135,8 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ BP, control_goBP(AX)
 	CMPQ control_state(AX), $const_running
 	JNE  leave
-	LOAD_ARGUMENTS(AX)
+	LOAD_INTEGERS(AX)
+	LOAD_VECTORS(AX)
 	MOVQ saved(0)(AX), BX
 	MOVQ saved(1)(AX), BP
 	MOVQ saved(2)(AX), R10
@@ -251,8 +276,10 @@ TEXT ·signalHandler(SB), NOSPLIT, $0-8
 	MOVQ AX, ret+0(FP)
 	RET
 
-// func hostEntry() uintptr
-TEXT ·hostEntry(SB), NOSPLIT, $0-8
+// func hostEntries() (general, withIntegers uintptr)
+TEXT ·hostEntries(SB), NOSPLIT, $0-16
 	LEAQ toGo<>(SB), AX
-	MOVQ AX, ret+0(FP)
+	MOVQ AX, general+0(FP)
+	LEAQ toGoWithIntegers<>(SB), AX
+	MOVQ AX, withIntegers+8(FP)
 	RET

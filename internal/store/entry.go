@@ -35,6 +35,10 @@ func (s *Store) Enter(ctx context.Context) (*Caller, error) {
 	return s.reenter(ctx)
 }
 
+// TryEnter is Enter for a store that is idle, and else returns false. LeaveOutermost
+// ends the entry.
+func (s *Store) TryEnter() bool { return s.state.CompareAndSwap(idle, entered) }
+
 func (s *Store) reenter(ctx context.Context) (*Caller, error) {
 	if s.closing.Load() {
 		return nil, ErrClosed
@@ -72,6 +76,9 @@ func (c *Caller) Leave() {
 		s.freeIfIdle()
 	}
 }
+
+// LeaveOutermost ends an entry by TryEnter.
+func (s *Store) LeaveOutermost() { s.outermost.Leave() }
 
 // Close frees the store: at once if it is idle, or else when it is left, which
 // Poll hastens. Any goroutine may call it, any number of times.

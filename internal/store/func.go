@@ -88,7 +88,7 @@ func (in *Instance) newGuestFunc(index uint32) *Func {
 }
 
 func (in *Instance) newHostFunc(index uint32, host *HostFunc) *Func {
-	ref := in.newRecord(index, in.Store.Machine.HostEntry(), in.Store.Define(host.Type))
+	ref := in.newRecord(index, in.Store.Machine.HostEntry(host.Type), in.Store.Define(host.Type))
 	return in.newFunc(index, ref, host.Type, host.Host)
 }
 

@@ -44,7 +44,7 @@ func (s *Store) newInstance(m *Module) *Instance {
 	}
 	in.Context = sys.Address(&in.context[0])
 	in.setWord(layout.InstanceID, uint64(in.ID))
-	in.setWord(layout.HostEntry, s.Machine.HostEntry())
+	in.setWord(layout.HostEntry, s.Machine.HostEntry(nil))
 	s.instances = append(s.instances, in)
 	s.publish(in)
 	return in

@@ -1,6 +1,10 @@
 package store
 
-import "context"
+import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/wasm/canon"
+)
 
 // A Machine runs the guest code of one store: natively, or by interpreting.
 //
@@ -17,9 +21,9 @@ type Machine interface {
 	// Roots shows visit each traced reference that guest frames hold, and
 	// replaces it with visit's result.
 	Roots(visit func(ref uint32) uint32)
-	// HostEntry returns the code address for layout.HostEntry and for the
-	// records of host functions.
-	HostEntry() uint64
+	// HostEntry returns the code address for the records of host functions of a
+	// type or, given nil, for layout.HostEntry.
+	HostEntry(*canon.Type) uint64
 	Close()
 }
 

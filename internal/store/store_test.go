@@ -14,6 +14,7 @@ import (
 	"github.com/tamarack/tamarack/internal/sys"
 	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/wasm"
@@ -24,7 +25,7 @@ type idleMachine struct{}
 
 func (idleMachine) Call(context.Context, *Func, []uint64) error { return nil }
 func (idleMachine) Roots(func(uint32) uint32)                   {}
-func (idleMachine) HostEntry() uint64                           { return 0xe0 }
+func (idleMachine) HostEntry(*canon.Type) uint64                { return 0xe0 }
 func (idleMachine) Close()                                      {}
 func (idleMachine) Entry(function uint32) uint64                { return 0xf00 + uint64(function) }
 

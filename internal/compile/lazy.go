@@ -1,0 +1,157 @@
+package compile
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tamarack/tamarack/internal/backend/amd64"
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Lazy compiles a module's functions as they are asked for. It implements
+// object.Compiler, and finishes with the very code that Module gives.
+type Lazy struct {
+	*unit
+	pieces []object.Piece // by defined function
+	states []lazyState
+	stubs  *linker
+
+	sync.Mutex
+	// likely holds the callees of the functions asked for, which the background
+	// takes first, the latest on top.
+	likely []uint32
+	next   uint32 // what the background takes otherwise
+}
+
+type lazyState struct {
+	once    sync.Once
+	started atomic.Bool
+	err     error
+}
+
+// NewLazy returns a compiler for m that has done nothing yet.
+func NewLazy(m *validate.Module, options Options) *Lazy {
+	return &Lazy{unit: newUnit(m, options), pieces: make([]object.Piece, len(m.Funcs)), states: make([]lazyState, len(m.Funcs))}
+}
+
+// Room is reserved for this many bytes of machine code for each of wasm code.
+const roomPerByte, maxRoom = 8, 1 << 30
+
+// Plan implements object.Compiler.
+func (z *Lazy) Plan() (*object.Plan, error) {
+	plan := &object.Plan{Funcs: len(z.Funcs), Imported: z.Imported[wasm.ExternFunc], StubSize: amd64.StubSize, JumpSize: amd64.StubJumpSize}
+	var stubs object.Piece
+	amd64.EmitStubs(&stubs, plan.Imported, plan.Funcs)
+	z.stubs = z.newLinker(plan.Stub)
+	for helper := range object.NumHelpers {
+		z.stubs.use(object.FirstHelper + object.Symbol(helper))
+	}
+	for _, index := range z.RuntimeTypes {
+		if z.lowered.FixedTable != nil && z.Types[index].Kind == wasm.FuncKind {
+			z.stubs.use(object.FirstCallTable + index)
+		}
+	}
+	var err error
+	if plan.Stubs, err = z.stubs.link([]object.Piece{stubs}); err != nil {
+		return nil, err
+	}
+	room := uint64(len(plan.Stubs.Code)) + roomPerByte*(z.codeSize()+amd64.FuncAlign*uint64(plan.Funcs))
+	plan.Room = uint32(max(min(room, maxRoom), uint64(len(plan.Stubs.Code))))
+	return plan, nil
+}
+
+// Compile implements object.Compiler.
+func (z *Lazy) Compile(function uint32) error {
+	i := function - z.Imported[wasm.ExternFunc]
+	w := newWorker(z.unit)
+	err := z.compile(w, i)
+	w.release()
+
+	z.Lock()
+	defer z.Unlock()
+	relocs := z.pieces[i].Relocs
+	for n := len(relocs) - 1; n >= 0; n-- {
+		if callee := relocs[n].Symbol; callee < object.FirstHelper {
+			z.likely = append(z.likely, callee-z.Imported[wasm.ExternFunc])
+		}
+	}
+	return err
+}
+
+func (z *Lazy) compile(w *worker, i uint32) error {
+	state := &z.states[i]
+	state.started.Store(true)
+	state.once.Do(func() { state.err = w.function(z.Imported[wasm.ExternFunc]+i, &z.pieces[i]) })
+	return state.err
+}
+
+// Link implements object.Compiler.
+func (z *Lazy) Link(function uint32, placed []uint32) *object.Module {
+	imported := z.Imported[wasm.ExternFunc]
+	p, start := &z.pieces[function-imported], placed[function-imported]
+	m := &object.Module{Funcs: []object.Func{p.Func}, Calls: p.Calls, RefSlots: p.RefSlots, Inlined: p.Inlined, Events: p.Events}
+	m.Code = make([]byte, alignFunc(uint64(len(p.Code))))
+	copy(m.Code, p.Code)
+	for _, r := range p.Relocs {
+		target := z.stubs.address(r.Symbol)
+		if r.Symbol < object.FirstHelper && placed[r.Symbol-imported] != 0 {
+			target = placed[r.Symbol-imported]
+		}
+		amd64.Patch(m.Code, r.At, target-start)
+	}
+	return m
+}
+
+// Finish implements object.Compiler. It leaves a processor to the guest.
+func (z *Lazy) Finish(ctx context.Context) (*object.Module, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	for range max(runtime.GOMAXPROCS(0)-1, 1) {
+		group.Go(func() error {
+			w := newWorker(z.unit)
+			for i, ok := z.take(); ok; i, ok = z.take() {
+				if err := cmp.Or(ctx.Err(), z.compile(w, i)); err != nil {
+					return err
+				}
+			}
+			w.release()
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	// A guest may still be compiling one, or have failed to.
+	w := newWorker(z.unit)
+	for i := range z.states {
+		if err := z.compile(w, uint32(i)); err != nil {
+			return nil, err
+		}
+	}
+	w.release()
+	return z.linkWhole(z.pieces)
+}
+
+// take returns a defined function that nobody has started on.
+func (z *Lazy) take() (uint32, bool) {
+	z.Lock()
+	defer z.Unlock()
+	for len(z.likely) > 0 {
+		if i := container.Pop(&z.likely); !z.states[i].started.Swap(true) {
+			return i, true
+		}
+	}
+	for ; int(z.next) < len(z.states); z.next++ {
+		if !z.states[z.next].started.Swap(true) {
+			return z.next, true
+		}
+	}
+	return 0, false
+}

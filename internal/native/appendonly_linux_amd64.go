@@ -1,0 +1,67 @@
+package native
+
+import (
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// appendOnly is executable memory that can be added to while it runs. It maps an
+// anonymous file, and is written through the file, so no writable mapping of it
+// exists. Pages of plain data lie directly before it.
+type appendOnly struct {
+	data, code []byte
+	pages      []byte // both
+	file       *os.File
+}
+
+func newAppendOnly(dataSize, codeSize int) (_ *appendOnly, err error) {
+	dataSize = object.PagesFor(dataSize)
+	a := new(appendOnly)
+	if a.pages, err = allocatePages(dataSize + codeSize); err != nil {
+		return nil, err
+	}
+	a.data, a.code = a.pages[:dataSize], a.pages[dataSize:]
+	if err := a.open(); err != nil {
+		a.free()
+		return nil, err
+	}
+	return a, nil
+}
+
+func (a *appendOnly) open() error {
+	const name = "tamarack-code"
+	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	a.file = os.NewFile(uintptr(fd), name)
+	if err := unix.Mprotect(a.data, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		return err
+	}
+	return mapOver(a.code, fd, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED)
+}
+
+func mapOver(pages []byte, fd, protection, flags int) error {
+	_, err := unix.MmapPtr(fd, 0, unsafe.Pointer(unsafe.SliceData(pages)), uintptr(len(pages)), protection, flags|unix.MAP_FIXED)
+	return err
+}
+
+func (a *appendOnly) write(offset uint32, code []byte) error {
+	_, err := a.file.WriteAt(code, int64(offset))
+	return err
+}
+
+// seal ends the writing.
+func (a *appendOnly) seal() { _ = a.file.Close() } // it fails only if it is not open
+
+func (a *appendOnly) free() {
+	a.seal()
+	// Pages that still map the file must never be handed out again.
+	if mapOver(a.pages, -1, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE) == nil {
+		uninstall(a.pages)
+	}
+}

@@ -1,0 +1,149 @@
+package native
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sort"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+	"weak"
+
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// lazy is the code of a module that runs while it is being compiled.
+//
+// At first there is only a stub for each function, which jumps through a slot, and
+// the slot leads to a request for the function. That appends its code, with direct
+// calls to the functions that are there by then and to the stubs of the others. No
+// code is ever patched. Once the background has compiled and linked the whole
+// module, every slot leads into that, and calls do not leave it again.
+type lazy struct {
+	plan     *object.Plan
+	imported uint32
+	memory   *appendOnly
+	slots    []atomic.Uintptr // by defined function
+	stubs    *segment
+
+	finished chan struct{}
+	err      error // set before finished is closed
+
+	sync.Mutex
+	compiler object.Compiler // nil once it has finished
+	placed   []uint32        // by defined function: where its code is, or 0
+	segments []*segment      // in order of address
+	used     uint32
+}
+
+// LoadLazily returns code that compiler produces as it is called for, and in the
+// background for as long as the code is reachable.
+func LoadLazily(compiler object.Compiler, importedFuncs uint32) (*Code, error) {
+	plan, err := compiler.Plan()
+	if err != nil {
+		return nil, err
+	}
+	memory, err := newAppendOnly(word*plan.Funcs, int(plan.Room))
+	if err != nil {
+		return nil, err
+	}
+	if err := memory.write(0, plan.Stubs.Code); err != nil {
+		memory.free()
+		return nil, err
+	}
+	l := &lazy{
+		plan: plan, imported: importedFuncs, memory: memory, compiler: compiler, finished: make(chan struct{}),
+		slots:  unsafe.Slice((*atomic.Uintptr)(unsafe.Pointer(unsafe.SliceData(memory.data))), plan.Funcs),
+		placed: make([]uint32, plan.Funcs),
+	}
+	l.stubs = l.add(plan.Stubs, plan.Funcs) // past the definitions, as helpers are
+	for i := range l.slots {
+		l.slots[i].Store(l.stubs.start + uintptr(plan.Request(importedFuncs+uint32(i))))
+	}
+	runtime.AddCleanup(l, (*appendOnly).free, memory)
+
+	c := &Code{lazy: l, imported: importedFuncs}
+	ctx, cancel := context.WithCancel(context.Background())
+	runtime.AddCleanup(c, func(cancel context.CancelFunc) { cancel() }, cancel)
+	go l.finish(ctx, compiler, weak.Make(c))
+	return c, nil
+}
+
+// add records code that has been written at l.used.
+func (l *lazy) add(m *object.Module, first int) *segment {
+	s := &segment{object: *m, first: first}
+	s.object.Code = l.memory.code[l.used:][:len(m.Code)]
+	s.start = addressOf(s.object.Code)
+	l.segments = append(l.segments, s)
+	l.used += uint32(len(m.Code))
+	return s
+}
+
+func (l *lazy) finish(ctx context.Context, compiler object.Compiler, owner weak.Pointer[Code]) {
+	defer close(l.finished)
+	var whole *segment
+	linked, err := compiler.Finish(ctx)
+	if err == nil {
+		whole, err = loadSegment(linked)
+	}
+	c := owner.Value()
+	if l.err = err; err != nil || c == nil {
+		return
+	}
+	c.whole.Store(whole)
+	l.Lock()
+	defer l.Unlock()
+	for i := range l.slots {
+		l.slots[i].Store(whole.address(i))
+	}
+	l.compiler, l.placed = nil, nil
+	l.memory.seal()
+}
+
+var errNoRoom = errors.New("no room is left for lazily compiled code")
+
+// materialize returns the address of a function's code, which it compiles if need be.
+func (l *lazy) materialize(function uint32) (uintptr, error) {
+	err := l.place(function)
+	if errors.Is(err, errNoRoom) {
+		<-l.finished
+		err = l.err
+	}
+	return l.slots[function-l.imported].Load(), err
+}
+
+func (l *lazy) place(function uint32) error {
+	l.Lock()
+	compiler := l.compiler
+	l.Unlock()
+	if compiler == nil {
+		return nil
+	}
+	if err := compiler.Compile(function); err != nil {
+		return err
+	}
+	l.Lock()
+	defer l.Unlock()
+	i := function - l.imported
+	if l.compiler == nil || l.placed[i] != 0 {
+		return nil
+	}
+	l.placed[i] = l.used
+	m := compiler.Link(function, l.placed)
+	if len(m.Code) > len(l.memory.code[l.used:]) || l.memory.write(l.used, m.Code) != nil {
+		l.placed[i] = 0
+		return errNoRoom
+	}
+	l.slots[i].Store(l.add(m, int(i)).start)
+	return nil
+}
+
+func (l *lazy) segmentAt(pc uintptr) *segment {
+	if pc-l.stubs.start >= uintptr(len(l.memory.code)) {
+		return nil
+	}
+	l.Lock()
+	defer l.Unlock()
+	return l.segments[sort.Search(len(l.segments), func(i int) bool { return l.segments[i].start > pc })-1]
+}
