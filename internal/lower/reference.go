@@ -40,5 +40,5 @@ func (l *Lowerer) isNull(ref ir.Value) ir.Value { return l.BinaryConst(ir.Eq, re
 func (l *Lowerer) checkNotNull(ref ir.Value, code trap.Code) { l.TrapIf(l.isNull(ref), code) }
 
 // bitsOf returns a reference as a number. If it refers to an object, only its
-// low bit outlasts a safepoint.
+// low bit outlasts a safepoint, so the optimizer reuses none across one.
 func (l *Lowerer) bitsOf(ref ir.Value) ir.Value { return l.Unary(ir.Reinterpret, ir.I32, ref) }

@@ -51,7 +51,8 @@ func (o *Optimizer) preheader(id cfg.LoopID, v ir.Value) *ir.Block {
 	if id == cfg.NoLoop || loop.Irreducible {
 		return nil
 	}
-	// Across calls a value would sit in a stack slot, and cost a load anyway.
+	// Across calls a value would sit in a stack slot, and cost a load anyway. The
+	// bits of a reference would go stale there.
 	if o.loopWrites[id] == everyRegion && !o.Insts[v].Op.Has(ir.Traps) {
 		return nil
 	}

@@ -30,6 +30,10 @@ func (o *Optimizer) lookUp(v ir.Value) (slot *ir.Value, earlier ir.Value) {
 		info.Flags&ir.Reads != 0 && !o.isReusableRead(inst) {
 		return nil, ir.None
 	}
+	if inst.Op == ir.Reinterpret && o.TypeOf(inst.Args[0]) == ir.Ref {
+		// The bits of a reference last only as long as the heap's base does.
+		o.info(v).version = o.state[ir.SpaceRuntime-ir.SpaceLinear]
+	}
 	version := o.info(v).version
 	const mix = 0x9e3779b97f4a7c15
 	hash := (uint64(inst.Op)<<48 ^ uint64(inst.Args[0])<<24 ^ uint64(inst.Args[1]) ^ uint64(version)<<36) * mix
