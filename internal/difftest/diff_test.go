@@ -71,24 +71,26 @@ func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
 		t.Skip("skipped: native code does not run on this machine")
 	}
 	oracle := newEngine(t, tamarack.Config{Backend: tamarack.Interpreter})
-	both := []*tamarack.Engine{
-		newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true}),
-		newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true, GCStress: true}),
-	}
+	native := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true})
+	stressed := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true, GCStress: true})
+	lazy := newEngine(t, tamarack.Config{Backend: tamarack.Native, Lazy: true})
 	if *moduleFile != "" {
 		source, err := os.ReadFile(*moduleFile)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if d, err := difference(oracle, both, string(source)); d != "" || err != nil {
+		if d, err := difference(oracle, []*tamarack.Engine{native, stressed, lazy}, string(source)); d != "" || err != nil {
 			t.Fatal(d, err)
 		}
 		return
 	}
 	for seed := *first; seed < *first+*modules; seed++ {
-		m, engines := wasmgen.Generate(seed, config), both
-		if !m.Allocates {
-			engines = both[:1]
+		m, engines := wasmgen.Generate(seed, config), []*tamarack.Engine{native}
+		if m.Allocates {
+			engines = append(engines, stressed)
+		}
+		if seed%4 == 0 {
+			engines = append(engines, lazy)
 		}
 		d, err := difference(oracle, engines, m.String())
 		switch {

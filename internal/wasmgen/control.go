@@ -19,6 +19,14 @@ func (g *generator) newLabel() string {
 	return fmt.Sprint("$l", g.named)
 }
 
+// hint returns, now and then, a hint for the branch that follows.
+func (g *generator) hint() string {
+	if g.oneIn(6) {
+		return fmt.Sprintf(`(@metadata.code.branch_hint "\0%d") `, g.IntN(2))
+	}
+	return ""
+}
+
 // within writes code from which l can be branched to.
 func (g *generator) within(l label, write func() *node) *node {
 	g.labels = append(g.labels, l)
@@ -93,9 +101,9 @@ func (g *generator) controlStatement(depth int) *node {
 		return pick(g, []func(int) *node{g.dispatchLoop, g.switchStatement})(depth)
 	case n < 10 && len(g.labels) > 0:
 		l := pick(g, g.labels)
-		return stmt("(br_if %s %s %s) %s", l.name, g.values(l.types, 2), g.condition(3), g.consume(l.types))
+		return stmt("%s(br_if %s %s %s) %s", g.hint(), l.name, g.values(l.types, 2), g.condition(3), g.consume(l.types))
 	case n < 12:
-		return stmt("(if %s (then%s %s%s))", g.condition(3), g.statements(depth-2), g.leave(depth), g.statements(0))
+		return stmt("%s(if %s (then%s %s%s))", g.hint(), g.condition(3), g.statements(depth-2), g.leave(depth), g.statements(0))
 	case n < 15 && g.exceptions:
 		return g.tryStatement(depth)
 	}
@@ -146,7 +154,8 @@ func (g *generator) structured(types []valType, depth int) *node {
 		values, condition := g.values(types, depth-2), g.condition(min(depth-1, 3))
 		return piece("", "(if %s%v %s %s (then %s%s))", l.name, signature{types, types}, values, condition, g.consume(types), g.within(l, arm))
 	}
-	return piece("", "(if %s%s %s (then%s) (else%s))", l.name, clause("result", types), g.condition(min(depth-1, 3)), g.within(l, arm), g.within(l, arm))
+	return piece("", "%s(if %s%s %s (then%s) (else%s))", g.hint(), l.name, clause("result", types),
+		g.condition(min(depth-1, 3)), g.within(l, arm), g.within(l, arm))
 }
 
 func (g *generator) loop(depth int) *node {

@@ -50,6 +50,9 @@ func (g *generator) defineFunctions() {
 		if i < count-1 && g.oneIn(4) {
 			budget = smallBody
 		}
+		if g.oneIn(60) {
+			budget = 5000
+		}
 		if i == count-1 {
 			f.signature = g.signature(g.numbers)
 		} else if g.tailCalls && g.oneIn(2) {
@@ -70,7 +73,7 @@ func (g *generator) define(f *function, isLeaf bool, budget int) {
 		fmt.Fprintf(&header, " (param $a%d %s)", i, t)
 	}
 	var declarations, code []*node
-	for i, t := range g.typeList(min(budget, pick(g, []int{4, 12, 48})), g.types) {
+	for i, t := range g.typeList(min(budget, pick(g, []int{4, 4, 12, 12, 48, 48, budget / 8})), g.types) {
 		local := variable{fmt.Sprint("$x", i), t}
 		if !g.isSmall && !g.oneIn(8) {
 			code = append(code, stmt("(local.set %s %s)", local.name, g.initial(t)))

@@ -18,7 +18,7 @@ type node struct {
 	lines   bool // a list that gives each kid a line
 }
 
-const hole = "@"
+const hole = "\x00"
 
 // String stands for n in the text of its parent.
 func (n *node) String() string { return hole }

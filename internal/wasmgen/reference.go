@@ -39,6 +39,7 @@ func (g *generator) declareAggregates() {
 		g.aggregates = append(g.aggregates, a)
 	}
 	g.field("(rec%s)", types.String())
+	g.field("(elem $objects anyref%s)", strings.Repeat(" (item (struct.new_default $s1)) (item (ref.i31 (i32.const 5))) (item (ref.null any))", minLength))
 	g.types = append(g.types, anyRef, anyRef, externRef, refTo("$s0"))
 	for range 3 {
 		g.types = append(g.types, refTo(pick(g, g.aggregates).name))
@@ -124,6 +125,8 @@ func (g *generator) allocate(a aggregate, depth int) *node {
 		return piece("", "(array.new_default %s %s)", a.name, length)
 	case n == 1:
 		return piece("", "(array.new_fixed %s %d %s)", a.name, minLength, fields(slices.Repeat(a.fields, minLength)))
+	case n == 2 && a.fields[0] == anyRef:
+		return piece("", "(array.new_elem %s $objects %s (i32.const %d))", a.name, g.below(i32, minLength, min(depth, 1)), minLength)
 	case n == 2 && !a.fields[0].isRef():
 		return piece("", "(array.new_data %s $passive %s (i32.const %d))", a.name, g.below(i32, 64, min(depth, 1)), minLength)
 	}
@@ -203,6 +206,8 @@ func (g *generator) aggregateWrite(depth int) *node {
 		return stmt("(array.fill %s %s %s %s %s)", a.name, object, half(), value, half())
 	case n == 1:
 		return stmt("(array.copy %s %s %s %s %s %s %s)", a.name, a.name, object, half(), g.object(a, depth), half(), half())
+	case n == 2 && a.fields[0] == anyRef:
+		return stmt("(array.init_elem %s $objects %s %s %s %s)", a.name, object, half(), half(), half())
 	case n == 2 && !a.fields[0].isRef():
 		return stmt("(array.init_data %s $passive %s %s %s %s)", a.name, object, half(), half(), half())
 	}

@@ -23,7 +23,7 @@ func parse(source string) (*wasm.Module, error) {
 }
 
 func TestModulesAreValidAndUseEveryInstruction(t *testing.T) {
-	seen := [wasm.NumOps]bool{wasm.OpArrayNewElem: true, wasm.OpArrayInitElem: true} // not generated
+	var seen [wasm.NumOps]bool
 	for seed := range uint64(800) {
 		m, err := parse(wasmgen.Generate(seed, everything).String())
 		if err != nil {
