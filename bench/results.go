@@ -55,7 +55,7 @@ func (r *results) String() string {
 		}
 		w := tabwriter.NewWriter(&out, 0, 0, 3, ' ', tabwriter.AlignRight)
 		for _, row := range r.rows(table.title, programs, table.metric) {
-			fmt.Fprintf(w, "%s\t\n", strings.Join(row, "\t"))
+			_, _ = fmt.Fprintf(w, "%s\t\n", strings.Join(row, "\t"))
 		}
 		_ = w.Flush() // a Builder does not fail
 		out.WriteByte('\n')

@@ -103,18 +103,20 @@ func (in input) blame(err error) error {
 }
 
 // writeOutput gives what write produces to standard output, if path is empty or
-// says so, or else to a file, which changes only if all goes well.
+// names it, or else to a file, which changes only if all goes well.
 func writeOutput(path string, from input, write func(io.Writer) error) error {
 	buffered := func(w io.Writer) error {
 		buffer := bufio.NewWriterSize(w, 64<<10)
 		err := write(buffer)
 		return cmp.Or(err, buffer.Flush())
 	}
-	if path == "" || path == standardStream {
-		return buffered(os.Stdout)
-	}
+	target, _ := os.Stat(path)
 	source, _ := os.Stat(from.path)
-	if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() && os.SameFile(source, target) {
+	stdout, _ := os.Stdout.Stat()
+	switch {
+	case path == "" || path == standardStream || os.SameFile(target, stdout):
+		return buffered(os.Stdout)
+	case os.SameFile(target, source) && target.Mode().IsRegular():
 		return fmt.Errorf("the output %s would replace the input", path)
 	}
 	return atomicfile.Write(path, buffered)
