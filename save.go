@@ -70,7 +70,7 @@ func (e *Engine) load(encoded []byte, file *precompiled.File) (*Module, error) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	valid.Usage = file.Usage
-	code, err := e.loadCode(valid, bytes.Clone(file.Code))
+	code, err := e.loadCode(valid, file.Code)
 	if err != nil {
 		return nil, err
 	}
