@@ -11,13 +11,16 @@ import (
 	"github.com/tamarack/tamarack/internal/opt"
 )
 
-// optimize runs the middle end on a function, which must verify before and after.
+// optimize runs the middle end on a function, which must verify at each step.
 func optimize(o *opt.Optimizer, f *ir.Func, switches opt.Switches) error {
 	if err := verify.Func(f); err != nil {
 		return err
 	}
 	o.Simplify(f, switches)
 	o.MergeBlocks(f)
+	if err := verify.Func(f); err != nil {
+		return err
+	}
 	o.RemoveDeadCode(f)
 	return verify.Func(f)
 }

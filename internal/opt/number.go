@@ -87,7 +87,7 @@ func (o *Optimizer) isCheap(inst *ir.Inst) bool {
 
 // learnFromEdge records what the only way into b says about a condition.
 func (o *Optimizer) learnFromEdge(b *ir.Block) {
-	// A back edge, all that is left of a dead loop, comes from a block not yet rewritten.
+	// The source of a back edge has not been rewritten yet.
 	if len(b.Preds) != 1 || cfg.IsBackEdge(b.Preds[0].Block, b) || o.switches&Number == 0 {
 		return
 	}

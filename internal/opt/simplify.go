@@ -83,7 +83,7 @@ func (o *Optimizer) Simplify(f *ir.Func, switches Switches) {
 }
 
 func (o *Optimizer) simplifyBlock(b *ir.Block) {
-	if b.ID != 0 && len(b.Preds) == 0 {
+	if o.isCutOff(b) {
 		o.abandon(b)
 		return
 	}
@@ -107,7 +107,18 @@ func (o *Optimizer) simplifyBlock(b *ir.Block) {
 	}
 }
 
-// abandon empties a block that has lost its last predecessor.
+// isCutOff reports whether only paths through b itself still lead to it. It misses
+// dead loops that have several entries, but nothing is hoisted from around those.
+func (o *Optimizer) isCutOff(b *ir.Block) bool {
+	for _, e := range b.Preds {
+		if !o.graph.Dominates(b.ID, e.Block.ID) {
+			return false
+		}
+	}
+	return b.ID != 0
+}
+
+// abandon empties a block that nothing reaches.
 func (o *Optimizer) abandon(b *ir.Block) {
 	for i := range b.Succs {
 		o.RemovePred(b.Succs[i].Block, b.Succs[i].Index)
