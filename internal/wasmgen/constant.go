@@ -130,6 +130,9 @@ func (g *generator) shuffleLanes() string {
 		func(i int) int { return 2*i + from%2 },                     // every other lane
 		func(i int) int { return i ^ from },                         // reversed in groups
 		func(i int) int { return i/(count/2)*count + g.IntN(count) },
+		func(i int) int { return pickIf(i == from%count, g.IntN(2*count), i) },         // one lane replaced
+		func(i int) int { return pickIf(i/(count/2) == from%2, i^g.IntN(count/2), i) }, // one half permuted
+		func(i int) int { return pickIf(i < from%count, count, i-from%count) },         // shifted up
 	})
 	var s strings.Builder
 	for i := range count {

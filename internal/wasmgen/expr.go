@@ -48,7 +48,7 @@ func (g *generator) compound(t valType, depth int) *node {
 		return g.fromAggregate(t, depth)
 	case n == 12 && t.isInt():
 		return g.size(t)
-	case n > 33 && t.isInt():
+	case n > 33 && !t.isRef():
 		return g.idiom(t, depth)
 	}
 	return nil
@@ -103,7 +103,7 @@ func (g *generator) condition(depth int) *node {
 	case t.isInt():
 		return piece(i32, "(%s.%s %s %s)", t, pick(g, comparisons), g.expr(t, depth-1), g.expr(t, depth-2))
 	}
-	return piece(i32, "(%s.%s %s %s)", t, pick(g, []string{"eq", "ne", "lt", "gt", "le", "ge"}), g.expr(t, depth-1), g.expr(t, depth-2))
+	return piece(i32, "(%s.%s %s %s)", t, pick(g, floatComparisons), g.expr(t, depth-1), g.expr(t, depth-2))
 }
 
 // below returns an integer under limit, which is a power of two, unless it takes a risk.

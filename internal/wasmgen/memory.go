@@ -146,7 +146,7 @@ func (g *generator) span(m memory, length valType, depth int) (start, count *nod
 	n := pick(g, []int{0, 1, 2, 3, 4, 7, 8, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 129, 300, 1100})
 	switch {
 	case g.oneIn(6):
-		return intConst(m.index, m.size-n+map[bool]int{true: 1}[g.risk()]), intConst(length, n)
+		return intConst(m.index, m.size-n+pickIf(g.risk(), 1, 0)), intConst(length, n)
 	case g.oneIn(2):
 		return g.below(m.index, window, depth), intConst(length, n)
 	}

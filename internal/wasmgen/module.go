@@ -89,6 +89,13 @@ func Generate(seed uint64, config Config) *Module {
 
 func pick[T any](g *generator, from []T) T { return from[g.IntN(len(from))] }
 
+func pickIf[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
 func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
 // risk reports whether to let an operation trap.
@@ -117,7 +124,7 @@ func (g *generator) chooseTypes() {
 }
 
 func (g *generator) declareImports() {
-	for i := range g.IntN(3) {
+	for i := range pick(g, []int{0, 0, 1, 2}) {
 		f := &function{name: fmt.Sprint("$host", i), signature: g.signature(g.numbers), cost: 1}
 		g.field(`(import "host" "%d" (func %s%v))`, i, f.name, f.signature)
 		g.funcs, g.leaves = append(g.funcs, f), append(g.leaves, f)

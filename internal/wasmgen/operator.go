@@ -119,7 +119,7 @@ func (g *generator) operand(op *operator, i, depth int) *node {
 		return piece(t, "(%s.or (%s.shl %s (%s.const 2)) (%s.const %d))", t, t, g.expr(t, depth-1), t, t, 1+g.IntN(2))
 	case guard && !t.isInt():
 		source := pick(g, []valType{i32, valType(op.shape)})
-		spare := map[bool]int{true: 2, false: 1}[strings.HasSuffix(op.verb, "_s")]
+		spare := pickIf(strings.HasSuffix(op.verb, "_s"), 2, 1)
 		return piece(t, "(%s.convert_%s_u (%s.shr_u %s (%s.const %d)))", t, source, source, g.expr(source, depth-1), source, spare)
 	case i == 1 && g.oneIn(3):
 		return g.constant(t)
@@ -141,90 +141,4 @@ func canonical(x *node, shape string) *node {
 	}
 	nans := strings.Repeat(" nan", int(shape[len(shape)-1]-'0'))
 	return piece(v128, "(v128.bitselect (v128.const %s%s) (local.tee $v128 %s) (%s.ne (local.get $v128) (local.get $v128)))", shape, nans, x, shape)
-}
-
-// idioms are what producers emit and optimizers look for. In them T is the type,
-// X and Y are expressions of it, A is a local, W is an expression of the other
-// integer type, K is a constant, C is a comparison, and S and R are shift counts
-// that sum to the width.
-var idioms = map[valType][]string{
-	i32: append([]string{
-		"(i32.wrap_i64 (i64.add (i64.extend_i32_u X) (i64.extend_i32_s K)))",
-		"(i32.wrap_i64 (i64.shr_u W (i64.const 32)))",
-		"(i32.wrap_i64 (i64.and W (i64.extend_i32_u K)))",
-		"(i64.C (i64.extend_i32_u X) (i64.extend_i32_u Y))",
-		"(i64.C (i64.extend_i32_s X) (i64.extend_i32_s K))",
-		"(i64.C (i64.extend_i32_u X) (i64.extend_i32_s K))",
-		"(i32.xor (i32.C X Y) (i32.const 1))",
-		"(i32.eqz (i32.C X K))",
-		"(i32.C (i32.and X K) K)",
-		"(i32.and (i32.C X Y) (i32.C A K))",
-		"(select (i32.const 0) (i32.const 1) X)",
-	}, sharedIdioms...),
-	i64: append([]string{
-		"(i64.extend_i32_u (i32.wrap_i64 X))",
-		"(i64.extend_i32_s (i32.wrap_i64 X))",
-		"(i64.extend_i32_u (i64.C X Y))",
-		"(i64.and X (i64.const 0xffffffff))",
-		"(i64.add X (i64.shl (i64.extend_i32_u W) (i64.const 3)))",
-		"(i64.mul (i64.extend_i32_u W) (i64.extend_i32_u W))",
-	}, sharedIdioms...),
-}
-
-var sharedIdioms = []string{
-	"(T.shr_s (T.shl X S) S)",
-	"(T.shl (T.shl X S) K)",
-	"(T.shr_u (T.shr_u X S) K)",
-	"(T.and (T.shr_u X S) K)",
-	"(T.or (T.shl A S) (T.shr_u A R))",
-	"(T.shl X (T.and Y K))",
-	"(T.add (T.add X K) K)",
-	"(T.add (T.add X (T.shl Y (T.const 2))) K)",
-	"(T.and (T.and X K) K)",
-	"(T.and X (T.xor Y (T.const -1)))",
-	"(T.and A (T.sub A (T.const 1)))",
-	"(T.and A (T.sub (T.const 0) A))",
-	"(T.and X (T.shl (T.const 1) Y))",
-	"(T.sub K X)",
-	"(T.mul X K)",
-	"(select A X (T.C A Y))",
-	"(select K K (T.C X Y))",
-	"(select X Y (T.eqz (T.and A K)))",
-}
-
-var comparisons = []string{"eq", "ne", "lt_s", "lt_u", "gt_s", "gt_u", "le_s", "le_u", "ge_s", "ge_u"}
-
-func (g *generator) idiom(t valType, depth int) *node {
-	other, width := i64, 32
-	if t == i64 {
-		other, width = i32, 64
-	}
-	n, local, shift := &node{typ: t}, g.atom(t), pick(g, []int{width - 8, width - 16, width / 2, g.IntN(width)})
-	for _, c := range pick(g, idioms[t]) {
-		kid := local.clone()
-		switch c {
-		case 'T':
-			n.text += string(t)
-			continue
-		case 'C':
-			n.text += pick(g, comparisons)
-			continue
-		case 'A':
-		case 'X', 'Y':
-			kid = g.expr(t, depth-1)
-		case 'W':
-			kid = g.expr(other, depth-1)
-		case 'K':
-			kid = g.constant(t)
-		case 'S':
-			kid = intConst(t, shift)
-		case 'R':
-			kid = intConst(t, width-shift)
-		default:
-			n.text += string(c)
-			continue
-		}
-		n.text, n.kids = n.text+hole, append(n.kids, kid)
-	}
-	return n
 }

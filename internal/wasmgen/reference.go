@@ -26,7 +26,7 @@ func (g *generator) declareAggregates() {
 			fields = g.aggregates[0].fields
 		}
 		fields = slices.Concat(fields, g.typeList(3, storage), []valType{pick(g, storage)})
-		fmt.Fprintf(&types, "\n    (type $s%d (sub %s%s (struct (field %s)", i, map[bool]string{true: "final "}[i >= 2 && g.oneIn(2)], super, fields[0])
+		fmt.Fprintf(&types, "\n    (type $s%d (sub %s%s (struct (field %s)", i, pickIf(i >= 2 && g.oneIn(2), "final ", ""), super, fields[0])
 		for _, field := range fields[1:] {
 			fmt.Fprintf(&types, " (field (mut %s))", field)
 		}

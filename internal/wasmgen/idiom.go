@@ -1,0 +1,147 @@
+package wasmgen
+
+// idioms are what producers emit and optimizers look for. Capitals stand for:
+//
+//	X, Y  expressions of the type     T  the type
+//	A, B  two variables of it         V  a shape of integer lanes
+//	K     a constant                  C  a comparison of integers
+//	S, R  shift counts that sum to    F  a comparison of floats
+//	      the width                   U  a signedness
+//	W     the other kind of integer   L  the lanes of a shuffle
+var idioms = map[valType][]string{
+	i32: append([]string{
+		"(i32.wrap_i64 (i64.add (i64.extend_i32_u X) (i64.extend_i32_s K)))",
+		"(i32.wrap_i64 (i64.shr_u W (i64.const 32)))",
+		"(i32.wrap_i64 (i64.and W (i64.extend_i32_u K)))",
+		"(i64.C (i64.extend_i32_u X) (i64.extend_i32_u Y))",
+		"(i64.C (i64.extend_i32_s X) (i64.extend_i32_s K))",
+		"(i64.C (i64.extend_i32_u X) (i64.extend_i32_s K))",
+		"(i32.xor (i32.C X Y) (i32.const 1))",
+		"(i32.eqz (i32.C X K))",
+		"(i32.C (i32.and X K) K)",
+		"(i32.and (i32.C X Y) (i32.C A K))",
+		"(select (i32.const 0) (i32.const 1) X)",
+	}, sharedIdioms...),
+	i64: append([]string{
+		"(i64.extend_i32_u (i32.wrap_i64 X))",
+		"(i64.extend_i32_s (i32.wrap_i64 X))",
+		"(i64.extend_i32_u (i64.C X Y))",
+		"(i64.and X (i64.const 0xffffffff))",
+		"(i64.add X (i64.shl (i64.extend_i32_u W) (i64.const 3)))",
+		"(i64.mul (i64.extend_i32_u W) (i64.extend_i32_u W))",
+	}, sharedIdioms...),
+	f32: floatIdioms,
+	f64: floatIdioms,
+	v128: {
+		"(v128.and X (v128.not Y))",
+		"(v128.and (v128.not X) Y)",
+		"(v128.not (V.eq X Y))",
+		"(v128.bitselect X Y (v128.not A))",
+		"(v128.bitselect X Y (V.lt_s A B))",
+		"(v128.bitselect A B (v128.not (V.ne X Y)))",
+		"(v128.bitselect X Y (v128.xor (V.ge_s A B) (v128.and (V.eq A K) (v128.not (V.gt_s B K)))))",
+		"(v128.bitselect X Y (v128.or (f32x4.lt A B) (f64x2.ge A K)))",
+		"(v128.bitselect X Y K)",
+		"(V.shl X (i32x4.extract_lane 0 K))",
+		"(i32x4.splat (i32x4.extract_lane 1 X))",
+		"(i32x4.replace_lane 2 X (i32x4.extract_lane 1 Y))",
+		"(f32x4.replace_lane 0 X (f32x4.extract_lane 3 Y))",
+		"(f64x2.replace_lane 1 X (f64x2.extract_lane 0 Y))",
+		"(i64x2.replace_lane 0 X (i64x2.extract_lane 1 Y))",
+		"(i64x2.mul (i64x2.extend_low_i32x4_U X) (i64x2.extend_low_i32x4_U Y))",
+		"(i32x4.mul (i32x4.extend_low_i16x8_U X) (i32x4.extend_low_i16x8_U Y))",
+		"(i32x4.extend_low_i16x8_U (i16x8.extend_low_i8x16_U X))",
+		"(i64x2.extend_low_i32x4_U (i32x4.extend_low_i16x8_U X))",
+		"(i16x8.extend_low_i8x16_U (i8x16.shuffle 8 9 10 11 12 13 14 15 0 0 0 0 0 0 0 0 X Y))",
+		"(i8x16.shuffle L X (v128.const i64x2 0 0))",
+		"(i8x16.shuffle L (v128.const i64x2 0 0) X)",
+		"(i8x16.shuffle L A A)",
+		"(i8x16.shuffle L X Y)",
+		"(i8x16.shuffle L X Y)",
+		"(i8x16.swizzle X K)",
+	},
+}
+
+var floatIdioms = []string{
+	"(select A B (T.F A B))",
+	"(select B A (T.F A B))",
+	"(select A X (T.F K A))",
+	"(T.copysign X K)",
+	"(T.neg (T.abs X))",
+}
+
+var sharedIdioms = []string{
+	"(T.shr_s (T.shl X S) S)",
+	"(T.shl (T.shl X S) K)",
+	"(T.shr_u (T.shr_u X S) K)",
+	"(T.and (T.shr_u X S) K)",
+	"(T.or (T.shl A S) (T.shr_u A R))",
+	"(T.shl X (T.and Y K))",
+	"(T.add (T.add X K) K)",
+	"(T.add (T.add X (T.shl Y (T.const 2))) K)",
+	"(T.and (T.and X K) K)",
+	"(T.and X (T.xor Y (T.const -1)))",
+	"(T.and A (T.sub A (T.const 1)))",
+	"(T.and A (T.sub (T.const 0) A))",
+	"(T.and X (T.shl (T.const 1) Y))",
+	"(T.sub K X)",
+	"(T.mul X K)",
+	"(select A X (T.C A Y))",
+	"(select K K (T.C X Y))",
+	"(select X Y (T.eqz (T.and A K)))",
+}
+
+var (
+	comparisons      = []string{"eq", "ne", "lt_s", "lt_u", "gt_s", "gt_u", "le_s", "le_u", "ge_s", "ge_u"}
+	floatComparisons = []string{"eq", "ne", "lt", "gt", "le", "ge"}
+)
+
+func (g *generator) idiom(t valType, depth int) *node {
+	other, width := i64, 32
+	if t == i64 {
+		other, width = i32, 64
+	}
+	n, a, b, shift := &node{typ: t}, g.atom(t), g.atom(t), pick(g, []int{width - 8, width - 16, width / 2, g.IntN(width)})
+	for _, c := range pick(g, idioms[t]) {
+		var kid *node
+		switch c {
+		case 'A':
+			kid = a.clone()
+		case 'B':
+			kid = b.clone()
+		case 'X', 'Y':
+			kid = g.expr(t, depth-1)
+		case 'W':
+			kid = g.expr(other, depth-1)
+		case 'K':
+			kid = g.constant(t)
+		case 'S':
+			kid = intConst(t, shift)
+		case 'R':
+			kid = intConst(t, width-shift)
+		default:
+			n.text += g.idiomText(t, c)
+			continue
+		}
+		n.text, n.kids = n.text+hole, append(n.kids, kid)
+	}
+	return n
+}
+
+func (g *generator) idiomText(t valType, c rune) string {
+	switch c {
+	case 'T':
+		return string(t)
+	case 'V':
+		return pick(g, []string{"i8x16", "i16x8", "i32x4", "i64x2"})
+	case 'C':
+		return pick(g, comparisons)
+	case 'F':
+		return pick(g, floatComparisons)
+	case 'U':
+		return pick(g, []string{"s", "u"})
+	case 'L':
+		return g.shuffleLanes()
+	}
+	return string(c)
+}
