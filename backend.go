@@ -38,7 +38,7 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 	if e.config.Backend != Native {
 		return interp.Compile(m), nil
 	}
-	options := compile.Options{Check: e.config.CheckCompiler}
+	options := compile.Options{Target: native.Target, Check: e.config.CheckCompiler}
 	if e.config.Lazy {
 		// Where the system forbids adding to code that is running, do without.
 		if code, err := native.LoadLazily(compile.NewLazy(m, options), m.Imported[wasm.ExternFunc]); err == nil {
@@ -55,7 +55,7 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 // target names all that saved code depends on, besides the build.
 func (e *Engine) target() string {
 	if e.config.Backend == Native {
-		return string(Native) + " " + native.Features
+		return string(Native) + " " + native.Target.Features
 	}
 	return string(Interpreter)
 }

@@ -79,5 +79,5 @@ func dump(ctx context.Context, path, output string, stage compile.Stage) error {
 	if err != nil {
 		return err
 	}
-	return writeOutput(output, in, func(w io.Writer) error { return compile.Dump(ctx, w, valid, stage) })
+	return writeOutput(output, in, func(w io.Writer) error { return compile.Dump(ctx, w, valid, stage, compile.Options{}) })
 }

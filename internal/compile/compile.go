@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/opt"
@@ -20,8 +21,10 @@ import (
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// Options are for tests and for bisecting. The zero Options make the best code.
+// Options are mostly for tests and for bisecting. The zero Options make the best code.
 type Options struct {
+	// Target is what to compile for, by default DefaultTarget.
+	Target *codegen.Target
 	// Check verifies the IR after every pass, and the register allocation.
 	Check bool
 	// Without turns parts of the optimizer off.
@@ -39,6 +42,7 @@ type unit struct {
 }
 
 func newUnit(m *validate.Module, options Options) *unit {
+	options.Target = cmp.Or(options.Target, DefaultTarget())
 	return &unit{
 		Module:     m,
 		options:    options,
@@ -58,8 +62,8 @@ func (u *unit) codeSize() (size uint64) {
 // bytesPerWorker is how much code it takes to be worth another goroutine.
 const bytesPerWorker = 8 << 10
 
-// Module compiles every function of m for amd64. The result does not depend on
-// the number of processors.
+// Module compiles every function of m. The result does not depend on the
+// number of processors.
 func Module(ctx context.Context, m *validate.Module, options Options) (*object.Module, error) {
 	u := newUnit(m, options)
 	// The largest go first, so that no worker is left with one at the end.

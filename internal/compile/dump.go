@@ -26,12 +26,12 @@ const (
 )
 
 // Dump prints every function of m at a stage.
-func Dump(ctx context.Context, w io.Writer, m *validate.Module, stage Stage) error {
+func Dump(ctx context.Context, w io.Writer, m *validate.Module, stage Stage, options Options) error {
 	out, names, passes := bufio.NewWriter(w), symbolNames(binary.FuncNames(m.Module)), pipeline
 	if stage == StageIR {
 		passes = pipeline[:firstOfBackEnd]
 	}
-	worker := newWorker(newUnit(m, Options{}))
+	worker := newWorker(newUnit(m, options))
 	for i := range m.Funcs {
 		worker.index, worker.piece = m.Imported[wasm.ExternFunc]+uint32(i), object.Piece{}
 		if err := cmp.Or(ctx.Err(), worker.run(passes)); err != nil {

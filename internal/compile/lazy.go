@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tamarack/tamarack/internal/backend/amd64"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -47,9 +46,10 @@ const roomPerByte, maxRoom = 8, 1 << 30
 
 // Plan implements object.Compiler.
 func (z *Lazy) Plan() (*object.Plan, error) {
-	plan := &object.Plan{Funcs: len(z.Funcs), Imported: z.Imported[wasm.ExternFunc], StubSize: amd64.StubSize, JumpSize: amd64.StubJumpSize}
+	target := z.options.Target
+	plan := &object.Plan{Funcs: len(z.Funcs), Imported: z.Imported[wasm.ExternFunc], StubSize: target.StubSize, JumpSize: target.StubJumpSize}
 	var stubs object.Piece
-	amd64.EmitStubs(&stubs, plan.Imported, plan.Funcs)
+	target.EmitStubs(&stubs, plan.Imported, plan.Funcs)
 	z.stubs = z.newLinker(plan.Stub)
 	for helper := range object.NumHelpers {
 		z.stubs.use(object.FirstHelper + object.Symbol(helper))
@@ -63,7 +63,7 @@ func (z *Lazy) Plan() (*object.Plan, error) {
 	if plan.Stubs, err = z.stubs.link([]object.Piece{stubs}); err != nil {
 		return nil, err
 	}
-	room := uint64(len(plan.Stubs.Code)) + roomPerByte*(z.codeSize()+amd64.FuncAlign*uint64(plan.Funcs))
+	room := uint64(len(plan.Stubs.Code)) + roomPerByte*(z.codeSize()+uint64(target.FuncAlign)*uint64(plan.Funcs))
 	plan.Room = uint32(max(min(room, maxRoom), uint64(len(plan.Stubs.Code))))
 	return plan, nil
 }
@@ -98,14 +98,14 @@ func (z *Lazy) Link(function uint32, placed []uint32) *object.Module {
 	imported := z.Imported[wasm.ExternFunc]
 	p, start := &z.pieces[function-imported], placed[function-imported]
 	m := &object.Module{Funcs: []object.Func{p.Func}, Calls: p.Calls, RefSlots: p.RefSlots, Inlined: p.Inlined, Events: p.Events}
-	m.Code = make([]byte, alignFunc(uint64(len(p.Code))))
+	m.Code = make([]byte, z.alignFunc(uint64(len(p.Code))))
 	copy(m.Code, p.Code)
 	for _, r := range p.Relocs {
 		target := z.stubs.address(r.Symbol)
 		if r.Symbol < object.FirstHelper && placed[r.Symbol-imported] != 0 {
 			target = placed[r.Symbol-imported]
 		}
-		amd64.Patch(m.Code, r.At, target-start)
+		z.options.Target.Patch(m.Code, r.At, target-start)
 	}
 	return m
 }

@@ -4,37 +4,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
-	"sync"
 
-	"github.com/tamarack/tamarack/internal/backend/amd64"
-	"github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/wasm"
 )
 
 // ErrTooLarge reports a module whose code would be beyond the reach of its calls.
 var ErrTooLarge = errors.New("the module's machine code exceeds 2 GiB")
-
-// helpers holds the helpers, compiled when first needed. They do not depend on
-// the module.
-var helpers = func() (all [object.NumHelpers]func() (object.Piece, error)) {
-	for i := range all {
-		all[i] = sync.OnceValues(func() (p object.Piece, err error) {
-			symbol := object.FirstHelper + object.Symbol(i)
-			if symbol == object.TrapStub {
-				amd64.EmitTrapStub(&p)
-				return p, nil
-			}
-			w := newWorker(&unit{})
-			defer w.release()
-			w.index = symbol
-			lower.Helper(symbol, &w.f)
-			err = w.finish(pipeline[firstAfterLowering:], &p)
-			return p, err
-		})
-	}
-	return all
-}()
 
 // A linker lays out pieces, then the helpers and the call tables that they use.
 type linker struct {
@@ -78,7 +54,7 @@ func (l *linker) use(symbol object.Symbol) {
 }
 
 func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
-	for i, compiled := range helpers {
+	for i, compiled := range helpersFor(l.options.Target) {
 		if !l.used[i] {
 			continue
 		}
@@ -93,7 +69,7 @@ func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
 	}
 	for i := range pieces {
 		for _, r := range pieces[i].Relocs {
-			amd64.Patch(l.out.Code, l.out.Funcs[i].Start+r.At, l.address(r.Symbol))
+			l.options.Target.Patch(l.out.Code, l.out.Funcs[i].Start+r.At, l.address(r.Symbol))
 		}
 	}
 	for _, symbol := range l.tableList {
@@ -107,8 +83,6 @@ func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
 	return &out, nil
 }
 
-func alignFunc(size uint64) uint64 { return (size + amd64.FuncAlign - 1) &^ (amd64.FuncAlign - 1) }
-
 func (l *linker) place(pieces []object.Piece) error {
 	out := &l.out
 	out.Funcs = make([]object.Func, len(pieces))
@@ -116,14 +90,14 @@ func (l *linker) place(pieces []object.Piece) error {
 	for i := range pieces {
 		out.Funcs[i] = pieces[i].Func
 		out.Funcs[i].Start = uint32(size)
-		size = alignFunc(size + uint64(len(pieces[i].Code)))
+		size = l.alignFunc(size + uint64(len(pieces[i].Code)))
 		events += len(pieces[i].Events)
 	}
 	for _, symbol := range l.tableList {
 		l.tableAt[symbol] = uint32(size)
 		size += 4 * uint64(len(l.lowered.FixedTable))
 	}
-	if size = alignFunc(size); size > math.MaxInt32 {
+	if size = l.alignFunc(size); size > math.MaxInt32 {
 		return ErrTooLarge
 	}
 	out.Code, out.Events = make([]byte, size), make([]byte, 0, events)
@@ -153,3 +127,5 @@ func (l *linker) address(symbol object.Symbol) uint32 {
 	}
 	return l.function(symbol)
 }
+
+func (u *unit) alignFunc(size uint64) uint64 { return size + -size%uint64(u.options.Target.FuncAlign) }

@@ -5,7 +5,7 @@ import (
 	"runtime/debug"
 	"sync"
 
-	"github.com/tamarack/tamarack/internal/backend/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/lower"
@@ -30,7 +30,8 @@ type worker struct {
 	translator translate.Translator
 	lowerer    lower.Lowerer
 	optimizer  opt.Optimizer
-	backend    amd64.Backend
+	backend    codegen.Backend
+	target     *codegen.Target // of backend
 	allocator  regalloc.Allocator
 
 	bytes  container.Arena[byte]
@@ -41,7 +42,9 @@ var idleWorkers = sync.Pool{New: func() any { return new(worker) }}
 
 func newWorker(u *unit) *worker {
 	w := idleWorkers.Get().(*worker)
-	w.unit = u
+	if w.unit = u; w.target != u.options.Target {
+		w.target, w.backend = u.options.Target, u.options.Target.NewBackend()
+	}
 	return w
 }
 

@@ -7,6 +7,3 @@
 // the scheduler's request to preempt into a call to Go, which polls the context.
 // It forwards every signal that does not come from guest code.
 package native
-
-// Features names the processor features that compiled code relies on.
-const Features = "amd64-v3"

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"github.com/tamarack/tamarack/internal/backend/amd64"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/layout"
@@ -53,7 +52,7 @@ func (m *Machine) newCallee(ref uint32) *callee {
 	if !fitIntegers(f.Type.Params) || !fitIntegers(f.Type.Results) {
 		var locs mach.Passing
 		params, results := irTypes(f.Type.Params), irTypes(f.Type.Results)
-		amd64.Convention.Assign(&locs, params, results, mach.Outgoing)
+		Target.Convention.Assign(&locs, params, results, mach.Outgoing)
 		c.passing = passing{params: places(params, locs.Params), results: places(results, locs.Results), area: locs.Area, popped: locs.Popped}
 	}
 	i := int(ref / layout.RecordSize)

@@ -13,7 +13,7 @@ import (
 
 // A Namer returns the text for target, the offset to which the instruction that
 // ends at end jumps or refers.
-type Namer func(end, target int) string
+type Namer = func(end, target int) string
 
 // Disassemble yields the offset and the text, in LLVM's Intel syntax, of each
 // instruction in code. It knows what this package emits, and gives any other byte

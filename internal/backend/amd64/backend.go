@@ -1,34 +1,50 @@
 package amd64
 
 import (
+	"bufio"
+	"math"
+
+	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
 )
 
-// A Backend compiles one function at a time, reusing its buffers. The zero Backend
-// is ready for use.
+// Target is x86-64-v3.
+var Target = &codegen.Target{
+	Arch: "amd64", Features: "amd64-v3", Convention: &Convention,
+	NewBackend: func() codegen.Backend { return new(Backend) },
+	FuncAlign:  FuncAlign, Reach: math.MaxInt32, Patch: patch,
+	EmitTrapStub: emitTrapStub, EmitStubs: emitStubs, StubSize: stubSize, StubJumpSize: stubJumpSize,
+}
+
+// Backend implements codegen.Backend. The zero Backend is ready for use.
 type Backend struct {
 	selector selector
 	emitter  emitter
 }
 
-// Select fills m with the machine instructions for f, which must be lowered and
-// hold no aliases. It adds temporaries to f. leavesInstance reports whether a call
-// may come back from another instance, by way of a tail call.
+// Select implements codegen.Backend.
 func (b *Backend) Select(m *mach.Func, f *ir.Func, leavesInstance func(call *ir.Inst) bool) {
-	b.selectFor(&Convention, m, f, leavesInstance)
+	b.selector.f = f
+	b.selector.Run(&b.selector, &Convention, m, f, leavesInstance)
 }
 
-// SelectC is Select for a function of a native object, under SystemV. It takes
-// stack slots that are aligned to at most 16 bytes, and allocations in multiples of
-// that. A tail call may not need more stack arguments than f has.
+// SelectC implements codegen.Backend, under SystemV.
 func (b *Backend) SelectC(m *mach.Func, f *ir.Func) {
-	b.selectFor(&SystemV, m, f, func(*ir.Inst) bool { return false })
+	b.selector.f = f
+	b.selector.Run(&b.selector, &SystemV, m, f, nil)
 }
 
-func (b *Backend) selectFor(convention *mach.Convention, m *mach.Func, f *ir.Func, leavesInstance func(*ir.Inst) bool) {
-	m.IR, m.Convention = f, convention
-	m.Graph.Analyze(f)
-	b.selector.Func, b.selector.f, b.selector.leavesInstance = m, f, leavesInstance
-	b.selector.selectFunc()
+// Emit implements codegen.Backend.
+func (b *Backend) Emit(p *object.Piece) {
+	e := &b.emitter
+	e.Begin(e, &e.Buffer, &b.selector.Selector)
+	e.Run(p, 0, e.frameSize(), x86.Pad)
+}
+
+// List implements codegen.Backend.
+func (b *Backend) List(w *bufio.Writer, p *object.Piece, name func(object.Symbol) string) {
+	b.emitter.List(x86.Disassemble, w, p, name)
 }

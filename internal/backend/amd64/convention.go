@@ -56,5 +56,7 @@ var SystemV = mach.Convention{
 const (
 	vectorCountReg = x86.RAX
 	cCalleeReg     = x86.R11
-	cStackAlign    = 16
 )
+
+// DWARF's numbers for the registers that frames are addressed from.
+const dwarfRBP, dwarfRSP = 6, 7

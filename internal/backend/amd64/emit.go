@@ -2,67 +2,21 @@ package amd64
 
 import (
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
-	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
-// An emitter encodes an allocated function: its blocks, then the stubs for what
-// is rare, then its constants and jump tables. Label i is the block with ID i.
+// An emitter encodes x86-64 instructions.
 type emitter struct {
 	x86.Assembler
-	mach.Tables
-	mach.Layout
-	*mach.Func
-	*frame
-
-	block *ir.Block
-	next  *ir.Block // the one that follows in the code
-	depth uint32    // how far the return address is above the stack pointer
-
-	stubs      []stub
-	jumpTables []jumpTable
-	entries    []mach.Label
-	constants  []ir.Value
-	pool       []mach.Label // by constant; 0 until it is used
+	codegen.Emitter
 }
 
-// Emit appends to p the code and tables of the function that Select filled, once
-// its registers are allocated.
-func (b *Backend) Emit(p *object.Piece) {
-	e := &b.emitter
-	e.Func, e.frame = b.selector.Func, &b.selector.frame
-	e.Assembler.Reset(len(e.IR.Blocks))
-	e.Tables.Reset()
-	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
-	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
-	e.depth = 0
-	if e.inC {
-		e.outgoing = alignUp(e.outgoing, cStackAlign)
-		e.framePointer = e.framePointer || e.locals > 0
-	}
-	e.Plan(e.Func, e.frameSize() > 0 && !e.inC, needsFrame)
-
-	if e.Framed[0] {
-		e.prologue()
-	}
-	for i, block := range e.Placed {
-		if e.block, e.next = block, nil; i+1 < len(e.Placed) {
-			e.next = e.Placed[i+1]
-		}
-		e.emitBlock(block)
-	}
-	e.next = nil
-	for i := 0; i < len(e.stubs); i++ {
-		e.emitStub(e.stubs[i])
-	}
-	e.emitData()
-	p.Code = e.Finish(p.Code, x86.Pad)
-	p.FrameSize, p.Popped = e.frameSize(), e.own.Popped
-	e.Write(p, &e.Buffer)
-}
+// AlignLoop implements codegen.Encoder.
+func (e *emitter) AlignLoop() { e.Align(FuncAlign, loopPadding) }
 
 // Loops start on a boundary if that takes little padding.
 const (
@@ -71,32 +25,16 @@ const (
 	loopPadding = 15
 )
 
-func (e *emitter) emitBlock(b *ir.Block) {
-	if e.WorthAligning(b) {
-		e.Align(FuncAlign, loopPadding)
-	}
-	e.Bind(mach.Label(b.ID))
-	if e.Framed[b.ID] {
-		e.setDepth(e.frameSize())
-	} else {
-		e.setDepth(0)
-	}
-	for i := e.Code[b.ID].Start; i < e.Code[b.ID].End; i++ {
-		inst := &e.Insts[i]
-		e.moves(e.MovesBefore(i), inst.Flags&mach.ReadsFlags != 0)
-		e.emitInst(i, inst)
-	}
-}
-
 // An encoding is an instruction whose RM may still be a constant.
 type encoding struct {
 	x86.Inst
 	constant ir.Value
 }
 
-func (e *emitter) emitInst(i uint32, inst *mach.Inst) {
+// EmitInst implements codegen.Encoder.
+func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 	op := x86.Op(inst.Op)
-	if op >= opCall {
+	if op >= opBranch {
 		e.emitControl(i, inst)
 		return
 	}
@@ -122,7 +60,7 @@ func (e *emitter) emitInst(i uint32, inst *mach.Inst) {
 		e.move(mach.Move{From: operands[1].Loc, To: operands[0].Loc, Type: e.IR.TypeOf(operands[1].Value)}, inst.Flags&mach.ReadsFlags != 0)
 	}
 	if inst.Flags&mach.Faults != 0 {
-		e.AddEvent(e.Here(), object.Event{Kind: object.Position, Value: uint32(inst.Pos)})
+		e.MarkPosition(inst.Pos)
 	}
 	if op < x86.NumOps {
 		e.emitPlain(&enc)
@@ -180,7 +118,7 @@ func (e *emitter) addAsLea(enc *encoding, to mach.Reg, from mach.Loc) bool {
 
 func (e *emitter) emitPlain(enc *encoding) {
 	if enc.constant != ir.None {
-		e.EmitRelative(enc.Inst, e.constantLabel(enc.constant))
+		e.EmitRelative(enc.Inst, e.ConstantLabel(enc.constant))
 		return
 	}
 	if enc.Op == x86.CmpImm && enc.Imm == 0 && enc.RM.Direct {
@@ -193,8 +131,6 @@ func (e *emitter) emitPlain(enc *encoding) {
 func (e *emitter) emitSequence(inst *mach.Inst, enc *encoding) {
 	result := x86.Direct(enc.Reg)
 	switch enc.Op {
-	case opCaught:
-		e.reloadPinned()
 	case opSet:
 		e.Emit(x86.Inst{Op: x86.Set, Cond: enc.Cond, RM: result})
 		e.Emit(x86.Inst{Op: x86.Movzx8, Size: 4, Reg: enc.Reg, RM: result})
@@ -207,7 +143,7 @@ func (e *emitter) emitSequence(inst *mach.Inst, enc *encoding) {
 		e.emitPlain(enc)
 		e.Bind(done)
 	case opTrapIf:
-		e.JumpIf(enc.Cond, e.trapStub(trap.Code(inst.Imm), inst.Pos))
+		e.JumpIf(enc.Cond, e.TrapStub(trap.Code(inst.Imm), inst.Pos))
 	case opDivide:
 		e.divide(inst, enc.RM)
 	case opAtomicLoop:
@@ -218,16 +154,18 @@ func (e *emitter) emitSequence(inst *mach.Inst, enc *encoding) {
 		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg, RM: x86.At(x86.RIP, 0)})
 		e.AddReloc(e.Here(), object.Symbol(inst.Imm), object.RelocAddress)
 	case opAboveOutgoing:
-		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg, RM: onStack(e.outgoing)})
+		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg, RM: onStack(e.Outgoing)})
+	case opThreadPointer: // mov reg, fs:[0]
+		e.Bytes = append(e.Bytes, 0x64, 0x48|byte(enc.Reg>>3)<<2, 0x8b, byte(enc.Reg&7)<<3|4, 0x25, 0, 0, 0, 0)
 	case opTable:
-		e.EmitRelative(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg}, e.jumpTable(int(inst.Imm)))
+		e.EmitRelative(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg}, e.JumpTable(int(inst.Imm)))
 	}
 }
 
 // divide keeps from the instruction the divisors for which it would raise a signal.
 func (e *emitter) divide(inst *mach.Inst, divisor x86.RM) {
 	e.Emit(x86.Inst{Op: x86.Test, Size: inst.Size, Reg: divisor.Base, RM: divisor})
-	e.JumpIf(x86.Equal, e.trapStub(trap.DivideByZero, inst.Pos))
+	e.JumpIf(x86.Equal, e.TrapStub(trap.DivideByZero, inst.Pos))
 	if op := ir.Op(inst.Imm); op == ir.DivU || op == ir.RemU {
 		e.zero(x86.RDX)
 		e.Emit(x86.Inst{Op: x86.Div, Size: inst.Size, RM: divisor})
@@ -235,19 +173,20 @@ func (e *emitter) divide(inst *mach.Inst, divisor x86.RM) {
 	}
 	done := e.NewLabel()
 	e.Emit(x86.Inst{Op: x86.CmpImm, Size: inst.Size, RM: divisor, Imm: -1})
-	e.JumpIf(x86.Equal, e.addStub(stub{kind: byMinusOne, inst: inst, back: done}))
+	e.JumpIf(x86.Equal, e.RareStub(inst, done))
 	e.Emit(x86.Inst{Op: x86.Cdq, Size: inst.Size})
 	e.Emit(x86.Inst{Op: x86.Idiv, Size: inst.Size, RM: divisor})
 	e.Bind(done)
 }
 
-func (e *emitter) divideByMinusOne(inst *mach.Inst) {
+// EmitRare implements codegen.Encoder: it divides by minus one.
+func (e *emitter) EmitRare(inst *mach.Inst) {
 	if ir.Op(inst.Imm) == ir.RemS {
 		e.zero(x86.RDX)
 		return
 	}
 	e.Emit(x86.Inst{Op: x86.Neg, Size: inst.Size, RM: x86.Direct(x86.RAX)})
-	e.JumpIf(x86.Overflow, e.trapStub(trap.IntegerOverflow, inst.Pos))
+	e.JumpIf(x86.Overflow, e.TrapStub(trap.IntegerOverflow, inst.Pos))
 }
 
 // atomicLoop leaves the old value in RAX. The operand is in V.

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/mach"
@@ -11,49 +12,28 @@ import (
 
 func (e *emitter) emitControl(i uint32, inst *mach.Inst) {
 	switch x86.Op(inst.Op) {
-	case opCall:
+	case codegen.OpCall:
 		e.call(i, inst)
-	case opTailCall:
+	case codegen.OpTailCall:
 		e.tailCall(inst)
-	case opReturn:
+	case codegen.OpReturn:
 		e.epilogue()
-		e.Return(e.own.Popped)
-	case opJump:
-		e.follow(0)
+		e.Return(e.Own.Popped)
+	case codegen.OpCaught:
+		e.reloadPinned()
 	case opBranch:
 		e.branch(x86.Cond(inst.Cond))
 	case opSwitch:
 		e.Emit(x86.Inst{Op: x86.Jmp, RM: x86.Direct(e.OperandsOf(inst)[0].Loc.Reg())})
-	case opTrap:
-		e.trap(trap.Code(inst.Imm), inst.Pos)
 	}
-}
-
-// follow emits what happens on the current block's edge i, and goes along it.
-func (e *emitter) follow(i int) {
-	if e.OpensFrame(e.block, i) {
-		e.prologue()
-	}
-	e.moves(e.EdgeMoves(e.block, i), false)
-	if target := e.Target(e.block, i); target != e.next {
-		e.Jump(mach.Label(target.ID))
-	}
-}
-
-// edgeLabel returns where to jump in order to take the current block's edge i.
-func (e *emitter) edgeLabel(i int) mach.Label {
-	if e.IsPlain(e.block, i) {
-		return mach.Label(e.Target(e.block, i).ID)
-	}
-	return e.addStub(stub{kind: alongEdge, edge: i})
 }
 
 func (e *emitter) branch(cond x86.Cond) {
-	last := e.FallThrough(e.block, e.next)
+	last := e.FallThrough(e.Block, e.Next)
 	if last == 0 {
 		cond = cond.Not()
 	}
-	taken := e.edgeLabel(1 - last)
+	taken := e.EdgeLabel(1 - last)
 	switch cond {
 	case floatNotEqual:
 		e.JumpIf(x86.NotEqual, taken)
@@ -66,15 +46,16 @@ func (e *emitter) branch(cond x86.Cond) {
 	default:
 		e.JumpIf(cond, taken)
 	}
-	e.follow(last)
+	e.Follow(last)
 }
 
-func (e *emitter) trap(code trap.Code, pos ir.Pos) {
-	if e.inC {
+// EmitTrap implements codegen.Encoder.
+func (e *emitter) EmitTrap(code trap.Code, pos ir.Pos) {
+	if e.InC {
 		e.Bytes = append(e.Bytes, 0x0f, 0x0b) // ud2
 		return
 	}
-	e.AddEvent(e.Here(), object.Event{Kind: object.TrapPoint, Trap: code, Value: uint32(pos)})
+	e.MarkTrap(code, pos)
 	e.toSymbol(x86.CallRelative, object.TrapStub)
 }
 
@@ -85,15 +66,15 @@ func (e *emitter) toSymbol(op x86.Op, symbol object.Symbol) {
 
 // transfer emits the call or jump instruction itself.
 func (e *emitter) transfer(inst *mach.Inst, relative, indirect x86.Op) {
-	switch callKind(inst.Scale) {
-	case toSymbol:
+	switch codegen.CallKind(inst.Scale) {
+	case codegen.ToSymbol:
 		e.toSymbol(relative, object.Symbol(inst.Imm))
-	case toAddress:
+	case codegen.ToAddress:
 		operands := e.OperandsOf(inst)
 		e.Emit(x86.Inst{Op: indirect, RM: x86.Direct(operands[len(operands)-1].Loc.Reg())})
-	case toRecord:
+	case codegen.ToRecord:
 		e.Emit(x86.Inst{Op: indirect, RM: x86.At(calleeReg, layout.RecordCode)})
-	case toRuntime:
+	case codegen.ToRuntime:
 		request(&e.Assembler, indirect, object.Request(inst.Imm))
 	}
 }
@@ -105,14 +86,15 @@ func request(a *x86.Assembler, op x86.Op, r object.Request) {
 
 // call leaves a call into another instance to a stub.
 func (e *emitter) call(i uint32, inst *mach.Inst) {
-	if e.inC {
-		e.callC(i, inst)
+	if e.InC {
+		e.transfer(inst, x86.CallRelative, x86.Call)
+		e.MarkReturnInC(i, inst, dwarfRSP, dwarfRBP)
 		return
 	}
 	done := e.NewLabel()
-	if callKind(inst.Scale) == toRecord {
+	if codegen.CallKind(inst.Scale) == codegen.ToRecord {
 		e.Emit(x86.Inst{Op: x86.Cmp, Size: 8, Reg: contextReg, RM: x86.At(calleeReg, layout.RecordContext)})
-		e.JumpIf(x86.NotEqual, e.addStub(stub{kind: acrossInstances, inst: inst, index: i, back: done}))
+		e.JumpIf(x86.NotEqual, e.CrossingStub(i, done))
 	}
 	e.callSite(i, inst)
 	if inst.Cond != 0 {
@@ -121,7 +103,8 @@ func (e *emitter) call(i uint32, inst *mach.Inst) {
 	e.Bind(done)
 }
 
-func (e *emitter) callAcrossInstances(i uint32, inst *mach.Inst) {
+// CallAcrossInstances implements codegen.Encoder.
+func (e *emitter) CallAcrossInstances(i uint32, inst *mach.Inst) {
 	e.saveContext()
 	e.switchInstance()
 	e.callSite(i, inst)
@@ -129,24 +112,19 @@ func (e *emitter) callAcrossInstances(i uint32, inst *mach.Inst) {
 }
 
 func (e *emitter) callSite(i uint32, inst *mach.Inst) {
-	e.AddEvent(e.Here(), object.Event{Kind: object.Position, Value: uint32(inst.Pos)})
+	e.MarkPosition(inst.Pos)
 	e.transfer(inst, x86.CallRelative, x86.Call)
-	site := mach.CallSite{Return: e.Here(), Popped: uint32(inst.Disp), Refs: e.StackMap(i), SlotBase: e.outgoing}
-	if inst.Flags&mach.Throws != 0 {
-		site.Handler = mach.Label(e.block.Succs[1].Block.ID)
-	}
-	e.AddCall(site)
-	e.setDepth(e.depth - site.Popped)
+	e.MarkReturn(i, inst)
 	e.grow(inst.Disp)
 }
 
 func (e *emitter) tailCall(inst *mach.Inst) {
-	if area := uint32(inst.Disp); e.inC || area == 0 && e.own.Area == 0 {
+	if area := uint32(inst.Disp); e.InC || area == 0 && e.Own.Area == 0 {
 		e.epilogue()
 	} else {
 		e.replaceFrame(area)
 	}
-	if callKind(inst.Scale) == toRecord {
+	if codegen.CallKind(inst.Scale) == codegen.ToRecord {
 		e.switchInstance()
 	}
 	e.transfer(inst, x86.JmpRelative, x86.Jmp)

@@ -2,34 +2,29 @@ package amd64
 
 import (
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/mach"
 	"github.com/tamarack/tamarack/internal/object"
 )
 
-// From the stack pointer up, a frame holds the outgoing area, the stack slots, the
-// spill slots, a copy of contextReg if it needs one, and the saved registers. Then
-// come the return address and the incoming area. There is no check for overflow:
-// the stack ends in a guard.
-//
-// Only native objects have stack slots and a frame pointer, which is saved first.
-// What they allocate as they run goes between the outgoing area and the rest.
+// The layout of a frame is that of codegen.Frame.
 
-const word = 8
+const word = codegen.Word
 
 func (e *emitter) localSize() uint32 {
-	size := e.outgoing + e.locals + e.SlotBytes
-	if e.savesContext {
+	size := e.Outgoing + e.Locals + e.SlotBytes
+	if e.SavesContext {
 		size += word
 	}
-	if e.framePointer {
-		size += -(size + e.savedSize() + word) % cStackAlign
+	if e.FramePointer {
+		size += -(size + e.savedSize() + word) % codegen.CStackAlign
 	}
 	return size
 }
 
 func (e *emitter) savedSize() uint32 {
-	if e.framePointer {
+	if e.FramePointer {
 		return word * uint32(e.Saved.Len()+1)
 	}
 	return word * uint32(e.Saved.Len())
@@ -37,89 +32,68 @@ func (e *emitter) savedSize() uint32 {
 
 func (e *emitter) frameSize() uint32 { return e.localSize() + e.savedSize() }
 
-// needsFrame reports whether inst does, for other reasons than its operands.
-func needsFrame(inst *mach.Inst) bool {
-	return x86.Op(inst.Op) == opCall || x86.Op(inst.Op) == opTailCall && inst.Disp != 0
-}
-
 func onStack(offset uint32) x86.RM { return x86.At(x86.RSP, int32(offset)) }
 
 func (e *emitter) stackAddress(loc mach.Loc) x86.RM {
-	offset := loc.Index()
-	switch loc.Kind() {
-	case mach.Outgoing:
-		return onStack(offset)
-	case mach.Local:
-		offset += e.outgoing
-	case mach.Slot:
-		offset += e.outgoing + e.locals
-	case mach.Incoming:
-		offset += e.depth + word
+	offset, fromFramePointer := e.StackOffset(loc)
+	if fromFramePointer {
+		return x86.At(x86.RBP, offset)
 	}
-	if e.dynamic {
-		return x86.At(x86.RBP, int32(offset-(e.depth-word)))
-	}
-	return onStack(offset)
+	return x86.At(x86.RSP, offset)
 }
 
-func (e *emitter) contextSlot() x86.RM { return onStack(e.outgoing + e.SlotBytes) }
-
-func (e *emitter) setDepth(depth uint32) {
-	if depth != e.depth {
-		e.depth = depth
-		e.AddEvent(e.Here(), object.Event{Kind: object.Depth, Value: depth})
-	}
-}
+func (e *emitter) contextSlot() x86.RM { return onStack(e.ContextOffset()) }
 
 // grow moves the stack pointer down, or up if bytes is negative.
 func (e *emitter) grow(bytes int32) {
 	if bytes != 0 {
 		e.Emit(x86.Inst{Op: x86.SubImm, Size: 8, RM: x86.Direct(x86.RSP), Imm: int64(bytes)})
-		e.setDepth(e.depth + uint32(bytes))
+		e.SetDepth(e.Depth + uint32(bytes))
 	}
 }
 
-func (e *emitter) prologue() {
-	if e.framePointer {
+// Prologue implements codegen.Encoder.
+func (e *emitter) Prologue() {
+	if e.FramePointer {
 		e.Emit(x86.Inst{Op: x86.Push, RM: x86.Direct(x86.RBP)})
-		e.setDepth(word)
+		e.SetDepth(word)
 		e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: x86.RBP, RM: x86.Direct(x86.RSP)})
 	}
 	for r := range e.Saved.All {
 		e.Emit(x86.Inst{Op: x86.Push, RM: x86.Direct(r)})
-		e.setDepth(e.depth + word)
+		e.SetDepth(e.Depth + word)
 	}
 	// A large frame is touched on the way down, lest it step over the guard.
 	for probed := uint32(object.ProbeInterval); probed <= e.localSize(); probed += object.ProbeInterval {
 		e.Emit(x86.Inst{Op: x86.Test, Size: 4, RM: onStack(-probed)})
 	}
 	e.grow(int32(e.localSize()))
-	if e.keepsContext {
+	if e.KeepsContext {
 		e.saveContext()
 	}
 }
 
 func (e *emitter) epilogue() {
-	if e.depth == 0 {
+	if e.Depth == 0 {
 		return
 	}
-	if e.dynamic {
+	if e.Dynamic {
 		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: x86.RSP, RM: x86.At(x86.RBP, int32(word-e.savedSize()))})
-		e.setDepth(e.savedSize())
+		e.SetDepth(e.savedSize())
 	} else {
 		e.grow(-int32(e.localSize()))
 	}
 	for left := e.Saved; left != 0; left &^= left.Last().Set() {
 		e.pop(left.Last())
 	}
-	if e.framePointer {
+	if e.FramePointer {
 		e.pop(x86.RBP)
 	}
 }
 
 func (e *emitter) pop(r mach.Reg) {
 	e.Emit(x86.Inst{Op: x86.Pop, RM: x86.Direct(r)})
-	e.setDepth(e.depth - word)
+	e.SetDepth(e.Depth - word)
 }
 
 // replaceFrame is the epilogue of a tail call that changes the stack arguments. It
@@ -127,24 +101,24 @@ func (e *emitter) pop(r mach.Reg) {
 // and puts the return address below them.
 func (e *emitter) replaceFrame(area uint32) {
 	const carrier = x86.X14 // holds no argument
-	returnAddress := e.depth
-	if e.depth != 0 {
-		at := e.depth
+	returnAddress := e.Depth
+	if e.Depth != 0 {
+		at := e.Depth
 		for r := range e.Saved.All {
 			at -= word
 			e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: r, RM: onStack(at)})
 		}
 	}
-	e.setDepth(object.UnknownDepth)
+	e.SetDepth(object.UnknownDepth)
 	e.Emit(x86.Inst{Op: x86.Vmovsd, Reg: scratchReg, RM: onStack(returnAddress)})
-	newBottom := returnAddress + e.own.Area - area
+	newBottom := returnAddress + e.Own.Area - area
 	for offset := area; offset > 0; offset -= word {
 		e.Emit(x86.Inst{Op: x86.Vmovsd, Reg: carrier, RM: onStack(offset - word)})
 		e.Emit(x86.Inst{Op: x86.VmovsdTo, Reg: carrier, RM: onStack(newBottom + offset)})
 	}
 	e.Emit(x86.Inst{Op: x86.VmovsdTo, Reg: scratchReg, RM: onStack(newBottom)})
 	e.Emit(x86.Inst{Op: x86.AddImm, Size: 8, RM: x86.Direct(x86.RSP), Imm: int64(newBottom)})
-	e.setDepth(0)
+	e.SetDepth(0)
 }
 
 func (e *emitter) saveContext() {

@@ -8,7 +8,8 @@ import (
 	"github.com/tamarack/tamarack/internal/mach"
 )
 
-func (e *emitter) moves(moves []mach.Move, keepFlags bool) {
+// EmitMoves implements codegen.Encoder.
+func (e *emitter) EmitMoves(moves []mach.Move, keepFlags bool) {
 	for _, m := range moves {
 		e.move(m, keepFlags)
 	}

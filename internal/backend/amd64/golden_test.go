@@ -21,6 +21,6 @@ func assembly(t *testing.T, source string) string {
 	module, err := validate.Validate(t.Context(), decoded)
 	must(t, err)
 	var out strings.Builder
-	must(t, compile.Dump(t.Context(), &out, module, compile.StageAsm))
+	must(t, compile.Dump(t.Context(), &out, module, compile.StageAsm, compile.Options{}))
 	return out.String()
 }

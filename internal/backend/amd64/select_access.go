@@ -12,12 +12,12 @@ import (
 // access to linear memory 0 adds memoryReg, and every offset fits 31 bits. The
 // context is only ever the base of an address.
 func (s *selector) addressOf(access *ir.Inst) address {
-	a := address{disp: int32(access.Imm), faults: ir.CanFault(access.Aux), pos: access.Pos}
+	a := address{Disp: int32(access.Imm), Faults: ir.CanFault(access.Aux), Pos: access.Pos}
 	x := access.Args[0]
 	if access.Aux == 0 {
-		a.pinned = memoryReg
+		a.Pinned = memoryReg
 		if bits, ok := s.f.Scalar(x); ok && bits <= math.MaxInt32-access.Imm {
-			a.disp += int32(bits)
+			a.Disp += int32(bits)
 		} else {
 			s.setIndex(&a, x, true)
 		}
@@ -25,18 +25,18 @@ func (s *selector) addressOf(access *ir.Inst) address {
 	}
 	switch inst := s.f.Inst(x); inst.Op {
 	case ir.Context:
-		a.pinned = contextReg
+		a.Pinned = contextReg
 	case ir.StackSlot:
-		if a.local = access.Imm < inst.Imm; a.local {
-			a.disp += int32(s.slotOffsets[x])
+		if a.Local = access.Imm < inst.Imm; a.Local {
+			a.Disp += int32(s.SlotOffsets[x])
 		} else {
-			a.base = x
+			a.Base = x
 		}
 	case ir.Add, ir.HeapAddress:
-		a.base = inst.Args[0]
+		a.Base = inst.Args[0]
 		s.setIndex(&a, inst.Args[1], true)
 	default:
-		a.base = x
+		a.Base = x
 	}
 	return a
 }
@@ -44,14 +44,14 @@ func (s *selector) addressOf(access *ir.Inst) address {
 // setIndex makes x the index of a, scaled if x is a small shift. An address has 64
 // bits, so there a 32-bit shift is taken in only if it cannot overflow.
 func (s *selector) setIndex(a *address, x ir.Value, wide bool) {
-	a.index = x
+	a.Index = x
 	shift := s.f.Inst(x)
-	if shift.Op != ir.Shl || !s.isLocal(x) {
+	if shift.Op != ir.Shl || !s.IsLocal(x) {
 		return
 	}
 	count, ok := s.f.Scalar(shift.Args[1])
 	if ok && count <= 3 && (!wide || shift.Type == ir.I64 || s.f.UpperBound(shift.Args[0]) <= math.MaxUint32>>count) {
-		a.index, a.scale = shift.Args[0], uint8(count)
+		a.Index, a.Scale = shift.Args[0], uint8(count)
 	}
 }
 
@@ -80,50 +80,50 @@ func (s *selector) load(v ir.Value, inst *ir.Inst) {
 	a, size := s.addressOf(inst), inst.Shape.Size()
 	switch {
 	case mach.ClassOf(inst.Type) == mach.Vector:
-		s.op(vectorLoads[size], 4).def(v).mem(a)
+		s.op(vectorLoads[size], 4).Def(v).Mem(a)
 	case inst.Op == ir.LoadS:
-		s.op(signExtensions[size], inst.Type.Size()).def(v).mem(a)
+		s.op(signExtensions[size], inst.Type.Size()).Def(v).Mem(a)
 	default:
-		s.op(zeroExtensions[size], max(size, 4)).def(v).mem(a)
+		s.op(zeroExtensions[size], max(size, 4)).Def(v).Mem(a)
 	}
 }
 
 func (s *selector) store(inst *ir.Inst) {
 	x, size := inst.Args[1], inst.Shape.Size()
 	if imm, ok := s.immediate(x); ok && size <= s.f.TypeOf(x).Size() {
-		s.op(x86.MovImm, size).mem(s.addressOf(inst)).imm(imm)
+		s.op(x86.MovImm, size).Mem(s.addressOf(inst)).Imm(imm)
 		return
 	}
 	if s.storeLane(inst, x, size) {
 		return
 	}
 	if mach.ClassOf(s.f.TypeOf(x)) == mach.Vector {
-		s.op(vectorStores[size], 4).in(inReg, x).mem(s.addressOf(inst))
+		s.op(vectorStores[size], 4).In(inReg, x).Mem(s.addressOf(inst))
 		return
 	}
 	if !s.updateInPlace(inst) {
-		s.op(x86.MovTo, size).in(inReg, x).mem(s.addressOf(inst))
+		s.op(x86.MovTo, size).In(inReg, x).Mem(s.addressOf(inst))
 	}
 }
 
 // updateInPlace selects a store of arithmetic on what the same place held.
 func (s *selector) updateInPlace(store *ir.Inst) bool {
 	op, size := s.f.Insts[store.Args[1]].Op, store.Shape.Size()
-	update, ok := s.owned(store.Args[1], op)
+	update, ok := s.Owned(store.Args[1], op)
 	if !ok || int(op) >= len(arithmetic) || arithmetic[op].toMemory == 0 || !update.Shape.IsInt() {
 		return false
 	}
 	for i, old := range update.Args[:2] {
 		load, other := s.f.Inst(old), update.Args[1-i]
-		if i == 1 && !op.Has(ir.Commutative) || !s.canFold(old, size) ||
+		if i == 1 && !op.Has(ir.Commutative) || !s.CanFold(old, size) ||
 			load.Args[0] != store.Args[0] || load.Imm != store.Imm || load.Aux != store.Aux {
 			continue
 		}
-		s.values[old].folded = true
+		s.Fold(old)
 		if imm, ok := s.immediate(other); ok {
-			s.op(arithmetic[op].withImm, size).mem(s.addressOf(load)).imm(imm)
+			s.op(arithmetic[op].withImm, size).Mem(s.addressOf(load)).Imm(imm)
 		} else {
-			s.op(arithmetic[op].toMemory, size).in(inReg, other).mem(s.addressOf(load))
+			s.op(arithmetic[op].toMemory, size).In(inReg, other).Mem(s.addressOf(load))
 		}
 		return true
 	}
@@ -142,30 +142,30 @@ var atomicUpdates = map[ir.Op]struct{ locked, repeated x86.Op }{
 
 func (s *selector) atomic(v ir.Value, inst *ir.Inst) {
 	a, size, x := s.addressOf(inst), inst.Shape.Size(), inst.Args[1]
-	update, needed := atomicUpdates[inst.Op], s.values[v].needed
+	update, needed := atomicUpdates[inst.Op], s.IsNeeded(v)
 	if update.locked != 0 && !needed {
-		s.op(update.locked, size).in(inReg, x).mem(a)
+		s.op(update.locked, size).In(inReg, x).Mem(a)
 		return
 	}
-	old := s.temp(ir.I64)
+	old := s.Temp(ir.I64)
 	switch inst.Op {
 	case ir.AtomicStore, ir.AtomicXchg:
-		s.op(x86.Xchg, size).tied(inReg, old, x).mem(a)
+		s.op(x86.Xchg, size).Tied(inReg, old, x).Mem(a)
 	case ir.AtomicSub:
-		negated := s.temp(ir.I64)
-		s.op(x86.Neg, 8).tied(inRM, negated, x)
+		negated := s.Temp(ir.I64)
+		s.op(x86.Neg, 8).Tied(inRM, negated, x)
 		x = negated
 		fallthrough
 	case ir.AtomicAdd:
-		s.op(x86.LockXadd, size).tied(inReg, old, x).mem(a)
+		s.op(x86.LockXadd, size).Tied(inReg, old, x).Mem(a)
 	case ir.AtomicCmpxchg:
-		s.op(x86.LockCmpxchg, size).fixedDef(old, x86.RAX.Loc()).fixedUse(x, x86.RAX.Loc()).in(inReg, inst.Args[2]).mem(a)
+		s.op(x86.LockCmpxchg, size).FixedDef(old, x86.RAX.Loc()).FixedUse(x, x86.RAX.Loc()).In(inReg, inst.Args[2]).Mem(a)
 	default:
-		s.op(opAtomicLoop, size).fixedDef(old, x86.RAX.Loc()).
-			add(mach.Operand{Value: s.temp(ir.I64), Role: mach.EarlyDef, Field: inReg}).
-			in(inV, x).mem(a).imm(int64(update.repeated))
+		s.op(opAtomicLoop, size).FixedDef(old, x86.RAX.Loc()).
+			Add(mach.Operand{Value: s.Temp(ir.I64), Role: mach.EarlyDef, Field: inReg}).
+			In(inV, x).Mem(a).Imm(int64(update.repeated))
 	}
 	if needed {
-		s.op(zeroExtensions[size], max(size, 4)).def(v).rm(anywhere(old))
+		s.op(zeroExtensions[size], max(size, 4)).Def(v).RM(anywhere(old))
 	}
 }

@@ -22,8 +22,8 @@ var conditions = [...]x86.Cond{
 
 // branchCondition sets the flags, and returns the condition under which v is not zero.
 func (s *selector) branchCondition(v ir.Value) x86.Cond {
-	if inst := *s.f.Inst(v); inst.Op.IsComparison() && s.isLocal(v) {
-		return s.compare(&inst, s.values[v].uses == 1)
+	if inst := *s.f.Inst(v); inst.Op.IsComparison() && s.IsLocal(v) {
+		return s.compare(&inst, s.IsUsedOnce(v))
 	}
 	return s.test(v, true)
 }
@@ -34,7 +34,7 @@ func (s *selector) condition(v ir.Value) x86.Cond {
 	if cond < floatEqual {
 		return cond
 	}
-	holds := s.temp(ir.I32)
+	holds := s.Temp(ir.I32)
 	s.setOnCondition(holds, cond)
 	return s.test(holds, false)
 }
@@ -45,20 +45,20 @@ func (s *selector) test(x ir.Value, once bool) x86.Cond {
 	if lanes, ok := s.ownedLaneTest(x); ok && once {
 		return s.testLanes(&lanes)
 	}
-	and, ok := s.owned(x, ir.And)
+	and, ok := s.Owned(x, ir.And)
 	if !ok || !once {
 		return s.compareWithImm(ir.Ne, x, 0, once)
 	}
 	size := and.Type.Size()
 	if imm, ok := s.immediate(and.Args[1]); ok {
 		src, size := s.comparand(and.Args[0], uint64(imm), true)
-		if src.value != ir.None && imm>>8 == 0 {
+		if src.Value != ir.None && imm>>8 == 0 {
 			size = 1
 		}
-		s.op(x86.TestImm, size).rm(src).imm(imm)
+		s.op(x86.TestImm, size).RM(src).Imm(imm)
 	} else {
 		src := s.operand(and.Args[1], size)
-		s.op(x86.Test, size).in(inReg, and.Args[0]).rm(src)
+		s.op(x86.Test, size).In(inReg, and.Args[0]).RM(src)
 	}
 	return x86.NotEqual
 }
@@ -67,7 +67,7 @@ func (s *selector) test(x ir.Value, once bool) x86.Cond {
 // of a narrow load if both fit it.
 func (s *selector) comparand(x ir.Value, c uint64, unsigned bool) (source, int) {
 	size := s.f.TypeOf(x).Size()
-	if unsigned && c <= 0xff && s.canFold(x, 1) {
+	if unsigned && c <= 0xff && s.CanFold(x, 1) {
 		size = 1
 	}
 	return s.operand(x, size), size
@@ -79,7 +79,7 @@ func (s *selector) compareWithImm(op ir.Op, x ir.Value, imm int64, once bool) x8
 	if once {
 		src, size = s.comparand(x, uint64(imm), cond < x86.Less)
 	}
-	s.op(x86.CmpImm, size).rm(src).imm(imm)
+	s.op(x86.CmpImm, size).RM(src).Imm(imm)
 	return cond
 }
 
@@ -99,12 +99,12 @@ func (s *selector) compare(inst *ir.Inst, once bool) x86.Cond {
 	}
 	src := anywhere(y)
 	if once {
-		if s.canFold(x, size) && !s.canFold(y, size) {
+		if s.CanFold(x, size) && !s.CanFold(y, size) {
 			op, x, y = op.Swapped(), y, x
 		}
 		src = s.operand(y, size)
 	}
-	s.op(x86.Cmp, size).in(inReg, s.narrowed(x, size)).rm(src)
+	s.op(x86.Cmp, size).In(inReg, s.Narrowed(x, size)).RM(src)
 	return conditions[op]
 }
 
@@ -120,7 +120,7 @@ func (s *selector) compareFloats(inst *ir.Inst, once bool) x86.Cond {
 	if once {
 		src = s.operand(y, inst.Shape.Size())
 	}
-	s.op(compare, 4).in(inReg, x).rm(src)
+	s.op(compare, 4).In(inReg, x).RM(src)
 	switch op {
 	case ir.Eq:
 		return floatEqual
@@ -133,17 +133,17 @@ func (s *selector) compareFloats(inst *ir.Inst, once bool) x86.Cond {
 // setOnCondition makes v 1 if cond holds, and else 0.
 func (s *selector) setOnCondition(v ir.Value, cond x86.Cond) {
 	if cond < floatEqual {
-		s.op(opSet, 4).def(v).when(cond)
+		s.op(opSet, 4).Def(v).When(uint8(cond))
 		return
 	}
 	first, second, join := x86.Equal, x86.NoParity, x86.And
 	if cond == floatNotEqual {
 		first, second, join = first.Not(), second.Not(), x86.Or
 	}
-	a, b := s.temp(ir.I32), s.temp(ir.I32)
+	a, b := s.Temp(ir.I32), s.Temp(ir.I32)
 	s.setOnCondition(a, first)
 	s.setOnCondition(b, second)
-	s.op(join, 4).tied(inReg, v, a).rm(anywhere(b)).flag(mach.Commutes)
+	s.op(join, 4).Tied(inReg, v, a).RM(anywhere(b)).Flag(mach.Commutes)
 }
 
 func (s *selector) choose(v ir.Value, inst *ir.Inst) {
@@ -154,24 +154,26 @@ func (s *selector) choose(v ir.Value, inst *ir.Inst) {
 	if mach.ClassOf(inst.Type) == mach.Vector {
 		op = opMoveIf
 	}
-	s.op(op, inst.Type.Size()).tied(inReg, v, inst.Args[2]).rm(anywhere(inst.Args[1])).when(cond).flag(mach.Commutes)
+	s.op(op, inst.Type.Size()).Tied(inReg, v, inst.Args[2]).RM(anywhere(inst.Args[1])).When(uint8(cond)).Flag(mach.Commutes)
 }
 
-func (s *selector) trapIf(cond x86.Cond, code uint32) { s.op(opTrapIf, 0).when(cond).imm(int64(code)) }
+func (s *selector) trapIf(cond x86.Cond, code uint32) {
+	s.op(opTrapIf, 0).When(uint8(cond)).Imm(int64(code))
+}
 
 // bound checks an index, and masks it to zero on the path that was only predicted.
 func (s *selector) bound(v ir.Value, inst *ir.Inst) {
 	index, size := inst.Args[0], inst.Type.Size()
 	if imm, ok := s.immediate(inst.Args[1]); ok {
-		s.op(x86.CmpImm, size).rm(anywhere(index)).imm(imm)
+		s.op(x86.CmpImm, size).RM(anywhere(index)).Imm(imm)
 	} else {
 		limit := s.operand(inst.Args[1], size)
-		s.op(x86.Cmp, size).in(inReg, index).rm(limit)
+		s.op(x86.Cmp, size).In(inReg, index).RM(limit)
 	}
 	s.trapIf(x86.AboveEqual, inst.Aux)
-	if s.values[v].needed {
-		mask := s.temp(inst.Type)
-		s.op(opMask, size).def(mask).when(x86.Below)
-		s.op(x86.And, size).tied(inReg, v, mask).rm(anywhere(index)).flag(mach.Commutes)
+	if s.IsNeeded(v) {
+		mask := s.Temp(inst.Type)
+		s.op(opMask, size).Def(mask).When(uint8(x86.Below))
+		s.op(x86.And, size).Tied(inReg, v, mask).RM(anywhere(index)).Flag(mach.Commutes)
 	}
 }

@@ -124,7 +124,7 @@ func (s *selector) chooseByFloats(v ir.Value, inst *ir.Inst) bool {
 		s.define(v, s.binaryImm(floatOps[ir.Min][shape], a, anywhere(b), 0))
 	case x == a && y == b && op == ir.Gt:
 		s.define(v, s.binaryImm(floatOps[ir.Max][shape], a, anywhere(b), 0))
-	case s.isLocal(condition):
+	case s.IsLocal(condition):
 		if s.f.Insts[x].Op == ir.Const {
 			op, x, y = op.Swapped(), y, x
 		}

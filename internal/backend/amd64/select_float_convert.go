@@ -44,9 +44,9 @@ func (s *selector) reinterpret(to ir.Type, x ir.Value) ir.Value {
 	if to.IsFloat() {
 		return s.toVector(s.operand(x, size), size)
 	}
-	if s.canFold(x, size) {
-		src, result := s.operand(x, size), s.temp(to)
-		s.op(x86.Mov, size).def(result).rm(src)
+	if s.CanFold(x, size) {
+		src, result := s.operand(x, size), s.Temp(to)
+		s.op(x86.Mov, size).Def(result).RM(src)
 		return result
 	}
 	return s.fromVector(x86.VmovdTo, to, x, 0)
@@ -54,16 +54,16 @@ func (s *selector) reinterpret(to ir.Type, x ir.Value) ir.Value {
 
 // fromVector emits an instruction that writes a lane of x to a general register.
 func (s *selector) fromVector(op x86.Op, to ir.Type, x ir.Value, lane uint64) ir.Value {
-	result := s.temp(to)
-	s.op(op, to.Size()).defIn(inRM, result).in(inReg, x).imm(int64(lane))
+	result := s.Temp(to)
+	s.op(op, to.Size()).DefIn(inRM, result).In(inReg, x).Imm(int64(lane))
 	return result
 }
 
 // convert converts a signed integer. The upper lanes come from a constant, so
 // that the instruction waits for no earlier result.
 func (s *selector) convert(to ir.Type, x source, size int) ir.Value {
-	result := s.temp(to)
-	s.op(fromInteger[to], size).def(result).in(inV, s.zeros()).rm(x)
+	result := s.Temp(to)
+	s.op(fromInteger[to], size).Def(result).In(inV, s.zeros()).RM(x)
 	return result
 }
 
@@ -83,36 +83,36 @@ func (s *selector) convertUnsigned(to ir.Type, x ir.Value) ir.Value {
 	}
 	// From 2^63 on, convert half of x, with the lost bit kept for rounding, and double it.
 	half := s.update(x86.Or, s.updateImm(x86.ShrImm, x, 1), s.updateImm(x86.AndImm, x, 1))
-	s.op(x86.CmpImm, 8).rm(anywhere(x)).imm(0)
+	s.op(x86.CmpImm, 8).RM(anywhere(x)).Imm(0)
 	value := s.convert(to, anywhere(s.replaceIf(x86.Less, ir.I64, x, half)), 8)
 	return s.blend(x86.Vblendvpd, anywhere(s.binary(x86.Vaddss, value, value)), value, bits)
 }
 
 // update, updateImm and replaceIf are steps of a sequence in general registers.
 func (s *selector) update(op x86.Op, x, y ir.Value) ir.Value {
-	result := s.temp(ir.I64)
-	s.op(op, 8).tied(inReg, result, x).rm(anywhere(y))
+	result := s.Temp(ir.I64)
+	s.op(op, 8).Tied(inReg, result, x).RM(anywhere(y))
 	return result
 }
 
 func (s *selector) updateImm(op x86.Op, x ir.Value, imm int64) ir.Value {
 	t := s.f.TypeOf(x)
-	result := s.temp(t)
-	s.op(op, t.Size()).tied(inRM, result, x).imm(imm)
+	result := s.Temp(t)
+	s.op(op, t.Size()).Tied(inRM, result, x).Imm(imm)
 	return result
 }
 
 func (s *selector) replaceIf(cond x86.Cond, t ir.Type, x, with ir.Value) ir.Value {
-	result := s.temp(t)
-	s.op(x86.Cmov, t.Size()).tied(inReg, result, x).rm(anywhere(with)).when(cond)
+	result := s.Temp(t)
+	s.op(x86.Cmov, t.Size()).Tied(inReg, result, x).RM(anywhere(with)).When(uint8(cond))
 	return result
 }
 
 // truncate is right for the values of x, a float of type from, that fit the result.
 func (s *selector) truncate(to, from ir.Type, x ir.Value, signed bool) ir.Value {
 	if signed {
-		result := s.temp(to)
-		s.op(toInteger[from], to.Size()).def(result).rm(anywhere(x))
+		result := s.Temp(to)
+		s.op(toInteger[from], to.Size()).Def(result).RM(anywhere(x))
 		return result
 	}
 	small := s.truncate(ir.I64, from, x, true)
@@ -135,7 +135,7 @@ func limitOf(t ir.Type, signed bool) float64 {
 func (s *selector) compareWithConst(x ir.Value, c float64) {
 	t := s.f.TypeOf(x)
 	limit := s.floatConst(t, c)
-	s.op(flagCompares[t], 4).in(inReg, x).rm(anywhere(limit))
+	s.op(flagCompares[t], 4).In(inReg, x).RM(anywhere(limit))
 }
 
 func (s *selector) truncateOrTrap(to ir.Type, x ir.Value, signed bool) ir.Value {

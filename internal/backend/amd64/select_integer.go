@@ -50,7 +50,7 @@ func (s *selector) integer(v ir.Value, inst *ir.Inst) {
 			s.twoAddress(v, inst)
 		}
 	case ir.HeapAddress:
-		s.op(x86.Lea, 8).def(v).mem(address{base: x, index: y})
+		s.op(x86.Lea, 8).Def(v).Mem(address{Base: x, Index: y})
 	case ir.Shl, ir.ShrS, ir.ShrU, ir.Rotl, ir.Rotr:
 		s.shift(v, inst)
 	case ir.DivS, ir.DivU, ir.RemS, ir.RemU:
@@ -60,27 +60,19 @@ func (s *selector) integer(v ir.Value, inst *ir.Inst) {
 		if inst.Op == ir.MulHighS {
 			op = x86.ImulWide
 		}
-		s.op(op, 8).fixedDef(v, x86.RDX.Loc()).fixedDef(s.temp(ir.I64), x86.RAX.Loc()).fixedUse(x, x86.RAX.Loc()).rm(src)
+		s.op(op, 8).FixedDef(v, x86.RDX.Loc()).FixedDef(s.Temp(ir.I64), x86.RAX.Loc()).FixedUse(x, x86.RAX.Loc()).RM(src)
 	case ir.ByteSwap:
-		s.op(x86.Bswap, size).tied(inRM, v, x)
+		s.op(x86.Bswap, size).Tied(inRM, v, x)
 	case ir.Reinterpret:
-		s.op(opCopy, size).tied(inReg, v, x)
+		s.op(opCopy, size).Tied(inReg, v, x)
 	default:
 		unary := unaries[inst.Op]
 		if unary.from == 0 {
 			unary.from = size
 		}
 		src := s.operand(x, unary.from)
-		s.op(unary.op, size).def(v).rm(src)
+		s.op(unary.op, size).Def(v).RM(src)
 	}
-}
-
-// narrowed returns x as an operand of an operation of the given size.
-func (s *selector) narrowed(x ir.Value, size int) ir.Value {
-	if size == 4 {
-		return s.low(x)
-	}
-	return x
 }
 
 func (s *selector) twoAddress(v ir.Value, inst *ir.Inst) {
@@ -88,20 +80,20 @@ func (s *selector) twoAddress(v ir.Value, inst *ir.Inst) {
 	if imm, ok := s.immediate(y); ok {
 		if inst.Op == ir.Mul {
 			src := s.operand(x, size)
-			s.op(x86.ImulImm, size).def(v).rm(src).imm(imm)
+			s.op(x86.ImulImm, size).Def(v).RM(src).Imm(imm)
 		} else {
-			s.op(forms.withImm, size).tied(inRM, v, s.narrowed(x, size)).imm(imm)
+			s.op(forms.withImm, size).Tied(inRM, v, s.Narrowed(x, size)).Imm(imm)
 		}
 		return
 	}
 	commutes := inst.Op.Has(ir.Commutative)
-	if commutes && s.canFold(x, size) && !s.canFold(y, size) {
+	if commutes && s.CanFold(x, size) && !s.CanFold(y, size) {
 		x, y = y, x
 	}
 	src := s.operand(y, size)
-	b := s.op(forms.plain, size).tied(inReg, v, s.narrowed(x, size)).rm(src)
-	if commutes && src.value != ir.None {
-		b.flag(mach.Commutes)
+	b := s.op(forms.plain, size).Tied(inReg, v, s.Narrowed(x, size)).RM(src)
+	if commutes && src.Value != ir.None {
+		b.Flag(mach.Commutes)
 	}
 }
 
@@ -112,37 +104,37 @@ func (s *selector) asAddress(v ir.Value, inst *ir.Inst) bool {
 	var a address
 	switch {
 	case inst.Op == ir.Mul && hasImm && (imm == 3 || imm == 5 || imm == 9):
-		a = address{base: x, index: x, scale: [...]uint8{3: 1, 5: 2, 9: 3}[imm]}
+		a = address{Base: x, Index: x, Scale: [...]uint8{3: 1, 5: 2, 9: 3}[imm]}
 	case inst.Op != ir.Add:
 		return false
 	case hasImm:
-		a.disp = int32(imm)
-		if sum, ok := s.owned(x, ir.Add); ok && !s.canFold(sum.Args[0], size) && !s.canFold(sum.Args[1], size) {
+		a.Disp = int32(imm)
+		if sum, ok := s.Owned(x, ir.Add); ok && !s.CanFold(sum.Args[0], size) && !s.CanFold(sum.Args[1], size) {
 			s.setSum(&a, sum.Args[0], sum.Args[1])
-		} else if s.setScaled(&a, x); a.scale == 0 {
+		} else if s.setScaled(&a, x); a.Scale == 0 {
 			return false
 		}
 	default:
-		if s.setSum(&a, x, y); a.scale == 0 {
+		if s.setSum(&a, x, y); a.Scale == 0 {
 			return false
 		}
 	}
-	s.op(x86.Lea, size).def(v).mem(a)
+	s.op(x86.Lea, size).Def(v).Mem(a)
 	return true
 }
 
 func (s *selector) setSum(a *address, x, y ir.Value) {
-	a.base = x
-	if s.setScaled(a, y); a.scale == 0 {
-		a.base = y
+	a.Base = x
+	if s.setScaled(a, y); a.Scale == 0 {
+		a.Base = y
 		s.setScaled(a, x)
 	}
 }
 
 // setScaled is setIndex for a shift that nothing else uses.
 func (s *selector) setScaled(a *address, x ir.Value) {
-	a.index = x
-	if _, ok := s.owned(x, ir.Shl); ok {
+	a.Index = x
+	if _, ok := s.Owned(x, ir.Shl); ok {
 		s.setIndex(a, x, false)
 	}
 }
@@ -153,35 +145,30 @@ func (s *selector) idiom(v ir.Value, inst *ir.Inst) bool {
 	c, isConst := s.f.Scalar(y)
 	switch {
 	case inst.Op == ir.Xor && isConst && c == inst.Type.Mask():
-		s.op(x86.Not, size).tied(inRM, v, x)
-	case inst.Op == ir.Sub && s.isZero(x):
-		s.op(x86.Neg, size).tied(inRM, v, y)
+		s.op(x86.Not, size).Tied(inRM, v, x)
+	case inst.Op == ir.Sub && s.IsZero(x):
+		s.op(x86.Neg, size).Tied(inRM, v, y)
 	case inst.Op != ir.And:
 		return false
 	case isConst && c == math.MaxUint8:
-		s.op(x86.Movzx8, 4).def(v).rm(anywhere(s.low(x)))
+		s.op(x86.Movzx8, 4).Def(v).RM(anywhere(s.Low(x)))
 	case isConst && c == math.MaxUint16:
-		s.op(x86.Movzx16, 4).def(v).rm(anywhere(s.low(x)))
+		s.op(x86.Movzx16, 4).Def(v).RM(anywhere(s.Low(x)))
 	case isConst && c <= math.MaxUint32:
-		s.op(x86.AndImm, 4).tied(inRM, v, s.low(x)).imm(int64(int32(c)))
+		s.op(x86.AndImm, 4).Tied(inRM, v, s.Low(x)).Imm(int64(int32(c)))
 	default:
 		return s.andNot(v, x, y) || s.andNot(v, y, x)
 	}
 	return true
 }
 
-func (s *selector) isZero(v ir.Value) bool {
-	bits, ok := s.f.Scalar(v)
-	return ok && bits == 0
-}
-
 func (s *selector) andNot(v, inverted, other ir.Value) bool {
-	not, ok := s.owned(inverted, ir.Xor)
+	not, ok := s.Owned(inverted, ir.Xor)
 	if c, isConst := s.f.Scalar(not.Args[1]); !ok || !isConst || c != not.Type.Mask() {
 		return false
 	}
 	src := s.operand(other, not.Type.Size())
-	s.op(x86.Andn, not.Type.Size()).def(v).in(inV, not.Args[0]).rm(src)
+	s.op(x86.Andn, not.Type.Size()).Def(v).In(inV, not.Args[0]).RM(src)
 	return true
 }
 
@@ -195,22 +182,22 @@ func (s *selector) shift(v ir.Value, inst *ir.Inst) {
 	switch count %= inst.Type.Bits(); {
 	case isConst && rotates:
 		src := s.operand(x, size)
-		s.op(x86.Rorx, size).def(v).rm(src).imm(int64(count))
+		s.op(x86.Rorx, size).Def(v).RM(src).Imm(int64(count))
 	case isConst:
-		s.op(forms.byImm, size).tied(inRM, v, s.narrowed(x, size)).imm(int64(count))
+		s.op(forms.byImm, size).Tied(inRM, v, s.Narrowed(x, size)).Imm(int64(count))
 	case rotates:
-		s.op(forms.byReg, size).tied(inRM, v, x).fixedUse(s.low(y), x86.RCX.Loc())
+		s.op(forms.byReg, size).Tied(inRM, v, x).FixedUse(s.Low(y), x86.RCX.Loc())
 	default:
 		src := s.operand(x, size)
-		s.op(forms.byReg, size).def(v).in(inV, s.low(y)).rm(src)
+		s.op(forms.byReg, size).Def(v).In(inV, s.Low(y)).RM(src)
 	}
 }
 
 func (s *selector) divide(v ir.Value, inst *ir.Inst) {
-	quotient, remainder := v, s.temp(inst.Type)
+	quotient, remainder := v, s.Temp(inst.Type)
 	if inst.Op == ir.RemS || inst.Op == ir.RemU {
 		quotient, remainder = remainder, quotient
 	}
-	s.op(opDivide, inst.Type.Size()).fixedDef(quotient, x86.RAX.Loc()).fixedDef(remainder, x86.RDX.Loc()).
-		fixedUse(inst.Args[0], x86.RAX.Loc()).in(inRM, inst.Args[1]).imm(int64(inst.Op))
+	s.op(opDivide, inst.Type.Size()).FixedDef(quotient, x86.RAX.Loc()).FixedDef(remainder, x86.RDX.Loc()).
+		FixedUse(inst.Args[0], x86.RAX.Loc()).In(inRM, inst.Args[1]).Imm(int64(inst.Op))
 }

@@ -59,7 +59,7 @@ func (s *selector) vector(v ir.Value, inst *ir.Inst) {
 		s.setOnCondition(v, s.testLanes(inst))
 	case ir.RelaxedMadd, ir.RelaxedNmadd:
 		factor := s.operand(y, 16)
-		s.op(vectorOps[op][shape], 4).tied(inReg, v, z).in(inV, x).rm(factor)
+		s.op(vectorOps[op][shape], 4).Tied(inReg, v, z).In(inV, x).RM(factor)
 	default:
 		s.define(v, s.vectorSequence(inst))
 	}
@@ -74,10 +74,10 @@ func (s *selector) oneInstruction(op ir.Op, shape ir.Type, x, y ir.Value) ir.Val
 	case ir.Andnot, ir.Pmin, ir.Pmax, ir.RelaxedDotS:
 		x, y = y, x
 	case ir.And:
-		if not, ok := s.owned(x, ir.Not); ok {
+		if not, ok := s.Owned(x, ir.Not); ok {
 			return s.oneInstruction(ir.Andnot, shape, y, not.Args[0])
 		}
-		if not, ok := s.owned(y, ir.Not); ok {
+		if not, ok := s.Owned(y, ir.Not); ok {
 			return s.oneInstruction(ir.Andnot, shape, x, not.Args[0])
 		}
 	}

@@ -53,7 +53,7 @@ func (s *selector) multiplyLanes(shape ir.Type, x, y ir.Value) ir.Value {
 	}
 	// With zeros in the upper words of one factor, a dot product is the product.
 	for range 2 {
-		if words, ok := s.owned(y, ir.ExtendLowS); ok && signed {
+		if words, ok := s.Owned(y, ir.ExtendLowS); ok && signed {
 			return s.binary(x86.Vpmaddwd, x, s.extendHalf(shape, words.Args[0], false, false))
 		}
 		x, y = y, x
@@ -83,11 +83,11 @@ func (s *selector) extendHalf(to ir.Type, x ir.Value, high, signed bool) ir.Valu
 	if signed {
 		op = ir.ExtendLowS
 	}
-	if inner, ok := s.owned(x, op); ok && !high && inner.Shape.Lane().Size() == size {
+	if inner, ok := s.Owned(x, op); ok && !high && inner.Shape.Lane().Size() == size {
 		return s.unary(doubleExtensions[op][to], s.operand(inner.Args[0], 4))
 	}
 	// Compilers often reach the upper half through a shuffle.
-	if shuffle, ok := s.owned(x, ir.Shuffle); ok && !high {
+	if shuffle, ok := s.Owned(x, ir.Shuffle); ok && !high {
 		if p := s.picksOf(shuffle.Args[2]); [8]byte(p[:8]) == [8]byte(inPlace[8:]) {
 			x, high = shuffle.Args[0], true
 		}

@@ -16,7 +16,7 @@ var (
 // if x is a lane that its user may read in place.
 func (s *selector) ownedLane(x ir.Value, size int) (vector ir.Value, offset int, ok bool) {
 	op := s.f.Insts[x].Op
-	extract, ok := s.owned(x, op)
+	extract, ok := s.Owned(x, op)
 	if !ok || op < ir.ExtractLane || op > ir.ExtractLaneU || extract.Shape.Lane().Size() < size {
 		return ir.None, 0, false
 	}
@@ -28,8 +28,8 @@ func (s *selector) splat(lane ir.Type, x ir.Value) ir.Value {
 	if vector, offset, ok := s.ownedLane(x, size); ok {
 		return s.permute(vector, everywhere(offset, size))
 	}
-	if !lane.IsFloat() && !s.canFold(x, size) {
-		x = s.toVector(anywhere(s.narrowed(x, max(size, 4))), max(size, 4))
+	if !lane.IsFloat() && !s.CanFold(x, size) {
+		x = s.toVector(anywhere(s.Narrowed(x, max(size, 4))), max(size, 4))
 	}
 	return s.unary(broadcasts[size], s.operand(x, size))
 }
@@ -50,8 +50,8 @@ func (s *selector) extractLane(inst *ir.Inst) ir.Value {
 	if inst.Op != ir.ExtractLaneS {
 		return bits
 	}
-	result := s.temp(ir.I32)
-	s.op(signExtensions[size], 4).def(result).rm(anywhere(bits))
+	result := s.Temp(ir.I32)
+	s.op(signExtensions[size], 4).Def(result).RM(anywhere(bits))
 	return result
 }
 
@@ -65,7 +65,7 @@ func (s *selector) storeLane(store *ir.Inst, x ir.Value, size int) bool {
 	if offset == 0 && size >= 4 {
 		op = vectorStores[size]
 	}
-	s.op(op, 4).in(inReg, vector).mem(s.addressOf(store)).imm(int64(offset / size))
+	s.op(op, 4).In(inReg, vector).Mem(s.addressOf(store)).Imm(int64(offset / size))
 	return true
 }
 
@@ -81,7 +81,7 @@ func (s *selector) replaceLane(lane ir.Type, x, y ir.Value, index uint64) ir.Val
 	switch {
 	case lane == ir.F32:
 		return s.binaryImm(x86.Vinsertps, x, s.operand(y, size), int64(index)<<4)
-	case lane != ir.F64 || s.canFold(y, size):
+	case lane != ir.F64 || s.CanFold(y, size):
 		return s.binaryImm(insertions[size], x, s.operand(y, size), int64(index))
 	case index == 0:
 		return s.binaryImm(x86.Vpblendd, x, s.whole(y), 0b0011)

@@ -24,7 +24,7 @@ func (s *selector) upright(m mask) ir.Value {
 
 // maskOf returns x for a user that takes an inversion for free.
 func (s *selector) maskOf(x ir.Value) mask {
-	inst, ok := s.owned(x, s.f.Insts[x].Op)
+	inst, ok := s.Owned(x, s.f.Insts[x].Op)
 	switch {
 	case ok && inst.Op.IsComparison():
 		return s.compareLanes(&inst)
@@ -38,7 +38,7 @@ func (s *selector) maskOf(x ir.Value) mask {
 // minimum and maximum.
 func (s *selector) compareLanes(inst *ir.Inst) mask {
 	op, shape, x, y := inst.Op, inst.Shape, inst.Args[0], inst.Args[1]
-	if s.suitsMemory(x, 16) && !s.canFold(y, 16) {
+	if s.suitsMemory(x, 16) && !s.CanFold(y, 16) {
 		op, x, y = op.Swapped(), y, x
 	}
 	if shape.Lane().IsFloat() {
@@ -113,10 +113,10 @@ func (s *selector) asBlend(control ir.Value) (p picks, ok bool) {
 
 // ownedLaneTest returns x's instruction if it is one for testLanes that its user may compute.
 func (s *selector) ownedLaneTest(x ir.Value) (ir.Inst, bool) {
-	if inst, ok := s.owned(x, ir.AnyTrue); ok {
+	if inst, ok := s.Owned(x, ir.AnyTrue); ok {
 		return inst, true
 	}
-	return s.owned(x, ir.AllTrue)
+	return s.Owned(x, ir.AllTrue)
 }
 
 // testLanes sets the flags, and returns the condition under which an AnyTrue or
@@ -124,9 +124,9 @@ func (s *selector) ownedLaneTest(x ir.Value) (ir.Inst, bool) {
 func (s *selector) testLanes(inst *ir.Inst) x86.Cond {
 	x := inst.Args[0]
 	if inst.Op == ir.AnyTrue {
-		if and, ok := s.owned(x, ir.And); ok {
+		if and, ok := s.Owned(x, ir.And); ok {
 			src := s.operand(and.Args[1], 16)
-			s.op(x86.Vptest, 4).in(inReg, and.Args[0]).rm(src)
+			s.op(x86.Vptest, 4).In(inReg, and.Args[0]).RM(src)
 			return x86.NotEqual
 		}
 		return s.isEmpty(s.maskOf(x)).Not()
@@ -141,10 +141,10 @@ func (s *selector) testLanes(inst *ir.Inst) x86.Cond {
 func (s *selector) isEmpty(m mask) x86.Cond {
 	if m.inverted {
 		ones := s.ones()
-		s.op(x86.Vptest, 4).in(inReg, m.value).rm(anywhere(ones))
+		s.op(x86.Vptest, 4).In(inReg, m.value).RM(anywhere(ones))
 		return x86.Below
 	}
-	s.op(x86.Vptest, 4).in(inReg, m.value).in(inRM, m.value)
+	s.op(x86.Vptest, 4).In(inReg, m.value).In(inRM, m.value)
 	return x86.Equal
 }
 
@@ -154,7 +154,7 @@ func (s *selector) bitmask(shape ir.Type, x ir.Value) ir.Value {
 	if shape == ir.I16x8 {
 		x = s.binary(x86.Vpacksswb, x, s.zeros())
 	}
-	result := s.temp(ir.I32)
-	s.op(signGathers[shape], 4).def(result).in(inRM, x)
+	result := s.Temp(ir.I32)
+	s.op(signGathers[shape], 4).Def(result).In(inRM, x)
 	return result
 }

@@ -22,14 +22,14 @@ func (s *selector) define(v, x ir.Value) {
 			return
 		}
 	}
-	s.op(opCopy, 4).tied(inReg, v, x)
+	s.op(opCopy, 4).Tied(inReg, v, x)
 }
 
 func (s *selector) unary(op x86.Op, x source) ir.Value { return s.unaryImm(op, x, 0) }
 
 func (s *selector) unaryImm(op x86.Op, x source, imm int64) ir.Value {
-	result := s.temp(ir.V128)
-	s.op(op, 4).def(result).rm(x).imm(imm)
+	result := s.Temp(ir.V128)
+	s.op(op, 4).Def(result).RM(x).Imm(imm)
 	return result
 }
 
@@ -38,34 +38,34 @@ func (s *selector) binary(op x86.Op, x, y ir.Value) ir.Value {
 }
 
 func (s *selector) binaryImm(op x86.Op, x ir.Value, y source, imm int64) ir.Value {
-	result := s.temp(ir.V128)
-	s.op(op, 4).def(result).in(inV, x).rm(y).imm(imm)
+	result := s.Temp(ir.V128)
+	s.op(op, 4).Def(result).In(inV, x).RM(y).Imm(imm)
 	return result
 }
 
 // folding is binary for operands that nothing else in the sequence reads, so that
 // a load of size bytes may become part of the instruction.
 func (s *selector) folding(op x86.Op, x, y ir.Value, size int, commutes bool, imm int64) ir.Value {
-	if commutes && s.suitsMemory(x, size) && !s.canFold(y, size) {
+	if commutes && s.suitsMemory(x, size) && !s.CanFold(y, size) {
 		x, y = y, x
 	}
 	return s.binaryImm(op, x, s.operand(y, size), imm)
 }
 
 func (s *selector) suitsMemory(x ir.Value, size int) bool {
-	return s.canFold(x, size) || s.f.Insts[x].Op == ir.Const
+	return s.CanFold(x, size) || s.f.Insts[x].Op == ir.Const
 }
 
 func (s *selector) shiftedBy(op x86.Op, x ir.Value, count uint64) ir.Value {
-	result := s.temp(ir.V128)
-	s.op(op, 4).defIn(inV, result).in(inRM, x).imm(int64(count))
+	result := s.Temp(ir.V128)
+	s.op(op, 4).DefIn(inV, result).In(inRM, x).Imm(int64(count))
 	return result
 }
 
 // blend takes the lanes of x where the top bit of mask is set, and else those of y.
 func (s *selector) blend(op x86.Op, x source, y, mask ir.Value) ir.Value {
-	result := s.temp(ir.V128)
-	s.op(op, 4).def(result).in(inV, y).rm(x).in(inImm, mask)
+	result := s.Temp(ir.V128)
+	s.op(op, 4).Def(result).In(inV, y).RM(x).In(inImm, mask)
 	return result
 }
 
@@ -80,8 +80,8 @@ func (s *selector) whole(x ir.Value) source {
 
 // toVector moves size bytes of an integer to the lowest lane, and clears the rest.
 func (s *selector) toVector(x source, size int) ir.Value {
-	result := s.temp(ir.V128)
-	s.op(x86.Vmovd, size).def(result).rm(x)
+	result := s.Temp(ir.V128)
+	s.op(x86.Vmovd, size).Def(result).RM(x)
 	return result
 }
 

@@ -131,7 +131,7 @@ func (s *selector) permuteDwords(x ir.Value, d dwords) ir.Value {
 // permute is a shuffle of one operand. It is one instruction at most.
 func (s *selector) permute(x ir.Value, p picks) ir.Value {
 	for size := 1; size < len(broadcasts); size *= 2 {
-		if (size < 4 || s.canFold(x, size)) && p == everywhere(0, size) {
+		if (size < 4 || s.CanFold(x, size)) && p == everywhere(0, size) {
 			return s.unary(broadcasts[size], s.operand(x, size))
 		}
 	}

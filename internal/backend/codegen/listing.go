@@ -1,31 +1,36 @@
-package amd64
+package codegen
 
 import (
 	"bufio"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 
-	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
 	"github.com/tamarack/tamarack/internal/object"
 )
 
+// A Disassembler yields the offset and the text of each instruction. It asks name
+// what to call the target of the instruction that ends at end.
+type Disassembler func(code []byte, name func(end, target int) string) iter.Seq2[int, string]
+
 // A listing names the places in a function's code. Labels are numbered in order
 // and padding is left out, so that a small change of code is a small change of text.
 type listing struct {
-	*emitter
-	code    []byte         // without the data behind it
-	labels  map[int]string // by offset
-	symbols map[int]string // by the end of the instruction that refers to one
-	traps   map[int]string // by offset
+	*Emitter
+	disassemble Disassembler
+	code        []byte         // without the data behind it
+	labels      map[int]string // by offset
+	symbols     map[int]string // by the end of the instruction that refers to one
+	traps       map[int]string // by offset
 }
 
-// List prints p, which the latest Emit filled, as assembly. Errors stay in w.
-func (b *Backend) List(w *bufio.Writer, p *object.Piece, name func(object.Symbol) string) {
-	l := listing{&b.emitter, p.Code, map[int]string{}, map[int]string{}, map[int]string{}}
+// List prints p, which the latest Run filled, as assembly. Errors stay in w.
+func (e *Emitter) List(disassemble Disassembler, w *bufio.Writer, p *object.Piece, name func(object.Symbol) string) {
+	l := listing{e, disassemble, p.Code, map[int]string{}, map[int]string{}, map[int]string{}}
 	for _, r := range p.Relocs {
 		l.symbols[int(r.At)] = name(r.Symbol)
 	}
@@ -35,7 +40,7 @@ func (b *Backend) List(w *bufio.Writer, p *object.Piece, name func(object.Symbol
 		}
 	}
 	l.nameLabels(p.Calls)
-	for at, text := range x86.Disassemble(l.code, l.target) {
+	for at, text := range l.disassemble(l.code, l.target) {
 		if label, ok := l.labels[at]; ok {
 			_, _ = fmt.Fprintf(w, "%s:\n", label)
 		}
@@ -55,7 +60,7 @@ func (b *Backend) List(w *bufio.Writer, p *object.Piece, name func(object.Symbol
 	}
 }
 
-func (l *listing) offset(label mach.Label) int { return int(l.LabelOffset(label)) }
+func (l *listing) offset(label mach.Label) int { return int(l.buffer.LabelOffset(label)) }
 
 func (l *listing) target(end, target int) string {
 	if symbol, ok := l.symbols[end]; ok {
@@ -84,7 +89,7 @@ func (l *listing) nameLabels(calls []object.Call) {
 			targets[int(call.Handler)] = true
 		}
 	}
-	for range x86.Disassemble(l.code, func(end, target int) string {
+	for range l.disassemble(l.code, func(end, target int) string {
 		if l.target(end, target) == "" {
 			targets[target] = true
 		}

@@ -1,0 +1,183 @@
+package codegen
+
+import (
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// An Emitter encodes an allocated function: its blocks, then the stubs for what
+// is rare, then its constants and jump tables. Label i is the block with ID i.
+type Emitter struct {
+	mach.Tables
+	mach.Layout
+	*mach.Func
+	*Frame
+	encoder Encoder
+	buffer  *mach.Buffer
+
+	Block *ir.Block
+	Next  *ir.Block // the one that follows in the code
+	Depth uint32    // how far the return address is above the stack pointer
+	// The Depth before and after the prologue.
+	bareDepth, framedDepth uint32
+
+	stubs      []stub
+	jumpTables []jumpTable
+	entries    []mach.Label
+	constants  []ir.Value
+	pool       []mach.Label // by constant; 0 until it is used
+}
+
+// An Encoder is a target's part of emission.
+type Encoder interface {
+	Prologue()
+	AlignLoop()
+	Jump(target mach.Label)
+	EmitMoves(moves []mach.Move, keepFlags bool)
+	// EmitInst encodes any instruction but OpJump and OpTrap.
+	EmitInst(i uint32, inst *mach.Inst)
+	EmitTrap(code trap.Code, pos ir.Pos)
+	// These fill the stubs of CrossingStub and RareStub.
+	CallAcrossInstances(i uint32, inst *mach.Inst)
+	EmitRare(inst *mach.Inst)
+}
+
+// Begin starts on the function that s has selected, once its registers are allocated.
+func (e *Emitter) Begin(encoder Encoder, buffer *mach.Buffer, s *Selector) {
+	e.encoder, e.buffer, e.Func, e.Frame = encoder, buffer, s.Func, &s.Frame
+	buffer.Reset(len(e.IR.Blocks))
+	e.Tables.Reset()
+	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
+	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
+	if e.InC {
+		e.Outgoing = AlignUp(e.Outgoing, CStackAlign)
+		e.FramePointer = e.FramePointer || e.Locals > 0
+	}
+}
+
+// Run appends the code and its tables to p. It takes the Depth on entry and in the
+// frame, and what pads code.
+func (e *Emitter) Run(p *object.Piece, bare, framed uint32, pad func(code []byte, n int) []byte) {
+	e.Depth, e.bareDepth, e.framedDepth = bare, bare, framed
+	e.Plan(e.Func, framed != bare && !e.InC, needsFrame)
+	if e.Framed[0] {
+		e.encoder.Prologue()
+	}
+	for i, block := range e.Placed {
+		if e.Block, e.Next = block, nil; i+1 < len(e.Placed) {
+			e.Next = e.Placed[i+1]
+		}
+		e.emitBlock(block)
+	}
+	e.Next = nil
+	for i := 0; i < len(e.stubs); i++ {
+		e.emitStub(e.stubs[i])
+	}
+	e.emitData()
+	p.Code = e.buffer.Finish(p.Code, pad)
+	p.FrameSize, p.Popped = framed, e.Own.Popped
+	e.Write(p, e.buffer)
+}
+
+// needsFrame reports whether inst does, for other reasons than its operands.
+func needsFrame(inst *mach.Inst) bool {
+	return inst.Op == OpCall || inst.Op == OpTailCall && inst.Disp != 0
+}
+
+func (e *Emitter) emitBlock(b *ir.Block) {
+	if e.WorthAligning(b) {
+		e.encoder.AlignLoop()
+	}
+	e.buffer.Bind(mach.Label(b.ID))
+	if e.Framed[b.ID] {
+		e.SetDepth(e.framedDepth)
+	} else {
+		e.SetDepth(e.bareDepth)
+	}
+	for i := e.Code[b.ID].Start; i < e.Code[b.ID].End; i++ {
+		inst := &e.Insts[i]
+		e.encoder.EmitMoves(e.MovesBefore(i), inst.Flags&mach.ReadsFlags != 0)
+		switch inst.Op {
+		case OpEntry:
+		case OpJump:
+			e.Follow(0)
+		case OpTrap:
+			e.encoder.EmitTrap(trap.Code(inst.Imm), inst.Pos)
+		default:
+			e.encoder.EmitInst(i, inst)
+		}
+	}
+}
+
+// Follow emits what happens on the current block's edge i, and goes along it.
+func (e *Emitter) Follow(i int) {
+	if e.OpensFrame(e.Block, i) {
+		e.encoder.Prologue()
+	}
+	e.encoder.EmitMoves(e.EdgeMoves(e.Block, i), false)
+	if target := e.Target(e.Block, i); target != e.Next {
+		e.encoder.Jump(mach.Label(target.ID))
+	}
+}
+
+// EdgeLabel returns where to jump in order to take the current block's edge i.
+func (e *Emitter) EdgeLabel(i int) mach.Label {
+	if e.IsPlain(e.Block, i) {
+		return mach.Label(e.Target(e.Block, i).ID)
+	}
+	return e.addStub(stub{kind: alongEdge, edge: i})
+}
+
+// SetDepth records where the return address is from here on.
+func (e *Emitter) SetDepth(depth uint32) {
+	if depth != e.Depth {
+		e.Depth = depth
+		e.AddEvent(e.buffer.Here(), object.Event{Kind: object.Depth, Value: depth})
+	}
+}
+
+// MarkPosition records the source of the next instruction.
+func (e *Emitter) MarkPosition(pos ir.Pos) {
+	e.AddEvent(e.buffer.Here(), object.Event{Kind: object.Position, Value: uint32(pos)})
+}
+
+// MarkTrap records what the next instruction, a call of object.TrapStub, reports.
+func (e *Emitter) MarkTrap(code trap.Code, pos ir.Pos) {
+	e.AddEvent(e.buffer.Here(), object.Event{Kind: object.TrapPoint, Trap: code, Value: uint32(pos)})
+}
+
+// MarkReturn records that the call i returns here, with its stack arguments popped.
+func (e *Emitter) MarkReturn(i uint32, inst *mach.Inst) {
+	site := mach.CallSite{Return: e.buffer.Here(), Popped: uint32(inst.Disp), Refs: e.StackMap(i), SlotBase: e.Outgoing}
+	if inst.Flags&mach.Throws != 0 {
+		site.Handler = mach.Label(e.Block.Succs[1].Block.ID)
+	}
+	e.AddCall(site)
+	e.SetDepth(e.Depth - site.Popped)
+}
+
+// StackOffset returns how far a place on the stack is above the stack pointer or,
+// in a Dynamic frame, above the frame pointer.
+func (e *Emitter) StackOffset(loc mach.Loc) (offset int32, fromFramePointer bool) {
+	at := loc.Index()
+	switch loc.Kind() {
+	case mach.Outgoing:
+		return int32(at), false
+	case mach.Local:
+		at += e.Outgoing
+	case mach.Slot:
+		at += e.Outgoing + e.Locals
+	case mach.Incoming:
+		at += e.Depth + Word
+	}
+	if e.Dynamic {
+		at -= e.Depth - Word
+	}
+	return int32(at), e.Dynamic
+}
+
+// ContextOffset returns how far the copy of the context register is above the stack pointer.
+func (e *Emitter) ContextOffset() uint32 { return e.Outgoing + e.SlotBytes }

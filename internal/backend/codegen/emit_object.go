@@ -1,0 +1,33 @@
+package codegen
+
+import (
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// MarkReturnInC records the stack map, if it has one, of the call i of a native object.
+// It takes the DWARF numbers of the stack pointer and the frame pointer.
+func (e *Emitter) MarkReturnInC(i uint32, inst *mach.Inst, sp, fp uint16) {
+	place := func(loc mach.Loc) object.Place {
+		offset, fromFramePointer := e.StackOffset(loc)
+		if fromFramePointer {
+			return object.Place{Register: fp, Offset: offset}
+		}
+		return object.Place{Register: sp, Offset: offset}
+	}
+	record := object.Record{Annotation: ir.Value(inst.Disp), Dynamic: e.Dynamic}
+	for _, slot := range e.StackMap(i) {
+		record.Refs = append(record.Refs, place(slot))
+	}
+	if record.Annotation != ir.None {
+		for _, v := range e.IR.Args(record.Annotation) {
+			if offset, ok := e.SlotOffsets[v]; ok {
+				record.Extra = append(record.Extra, place(mach.At(mach.Local, offset)))
+			}
+		}
+	} else if len(record.Refs) == 0 {
+		return
+	}
+	e.AddRecord(e.buffer.Here(), record)
+}

@@ -1,0 +1,69 @@
+package codegen
+
+import (
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// A stub is code that is kept out of the way, behind all blocks.
+type stub struct {
+	kind        stubKind
+	label, back mach.Label
+	block       *ir.Block
+	depth       uint32
+
+	inst  *mach.Inst
+	index uint32 // of inst
+	edge  int
+	code  trap.Code
+	pos   ir.Pos
+}
+
+type stubKind uint8
+
+const (
+	toTrap stubKind = iota
+	alongEdge
+	acrossInstances
+	rareCase
+)
+
+func (e *Emitter) addStub(s stub) mach.Label {
+	s.label, s.block, s.depth = e.buffer.NewLabel(), e.Block, e.Depth
+	e.stubs = append(e.stubs, s)
+	return s.label
+}
+
+// TrapStub returns where to jump in order to trap.
+func (e *Emitter) TrapStub(code trap.Code, pos ir.Pos) mach.Label {
+	return e.addStub(stub{kind: toTrap, code: code, pos: pos})
+}
+
+func (e *Emitter) emitStub(s stub) {
+	e.buffer.Bind(s.label)
+	e.Block = s.block
+	e.SetDepth(s.depth)
+	switch s.kind {
+	case toTrap:
+		e.encoder.EmitTrap(s.code, s.pos)
+	case alongEdge:
+		e.Follow(s.edge)
+	case acrossInstances:
+		e.encoder.CallAcrossInstances(s.index, s.inst)
+		e.encoder.Jump(s.back)
+	case rareCase:
+		e.encoder.EmitRare(s.inst)
+		e.encoder.Jump(s.back)
+	}
+}
+
+// CrossingStub returns where to jump if the call i goes to another instance.
+func (e *Emitter) CrossingStub(i uint32, back mach.Label) mach.Label {
+	return e.addStub(stub{kind: acrossInstances, inst: &e.Insts[i], index: i, back: back})
+}
+
+// RareStub returns where to jump for the rare case of an instruction.
+func (e *Emitter) RareStub(inst *mach.Inst, back mach.Label) mach.Label {
+	return e.addStub(stub{kind: rareCase, inst: inst, back: back})
+}

@@ -1,0 +1,230 @@
+package codegen
+
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+)
+
+// A Selector walks a function backward, so that it meets each use before the
+// definition. An instruction takes in those of its operands that it can compute
+// for free; the others it marks as needed, and only needed values get code.
+type Selector struct {
+	*mach.Func
+	Frame
+	picker Picker
+	f      *ir.Func
+	values []valueInfo
+	// leavesInstance reports whether a call may return with another instance's
+	// pinned registers.
+	leavesInstance func(call *ir.Inst) bool
+
+	root     ir.Value // the instruction being selected
+	current  ir.Inst  // a copy of it, since the function grows
+	pos      ir.Pos
+	previous ir.Value   // what precedes it in its block, if anything does
+	rest     []ir.Value // what follows it in its block
+
+	passing         mach.Passing
+	params, results []ir.Type
+	unextended      [][2]ir.Value // I32s, and what C passed for them, with anything above
+}
+
+// A Picker is a target's part of selection.
+type Picker interface {
+	// Pick selects any instruction but calls, parameters and the simple exits.
+	Pick(v ir.Value, inst *ir.Inst)
+	// PickLoad defines v as what a place on the stack holds.
+	PickLoad(v ir.Value, from mach.Loc)
+	// PickWrap defines v as the low half of x.
+	PickWrap(v, x ir.Value)
+	// FinishCall adds to a call, after its arguments, the callee if it has one.
+	FinishCall(b Builder, callee ir.Value, passing *mach.Passing)
+}
+
+type valueInfo struct {
+	block int32
+	// epoch changes at each effect, so a load may move within one.
+	epoch  uint32
+	uses   uint8 // 2 stands for more too
+	needed bool
+	folded bool // a load that has become part of its user
+}
+
+// Run fills m with the machine instructions for f. Without leavesInstance, f belongs
+// to a native object.
+func (s *Selector) Run(picker Picker, convention *mach.Convention, m *mach.Func, f *ir.Func, leavesInstance func(*ir.Inst) bool) {
+	m.IR, m.Convention = f, convention
+	m.Graph.Analyze(f)
+	s.Func, s.picker, s.f, s.leavesInstance = m, picker, f, leavesInstance
+	s.Insts, s.Operands = s.Insts[:0], s.Operands[:0]
+	s.Code = container.Sized(s.Code, len(f.Blocks))
+	s.Frame = Frame{Own: s.Own, InC: leavesInstance == nil}
+	s.Convention.Assign(&s.Own, f.Signature.Params, f.Signature.Results, mach.Incoming)
+	s.countUses()
+	if s.InC {
+		s.placeStackSlots(f)
+	}
+	for _, b := range f.Blocks {
+		for _, phi := range f.Phis(b) {
+			args := f.Args(phi)
+			for i, arg := range args {
+				args[i] = s.Need(arg)
+			}
+		}
+	}
+	for _, b := range slices.Backward(f.Blocks) {
+		s.selectBlock(b)
+	}
+}
+
+func (s *Selector) countUses() {
+	s.values = container.Zeroed(s.values, len(s.f.Insts))
+	epoch := uint32(0)
+	for _, b := range s.f.Blocks {
+		for _, v := range b.Insts {
+			s.values[v].block, s.values[v].epoch = b.ID, epoch
+			for _, arg := range s.f.Args(v) {
+				s.values[arg].uses = min(s.values[arg].uses+1, 2)
+			}
+			if op := s.f.Insts[v].Op; op.Has(ir.Kept) && !isLoad(op) {
+				epoch++
+			}
+		}
+	}
+}
+
+func isLoad(op ir.Op) bool { return op == ir.Load || op == ir.LoadS }
+
+func (s *Selector) selectBlock(b *ir.Block) {
+	start := len(s.Insts)
+	for i, v := range slices.Backward(b.Insts) {
+		inst, info := s.f.Insts[v], s.values[v]
+		if inst.Op == ir.Phi || info.folded || !info.needed && !inst.IsKept() && inst.Op != ir.Caught {
+			continue
+		}
+		first := len(s.Insts)
+		s.root, s.pos, s.rest = v, inst.Pos, b.Insts[i+1:]
+		s.previous = b.Insts[max(i-1, 0)]
+		s.current = inst
+		s.selectInst(v, &s.current)
+		slices.Reverse(s.Insts[first:])
+	}
+	if b.ID == 0 {
+		first := len(s.Insts)
+		s.entry(b)
+		slices.Reverse(s.Insts[first:])
+	}
+	slices.Reverse(s.Insts[start:])
+	s.Code[b.ID] = mach.Range{Start: uint32(start), End: uint32(len(s.Insts))}
+}
+
+func (s *Selector) selectInst(v ir.Value, inst *ir.Inst) {
+	switch op := inst.Op; op {
+	case ir.Param, ir.Result: // defined by the entry, or by their call
+	case ir.Caught:
+		s.caught(v)
+	case ir.Jump, ir.Invoke:
+		s.Start(OpJump, 0)
+	case ir.Trap:
+		s.Start(OpTrap, 0).Imm(int64(inst.Aux))
+	case ir.Return:
+		s.leave(v)
+	default:
+		if op.Has(ir.IsCall) {
+			s.call(v, inst)
+		} else {
+			s.picker.Pick(v, inst)
+		}
+	}
+}
+
+// IsNeeded reports whether anything selected so far reads v.
+func (s *Selector) IsNeeded(v ir.Value) bool { return s.values[v].needed }
+
+// IsUsedOnce reports whether v has a single use.
+func (s *Selector) IsUsedOnce(v ir.Value) bool { return s.values[v].uses == 1 }
+
+// Fold says that v, a load, has become part of its user.
+func (s *Selector) Fold(v ir.Value) { s.values[v].folded = true }
+
+// IsInteger reports whether inst works on general registers alone.
+func (s *Selector) IsInteger(inst *ir.Inst) bool {
+	return mach.ClassOf(inst.Type) == mach.Integer && mach.ClassOf(s.f.TypeOf(inst.Args[0])) == mach.Integer
+}
+
+// Need marks v as needed, and returns the value whose register holds it.
+func (s *Selector) Need(v ir.Value) ir.Value {
+	for s.isFree(s.f.Inst(v)) {
+		v = s.f.Insts[v].Args[0]
+	}
+	if int(v) < len(s.values) {
+		s.values[v].needed = true
+	}
+	return v
+}
+
+// isFree reports whether inst leaves the bits in its operand's register as they are.
+func (s *Selector) isFree(inst *ir.Inst) bool {
+	return inst.Op == ir.ExtendI32U || inst.Op == ir.Reinterpret && s.f.TypeOf(inst.Args[0]) == ir.Ref
+}
+
+// Temp returns a new value, for an instruction to define.
+func (s *Selector) Temp(t ir.Type) ir.Value { return s.f.Add(ir.Inst{Type: t}) }
+
+// IsLocal reports whether v is computed in the block being selected.
+func (s *Selector) IsLocal(v ir.Value) bool {
+	return int(v) < len(s.values) && s.values[v].block == s.values[s.root].block
+}
+
+// Owned returns v's instruction if it is an op that is in this block and has no
+// other use, so that its user may compute it too. A user that is itself computed
+// more than once has already marked it as needed.
+func (s *Selector) Owned(v ir.Value, op ir.Op) (ir.Inst, bool) {
+	if inst := s.f.Inst(v); inst.Op == op && s.IsLocal(v) && s.values[v].uses == 1 && !s.values[v].needed {
+		return *inst, true
+	}
+	return ir.Inst{}, false
+}
+
+// CanFold reports whether v is a load of size bytes that its user may perform.
+func (s *Selector) CanFold(v ir.Value, size int) bool {
+	load, ok := s.Owned(v, ir.Load)
+	return ok && load.Shape.Size() == size && s.values[v].epoch == s.values[s.root].epoch
+}
+
+// Low returns a value whose low 32 bits are those of v.
+func (s *Selector) Low(v ir.Value) ir.Value {
+	if wrap, ok := s.Owned(v, ir.WrapI64); ok {
+		return wrap.Args[0]
+	}
+	return v
+}
+
+// Narrowed returns x as an operand of an operation of the given size.
+func (s *Selector) Narrowed(x ir.Value, size int) ir.Value {
+	if size == 4 {
+		return s.Low(x)
+	}
+	return x
+}
+
+func (s *Selector) IsZero(v ir.Value) bool {
+	bits, ok := s.f.Scalar(v)
+	return ok && bits == 0
+}
+
+// maxPaddedTable is how long a jump table may get to spare the clamp of its index.
+const maxPaddedTable = 256
+
+// LastCase returns the last index of the jump table for a Switch, and whether the
+// index must be clamped to that.
+func (s *Selector) LastCase(inst *ir.Inst) (last uint64, clamp bool) {
+	last = uint64(inst.Aux - 1)
+	if bound := s.f.UpperBound(inst.Args[0]); bound <= last || bound < min(maxPaddedTable, 8*last) {
+		return bound, false
+	}
+	return last, true
+}

@@ -1,0 +1,138 @@
+package codegen
+
+import (
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// A CallKind is the Scale of OpCall and OpTailCall, and says what the callee is.
+// Their Disp is the bytes that the callee pops or, for a tail call, its whole
+// stack area. A Cond of 1 has the pinned registers reloaded afterwards. In a
+// native object the Disp of a call is the ir.StackMap that annotates it.
+type CallKind uint8
+
+// The kinds of callee.
+const (
+	ToSymbol  CallKind = iota // in Imm
+	ToAddress                 // in the callee register
+	ToRecord                  // in the callee register
+	ToRuntime                 // the request is in Imm
+)
+
+func kindOf(call ir.Op) CallKind {
+	switch call {
+	case ir.CallAddress, ir.ReturnCallAddress:
+		return ToAddress
+	case ir.CallRecord, ir.ReturnCallRecord:
+		return ToRecord
+	case ir.CallRuntime:
+		return ToRuntime
+	}
+	return ToSymbol
+}
+
+// entry defines the parameters.
+func (s *Selector) entry(b *ir.Block) {
+	params := s.leading(b.Insts, ir.Param)
+	s.defineInRegisters(s.Start(OpEntry, 0), params, s.Own.Params)
+	s.defineFromStack(params, s.Own.Params)
+}
+
+func (s *Selector) leading(values []ir.Value, op ir.Op) []ir.Value {
+	n := 0
+	for n < len(values) && s.f.Insts[values[n]].Op == op {
+		n++
+	}
+	return values[:n]
+}
+
+// defineInRegisters and defineFromStack take parameters, or a call's results.
+func (s *Selector) defineInRegisters(b Builder, values []ir.Value, locs []mach.Loc) {
+	for _, v := range values {
+		if loc := locs[s.f.Insts[v].Imm]; loc.IsReg() && s.values[v].needed {
+			if s.InC && s.f.TypeOf(v) == ir.I32 {
+				raw := s.Temp(ir.I64)
+				s.unextended, v = append(s.unextended, [2]ir.Value{v, raw}), raw
+			}
+			b.FixedDef(v, loc)
+		}
+	}
+}
+
+func (s *Selector) defineFromStack(values []ir.Value, locs []mach.Loc) {
+	for _, pair := range s.unextended {
+		s.picker.PickWrap(pair[0], pair[1])
+	}
+	s.unextended = s.unextended[:0]
+	for _, v := range values {
+		if inst := s.f.Inst(v); !locs[inst.Imm].IsReg() && s.values[v].needed {
+			s.picker.PickLoad(v, locs[inst.Imm])
+		}
+	}
+}
+
+func (s *Selector) caught(v ir.Value) {
+	s.Start(OpCaught, 0).FixedDef(v, s.Convention.Args[mach.Integer][0].Loc())
+	s.SavesContext, s.KeepsContext = true, true
+}
+
+func (s *Selector) typesOf(types []ir.Type, values []ir.Value) []ir.Type {
+	for _, v := range values {
+		types = append(types, s.f.TypeOf(v))
+	}
+	return types
+}
+
+func (s *Selector) call(v ir.Value, inst *ir.Inst) {
+	kind, args, results := kindOf(inst.Op), s.f.Args(v), s.leading(s.rest, ir.Result)
+	callee := ir.None
+	if kind == ToAddress || kind == ToRecord {
+		callee, args = args[len(args)-1], args[:len(args)-1]
+	}
+	s.params, s.results = s.typesOf(s.params[:0], args), s.typesOf(s.results[:0], results)
+	var b Builder
+	if inst.Op.Has(ir.Terminator) {
+		area := mach.Outgoing
+		if s.InC {
+			area = mach.Incoming // the parameters were read from there on entry
+		}
+		s.Convention.Assign(&s.passing, s.params, s.f.Signature.Results, area)
+		if b = s.Start(OpTailCall, 0); !s.InC {
+			b.Inst().Disp = int32(s.passing.Area)
+		}
+	} else {
+		s.Convention.Assign(&s.passing, s.params, s.results, mach.Outgoing)
+		b = s.Start(OpCall, 0).Flag(mach.Call)
+		b.Inst().Disp = int32(s.passing.Popped)
+		s.defineInRegisters(b, results, s.passing.Results)
+		if s.f.Insts[s.rest[len(results)]].Op == ir.Invoke {
+			b.Flag(mach.Throws)
+		}
+		if s.InC {
+			if s.FramePointer = true; s.f.Insts[s.previous].Op == ir.StackMap {
+				b.Inst().Disp = int32(s.previous)
+			}
+		} else if s.leavesInstance(inst) {
+			b.Inst().Cond, s.KeepsContext = 1, true
+		}
+		s.SavesContext = s.SavesContext || s.KeepsContext || kind == ToRecord
+	}
+	b.Imm(int64(inst.Aux)).Inst().Scale = uint8(kind)
+	if kind == ToRuntime {
+		b.Imm(int64(object.NewRequest(ir.Op(inst.Aux), inst.Shape)))
+	}
+	for i, arg := range args {
+		b.FixedUse(arg, s.passing.Params[i])
+	}
+	s.picker.FinishCall(b, callee, &s.passing)
+	s.Outgoing = max(s.Outgoing, s.passing.Area)
+	s.defineFromStack(results, s.passing.Results)
+}
+
+func (s *Selector) leave(v ir.Value) {
+	b := s.Start(OpReturn, 0)
+	for i, result := range s.f.Args(v) {
+		b.FixedUse(result, s.Own.Results[i])
+	}
+}

@@ -1,0 +1,49 @@
+// Package codegen is the part of instruction selection and emission that is the same
+// on every native target: the walk that decides what gets code, calls and their
+// arguments, the frame's layout, stubs, jump tables, constant pools and listings.
+package codegen
+
+import (
+	"bufio"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// A Target is a kind of processor, as the compiler's driver and the runtime see it.
+type Target struct {
+	Arch string // as GOARCH has it
+	// Features names the architecture with all that the code relies on.
+	Features   string
+	Convention *mach.Convention // of guest code
+	NewBackend func() Backend
+
+	FuncAlign uint32 // what every function's code is aligned to
+	Reach     uint32 // how far a call can go
+	// Patch makes the instruction that ends at the given offset refer to target.
+	Patch func(code []byte, end, target uint32)
+	// EmitTrapStub appends the code of object.TrapStub to p.
+	EmitTrapStub func(p *object.Piece)
+	// EmitStubs appends to p the stubs that object.Plan describes, for count
+	// functions from the index first on.
+	EmitStubs              func(p *object.Piece, first uint32, count int)
+	StubSize, StubJumpSize uint32
+}
+
+// A Backend compiles one function at a time, reusing its buffers.
+type Backend interface {
+	// Select fills m with the machine instructions for f, which must be lowered and
+	// hold no aliases. It adds temporaries to f. leavesInstance reports whether a
+	// call may come back from another instance, by way of a tail call.
+	Select(m *mach.Func, f *ir.Func, leavesInstance func(call *ir.Inst) bool)
+	// SelectC is Select for a function of a native object, under the convention of
+	// C. It takes stack slots that are aligned to at most 16 bytes, and allocations
+	// in multiples of that. A tail call may not need more stack arguments than f has.
+	SelectC(m *mach.Func, f *ir.Func)
+	// Emit appends to p the code and tables of the function that Select filled, once
+	// its registers are allocated.
+	Emit(p *object.Piece)
+	// List prints p, which the latest Emit filled, as assembly. Errors stay in w.
+	List(w *bufio.Writer, p *object.Piece, name func(object.Symbol) string)
+}

@@ -1,0 +1,44 @@
+package compile
+
+import (
+	"sync"
+
+	"github.com/tamarack/tamarack/internal/backend/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/lower"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// DefaultTarget returns the target for this processor, or amd64 if there is none.
+func DefaultTarget() *codegen.Target { return amd64.Target }
+
+// helpers holds the helpers of one target, compiled when first needed. They do not
+// depend on the module.
+type helpers [object.NumHelpers]func() (object.Piece, error)
+
+var helpersByTarget sync.Map
+
+func helpersFor(target *codegen.Target) *helpers {
+	known, ok := helpersByTarget.Load(target)
+	if !ok {
+		all := new(helpers)
+		for i := range all {
+			all[i] = sync.OnceValues(func() (object.Piece, error) { return compileHelper(target, object.FirstHelper+object.Symbol(i)) })
+		}
+		known, _ = helpersByTarget.LoadOrStore(target, all)
+	}
+	return known.(*helpers)
+}
+
+func compileHelper(target *codegen.Target, symbol object.Symbol) (p object.Piece, err error) {
+	if symbol == object.TrapStub {
+		target.EmitTrapStub(&p)
+		return p, nil
+	}
+	w := newWorker(&unit{options: Options{Target: target}})
+	defer w.release()
+	w.index = symbol
+	lower.Helper(symbol, &w.f)
+	err = w.finish(pipeline[firstAfterLowering:], &p)
+	return p, err
+}
