@@ -42,6 +42,7 @@ type Func struct {
 	Blocks    []*Block // by Block.ID; the first is the entry and has no predecessors
 	Vectors   [][2]uint64
 	Inlined   Inlinings
+	Source    *Source // only in a portable function
 
 	lists     []Value
 	cases     []uint32
@@ -52,7 +53,7 @@ type Func struct {
 
 // Reset empties f and keeps its buffers.
 func (f *Func) Reset() {
-	f.Name = ""
+	f.Name, f.Source = "", nil
 	f.Signature = Signature{f.Signature.Params[:0], f.Signature.Results[:0]}
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Blocks, f.Vectors, f.Inlined = f.Blocks[:0], f.Vectors[:0], f.Inlined[:0]

@@ -247,6 +247,15 @@ const (
 	KeepAlive  // makes its operand live up to here
 	RefAddress // of a HostRef, valid up to the next call
 
+	// ThreadPointer is what the address of a native object's thread-local symbol counts from.
+	ThreadPointer
+
+	// Only in portable functions. A conversion's Shape is its result's type.
+	PtrSize
+	WrapPtr
+	ExtendPtrS
+	ExtendPtrU
+
 	// What lowering adds for native code. Addresses are I64.
 	Context       // in no block; the address of the instance's context
 	SymbolAddress // Aux is an object.Symbol

@@ -285,6 +285,13 @@ var ops = [NumOps]OpInfo{
 	KeepAlive:  {"keep_alive", 1, Writes, ImmNone},
 	RefAddress: {"ref.address", 1, Pinned, ImmNone},
 
+	ThreadPointer: {"thread_pointer", 0, Pinned, ImmNone},
+
+	PtrSize:    {"ptr.size", 0, 0, ImmNone},
+	WrapPtr:    {"wrap_ptr", 1, 0, ImmNone},
+	ExtendPtrS: {"extend_ptr_s", 1, 0, ImmNone},
+	ExtendPtrU: {"extend_ptr_u", 1, 0, ImmNone},
+
 	Context:       {"context", 0, 0, ImmNone},
 	SymbolAddress: {"symbol_address", 0, 0, ImmAux},
 	HeapAddress:   {"heap_address", 2, 0, ImmNone},

@@ -18,6 +18,7 @@ const (
 	FuncRef // a reference to a function
 	Ptr     // an integer as wide as the target's addresses
 	HostRef // a Ref as native objects have it: an address that their own collector traces
+	Exn     // an exception in a portable function; elsewhere that is a Ref
 
 	// These are only shapes.
 	I8
@@ -46,6 +47,7 @@ var types = [NumTypes]struct {
 	FuncRef: {"funcref", 4, Void},
 	Ptr:     {"ptr", 0, Void},
 	HostRef: {"hostref", 8, Void},
+	Exn:     {"exn", 4, Void},
 	I8:      {"i8", 1, Void},
 	I16:     {"i16", 2, Void},
 	I8x16:   {"i8x16", 16, I8},

@@ -1,12 +1,12 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/typing"
 	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
 	"github.com/tamarack/tamarack/wasm"
@@ -15,7 +15,10 @@ import (
 // Constants and immediates, each printed beside the code that reads it back.
 
 func (p *printer) constant(v ir.Value, bare ir.Type) {
-	t, bits := p.f.TypeOf(v), p.f.ConstBits(v)
+	p.literal(p.f.TypeOf(v), p.f.ConstBits(v), bare)
+}
+
+func (p *printer) literal(t ir.Type, bits [2]uint64, bare ir.Type) {
 	if t == ir.V128 {
 		p.printf("i32x4 %#x %#x %#x %#x", uint32(bits[0]), bits[0]>>32, uint32(bits[1]), bits[1]>>32)
 		return
@@ -26,7 +29,7 @@ func (p *printer) constant(v ir.Value, bare ir.Type) {
 	switch {
 	case t.IsFloat():
 		p.out = lex.AppendFloat(p.out, bits[0], int(t.Bits()))
-	case (t == ir.Ref || t == ir.FuncRef) && bits[0] == 0:
+	case hasNull(t) && bits[0] == 0:
 		p.write("null")
 	case t == ir.I32:
 		p.printf("%d", int32(bits[0]))
@@ -47,7 +50,7 @@ func (p *parser) literal() literal {
 	if t, ok := ir.TypeNamed(p.token.text); ok {
 		if t.Lane() != ir.Void {
 			n = t.Size() / t.Lane().Size()
-		} else if !typing.Values.Has(t) {
+		} else if !p.types.Has(t) {
 			p.failAt(p.token, "a constant cannot have the type %v", t)
 		}
 		l.t = t
@@ -60,20 +63,27 @@ func (p *parser) literal() literal {
 }
 
 func (p *parser) constant(l literal, bare ir.Type) ir.Value {
-	t := l.t
-	if t == ir.Void {
-		t = bare
+	t, bits := p.evaluate(l, bare)
+	if t == ir.V128 {
+		return p.f.VectorConst(bits)
 	}
+	return p.f.Const(t, bits[0])
+}
+
+func (p *parser) evaluate(l literal, bare ir.Type) (t ir.Type, bits [2]uint64) {
+	t = cmp.Or(l.t, bare)
 	switch lane := t.Lane(); {
 	case t == ir.V128:
 		p.failAt(l.tokens[0], "a vector is written with its shape, as in i32x4 1 2 3 4")
 	case lane != ir.Void:
-		low, high := lex.Vector(int(lane.Bits()), func(i int) uint64 { return p.number(l.tokens[i], lane) })
-		return p.f.VectorConst([2]uint64{low, high})
-	case (t == ir.Ref || t == ir.FuncRef) && l.tokens[0].text == "null":
-		return p.f.Zero(t)
+		bits[0], bits[1] = lex.Vector(int(lane.Bits()), func(i int) uint64 { return p.number(l.tokens[i], lane) })
+		return ir.V128, bits
+	case hasNull(t) && l.tokens[0].text == "null":
+		return t, bits
+	case hasNull(t) && p.module != nil:
+		p.failAt(l.tokens[0], "the only %v constant is null", t)
 	}
-	return p.f.Const(t, p.number(l.tokens[0], t))
+	return t, [2]uint64{p.number(l.tokens[0], t)}
 }
 
 var noVocabulary = lex.Vocabulary{IsKeyword: func(string) bool { return true }}
@@ -112,7 +122,18 @@ func (p *printer) immediates(inst *ir.Inst) {
 	if inst.Op == ir.CallRuntime && inst.Aux < uint32(ir.NumOps) {
 		aux = ir.Op(inst.Aux).String()
 	}
-	switch inst.Op.Info().Immediates {
+	if source := p.f.Source; source != nil && inst.Op.NamesSymbol() && uint64(inst.Aux) < uint64(len(source.Module.Symbols)) {
+		aux = symbolName(source.Module.Symbols[inst.Aux].Name)
+	}
+	switch inst.Op {
+	case ir.StackSlot:
+		p.printf("[size=%d, align=%s]", inst.Imm, aux)
+		return
+	case ir.StackAlloc:
+		p.printf("[align=%s]", aux)
+		return
+	}
+	switch immediatesOf(p.f, inst.Op) {
 	case ir.ImmIndex, ir.ImmConst:
 		p.printf("[%d]", inst.Imm)
 	case ir.ImmAux:
@@ -136,8 +157,15 @@ func (p *printer) immediates(inst *ir.Inst) {
 }
 
 func (p *parser) immediates(inst *ir.Inst) {
-	kind := inst.Op.Info().Immediates
-	if kind == ir.ImmNone || kind == ir.ImmAccess && !p.is("[") {
+	kind := immediatesOf(p.f, inst.Op)
+	switch {
+	case inst.Op == ir.StackSlot, inst.Op == ir.StackAlloc:
+		p.stackMemory(inst)
+		return
+	case kind == ir.ImmNone && inst.Op.Info().Immediates == ir.ImmTrap:
+		inst.Aux = uint32(trap.Unreachable)
+		return
+	case kind == ir.ImmNone, kind == ir.ImmAccess && !p.is("["):
 		return
 	}
 	p.require("[")
@@ -147,6 +175,8 @@ func (p *parser) immediates(inst *ir.Inst) {
 	case ir.ImmAux, ir.ImmBoth:
 		if inst.Op == ir.CallRuntime {
 			inst.Aux = p.named("an operation", int(ir.NumOps), func(i int) string { return ir.Op(i).String() })
+		} else if p.module != nil {
+			inst.Aux = p.symbol()
 		} else {
 			inst.Aux = uint32(p.unsigned(32))
 		}
@@ -164,6 +194,28 @@ func (p *parser) immediates(inst *ir.Inst) {
 		p.access(inst)
 	}
 	p.require("]")
+}
+
+// stackMemory reads the size of a slot, and an alignment that defaults to the stack's.
+func (p *parser) stackMemory(inst *ir.Inst) {
+	const stackAlign = 16
+	if inst.Aux = stackAlign; inst.Op == ir.StackAlloc && !p.is("[") {
+		return
+	}
+	p.require("[")
+	if inst.Op == ir.StackSlot {
+		inst.Imm = p.setting("size", 64)
+	}
+	if inst.Op == ir.StackAlloc || p.accept(",") {
+		inst.Aux = uint32(p.setting("align", 32))
+	}
+	p.require("]")
+}
+
+func (p *parser) setting(key string, width int) uint64 {
+	p.require(key)
+	p.require("=")
+	return p.unsigned(width)
 }
 
 // named consumes one of n names and returns its number.
@@ -218,12 +270,10 @@ func (p *printer) access(inst *ir.Inst) {
 func (p *parser) access(inst *ir.Inst) {
 	for more := true; more; more = p.accept(",") {
 		switch region := slices.Index(regions[:], p.token.text); {
-		case p.accept("offset"):
-			p.require("=")
-			inst.Imm = p.unsigned(64)
-		case p.accept("memory"):
-			p.require("=")
-			inst.Aux = uint32(p.unsigned(32))
+		case p.is("offset"), p.module != nil:
+			inst.Imm = p.setting("offset", 64)
+		case p.is("memory"):
+			inst.Aux = uint32(p.setting("memory", 32))
 		case region >= 0 && p.token.kind == word:
 			inst.Aux = ir.SpaceLinear + uint32(region)
 			p.next()

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/tamarack/tamarack/internal/ir"
@@ -8,17 +9,20 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm/lex"
 )
 
-// Parse returns the functions in src, which are yet to be verified. An
-// instruction that has no position written gets its byte offset in src.
-// The error is an *Error.
+// Parse returns the functions in src, which belong to no module and are yet to be
+// verified. An instruction that has no position written gets its byte offset in
+// src. The error is an *Error.
 func Parse(src []byte) ([]*ir.Func, error) {
 	var funcs []*ir.Func
-	p := parser{scanner: newScanner(src)}
+	p := parser{scanner: newScanner(src), types: typing.Values}
 	err := lex.Catch(func() {
 		p.next()
 		for p.skipNewlines(); p.token.kind != end; p.skipNewlines() {
-			p = parser{scanner: p.scanner}
-			funcs = append(funcs, p.function())
+			f := new(ir.Func)
+			f.Reset()
+			f.NewBlock()
+			p.function(f)
+			funcs = append(funcs, f)
 		}
 	})
 	if err != nil {
@@ -27,10 +31,17 @@ func Parse(src []byte) ([]*ir.Func, error) {
 	return funcs, nil
 }
 
-// A parser reads one function. A value exists from its first mention, as an
-// Invalid instruction until it is defined; edges are made at the end.
 type parser struct {
 	scanner
+	types   typing.Set // those of values
+	module  *ir.Module // nil for bare functions
+	symbols map[string]uint32
+	body
+}
+
+// A body is the state of one function. A value exists from its first mention, as
+// an Invalid instruction until it is defined; edges are made at the end.
+type body struct {
 	f        *ir.Func
 	block    *ir.Block
 	values   map[string]ir.Value
@@ -40,11 +51,17 @@ type parser struct {
 	phis     []phi
 }
 
-func (p *parser) function() *ir.Func {
-	p.f, p.values, p.labels = new(ir.Func), map[string]ir.Value{}, map[string]*ir.Block{}
-	p.f.Reset()
-	p.block = p.f.NewBlock()
-	p.header()
+// function fills f, which has an empty entry block.
+func (p *parser) function(f *ir.Func) {
+	p.body = body{f: f, block: f.Entry(), values: map[string]ir.Value{}, labels: map[string]*ir.Block{}}
+	p.require("func")
+	if !p.is("(") {
+		f.Name = p.name()
+	}
+	f.Signature = p.signature(func(d definition, i int) {
+		p.emit(d.name, ir.Inst{Op: ir.Param, Type: d.t, Imm: uint64(i), Pos: p.position(d.name)})
+	}, nil)
+	p.require("{")
 	p.skipNewlines()
 	if p.atLabel() {
 		p.label()
@@ -71,20 +88,37 @@ func (p *parser) function() *ir.Func {
 		}
 	}
 	p.connect()
-	return p.f
+	if f.Source != nil {
+		for name, v := range p.values {
+			f.Source.Names[v] = name[1:]
+		}
+		for label, b := range p.labels {
+			f.Source.Labels[b] = label
+		}
+	}
 }
 
-func (p *parser) header() {
-	p.require("func")
-	switch p.token.kind {
-	case word:
-		p.f.Name = p.expect(word, "").text
-	case quoted:
-		p.f.Name, _ = strconv.Unquote(p.expect(quoted, "").text)
+func (p *parser) name() string {
+	if p.token.kind != quoted {
+		return p.expect(word, "a name").text
 	}
-	signature := &p.f.Signature
+	return p.string()
+}
+
+func (p *parser) string() string {
+	text, _ := strconv.Unquote(p.expect(quoted, "a string").text)
+	return text
+}
+
+// signature reads parameters and results, and calls named for each parameter that
+// has a name. A last "..." is accepted if there is a flag to set for it.
+func (p *parser) signature(named func(definition, int), variadic *bool) (signature ir.Signature) {
 	p.require("(")
 	for more := !p.is(")"); more; more = p.accept(",") {
+		if variadic != nil && p.accept("...") {
+			*variadic = true
+			break
+		}
 		if p.token.kind != value {
 			signature.Params = append(signature.Params, p.valueType())
 			continue
@@ -93,19 +127,19 @@ func (p *parser) header() {
 		if d.t == ir.Void {
 			p.unexpected(`":" and a type`)
 		}
-		p.emit(d.name, ir.Inst{Op: ir.Param, Type: d.t, Imm: uint64(len(signature.Params)), Pos: p.position(d.name)})
+		named(d, len(signature.Params))
 		signature.Params = append(signature.Params, d.t)
 	}
 	p.require(")")
 	for more := p.accept("->"); more; more = p.accept(",") {
 		signature.Results = append(signature.Results, p.valueType())
 	}
-	p.require("{")
+	return signature
 }
 
 func (p *parser) valueType() ir.Type {
 	t, _ := ir.TypeNamed(p.token.text)
-	if !typing.Values.Has(t) {
+	if !p.types.Has(t) {
 		p.unexpected("a type such as i32")
 	}
 	p.next()
@@ -159,16 +193,17 @@ func (p *parser) instruction() {
 	}
 	name := p.expect(word, "an instruction")
 	form, ok := formNamed(name.text)
-	if !ok || form.Op.Floats() || form.Op == ir.Result {
+	if !ok || form.Op.Floats() || form.Op == ir.Result || p.module != nil && form.Op == ir.Param {
 		p.failAt(name, "unknown instruction %v", name)
 	}
 	inst := ir.Inst{Op: form.Op, Shape: form.Shape}
-	if _, ok := typing.Of(&inst); !ok && inst.Shape == ir.Void {
-		p.failAt(name, "%v needs a shape, as in i32.%v", name, name)
-	} else if !ok {
-		p.failAt(name, "there is no %v on %v", inst.Op, inst.Shape)
+	if p.module != nil && !typing.IsPortable(inst.Op) {
+		p.failAt(name, "%v is internal to the runtime; a module cannot use it", name)
 	}
 	p.immediates(&inst)
+	if fault := typing.Fault(p.f, &inst); fault != "" {
+		p.failAt(name, "%s", fault)
+	}
 	var own definition
 	if !inst.Op.Has(ir.IsCall) || inst.Op.Has(ir.Terminator) {
 		own, defined = p.ownValue(&inst, name, defined), nil
@@ -183,6 +218,9 @@ func (p *parser) instruction() {
 	if inst.Op == ir.Phi {
 		p.phis = append(p.phis, phi{p.block, v, name, labels})
 	}
+	if p.module != nil && inst.Op == ir.Call {
+		defined = p.typeResults(name, defined, p.module.Symbols[inst.Aux].Signature.Results)
+	}
 	for i, d := range defined {
 		if d.t == ir.Void {
 			p.failAt(d.name, "%v needs a type, as in %v: i32", d.name, d.name)
@@ -194,9 +232,24 @@ func (p *parser) instruction() {
 	}
 }
 
+// typeResults completes what a call defines from what its callee returns. A call
+// may name none of its results.
+func (p *parser) typeResults(call token, defined []definition, results []ir.Type) []definition {
+	if defined == nil {
+		defined = make([]definition, len(results))
+	} else if len(defined) != len(results) {
+		p.failAt(call, "the callee has %d results, not %d", len(results), len(defined))
+	}
+	for i, t := range results {
+		defined[i].t = cmp.Or(defined[i].t, t)
+	}
+	return defined
+}
+
 // ownValue sets the type of an instruction that defines at most one value.
 func (p *parser) ownValue(inst *ir.Inst, name token, defined []definition) (own definition) {
-	usual, hasUsual := typing.Usual(inst)
+	rule, _ := typing.In(p.f, inst)
+	usual, hasUsual := rule.Usual(inst)
 	switch {
 	case len(defined) > 0 && hasUsual && usual == ir.Void:
 		p.failAt(defined[0].name, "%v gives no value", name)
@@ -231,7 +284,7 @@ func (p *parser) operands(inst *ir.Inst) (args []ir.Value, labels []token) {
 		switch {
 		case p.token.kind == value:
 			args = append(args, p.value(p.expect(value, "")))
-		case p.accept("context"):
+		case p.module == nil && p.accept("context"):
 			args = append(args, p.f.Context())
 		default:
 			constants = append(constants, pending{len(args), p.literal()})
@@ -273,7 +326,7 @@ func (p *parser) emit(name token, inst ir.Inst) (v ir.Value) {
 // position reads "@offset", with "from offset" for each inlined call around it.
 func (p *parser) position(otherwise token) ir.Pos {
 	var offsets []uint32
-	for more := p.accept("@"); more; more = p.accept("from") {
+	for more := p.module == nil && p.accept("@"); more; more = p.accept("from") {
 		at := p.token
 		offset := p.unsigned(32)
 		if offset >= uint64(ir.FirstInlined) {

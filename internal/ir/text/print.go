@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/typing"
 )
 
-// Print returns the text of f. Values are numbered in order of appearance, and
-// blocks by their IDs. It also serves a function that does not verify; a value
+// Print returns the text of f. Values that have no names are numbered in order of
+// appearance, and blocks by their IDs. It also serves a function that does not verify; a value
 // that is in no block is then shown as %? and its index.
 func Print(f *ir.Func) string { return newPrinter(f, false).function() }
 
@@ -26,10 +25,15 @@ func Instruction(f *ir.Func, b *ir.Block, i int) string {
 	return string(p.out)
 }
 
+// Label returns the name that Print has for b.
+func Label(f *ir.Func, b *ir.Block) string { return newPrinter(f, false).labelOf(b) }
+
 type printer struct {
 	f         *ir.Func
 	positions bool
 	numbers   []int32 // by value, from 1
+	names     map[ir.Value]string
+	labels    map[*ir.Block]string
 	out       []byte
 }
 
@@ -38,13 +42,51 @@ func newPrinter(f *ir.Func, positions bool) *printer {
 	var count int32
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
-			if inst := f.Inst(v); inst.Type != ir.Void {
+			if int(v) < len(f.Insts) && f.Inst(v).Type != ir.Void {
 				count++
 				p.numbers[v] = count
 			}
 		}
 	}
+	if f.Source != nil {
+		var values []ir.Value
+		for _, b := range f.Blocks {
+			values = append(values, b.Insts...)
+		}
+		values = slices.DeleteFunc(values, func(v ir.Value) bool { return p.numbers[v] == 0 })
+		p.names, p.labels = uniqueNames(values, f.Source.Names, ""), uniqueNames(f.Blocks, f.Source.Labels, "b")
+	}
 	return p
+}
+
+// uniqueNames names things as their author did, where that name can be written
+// and is the first of its kind.
+func uniqueNames[T comparable](things []T, given map[T]string, prefix string) map[T]string {
+	names, taken := make(map[T]string, len(things)), map[string]bool{}
+	for _, thing := range things {
+		if name := given[thing]; isWord(name) && !taken[name] {
+			names[thing], taken[name] = name, true
+		}
+	}
+	for i, thing := range things {
+		stem := prefix
+		if isWord(given[thing]) {
+			stem = given[thing] + "."
+		}
+		for name := stem + strconv.Itoa(i); names[thing] == ""; name += "_" {
+			if !taken[name] {
+				names[thing], taken[name] = name, true
+			}
+		}
+	}
+	return names
+}
+
+func (p *printer) labelOf(b *ir.Block) string {
+	if label, ok := p.labels[b]; ok {
+		return label
+	}
+	return "b" + strconv.Itoa(int(b.ID))
 }
 
 func (p *printer) printf(format string, args ...any) { p.out = fmt.Appendf(p.out, format, args...) }
@@ -61,7 +103,7 @@ func (p *printer) separate(i int) {
 func (p *printer) function() string {
 	named := p.header()
 	for i, b := range p.f.Blocks {
-		p.printf("b%d:", b.ID)
+		p.write(p.labelOf(b) + ":")
 		if b.Cold {
 			p.write(" cold")
 		}
@@ -83,8 +125,8 @@ func (p *printer) function() string {
 // header prints the signature, and returns how many Params it named.
 func (p *printer) header() (named int) {
 	name := p.f.Name
-	if strings.ContainsFunc(name, func(r rune) bool { return r > '~' || !isWordByte(byte(r)) }) {
-		name = strconv.Quote(name)
+	if name != "" {
+		name = symbolName(name)
 	}
 	p.write("func " + name + "(")
 	var leading []ir.Value
@@ -104,14 +146,23 @@ func (p *printer) header() (named int) {
 		p.write(t.String())
 	}
 	p.write(")")
-	for i, t := range p.f.Signature.Results {
-		if p.separate(i); i == 0 {
-			p.write(" -> ")
-		}
-		p.write(t.String())
-	}
+	p.results(p.f.Signature.Results)
 	p.write(" {\n")
 	return named
+}
+
+func (p *printer) results(types []ir.Type) {
+	if len(types) > 0 {
+		p.write(" -> ")
+		p.types(types)
+	}
+}
+
+func (p *printer) types(types []ir.Type) {
+	for i, t := range types {
+		p.separate(i)
+		p.write(t.String())
+	}
 }
 
 // instruction prints the first of insts, with its results if it is a call, and
@@ -128,7 +179,8 @@ func (p *printer) instruction(b *ir.Block, insts []ir.Value) int {
 		results++
 	}
 	if inst.Type != ir.Void {
-		usual, _ := typing.Usual(inst)
+		rule, _ := typing.In(p.f, inst)
+		usual, _ := rule.Usual(inst)
 		p.separate(results)
 		p.definition(v, inst.Type != usual)
 	}
@@ -158,7 +210,11 @@ func (p *printer) instruction(b *ir.Block, insts []ir.Value) int {
 }
 
 func (p *printer) definition(v ir.Value, typed bool) {
-	p.printf("%%%d", p.numbers[v]-1)
+	if name, ok := p.names[v]; ok {
+		p.write("%" + name)
+	} else {
+		p.printf("%%%d", p.numbers[v]-1)
+	}
 	if typed {
 		p.write(": " + p.f.TypeOf(v).String())
 	}
@@ -189,7 +245,7 @@ func (p *printer) label(edges []ir.Edge, i int) {
 		p.write("?")
 		return
 	}
-	p.printf("b%d", edges[i].Block.ID)
+	p.write(p.labelOf(edges[i].Block))
 }
 
 func (p *printer) targets(b *ir.Block, v ir.Value) {

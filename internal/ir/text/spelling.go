@@ -16,8 +16,11 @@
 package text
 
 import (
+	"strconv"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/typing"
@@ -80,11 +83,49 @@ func trapName(code trap.Code) string { return strings.ReplaceAll(code.Error(), "
 // bareType returns the type of a constant that is written without one as
 // operand i of the n that inst has.
 func bareType(f *ir.Func, inst *ir.Inst, i, n int) ir.Type {
-	rule, _ := typing.Of(inst)
-	if t := rule.Operand(f, inst, i, n).First(); typing.Values.Has(t) {
+	rule, _ := typing.In(f, inst)
+	allowed := rule.Operand(f, inst, i, n)
+	if f.Source != nil && allowed.First() == ir.Ref && allowed.Has(ir.Ptr) {
+		return ir.Ptr // an address
+	}
+	if t := allowed.First(); valueTypes(f).Has(t) {
 		return t
 	}
 	return ir.I32
+}
+
+func valueTypes(f *ir.Func) typing.Set {
+	if f.Source != nil {
+		return typing.Portable
+	}
+	return typing.Values
+}
+
+func hasNull(t ir.Type) bool { return t == ir.Ref || t == ir.FuncRef || t == ir.Exn }
+
+// immediatesOf says what follows the name of op in f. A portable function has
+// one memory and one kind of trap.
+func immediatesOf(f *ir.Func, op ir.Op) ir.Immediates {
+	kind := op.Info().Immediates
+	if f.Source != nil && (kind == ir.ImmTrap || op >= ir.MemorySize && op <= ir.MemoryCopy) {
+		return ir.ImmNone
+	}
+	return kind
+}
+
+// isWord reports whether name is one token that is safe to show.
+func isWord(name string) bool {
+	return name != "" && utf8.ValidString(name) && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsPrint(r) || r < utf8.RuneSelf && !isWordByte(byte(r))
+	})
+}
+
+// symbolName returns name as it is written.
+func symbolName(name string) string {
+	if isWord(name) {
+		return name
+	}
+	return strconv.Quote(name)
 }
 
 func isWordByte(c byte) bool {

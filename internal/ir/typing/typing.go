@@ -3,6 +3,7 @@
 package typing
 
 import (
+	"cmp"
 	"math/bits"
 	"strings"
 
@@ -21,11 +22,12 @@ const (
 	ref     Set = 1 << ir.Ref
 	funcRef Set = 1 << ir.FuncRef
 	ptr     Set = 1 << ir.Ptr
+	hostRef Set = 1 << ir.HostRef
 
 	ints = i32 | i64
 	refs = ref | funcRef
-	// Values are the types that a value can have.
-	Values = ints | 1<<ir.F32 | 1<<ir.F64 | v128 | refs | ptr | 1<<ir.HostRef
+	// Values are the types that a value can have outside portable functions.
+	Values = ints | 1<<ir.F32 | 1<<ir.F64 | v128 | refs | ptr | hostRef
 
 	// tied adds to a set that the operand has the instruction's own type.
 	tied Set = 1 << 31
@@ -50,43 +52,43 @@ func (s Set) String() string {
 	return strings.Join(names, " or ")
 }
 
-// A Rule gives the types of one form of instruction. What depends on a module,
-// such as the type of a global, is left open.
+// A Rule gives the types of one form of instruction. Outside portable functions,
+// what depends on a module, such as the type of a global, is left open.
 type Rule struct {
 	Result   Set
 	operands [5]Set // zero for any value
 	// A list has at least Least operands, and exactly so many if Exact.
-	Least int
-	Exact bool
-	last  Set // of a list
+	Least  int
+	Exact  bool
+	last   Set       // of a list
+	listed []ir.Type // the first operands of a list
+	others Set       // what any value means; zero for Values
 }
 
 // Usual returns the type that inst has unless it says otherwise, if there is one.
-func Usual(inst *ir.Inst) (ir.Type, bool) {
-	rule, ok := Of(inst)
-	switch {
-	case !ok:
-		return ir.Void, false
-	case inst.Op.Info().Immediates == ir.ImmAccess, rule.Result == Only(rule.Result.First()):
-		return rule.Result.First(), true
+func (r *Rule) Usual(inst *ir.Inst) (ir.Type, bool) {
+	if first := r.Result.First(); r.Result == Only(first) || r.Result != 0 && inst.Op.Info().Immediates == ir.ImmAccess {
+		return first, r.Result != 0
 	}
 	return ir.Void, false
 }
 
 // Operand returns the types allowed for operand i of the n that inst has in f.
 func (r *Rule) Operand(f *ir.Func, inst *ir.Inst, i, n int) Set {
-	set := Values
+	set := cmp.Or(r.others, Values)
 	switch {
 	case inst.Op == ir.Return && i < len(f.Signature.Results):
 		return Only(f.Signature.Results[i])
 	case inst.Op == ir.Phi:
 		set = tied
+	case i < len(r.listed):
+		return Only(r.listed[i])
 	case i == n-1 && r.last != 0:
 		return r.last
 	case i < len(r.operands) && r.operands[i] != 0:
 		set = r.operands[i]
 	}
-	if set&tied != 0 && Values.Has(inst.Type) {
+	if set&tied != 0 && (Values | Portable).Has(inst.Type) {
 		return Only(inst.Type)
 	} else if set&tied != 0 {
 		return Values
@@ -106,7 +108,7 @@ func Of(inst *ir.Inst) (Rule, bool) {
 	if rule.Result == 0 {
 		rule.Result = void
 	}
-	return rule, inst.Op != ir.Invalid
+	return rule, inst.Op != ir.Invalid && (inst.Op < ir.PtrSize || inst.Op > ir.ExtendPtrU)
 }
 
 func rule(result Set, operands ...Set) Rule {
@@ -147,7 +149,7 @@ func fromWasm(info *wasm.OpInfo) Rule {
 var holders = [ir.NumTypes]Set{
 	ir.I8: ints | v128, ir.I16: ints | v128, ir.I32: ints | v128, ir.I64: i64 | v128,
 	ir.F32: 1<<ir.F32 | v128, ir.F64: 1<<ir.F64 | v128, ir.V128: v128,
-	ir.Ref: ref, ir.FuncRef: funcRef, ir.Ptr: ptr,
+	ir.Ref: ref, ir.FuncRef: funcRef, ir.Ptr: ptr, ir.HostRef: hostRef,
 }
 
 func access(inst *ir.Inst) (Rule, bool) {

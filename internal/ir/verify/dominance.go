@@ -42,9 +42,9 @@ func (c *checker) uses(b *ir.Block) *Error {
 			case op != ir.Phi && def.block == b && def.index >= i:
 				return c.failAt(i, "operand %d is used before it is defined", n)
 			case !c.dominators.dominates(body(def.block), node):
-				return c.failAt(i, "operand %d is defined in b%d, which does not dominate this use", n, def.block.ID)
+				return c.failAt(i, "operand %d is defined in %s, which does not dominate this use", n, c.label(def.block))
 			case c.invoked(arg) && !c.dominators.dominates(exit(def.block), node):
-				return c.failAt(i, "operand %d is a result of the call in b%d, and is used after that has thrown", n, def.block.ID)
+				return c.failAt(i, "operand %d is a result of the call in %s, and is used after that has thrown", n, c.label(def.block))
 			}
 		}
 	}

@@ -24,7 +24,7 @@ func (c *checker) contents(b *ir.Block) *Error {
 		case inst.Op.Floats():
 			return c.fail("instruction %d is a %v, which belongs to no block", i, inst.Op)
 		case c.places[v].block != nil:
-			return c.fail("instruction %d, a %v, is also in b%d", i, inst.Op, c.places[v].block.ID)
+			return c.fail("instruction %d, a %v, is also in %s", i, inst.Op, c.label(c.places[v].block))
 		}
 		c.places[v] = place{b, i}
 	}
@@ -43,18 +43,18 @@ func (c *checker) edges(b *ir.Block) *Error {
 		if !c.has(e.Block) {
 			return c.fail("successor %d is not a block of the function", i)
 		} else if !leadsBack(e.Block.Preds, e.Index, i) {
-			return c.fail("successor %d, b%d, does not have it as predecessor %d", i, e.Block.ID, e.Index)
+			return c.fail("successor %d, %s, does not have it as predecessor %d", i, c.label(e.Block), e.Index)
 		}
 	}
 	for i, e := range b.Preds {
 		if !c.has(e.Block) {
 			return c.fail("predecessor %d is not a block of the function", i)
 		} else if !leadsBack(e.Block.Succs, e.Index, i) {
-			return c.fail("predecessor %d, b%d, does not have it as successor %d", i, e.Block.ID, e.Index)
+			return c.fail("predecessor %d, %s, does not have it as successor %d", i, c.label(e.Block), e.Index)
 		}
 	}
 	if c.index == 0 && len(b.Preds) > 0 {
-		return c.fail("the entry block has the predecessor b%d", b.Preds[0].Block.ID)
+		return c.fail("the entry block has the predecessor %s", c.label(b.Preds[0].Block))
 	}
 	return nil
 }
@@ -90,12 +90,12 @@ func (c *checker) cases(b *ir.Block) *Error {
 		used[succ] = true
 	}
 	if i := slices.Index(used, false); i >= 0 {
-		return c.failAt(last, "no case leads to the successor b%d", b.Succs[i].Block.ID)
+		return c.failAt(last, "no case leads to the successor %s", c.label(b.Succs[i].Block))
 	}
 	seen := make(map[*ir.Block]bool, len(b.Succs))
 	for _, e := range b.Succs {
 		if seen[e.Block] {
-			return c.failAt(last, "b%d is a successor twice", e.Block.ID)
+			return c.failAt(last, "%s is a successor twice", c.label(e.Block))
 		}
 		seen[e.Block] = true
 	}

@@ -27,13 +27,13 @@ func (c *checker) types(b *ir.Block) *Error {
 
 func (c *checker) operandFault(v ir.Value) string {
 	inst, args := c.f.Inst(v), c.f.Args(v)
-	rule, ok := typing.Of(inst)
+	rule, ok := typing.In(c.f, inst)
 	if inst.Op == ir.Return {
 		rule.Least, rule.Exact = len(c.f.Signature.Results), true
 	}
 	switch {
 	case !ok:
-		return fmt.Sprintf("there is no %v on %v", inst.Op, inst.Shape)
+		return typing.Fault(c.f, inst)
 	case !rule.Result.Has(inst.Type):
 		return fmt.Sprintf("its type is %v, not %v", inst.Type, rule.Result)
 	case len(args) < rule.Least, rule.Exact && len(args) > rule.Least:
@@ -70,8 +70,8 @@ func (c *checker) immediateFault(inst *ir.Inst) string {
 		return "it names no space"
 	case inst.Op == ir.CallRuntime && (inst.Aux == 0 || inst.Aux >= uint32(ir.NumOps)):
 		return "it names no operation"
-	case (inst.Op == ir.StackSlot || inst.Op == ir.StackAlloc) && (inst.Aux == 0 || inst.Aux&(inst.Aux-1) != 0):
-		return "its alignment is not a power of two"
+	case (inst.Op == ir.StackSlot || inst.Op == ir.StackAlloc) && !isAlignment(inst.Aux):
+		return badAlignment
 	case inst.Op == ir.Shuffle:
 		const beyond = 0xe0e0e0e0e0e0e0e0
 		lanes := c.resolve(inst.Args[2])
@@ -81,3 +81,7 @@ func (c *checker) immediateFault(inst *ir.Inst) string {
 	}
 	return ""
 }
+
+const badAlignment = "its alignment is not a power of two up to 65536"
+
+func isAlignment(n uint32) bool { return n != 0 && n&(n-1) == 0 && n <= ir.MaxAlign }

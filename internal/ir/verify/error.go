@@ -1,0 +1,69 @@
+package verify
+
+import (
+	"fmt"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/text"
+	"github.com/tamarack/tamarack/internal/wasm/lex"
+)
+
+// An Error is a fault and as much of its place as is known. Blocks and values go
+// by the names that text.Print gives them. The public ir.Error has these fields.
+type Error struct {
+	Line, Column int    // in a module's text, from 1
+	Kind, Name   string // of the symbol
+	Block        string
+	Instruction  string
+	Message      string
+}
+
+func (e *Error) Error() string {
+	place := ""
+	if e.Line > 0 {
+		place = fmt.Sprintf("%d:%d: ", e.Line, e.Column)
+	}
+	if e.Kind == "" {
+		return place + e.Message
+	}
+	place += fmt.Sprintf("%s %q", e.Kind, e.Name)
+	if e.Block != "" {
+		place += ", block " + e.Block
+	}
+	if e.Instruction != "" {
+		place += ", `" + e.Instruction + "`"
+	}
+	return place + ": " + e.Message
+}
+
+// InSymbol blames a symbol of m.
+func InSymbol(m *ir.Module, s *ir.Symbol, format string, args ...any) *Error {
+	err := &Error{Kind: s.Kind.String(), Name: s.Name, Message: fmt.Sprintf(format, args...)}
+	err.locate(m, s.Pos)
+	return err
+}
+
+// InBlock blames a block of f.
+func InBlock(f *ir.Func, b *ir.Block, format string, args ...any) *Error {
+	err := &Error{Kind: ir.FuncSymbol.String(), Name: f.Name, Block: text.Label(f, b), Message: fmt.Sprintf(format, args...)}
+	if f.Source != nil && len(b.Insts) > 0 {
+		err.locate(f.Source.Module, f.Inst(b.Insts[0]).Pos)
+	}
+	return err
+}
+
+// At blames instruction i of a block of f.
+func At(f *ir.Func, b *ir.Block, i int, format string, args ...any) *Error {
+	err := InBlock(f, b, format, args...)
+	if err.Instruction = text.Instruction(f, b, i); f.Source != nil {
+		err.locate(f.Source.Module, f.Inst(b.Insts[i]).Pos)
+	}
+	return err
+}
+
+// locate leaves alone what the compiler has added, which has no position.
+func (e *Error) locate(m *ir.Module, pos ir.Pos) {
+	if m.Text != nil && pos != 0 {
+		e.Line, e.Column = new(lex.Position).Advance(m.Text, int(pos))
+	}
+}
