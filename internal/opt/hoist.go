@@ -2,6 +2,7 @@ package opt
 
 import (
 	"github.com/tamarack/tamarack/internal/cfg"
+	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 )
 
@@ -44,20 +45,31 @@ func isSpeculable(inst *ir.Inst) bool {
 	return !inst.Op.Has(ir.Traps)
 }
 
-// preheader returns the block that does nothing after it but enter loop, if
-// there is one and v does not depend on the loop.
+// findPreheaders finds for each loop the block that does nothing after it but
+// enter the loop, and is the only way in. That must precede the folding of
+// branches, which can make a block seem so while the loops are out of date.
+func (o *Optimizer) findPreheaders() {
+	o.preheaders = container.Zeroed(o.preheaders, len(o.graph.Loops))
+	for id, loop := range o.graph.Loops {
+		if loop.Header == nil || loop.Irreducible {
+			continue
+		}
+		if before := o.graph.Idom(loop.Header); o.Insts[before.Terminator()].Op == ir.Jump {
+			o.preheaders[id] = before
+		}
+	}
+}
+
+// preheader returns a loop's preheader, if it has one and v does not depend on
+// the loop.
 func (o *Optimizer) preheader(id cfg.LoopID, v ir.Value) *ir.Block {
-	loop := &o.graph.Loops[id]
-	if id == cfg.NoLoop || loop.Irreducible {
+	before := o.preheaders[id]
+	if before == nil {
 		return nil
 	}
 	// Across calls a value would sit in a stack slot, and cost a load anyway. The
 	// bits of a reference would go stale there.
 	if o.loopWrites[id] == everyRegion && !o.Insts[v].Op.Has(ir.Traps) {
-		return nil
-	}
-	before := o.graph.Idom(loop.Header)
-	if len(before.Succs) != 1 || before.Succs[0].Block != loop.Header || o.Insts[before.Terminator()].Op != ir.Jump {
 		return nil
 	}
 	for _, arg := range o.Args(v) {

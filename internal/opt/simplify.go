@@ -48,6 +48,7 @@ type Optimizer struct {
 
 	table
 	memory
+	preheaders []*ir.Block // by loop
 
 	live   []bool
 	work   []ir.Value
@@ -71,6 +72,7 @@ func (o *Optimizer) Simplify(f *ir.Func, switches Switches) {
 	o.values = container.Zeroed(o.values, len(f.Insts))
 	o.resetTable()
 	o.surveyWrites()
+	o.findPreheaders()
 	for _, b := range f.Blocks {
 		o.simplifyBlock(b)
 	}

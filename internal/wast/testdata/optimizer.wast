@@ -22,3 +22,21 @@
     (ref.eq (local.get $box) (array.get $boxes (local.get $first) (i32.const 7)))
     (ref.eq (local.get $box) (table.get $table (i32.const 3)))))
 (assert_return (invoke "fill twice") (i32.const 1) (i32.const 1) (i32.const 1))
+
+;; With the table folded, the entry leads only to the inner loop, which writes
+;; nothing. But the outer one enters it again.
+(module
+  (global $count (mut i32) (i32.const 0))
+  (func (export "false preheader") (param $again i32) (result i32) (local $next i32) (local $seen i32) (local $trips i32)
+    (local.set $next (i32.const 1))
+    (loop $dispatch
+      (block $inner
+        (block $outer (br_table $outer $inner (local.get $next)))
+        (global.set $count (i32.add (global.get $count) (i32.const 1))))
+      (local.set $seen (global.get $count))
+      (local.set $next (i32.const 1))
+      (br_if $dispatch (local.get $again))
+      (local.set $next (i32.const 0))
+      (br_if $dispatch (i32.le_u (local.tee $trips (i32.add (local.get $trips) (i32.const 1))) (i32.const 3))))
+    (local.get $seen)))
+(assert_return (invoke "false preheader" (i32.const 0)) (i32.const 3))
