@@ -57,6 +57,7 @@ const (
 	Commutes   // see Tied
 	ReadsFlags // the moves before it must keep the condition flags
 	Faults     // it accesses linear memory
+	Wraps      // there, at an address that is computed in 32 bits
 )
 
 // An Operand is a value that an instruction reads or writes.

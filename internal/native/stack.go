@@ -4,6 +4,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/tamarack/tamarack/internal/backend/amd64"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/sys"
 )
@@ -25,9 +26,10 @@ const integerArgs, vectorArgs = 6, 8
 
 // control is what crosses between Go and a guest. It holds no Go pointers.
 type control struct {
-	goSP, goBP uintptr
-	machine    uintptr // the *Machine, which the caller of enter keeps alive
-	state      uint64
+	goSP, goBP  uintptr
+	machine     uintptr // the *Machine, which the caller of enter keeps alive
+	state       uint64
+	segmentMask uint64 // all ones if guest code addresses memory through a segment
 	// request is what a guest wants of Go: a record's address or an object.Request.
 	request  uint64
 	integers [integerArgs]uint64
@@ -68,6 +70,9 @@ func (s *stack) attach(m *Machine) { s.machine = uintptr(unsafe.Pointer(m)) }
 
 func (s *stack) init(region []byte) {
 	s.region, s.control = region, (*control)(unsafe.Pointer(&region[regionSize-controlSize]))
+	if Target == amd64.SegmentTarget {
+		s.segmentMask = ^uint64(0)
+	}
 }
 
 // top returns the stack pointer of an empty stack.

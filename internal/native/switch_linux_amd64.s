@@ -18,6 +18,16 @@
 	ORQ  $(const_regionSize-1), r \
 	SUBQ $(const_controlSize-1), r
 
+// SET_SEGMENT makes the base of GS, which belongs to the thread, follow R14. Reading
+// it is far cheaper than writing it. See amd64.SegmentTarget.
+#define SET_SEGMENT(c, temporary) \
+	TESTQ     R14, control_segmentMask(c) \
+	JEQ       5(PC)                       \
+	RDGSBASEQ temporary                   \
+	CMPQ      temporary, R14              \
+	JEQ       2(PC)                       \
+	WRGSBASEQ R14
+
 #define LOAD_INTEGERS(c) \
 	MOVQ    (control_integers+0)(c), DI  \
 	MOVQ    (control_integers+8)(c), SI  \
@@ -69,6 +79,7 @@ TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  BP, control_goBP(BX)
 	MOVQ  record_context(AX), R15
 	MOVQ  record_memory(AX), R14
+	SET_SEGMENT(BX, R11)
 	MOVQ  record_code(AX), R11
 	LOAD_INTEGERS(BX)
 	TESTL R12, R12
@@ -137,13 +148,14 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	JNE  leave
 	LOAD_INTEGERS(AX)
 	LOAD_VECTORS(AX)
+	MOVQ saved(6)(AX), R14
+	SET_SEGMENT(AX, BX)
 	MOVQ saved(0)(AX), BX
 	MOVQ saved(1)(AX), BP
 	MOVQ saved(2)(AX), R10
 	MOVQ saved(3)(AX), R11
 	MOVQ saved(4)(AX), R12
 	MOVQ saved(5)(AX), R13
-	MOVQ saved(6)(AX), R14
 	MOVQ saved(7)(AX), R15
 	MOVQ guestSP(AX), SP
 

@@ -1,6 +1,15 @@
 package native
 
-import "github.com/tamarack/tamarack/internal/backend/amd64"
+import (
+	"github.com/tamarack/tamarack/internal/backend/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/sys"
+)
 
 // Target is what code must be compiled for in order to run here.
-var Target = amd64.Target
+var Target = func() *codegen.Target {
+	if sys.CanSetSegment() {
+		return amd64.SegmentTarget
+	}
+	return amd64.Target
+}()

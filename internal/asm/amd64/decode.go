@@ -107,7 +107,8 @@ func decodeRM(code []byte, high byte) (reg mach.Reg, rm RM, rest []byte) {
 // which is 0 if there is none. It reads up to twice maxLength bytes.
 func decode(code []byte) (Inst, int) {
 	byOpcode.Do(indexOpcodes)
-	h, operands := decodeHeader(code)
+	plain, wraps := bytes.CutPrefix(code, []byte(wrapPrefixes))
+	h, operands := decodeHeader(plain)
 	var buffer [maxLength]byte
 	for _, op := range byOpcode.rows[h.space][h.opcode] {
 		e, rest := &encodings[op], operands
@@ -119,6 +120,7 @@ func decode(code []byte) (Inst, int) {
 			inst.RM = Direct(mach.Reg(h.opcode&7 | h.high&1<<3))
 		} else if e.flags&bare == 0 {
 			inst.Reg, inst.RM, rest = decodeRM(operands, h.high)
+			inst.RM.Wraps = wraps
 		}
 		// Sign-extend as many bytes as the immediate has.
 		width := min(inst.Size, 4)

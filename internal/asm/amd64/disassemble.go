@@ -155,21 +155,25 @@ func (p *printer) operand(code string) string {
 
 func (p *printer) address() string {
 	var terms []string
+	segment, size := "", 8
+	if p.RM.Wraps {
+		segment, size = "gs:", 4
+	}
 	switch base := p.RM.Base; {
 	case base == RIP && p.name != nil:
 		return "[rip + " + p.target(int64(p.RM.Disp)) + "]"
 	case base == RIP:
 		terms = append(terms, "rip")
 	case base != NoReg:
-		terms = append(terms, generalName(base, 8))
+		terms = append(terms, generalName(base, size))
 	}
 	if p.RM.Index != NoReg {
-		terms = append(terms, [...]string{"", "2*", "4*", "8*"}[p.RM.Scale]+generalName(p.RM.Index, 8))
+		terms = append(terms, [...]string{"", "2*", "4*", "8*"}[p.RM.Scale]+generalName(p.RM.Index, size))
 	}
 	if p.RM.Disp != 0 || len(terms) == 0 {
 		terms = append(terms, strconv.Itoa(int(p.RM.Disp)))
 	}
-	return "[" + strings.Replace(strings.Join(terms, " + "), "+ -", "- ", 1) + "]"
+	return segment + "[" + strings.Replace(strings.Join(terms, " + "), "+ -", "- ", 1) + "]"
 }
 
 func vectorName(r mach.Reg) string { return "xmm" + strconv.Itoa(int(r&15)) }

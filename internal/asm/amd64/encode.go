@@ -50,6 +50,9 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 	if inst.Size == 8 && e.flags&unsized == 0 || e.flags&wide != 0 {
 		high |= 8
 	}
+	if inst.RM.Wraps {
+		code = append(code, wrapPrefixes...)
+	}
 	if e.flags&vex != 0 {
 		code = appendVEX(code, e, high, inst.V)
 	} else {
@@ -71,6 +74,8 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 func fitsByte(imm int64, size uint8) bool {
 	return (imm^int64(int8(imm)))<<(64-8*size) == 0
 }
+
+const wrapPrefixes = "\x65\x67"
 
 var prefixBytes = [...]byte{p66: 0x66, pF3: 0xf3, pF2: 0xf2}
 

@@ -48,11 +48,14 @@ func placesOf(op Op) (places []RM) {
 	for r := RAX; r <= R15 && !hasOperand(op, "a") && encodings[op].flags&locked == 0 && !isScalarMove(op); r++ {
 		places = append(places, Direct(r))
 	}
-	if hasOperand(op, "R") || encodings[op].flags&(regInOpcode|bare) != 0 {
+	if hasOperand(op, "R") || op == ReadGS || op == WriteGS || encodings[op].flags&(regInOpcode|bare) != 0 {
 		return places
 	}
 	for _, base := range []mach.Reg{RAX, RSP, RBP, R12, R13, R14} {
 		places = append(places, At(base, 0), At(base, -128), At(base, 128), RM{Base: base, Index: R12, Scale: uint8(base % 4)})
+	}
+	if !hasOperand(op, "a") {
+		places = append(places, RM{Base: R9, Index: RAX, Scale: 2, Disp: -4, Wraps: true})
 	}
 	return append(places, At(RIP, -9), At(NoReg, 4096), RM{Base: NoReg, Index: RBP, Scale: 2},
 		RM{Base: RSI, Index: RAX, Disp: math.MinInt32}, RM{Base: R14, Index: R9, Scale: 3, Disp: 16})

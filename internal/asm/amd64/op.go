@@ -19,6 +19,8 @@ const (
 	Xchg
 	Cmov
 	Set
+	ReadGS
+	WriteGS
 	Push
 	Pop
 

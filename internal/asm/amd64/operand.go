@@ -50,7 +50,9 @@ type RM struct {
 	Base, Index mach.Reg
 	Scale       uint8 // the index is shifted left by this much
 	Direct      bool  // the operand is Base itself
-	Disp        int32
+	// Wraps has the address computed in 32 bits, and added to the base of GS.
+	Wraps bool
+	Disp  int32
 }
 
 // Direct returns a register as an RM.

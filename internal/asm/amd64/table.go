@@ -65,6 +65,8 @@ var encodings = [NumOps]encoding{
 	Xchg:      {"xchg", "m r", none, m1, 0x87, 0, byteForm},
 	Cmov:      {"cmov", "r m", none, m0F, 0x40, 0, conditional},
 	Set:       {"set", "m1", none, m0F, 0x90, 0, digit | conditional | byteSource},
+	ReadGS:    {"rdgsbase", "m8", pF3, m0F, 0xae, 1, digit | wide},
+	WriteGS:   {"wrgsbase", "m8", pF3, m0F, 0xae, 3, digit | wide},
 	Push:      {"push", "m8", none, m1, 0x50, 0, regInOpcode | unsized},
 	Pop:       {"pop", "m8", none, m1, 0x58, 0, regInOpcode | unsized},
 

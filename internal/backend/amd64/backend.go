@@ -12,11 +12,22 @@ import (
 )
 
 // Target is x86-64-v3.
-var Target = &codegen.Target{
-	Arch: "amd64", Features: "amd64-v3", Convention: &Convention,
-	NewBackend: func() codegen.Backend { return new(Backend) },
-	FuncAlign:  FuncAlign, Reach: math.MaxInt32, Patch: patch,
-	EmitTrapStub: emitTrapStub, EmitStubs: emitStubs, StubSize: stubSize, StubJumpSize: stubJumpSize,
+var Target = newTarget("amd64-v3", false)
+
+// SegmentTarget is Target for systems that let a program set the base of GS. While
+// guest code runs, that equals memoryReg unless memoryReg is zero. An address with a
+// segment can be computed in 32 bits, so there a sum that may wrap costs nothing.
+var SegmentTarget = newTarget("amd64-v3+gs", true)
+
+func newTarget(features string, segment bool) *codegen.Target {
+	return &codegen.Target{
+		Arch: "amd64", Features: features, Convention: &Convention,
+		NewBackend: func() codegen.Backend {
+			return &Backend{selector{segment: segment}, emitter{segment: segment}}
+		},
+		FuncAlign: FuncAlign, Reach: math.MaxInt32, Patch: patch,
+		EmitTrapStub: emitTrapStub, EmitStubs: emitStubs, StubSize: stubSize, StubJumpSize: stubJumpSize,
+	}
 }
 
 // Backend implements codegen.Backend. The zero Backend is ready for use.
@@ -41,6 +52,7 @@ func (b *Backend) SelectC(m *mach.Func, f *ir.Func) {
 func (b *Backend) Emit(p *object.Piece) {
 	e := &b.emitter
 	e.Begin(e, &e.Buffer, &b.selector.Selector)
+	e.tested = x86.Inst{}
 	e.Run(p, 0, e.frameSize(), x86.Pad)
 }
 

@@ -13,6 +13,11 @@ import (
 type emitter struct {
 	x86.Assembler
 	codegen.Emitter
+	segment bool // see SegmentTarget
+
+	// The zero flag describes the register tested, after instruction testedAt.
+	tested   x86.Inst
+	testedAt uint32
 }
 
 // AlignLoop implements codegen.Encoder.
@@ -40,7 +45,7 @@ func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 	}
 	enc := encoding{Inst: x86.Inst{
 		Op: op, Size: inst.Size, Cond: x86.Cond(inst.Cond), Imm: inst.Imm,
-		RM: x86.RM{Base: x86.NoReg, Index: x86.NoReg, Scale: inst.Scale, Disp: inst.Disp},
+		RM: x86.RM{Base: x86.NoReg, Index: x86.NoReg, Scale: inst.Scale, Disp: inst.Disp, Wraps: inst.Flags&mach.Wraps != 0},
 	}}
 	operands := e.OperandsOf(inst)
 	tied := len(operands) > 0 && operands[0].Constraint == mach.Tied
@@ -63,7 +68,9 @@ func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 		e.MarkPosition(inst.Pos)
 	}
 	if op < x86.NumOps {
-		e.emitPlain(&enc)
+		if !e.isTested(i, &enc) {
+			e.emitPlain(&enc)
+		}
 	} else {
 		e.emitSequence(inst, &enc)
 	}
@@ -114,6 +121,22 @@ func (e *emitter) addAsLea(enc *encoding, to mach.Reg, from mach.Loc) bool {
 	}
 	e.Emit(x86.Inst{Op: x86.Lea, Size: enc.Size, Reg: to, RM: sum})
 	return true
+}
+
+// isTested reports whether enc compares a register with zero for equality, and the
+// arithmetic just before it in the block has left the flags as it would.
+func (e *emitter) isTested(i uint32, enc *encoding) bool {
+	switch enc.Op {
+	case x86.Add, x86.Sub, x86.And, x86.Or, x86.Xor, x86.Andn:
+		e.tested.RM, e.tested.Size, e.testedAt = x86.Direct(enc.Reg), enc.Size, i
+	case x86.AddImm, x86.SubImm, x86.AndImm, x86.OrImm, x86.XorImm:
+		e.tested.RM, e.tested.Size, e.testedAt = enc.RM, enc.Size, i
+	case x86.CmpImm:
+		user := &e.Insts[i+1]
+		return enc.Imm == 0 && enc.RM.Direct && e.testedAt+1 == i && e.tested.RM == enc.RM && e.tested.Size == enc.Size &&
+			len(e.MovesBefore(i)) == 0 && x86.Cond(user.Cond)|1 == x86.NotEqual
+	}
+	return false
 }
 
 func (e *emitter) emitPlain(enc *encoding) {

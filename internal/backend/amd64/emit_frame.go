@@ -125,13 +125,32 @@ func (e *emitter) saveContext() {
 	e.Emit(x86.Inst{Op: x86.MovTo, Size: 8, Reg: contextReg, RM: e.contextSlot()})
 }
 
-func (e *emitter) reloadPinned() {
-	e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: contextReg, RM: e.contextSlot()})
-	e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: memoryReg, RM: x86.At(contextReg, layout.MemoryBase)})
-}
+// reloadPinned takes the pinned registers back to the function's own instance.
+func (e *emitter) reloadPinned() { e.pin(e.contextSlot()) }
 
-// switchInstance loads the pinned registers from the record in calleeReg.
-func (e *emitter) switchInstance() {
-	e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: contextReg, RM: x86.At(calleeReg, layout.RecordContext)})
-	e.Emit(x86.Inst{Op: x86.Mov, Size: 8, Reg: memoryReg, RM: x86.At(calleeReg, layout.RecordMemory)})
+// switchInstance gives them to the instance of the record in calleeReg.
+func (e *emitter) switchInstance() { e.pin(x86.At(calleeReg, layout.RecordContext)) }
+
+// pin loads the pinned registers for the context whose address is at from. Writing
+// the base of GS takes some 30 cycles, so that is done only if it must be.
+func (e *emitter) pin(from x86.RM) {
+	memory := x86.Inst{Op: x86.Mov, Size: 8, Reg: memoryReg, RM: x86.At(contextReg, layout.MemoryBase)}
+	context := x86.Inst{Op: x86.Mov, Size: 8, Reg: contextReg, RM: from}
+	if !e.segment {
+		e.Emit(context)
+		e.Emit(memory)
+		return
+	}
+	done := e.NewLabel()
+	e.Emit(x86.Inst{Op: x86.Cmp, Size: 8, Reg: contextReg, RM: from})
+	e.JumpIf(x86.Equal, done)
+	e.Emit(context)
+	e.Emit(x86.Inst{Op: x86.ReadGS, RM: x86.Direct(memoryReg)})
+	e.Emit(x86.Inst{Op: x86.Cmp, Size: 8, Reg: memoryReg, RM: memory.RM})
+	e.Emit(memory)
+	e.JumpIf(x86.Equal, done)
+	e.Emit(x86.Inst{Op: x86.Test, Size: 8, Reg: memoryReg, RM: x86.Direct(memoryReg)})
+	e.JumpIf(x86.Equal, done)
+	e.Emit(x86.Inst{Op: x86.WriteGS, RM: x86.Direct(memoryReg)})
+	e.Bind(done)
 }

@@ -8,6 +8,7 @@ import (
 
 // A selector picks x86-64 instructions.
 type selector struct {
+	segment bool // see SegmentTarget
 	codegen.Selector
 	f *ir.Func
 }

@@ -15,6 +15,9 @@ func (s *selector) addressOf(access *ir.Inst) address {
 	a := address{Disp: int32(access.Imm), Faults: ir.CanFault(access.Aux), Pos: access.Pos}
 	x := access.Args[0]
 	if access.Aux == 0 {
+		if s.segment && access.Imm == 0 && s.setWrapping(&a, x) {
+			return a
+		}
 		a.Pinned = memoryReg
 		if bits, ok := s.f.Scalar(x); ok && bits <= math.MaxInt32-access.Imm {
 			a.Disp += int32(bits)
@@ -39,6 +42,38 @@ func (s *selector) addressOf(access *ir.Inst) address {
 		a.Base = x
 	}
 	return a
+}
+
+// setWrapping makes a the 32-bit address x, if that takes in an instruction. An
+// access with an offset cannot use it, since the offset must not wrap.
+func (s *selector) setWrapping(a *address, x ir.Value) bool {
+	if wrap := s.f.Inst(x); wrap.Op == ir.WrapI64 && s.IsLocal(x) {
+		a.Base, a.Wraps = wrap.Args[0], true
+		if sum, ok := s.Owned(a.Base, ir.Add); ok && s.IsUsedOnce(x) {
+			s.setTerms(a, &sum)
+		}
+	} else if sum, ok := s.Owned(x, ir.Add); ok && sum.Type == ir.I32 {
+		a.Wraps = true
+		s.setTerms(a, &sum)
+	}
+	return a.Wraps
+}
+
+// setTerms makes a the low 32 bits of a sum.
+func (s *selector) setTerms(a *address, sum *ir.Inst) {
+	x, y := sum.Args[0], sum.Args[1]
+	if bits, ok := s.f.Scalar(y); ok {
+		inner, ok := s.Owned(s.Low(x), ir.Add)
+		if a.Disp = int32(bits); !ok {
+			a.Base = ir.None
+			if s.setScaled(a, s.Low(x)); a.Scale == 0 {
+				a.Base, a.Index = a.Index, ir.None
+			}
+			return
+		}
+		x, y = inner.Args[0], inner.Args[1]
+	}
+	s.setSum(a, s.Low(x), s.Low(y))
 }
 
 // setIndex makes x the index of a, scaled if x is a small shift. An address has 64

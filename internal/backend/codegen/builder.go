@@ -41,6 +41,7 @@ type Address struct {
 	Scale       uint8
 	Disp        int32
 	Faults      bool
+	Wraps       bool // see mach.Wraps
 	Pos         ir.Pos
 }
 
@@ -132,6 +133,9 @@ func (b Builder) Mem(a Address) Builder {
 	inst := b.Inst()
 	if inst.Scale, inst.Disp = a.Scale, a.Disp; a.Faults {
 		inst.Flags, inst.Pos = inst.Flags|mach.Faults, a.Pos
+	}
+	if a.Wraps {
+		inst.Flags |= mach.Wraps
 	}
 	return b
 }

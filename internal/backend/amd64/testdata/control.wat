@@ -71,7 +71,7 @@ L3:
 L4:
 	mov qword ptr [rsp], r15
 	mov r15, qword ptr [rax + 8]
-	mov r14, qword ptr [rax + 16]
+	mov r14, qword ptr [r15]
 	call qword ptr [rax]
 	mov r15, qword ptr [rsp]
 	mov r14, qword ptr [r15]
