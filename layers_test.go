@@ -19,14 +19,14 @@ var layers = [][]string{
 	{"wasm", "internal/container", "internal/sys", "internal/trap", "internal/atomicfile", "internal/mapfile", "internal/testenv", "internal/golden"},
 	{"internal/layout", "internal/cache", "internal/wasi"},
 	{"internal/wasm", "internal/heap"},
-	{"internal/ir", "internal/precompiled"},
+	{"internal/ir", "internal/precompiled", "internal/symbols"},
 	{"internal/cfg", "internal/numeric", "internal/object", "internal/store"},
 	{"internal/translate", "internal/opt", "internal/lower", "internal/mach", "internal/arities", "internal/wasmgen"},
 	{"internal/regalloc", "internal/asm", "internal/interp"},
 	{"internal/backend"},
 	{"internal/compile", "internal/native"},
 	{"."},
-	{"wasi", "internal/wast", "internal/difftest"},
+	{"wasi", "profile", "internal/wast", "internal/difftest"},
 	{"cmd", "examples"},
 }
 

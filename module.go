@@ -3,9 +3,9 @@ package tamarack
 import (
 	"bytes"
 	"context"
-	"sync"
 
 	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/symbols"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/wasm"
@@ -19,7 +19,7 @@ type Module struct {
 	inner       *store.Module
 	importTypes []store.ExternType
 	exports     map[string]*wasm.Export
-	funcNames   func() map[uint32]string
+	symbols     *symbols.Table
 	cached      chan struct{} // if not nil, closed once the background has written the cache
 }
 
@@ -48,7 +48,7 @@ func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Co
 		inner:       store.NewModule(valid, code),
 		importTypes: make([]store.ExternType, len(valid.Imports)),
 		exports:     make(map[string]*wasm.Export, len(valid.Exports)),
-		funcNames:   sync.OnceValue(func() map[uint32]string { return funcNames(valid.Module) }),
+		symbols:     symbols.New(valid.Module, encoded),
 	}
 	m.inner.Owner = m
 	var seen [len(valid.Imported)]uint32
@@ -67,7 +67,9 @@ func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Co
 func (m *Module) Engine() *Engine { return m.engine }
 
 // Name returns the name that the module gives itself, if any, made safe to print.
-func (m *Module) Name() string { return printable(binary.DecodeNames(m.inner.Module.Module).Module) }
+func (m *Module) Name() string {
+	return symbols.Printable(binary.DecodeNames(m.inner.Module.Module).Module)
+}
 
 // HasStart reports whether the module has a start function, which runs when it is instantiated.
 func (m *Module) HasStart() bool { return m.inner.HasStart }

@@ -1,14 +1,12 @@
 package tamarack
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -32,18 +30,18 @@ func (s Stack) with(frames []store.Frame) Stack {
 	s = slices.Clone(s)
 	for _, frame := range frames[:min(len(frames), max(0, maxFrames-len(s)))] {
 		m := frame.Instance.Module
-		following := sort.Search(len(m.Funcs), func(i int) bool { return m.Funcs[i].Offset > frame.Offset })
-		index := m.Imported[wasm.ExternFunc] + uint32(max(following-1, 0))
-		s = append(s, Frame{m.Owner.(*Module), index, frame.Offset})
+		module := m.Owner.(*Module)
+		index := m.Imported[wasm.ExternFunc] + uint32(module.symbols.DefinitionAt(frame.Offset))
+		s = append(s, Frame{module, index, frame.Offset})
 	}
 	return s
 }
 
-// String gives each frame an indented line.
+// String gives each frame an indented line, and each call that was inlined into it another.
 func (s Stack) String() string {
 	lines := make([]string, len(s))
 	for i, frame := range s {
-		lines[i] = "\tat " + frame.String()
+		lines[i] = "\tat " + strings.Join(frame.lines(), "\n\tat ")
 	}
 	return strings.Join(lines, "\n")
 }
@@ -59,33 +57,62 @@ func (s Stack) suffix() string {
 }
 
 // Name returns the function's name from the name section, or else from an export,
-// made safe to print. It is empty if there is none.
-func (f Frame) Name() string { return printable(f.Module.funcNames()[f.Func]) }
+// demangled and made safe to print. It is empty if there is none.
+func (f Frame) Name() string { return f.Module.symbols.Name(f.Func) }
 
-// String returns the function's name, its index and the offset.
+// A Location is a place in a guest's source code. Its text is safe to print.
+type Location struct {
+	Func, File   string // empty if unknown
+	Line, Column int    // 0 if unknown
+}
+
+// Source returns the place of the running instruction, then that of each call which
+// the guest's compiler inlined on the way there. The last is in the frame's own
+// function. It is empty unless the module has DWARF, which is read on first use.
+func (f Frame) Source() []Location {
+	var all []Location
+	for _, l := range f.Module.symbols.Source(f.Offset) {
+		all = append(all, Location(l))
+	}
+	if last := len(all) - 1; last >= 0 {
+		all[last].Func = cmp.Or(all[last].Func, f.Name())
+	}
+	return all
+}
+
+// String returns the function's name, its index, the offset and the place in that
+// function's source.
 func (f Frame) String() string {
-	if name := f.Name(); name != "" {
-		return fmt.Sprintf("%s (function %d, offset %#x)", name, f.Func, f.Offset)
-	}
-	return fmt.Sprintf("function %d, offset %#x", f.Func, f.Offset)
+	lines := f.lines()
+	return lines[len(lines)-1]
 }
 
-func funcNames(m *wasm.Module) map[uint32]string {
-	names := binary.FuncNames(m)
-	if names == nil {
-		names = map[uint32]string{}
+func (f Frame) lines() (lines []string) {
+	source := f.Source()
+	if len(source) == 0 {
+		source = []Location{{Func: f.Name()}}
 	}
-	for _, export := range m.Exports {
-		if export.Kind == wasm.ExternFunc && names[export.Index] == "" {
-			names[export.Index] = export.Name
+	for i, l := range source {
+		detail := "inlined"
+		if i == len(source)-1 {
+			detail = fmt.Sprintf("function %d, offset %#x", f.Func, f.Offset)
 		}
+		lines = append(lines, l.describe(detail))
 	}
-	return names
+	return lines
 }
 
-// printable cuts a guest's name to a sane length, and escapes whatever a
-// terminal would act on.
-func printable(name string) string {
-	quoted := strconv.Quote(fmt.Sprintf("%.1000s", name))
-	return quoted[1 : len(quoted)-1]
+func (l Location) describe(detail string) string {
+	if l.Func != "" {
+		detail = l.Func + " (" + detail + ")"
+	}
+	switch {
+	case l.File == "":
+		return detail
+	case l.Line == 0:
+		return detail + " " + l.File
+	case l.Column == 0:
+		return fmt.Sprintf("%s %s:%d", detail, l.File, l.Line)
+	}
+	return fmt.Sprintf("%s %s:%d:%d", detail, l.File, l.Line, l.Column)
 }
