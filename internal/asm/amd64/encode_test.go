@@ -54,7 +54,7 @@ func placesOf(op Op) (places []RM) {
 	for _, base := range []mach.Reg{RAX, RSP, RBP, R12, R13, R14} {
 		places = append(places, At(base, 0), At(base, -128), At(base, 128), RM{Base: base, Index: R12, Scale: uint8(base % 4)})
 	}
-	if !hasOperand(op, "a") {
+	if !hasOperand(op, "a") && encodings[op].flags&locked == 0 { // LLVM prints no lock after these prefixes
 		places = append(places, RM{Base: R9, Index: RAX, Scale: 2, Disp: -4, Wraps: true})
 	}
 	return append(places, At(RIP, -9), At(NoReg, 4096), RM{Base: NoReg, Index: RBP, Scale: 2},
