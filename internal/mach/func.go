@@ -20,6 +20,8 @@ type Func struct {
 	Code       []Range // by block: its Insts, the last of which leaves it
 	Insts      []Inst
 	Operands   []Operand
+	// ListPositions asks that the listing give each instruction's source.
+	ListPositions bool
 
 	Allocation
 }

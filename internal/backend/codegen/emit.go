@@ -29,6 +29,7 @@ type Emitter struct {
 	entries    []mach.Label
 	constants  []ir.Value
 	pool       []mach.Label // by constant; 0 until it is used
+	origins    []origin     // only with ListPositions
 }
 
 // An Encoder is a target's part of emission.
@@ -50,6 +51,7 @@ func (e *Emitter) Begin(encoder Encoder, buffer *mach.Buffer, s *Selector) {
 	e.encoder, e.buffer, e.Func, e.Frame = encoder, buffer, s.Func, &s.Frame
 	buffer.Reset(len(e.IR.Blocks))
 	e.Tables.Reset()
+	e.origins = e.origins[:0]
 	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
 	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
 	if e.InC {
@@ -99,6 +101,7 @@ func (e *Emitter) emitBlock(b *ir.Block) {
 	}
 	for i := e.Code[b.ID].Start; i < e.Code[b.ID].End; i++ {
 		inst := &e.Insts[i]
+		e.noteOrigin(inst.Pos)
 		e.encoder.EmitMoves(e.MovesBefore(i), inst.Flags&mach.ReadsFlags != 0)
 		switch inst.Op {
 		case OpEntry:

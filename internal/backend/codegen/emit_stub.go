@@ -44,6 +44,7 @@ func (e *Emitter) emitStub(s stub) {
 	e.buffer.Bind(s.label)
 	e.Block = s.block
 	e.SetDepth(s.depth)
+	e.noteStubOrigin(s)
 	switch s.kind {
 	case toTrap:
 		e.encoder.EmitTrap(s.code, s.pos)

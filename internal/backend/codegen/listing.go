@@ -45,7 +45,7 @@ func (e *Emitter) List(disassemble Disassembler, w *bufio.Writer, p *object.Piec
 			_, _ = fmt.Fprintf(w, "%s:\n", label)
 		}
 		if text != "nop" {
-			_, _ = fmt.Fprintf(w, "\t%s%s\n", text, l.traps[at])
+			_, _ = fmt.Fprintf(w, "\t%s%s%s\n", text, l.traps[at], l.originText(at))
 		}
 	}
 	for _, v := range l.constants {

@@ -58,6 +58,8 @@ type printer struct {
 
 	blocks []openBlock
 	instr  wasm.Instr
+	// beforeInstruction, if set, is told the offset of each instruction in a body.
+	beforeInstruction func(offset uint32)
 }
 
 const (

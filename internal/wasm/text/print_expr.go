@@ -49,6 +49,9 @@ func (p *printer) instructions(e wasm.Expr, isBody bool) error {
 		if err := r.Next(in); err != nil {
 			return err
 		}
+		if p.beforeInstruction != nil {
+			p.beforeInstruction(offset)
+		}
 		depth := len(p.blocks)
 		if isClause(in.Op) {
 			if depth == 0 && in.Op == wasm.OpEnd && r.Done() {
