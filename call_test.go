@@ -156,7 +156,7 @@ func TestHostPanicLeavesStoreUsable(t *testing.T) {
 		})
 		for range 2 {
 			func() {
-				defer func() { r.equal(recover(), "boom") }()
+				defer func() { r.says(fmt.Errorf("%v", recover()), "boom") }()
 				r.call(in, "run")
 			}()
 			r.equal(r.call(in, "one"), int32(1))

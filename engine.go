@@ -8,8 +8,9 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
-	"github.com/tamarack/tamarack/internal/heap"
+	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -24,17 +25,15 @@ const (
 	Interpreter Backend = "interpreter"
 )
 
-// DefaultHeapLimit is the HeapLimit of the zero Config.
-const DefaultHeapLimit = 1 << 30
-
 // Config holds an engine's settings. Its zero value gives the defaults.
 type Config struct {
 	// Backend is one of [Backends], by default the first.
 	Backend Backend
-	// HeapLimit bounds the bytes of live structs, arrays and exceptions in each
-	// store. It must be at most 4 GiB less 2 MiB. Allocating beyond it is a trap.
-	// During a collection the process holds a second copy of the live objects.
-	HeapLimit uint64
+	// Limits bound each store, unless [Engine.NewStoreWith] gives it others.
+	Limits Limits
+	// MaxInstances, if not zero, bounds the instances in all of the engine's open
+	// stores together. One more is a [*LimitError].
+	MaxInstances int
 	// GCStress moves all objects at every opportunity, which is very slow. It
 	// serves to test the compiler and the collector.
 	GCStress bool
@@ -56,7 +55,9 @@ type Config struct {
 
 // An Engine compiles modules and makes stores. It is safe for concurrent use.
 type Engine struct {
-	config Config
+	config    Config
+	instances *store.Quota // nil unless they are limited
+	sampler   atomic.Pointer[store.Sampler]
 }
 
 // NewEngine returns an engine with the given settings.
@@ -67,14 +68,17 @@ func NewEngine(config Config) (*Engine, error) {
 		return nil, fmt.Errorf("backend %q is not available on this %s/%s machine, which has %q",
 			config.Backend, runtime.GOOS, runtime.GOARCH, available)
 	}
-	config.HeapLimit = cmp.Or(config.HeapLimit, DefaultHeapLimit)
-	if config.HeapLimit > heap.MaxLimit {
-		return nil, fmt.Errorf("a heap limit of %d bytes is above the maximum, %d", config.HeapLimit, uint64(heap.MaxLimit))
+	config.Limits = config.Limits.or(defaultLimits)
+	if err := config.Limits.check(); err != nil {
+		return nil, err
+	}
+	if config.MaxInstances < 0 {
+		return nil, fmt.Errorf("a limit of %d instances is negative", config.MaxInstances)
 	}
 	if config.CacheLimit = cmp.Or(config.CacheLimit, DefaultCacheLimit); config.CacheLimit < 0 {
 		return nil, fmt.Errorf("a cache limit of %d bytes is negative", config.CacheLimit)
 	}
-	return &Engine{config: config}, nil
+	return &Engine{config: config, instances: instanceQuota(config.MaxInstances)}, nil
 }
 
 // Config returns the engine's settings, with the defaults filled in.

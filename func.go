@@ -46,12 +46,12 @@ func (f *Func) resolve(s *store.Store) (store.Extern, error) {
 
 func (f *Func) store() *store.Store { return f.name.Instance.Store }
 
-func (f *Func) inner() *store.Func { return f.name.Instance.Func(f.name.Index) }
+func (f *Func) inner() *store.Func { return f.name.Func() }
 
 // Call calls the function with values as the package's documentation lists them.
 // If the guest does not return, the error is a [*Trap], an [*Exception], an
 // [*ExitError] or a [*StopError]. A panic in a host function goes on to Call's
-// caller. None of these harms the store.
+// caller as a [*PanicError]. None of these harms the store.
 func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
 	return enter(ctx, f.store(), func() ([]any, error) {
 		inner := f.inner()

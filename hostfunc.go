@@ -52,6 +52,19 @@ func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *Host
 	return f
 }
 
+func newScalarHostFunc(t DefType, body store.ScalarHost) *HostFunc {
+	results := len(t.def.Results)
+	f := newHostFunc(t, func(c *store.Caller, slots []uint64) error {
+		result, err := body(c, slots)
+		if results != 0 {
+			slots[0] = result
+		}
+		return err
+	})
+	f.inner.Scalar = body
+	return f
+}
+
 func newHostFunc(t DefType, host store.Host) *HostFunc {
 	return &HostFunc{store.HostFunc{Type: t.def, Host: host}, t.check(wasm.FuncKind)}
 }

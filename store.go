@@ -19,13 +19,28 @@ type Store struct {
 	data   attachments
 }
 
-// NewStore returns an empty store.
-func (e *Engine) NewStore() *Store {
+// NewStore returns an empty store with the engine's limits.
+func (e *Engine) NewStore() *Store { return e.newStore(e.config.Limits) }
+
+// NewStoreWith returns an empty store with limits of its own. Those that are zero
+// are the engine's.
+func (e *Engine) NewStoreWith(limits Limits) (*Store, error) {
+	limits = limits.or(e.config.Limits)
+	if err := limits.check(); err != nil {
+		return nil, err
+	}
+	return e.newStore(limits), nil
+}
+
+func (e *Engine) newStore(limits Limits) *Store {
 	s := &Store{engine: e}
-	s.inner = store.New(store.Config{NewMachine: e.newMachine, HeapLimit: e.config.HeapLimit, Stress: e.config.GCStress})
+	s.inner = store.New(store.Config{NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances, Stress: e.config.GCStress})
 	s.inner.Owner = s
 	return s
 }
+
+// Limits returns the store's limits, with the defaults filled in.
+func (s *Store) Limits() Limits { return Limits(s.inner.Limits) }
 
 // Engine returns the engine that made the store.
 func (s *Store) Engine() *Engine { return s.engine }
@@ -35,31 +50,48 @@ func (s *Store) Engine() *Engine { return s.engine }
 // counts. A nil set is empty. Imports that are missing or do not fit are reported
 // together, in a [*LinkError].
 func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports) (*Instance, error) {
-	return s.instantiate(ctx, m, imports, false)
+	return s.link(ctx, m, imports, func(linked *store.Imports) (*Instance, error) {
+		inner, err := s.inner.Instantiate(m.inner, linked)
+		if err != nil {
+			return nil, err
+		}
+		in := newInstance(inner)
+		if err := inner.Start(ctx); err != nil {
+			return nil, err
+		}
+		return in, nil
+	})
 }
 
-func (s *Store) instantiate(ctx context.Context, m *Module, imports []*Imports, ownsStore bool) (*Instance, error) {
+// link enters the store, and gives m's imports to a function that makes its instance.
+func (s *Store) link(ctx context.Context, m *Module, imports []*Imports, create func(*store.Imports) (*Instance, error)) (*Instance, error) {
 	if m.engine != s.engine {
 		return nil, errors.New("the module and the store come from different engines")
 	}
 	return enter(ctx, s.inner, func() (*Instance, error) {
-		externs, err := link(s.inner, m, imports)
+		linked, err := m.link(s.inner, imports)
 		if err != nil {
 			return nil, err
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		inner, err := s.inner.Instantiate(m.inner, externs)
-		if err != nil {
-			return nil, err
-		}
-		in := newInstance(inner, ownsStore)
-		if err := inner.Start(ctx); err != nil {
-			return nil, err
-		}
-		return in, nil
+		return create(linked)
 	})
+}
+
+// inOwnStore makes an instance in a new store, which closes with it.
+func (e *Engine) inOwnStore(create func(*Store) (*Instance, error)) (in *Instance, err error) {
+	s := e.NewStore()
+	defer func() {
+		if in == nil {
+			s.inner.Close()
+		}
+	}()
+	if in, err = create(s); err == nil {
+		in.ownsStore.Store(true)
+	}
+	return in, err
 }
 
 // Collect frees the store's unreachable objects now, lets go of the Go values

@@ -27,10 +27,9 @@ func Func0[R Number](in *Instance, name string) (func(context.Context) (R, error
 // follows from body's, and calling it allocates nothing.
 func HostFunc0[R Number](body func(*Caller) (R, error)) *HostFunc {
 	t := FuncType([]ValType{}, []ValType{numberType[R]()})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
 		result, err := body((*Caller)(c))
-		slots[0] = sys.Bits(result)
-		return err
+		return sys.Bits(result), err
 	})
 }
 
@@ -49,8 +48,8 @@ func Proc0(in *Instance, name string) (func(context.Context) error, error) {
 // HostProc0 is [HostFunc0] for 0 parameters and no result.
 func HostProc0(body func(*Caller) error) *HostFunc {
 	t := FuncType([]ValType{}, nil)
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		return body((*Caller)(c))
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c))
 	})
 }
 
@@ -69,10 +68,9 @@ func Func1[P0, R Number](in *Instance, name string) (func(context.Context, P0) (
 // HostFunc1 is [HostFunc0] for 1 parameter and a result.
 func HostFunc1[P0, R Number](body func(*Caller, P0) (R, error)) *HostFunc {
 	t := FuncType([]ValType{numberType[P0]()}, []ValType{numberType[R]()})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		result, err := body((*Caller)(c), sys.FromBits[P0](slots[0]))
-		slots[0] = sys.Bits(result)
-		return err
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), sys.FromBits[P0](args[0]))
+		return sys.Bits(result), err
 	})
 }
 
@@ -91,8 +89,8 @@ func Proc1[P0 Number](in *Instance, name string) (func(context.Context, P0) erro
 // HostProc1 is [HostFunc0] for 1 parameter and no result.
 func HostProc1[P0 Number](body func(*Caller, P0) error) *HostFunc {
 	t := FuncType([]ValType{numberType[P0]()}, nil)
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		return body((*Caller)(c), sys.FromBits[P0](slots[0]))
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), sys.FromBits[P0](args[0]))
 	})
 }
 
@@ -111,10 +109,9 @@ func Func2[P0, P1, R Number](in *Instance, name string) (func(context.Context, P
 // HostFunc2 is [HostFunc0] for 2 parameters and a result.
 func HostFunc2[P0, P1, R Number](body func(*Caller, P0, P1) (R, error)) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1]()}, []ValType{numberType[R]()})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		result, err := body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]))
-		slots[0] = sys.Bits(result)
-		return err
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]))
+		return sys.Bits(result), err
 	})
 }
 
@@ -133,8 +130,8 @@ func Proc2[P0, P1 Number](in *Instance, name string) (func(context.Context, P0, 
 // HostProc2 is [HostFunc0] for 2 parameters and no result.
 func HostProc2[P0, P1 Number](body func(*Caller, P0, P1) error) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1]()}, nil)
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		return body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]))
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]))
 	})
 }
 
@@ -153,10 +150,9 @@ func Func3[P0, P1, P2, R Number](in *Instance, name string) (func(context.Contex
 // HostFunc3 is [HostFunc0] for 3 parameters and a result.
 func HostFunc3[P0, P1, P2, R Number](body func(*Caller, P0, P1, P2) (R, error)) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2]()}, []ValType{numberType[R]()})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		result, err := body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]))
-		slots[0] = sys.Bits(result)
-		return err
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]))
+		return sys.Bits(result), err
 	})
 }
 
@@ -175,8 +171,8 @@ func Proc3[P0, P1, P2 Number](in *Instance, name string) (func(context.Context, 
 // HostProc3 is [HostFunc0] for 3 parameters and no result.
 func HostProc3[P0, P1, P2 Number](body func(*Caller, P0, P1, P2) error) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2]()}, nil)
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		return body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]))
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]))
 	})
 }
 
@@ -195,10 +191,9 @@ func Func4[P0, P1, P2, P3, R Number](in *Instance, name string) (func(context.Co
 // HostFunc4 is [HostFunc0] for 4 parameters and a result.
 func HostFunc4[P0, P1, P2, P3, R Number](body func(*Caller, P0, P1, P2, P3) (R, error)) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3]()}, []ValType{numberType[R]()})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		result, err := body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]), sys.FromBits[P3](slots[3]))
-		slots[0] = sys.Bits(result)
-		return err
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]), sys.FromBits[P3](args[3]))
+		return sys.Bits(result), err
 	})
 }
 
@@ -217,8 +212,8 @@ func Proc4[P0, P1, P2, P3 Number](in *Instance, name string) (func(context.Conte
 // HostProc4 is [HostFunc0] for 4 parameters and no result.
 func HostProc4[P0, P1, P2, P3 Number](body func(*Caller, P0, P1, P2, P3) error) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3]()}, nil)
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		return body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]), sys.FromBits[P3](slots[3]))
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]), sys.FromBits[P3](args[3]))
 	})
 }
 
@@ -237,10 +232,9 @@ func Func5[P0, P1, P2, P3, P4, R Number](in *Instance, name string) (func(contex
 // HostFunc5 is [HostFunc0] for 5 parameters and a result.
 func HostFunc5[P0, P1, P2, P3, P4, R Number](body func(*Caller, P0, P1, P2, P3, P4) (R, error)) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4]()}, []ValType{numberType[R]()})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		result, err := body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]), sys.FromBits[P3](slots[3]), sys.FromBits[P4](slots[4]))
-		slots[0] = sys.Bits(result)
-		return err
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]), sys.FromBits[P3](args[3]), sys.FromBits[P4](args[4]))
+		return sys.Bits(result), err
 	})
 }
 
@@ -259,8 +253,8 @@ func Proc5[P0, P1, P2, P3, P4 Number](in *Instance, name string) (func(context.C
 // HostProc5 is [HostFunc0] for 5 parameters and no result.
 func HostProc5[P0, P1, P2, P3, P4 Number](body func(*Caller, P0, P1, P2, P3, P4) error) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4]()}, nil)
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		return body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]), sys.FromBits[P3](slots[3]), sys.FromBits[P4](slots[4]))
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]), sys.FromBits[P3](args[3]), sys.FromBits[P4](args[4]))
 	})
 }
 
@@ -279,10 +273,9 @@ func Func6[P0, P1, P2, P3, P4, P5, R Number](in *Instance, name string) (func(co
 // HostFunc6 is [HostFunc0] for 6 parameters and a result.
 func HostFunc6[P0, P1, P2, P3, P4, P5, R Number](body func(*Caller, P0, P1, P2, P3, P4, P5) (R, error)) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5]()}, []ValType{numberType[R]()})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		result, err := body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]), sys.FromBits[P3](slots[3]), sys.FromBits[P4](slots[4]), sys.FromBits[P5](slots[5]))
-		slots[0] = sys.Bits(result)
-		return err
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]), sys.FromBits[P3](args[3]), sys.FromBits[P4](args[4]), sys.FromBits[P5](args[5]))
+		return sys.Bits(result), err
 	})
 }
 
@@ -301,7 +294,7 @@ func Proc6[P0, P1, P2, P3, P4, P5 Number](in *Instance, name string) (func(conte
 // HostProc6 is [HostFunc0] for 6 parameters and no result.
 func HostProc6[P0, P1, P2, P3, P4, P5 Number](body func(*Caller, P0, P1, P2, P3, P4, P5) error) *HostFunc {
 	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5]()}, nil)
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		return body((*Caller)(c), sys.FromBits[P0](slots[0]), sys.FromBits[P1](slots[1]), sys.FromBits[P2](slots[2]), sys.FromBits[P3](slots[3]), sys.FromBits[P4](slots[4]), sys.FromBits[P5](slots[5]))
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), sys.FromBits[P0](args[0]), sys.FromBits[P1](args[1]), sys.FromBits[P2](args[2]), sys.FromBits[P3](args[3]), sys.FromBits[P4](args[4]), sys.FromBits[P5](args[5]))
 	})
 }

@@ -22,6 +22,7 @@ type runner struct {
 	grants           wasi.Config
 	invoke           *string // an export's name may be empty
 	timeout          time.Duration
+	profile          string
 	noCache          bool
 	allowPrecompiled bool
 }
@@ -56,6 +57,7 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 	flags.Func("timeout", "stop the guest after a `duration` such as 2s", r.setTimeout)
 	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the cache of compiled code")
 	flags.BoolVar(&r.allowPrecompiled, "allow-precompiled", false, "accept a compiled FILE, which must be trusted like an executable")
+	flags.StringVar(&r.profile, "profile", "", "write a CPU profile of the guest to `FILE`, for 'go tool pprof'")
 	addEngine(cmd, &r.engine.Backend)
 	must(cmd.MarkFlagDirname("dir"))
 	return cmd
@@ -117,12 +119,17 @@ func (r *runner) run(ctx context.Context, path string, args []string) error {
 	if err != nil {
 		return err
 	}
+	writeProfile, err := startProfile(module.Engine(), r.profile, in)
+	if err != nil {
+		return err
+	}
 	// Nothing is closed: the process is about to end, and its threads with it.
 	instance, err := system.Instantiate(ctx, module.Engine().NewStore(), module)
 	if err == nil && call != nil {
 		err = call.run(ctx, instance)
 	}
 	err = outcome(in, cmp.Or(system.Err(), err), r.timeout)
+	err = cmp.Or(writeProfile(), err)
 	if r.engine.CacheDir != "" {
 		_ = module.Wait(ctx) // so that the next run finds the code; a timeout ends this too
 	}

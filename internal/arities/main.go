@@ -111,11 +111,10 @@ func {{.Name}}{{.TypeParams}}(in *Instance, name string) (func(context.Context{{
 {{- end}}
 func Host{{.Name}}{{.TypeParams}}(body func(*Caller{{.Each ", P#"}}) {{template "returns" .}}) *HostFunc {
 	t := FuncType({{template "types" .}})
-	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		{{if .Result}}result, err :={{else}}return{{end}} body((*Caller)(c){{.Each ", sys.FromBits[P#](slots[#])"}})
+	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		{{if .Result}}result, err :={{else}}return 0,{{end}} body((*Caller)(c){{.Each ", sys.FromBits[P#](args[#])"}})
 		{{- if .Result}}
-		slots[0] = sys.Bits(result)
-		return err
+		return sys.Bits(result), err
 		{{- end}}
 	})
 }

@@ -44,7 +44,7 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 	if m.depth >= 0 {
 		base = m.top.base + m.top.fn.size
 	}
-	defer m.unwindTo(m.depth)
+	defer m.endCall(m.depth)
 	if !m.push(&boundary, f.Instance, base) {
 		return &store.Trap{Code: trap.StackExhausted}
 	}
@@ -58,6 +58,15 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 	}
 	copy(slots[:f.ResultSlots], m.stack[base+firstArg:])
 	return nil
+}
+
+// endCall must be deferred. It adds the guest's frames to a host function's panic.
+func (m *machine) endCall(depth int) {
+	if c := m.store.Level(); c.InHost() {
+		c.Finish()
+		defer m.store.Repanic(recover(), m.trace())
+	}
+	m.unwindTo(depth)
 }
 
 // An uncaught exception has left all frames down to the boundary.
@@ -119,6 +128,8 @@ func (m *machine) finish(ctx context.Context, in *instr) error {
 		for i := range slotCount(site.result) {
 			r[in.d+i] = slots[i]
 		}
+	case in.opcode == opFuelSet:
+		return trap.OutOfFuel
 	case in.opcode == opReturn:
 		r[firstArg] = y
 		m.leave(r[firstArg:][:1])

@@ -13,7 +13,8 @@ func (s *Store) CallHost(ctx context.Context, f *Func, slots []uint64) error {
 		s.collectWith(slots, tracedSlots(f.Type.Params))
 	}
 	c := s.level
-	c.active, c.ctx, c.f = true, ctx, f
+	c.SetContext(ctx)
+	c.Begin(f)
 	err := f.Host(c, slots)
 	c.Finish()
 	if err == nil && s.closing.Load() {
@@ -40,6 +41,15 @@ func (f *Func) Call(ctx context.Context, slots []uint64) error {
 type FuncName struct {
 	Instance *Instance
 	Index    uint32
+	found    *Func
+}
+
+// Func returns the function.
+func (n *FuncName) Func() *Func {
+	if n.found == nil {
+		n.found = n.Instance.Func(n.Index)
+	}
+	return n.found
 }
 
 // CallScalars enters the store and calls the function, which takes up to
@@ -54,7 +64,7 @@ func (n *FuncName) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint6
 		}
 	}
 	defer c.Leave()
-	f, slots := n.Instance.Func(n.Index), &c.slots
+	f, slots := n.Func(), &c.slots
 	slots[0], slots[1], slots[2], slots[3], slots[4], slots[5] = a0, a1, a2, a3, a4, a5
 	var err error
 	if f.Host == nil && ctx.Err() == nil {

@@ -50,6 +50,27 @@ func (c *Caller) CallContext() context.Context { return c.ctx }
 // Store returns the store that was entered.
 func (c *Caller) Store() *Store { return c.store }
 
+// Level returns the innermost entry.
+func (s *Store) Level() *Caller { return s.level }
+
+// SetContext sets the context for the host functions that are to be called.
+func (c *Caller) SetContext(ctx context.Context) { c.ctx = ctx }
+
+// Begin hands the store to the host function f, until Finish.
+func (c *Caller) Begin(f *Func) { c.active, c.f = true, f }
+
+// InHost reports whether a host function has begun and not finished. In what a call
+// has deferred, it means that the function has panicked or ended its goroutine.
+func (c *Caller) InHost() bool { return c.active }
+
+// Repanic goes on with a host function's panic, which a Machine has recovered in
+// order to add the guest's frames. For nil it returns.
+func (s *Store) Repanic(value any, frames []Frame) {
+	if value != nil {
+		panic(s.wrapPanic(value, frames))
+	}
+}
+
 // Finish takes the store back from a host function. CallHost does it when the
 // function returns; one that goes on to use the store itself must do it first.
 func (c *Caller) Finish() {

@@ -11,7 +11,7 @@ import (
 
 // The reasons for which a store cannot be entered.
 var (
-	ErrClosed = errors.New("use of a closed store or memory")
+	ErrClosed = errors.New("use of a closed store, memory or snapshot")
 	ErrBusy   = errors.New("the store is in use by another call; a host function must pass on its caller's Context")
 )
 
@@ -71,14 +71,17 @@ func (c *Caller) Leave() {
 		c.borrowed.giveBack()
 		return
 	}
+	s.LeaveOutermost()
+}
+
+// LeaveOutermost ends an entry by TryEnter.
+// No host function may be unfinished.
+func (s *Store) LeaveOutermost() {
 	sys.StoreRelease(&s.state, idle)
 	if s.closing.Load() {
 		s.freeIfIdle()
 	}
 }
-
-// LeaveOutermost ends an entry by TryEnter.
-func (s *Store) LeaveOutermost() { s.outermost.Leave() }
 
 // Close frees the store: at once if it is idle, or else when it is left, which
 // Poll hastens. Any goroutine may call it, any number of times.
@@ -88,6 +91,9 @@ func (s *Store) Close() {
 	}
 	close(s.closed)
 	if s.freeIfIdle(); s.state.Load() != freed {
+		if m, ok := s.Machine.(Interrupter); ok {
+			m.Interrupt()
+		}
 		// Leave has no fence, so one that is under way may have missed the flag
 		// while its own store was not visible yet.
 		time.AfterFunc(time.Millisecond, s.freeIfIdle)

@@ -16,16 +16,23 @@ type Func struct {
 	Index                   uint32 // among Instance's functions
 	Ref                     uint32
 	ParamSlots, ResultSlots int
-	Host                    Host // nil for a guest's function
+	Host                    Host       // nil for a guest's function
+	Scalar                  ScalarHost // nil unless the HostFunc has one
 }
 
 // A Host is the body of a host function. Its slots are as in Machine.Call.
 type Host func(c *Caller, slots []uint64) error
 
+// A ScalarHost is the body of a host function of up to MaxScalars numbers and at most
+// one result. It reads args before it does anything else, and only the bits that
+// count, so they may be a Machine's own registers.
+type ScalarHost func(c *Caller, args []uint64) (uint64, error)
+
 // A HostFunc is a host function that belongs to no store yet.
 type HostFunc struct {
-	Type *canon.Type
-	Host Host
+	Type   *canon.Type
+	Host   Host
+	Scalar ScalarHost // optional: a faster way to do the same
 }
 
 // ExternType implements Extern.
@@ -59,41 +66,70 @@ func (in *Instance) Func(index uint32) *Func {
 	if f := in.funcs[index]; f != nil {
 		return f
 	}
-	return in.newGuestFunc(index)
+	f := &Func{Instance: in, Index: index}
+	switch imported := in.imports.function(index).(type) {
+	case *Func:
+		return imported
+	case *HostFunc:
+		f.Type, f.Host = imported.Type, imported.Host
+	default:
+		f.Type = in.Module.Canon[in.Module.FuncTypes[index]]
+	}
+	f.Ref, f.ParamSlots, f.ResultSlots = in.FuncRef(index), Slots(f.Type.Params), Slots(f.Type.Results)
+	if in.funcs == nil {
+		in.funcs = map[uint32]*Func{}
+	}
+	in.funcs[index] = f
+	return f
+}
+
+// FuncName returns the name and the type of what Func would. Any goroutine may call it.
+func (in *Instance) FuncName(index uint32) (FuncName, *canon.Type) {
+	switch imported := in.imports.function(index).(type) {
+	case *Func:
+		return FuncName{Instance: imported.Instance, Index: imported.Index}, imported.Type
+	case *HostFunc:
+		return FuncName{Instance: in, Index: index}, imported.Type
+	}
+	return FuncName{Instance: in, Index: index}, in.Module.Canon[in.Module.FuncTypes[index]]
 }
 
 // FuncRef returns the reference to a function of the instance.
 func (in *Instance) FuncRef(index uint32) uint32 {
-	if in.refs[index] == 0 {
-		in.refs[index] = in.newRecord(index, in.Module.Code.Entry(index), in.Type(in.Module.FuncTypes[index]))
+	listed := index < uint32(len(in.refs))
+	if listed && in.refs[index] != 0 {
+		return in.refs[index]
 	}
-	return in.refs[index]
+	ref := in.lateRefs[index]
+	if ref != 0 {
+		return ref
+	}
+	ref = in.newRecord(index, in.Module.Code.Entry(index), in.Type(in.Module.FuncTypes[index]))
+	switch {
+	case listed && in.origin != fromSnapshot:
+		in.refs[index] = ref
+	case in.lateRefs == nil:
+		in.lateRefs = map[uint32]uint32{index: ref}
+	default:
+		in.lateRefs[index] = ref
+	}
+	return ref
 }
 
 // NewFunc gives a host function a reference without an importer. Its Instance
 // has an empty module.
 func (s *Store) NewFunc(host *HostFunc) *Func {
 	if s.hostOnly == nil {
-		s.hostOnly = s.newInstance(emptyModule())
+		s.hostOnly = s.newInstance(emptyModule(), new(Imports), make([]uint64, emptyModule().Layout.Size/8))
 	}
 	in := s.hostOnly
-	f := in.newHostFunc(uint32(len(in.funcs)), host)
-	in.funcs, in.refs = append(in.funcs, f), append(in.refs, f.Ref)
-	return f
+	index := uint32(len(in.refs))
+	in.imports.funcs, in.refs = append(in.imports.funcs, host), append(in.refs, in.newHostRecord(index, host))
+	return in.Func(index)
 }
 
-func (in *Instance) newGuestFunc(index uint32) *Func {
-	in.funcs[index] = in.newFunc(index, in.FuncRef(index), in.Module.Canon[in.Module.FuncTypes[index]], nil)
-	return in.funcs[index]
-}
-
-func (in *Instance) newHostFunc(index uint32, host *HostFunc) *Func {
-	ref := in.newRecord(index, in.Store.Machine.HostEntry(host.Type), in.Store.Define(host.Type))
-	return in.newFunc(index, ref, host.Type, host.Host)
-}
-
-func (in *Instance) newFunc(index, ref uint32, t *canon.Type, host Host) *Func {
-	return &Func{Type: t, Instance: in, Index: index, Ref: ref, ParamSlots: Slots(t.Params), ResultSlots: Slots(t.Results), Host: host}
+func (in *Instance) newHostRecord(index uint32, host *HostFunc) uint32 {
+	return in.newRecord(index, in.Store.Machine.HostEntry(host.Type), in.Store.Define(host.Type))
 }
 
 func (in *Instance) newRecord(index uint32, code uint64, t *Type) uint32 {

@@ -27,6 +27,12 @@ type Machine interface {
 	Close()
 }
 
+// An Interrupter is a Machine that does not Poll unless it is told to.
+type Interrupter interface {
+	// Interrupt makes a running guest poll soon. Any goroutine may call it at any time.
+	Interrupt()
+}
+
 // Code is a module as one kind of Machine runs it. Stores share it.
 type Code interface {
 	// Entry returns the code address for the record of a defined function.

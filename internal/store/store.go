@@ -19,9 +19,15 @@ import (
 // Config is what a Store is made with.
 type Config struct {
 	NewMachine func(*Store) Machine
-	HeapLimit  uint64
+	Limits     Limits
+	// Instances, if not nil, counts the instances of this store and others.
+	Instances *Quota
 	// Stress collects at every allocation, Perform and call of a host function.
 	Stress bool
+	// WrapPanic returns what a host function's panic goes on with past some frames.
+	WrapPanic func(value any, frames []Frame) any
+	// Sampler holds what receives samples, or nil. It may change at any time.
+	Sampler *atomic.Pointer[Sampler]
 }
 
 // A Store is a set of instances that may link to each other. It keeps alive
@@ -32,6 +38,8 @@ type Store struct {
 	closing atomic.Bool
 	Stress  bool
 	level   *Caller // of the innermost entry
+	Fuel    int64   // what metered code has left; negative once it has run out
+	Limits  Limits
 	Machine Machine
 	Heap    heap.Heap
 	Owner   any // the store as the public API shows it
@@ -45,30 +53,46 @@ type Store struct {
 	types       []*Type // by heap.TypeIndex
 	defined     map[*canon.Type]*Type
 	hostType    *Type
+	sharesTypes bool // defined is a snapshot's
 
 	memories      []*Memory // each retained once
-	tableElems    uint64
 	tracedTables  []*Table
 	tracedGlobals []*Global
 	pinned        []operand
 	counting      []uint32 // see everySlot
 
+	wrapPanic               func(any, []Frame) any
+	sampler                 *atomic.Pointer[Sampler]
+	memoryQuota, tableQuota Quota
+	admission               admission
+	frame                   *frame // if the first instance is a fork
+
 	closed    chan struct{}
 	outermost Caller
 }
+
+// What stores start with. Having no spare capacity, these are never written.
+var (
+	nullRecord     [1]layout.FuncRecord
+	nullFunc       [1]funcID
+	nullDescriptor [minDescriptor]uint32
+)
 
 // New returns an empty store.
 func New(config Config) *Store {
 	s := &Store{
 		Stress:      config.Stress,
-		records:     make([]layout.FuncRecord, 1, 8),
-		funcs:       make([]funcID, 1, 8),
-		descriptors: make([]uint32, minDescriptor, 4*minDescriptor),
-		defined:     map[*canon.Type]*Type{},
+		Limits:      config.Limits,
+		records:     nullRecord[:],
+		funcs:       nullFunc[:],
+		descriptors: nullDescriptor[:],
+		memoryQuota: Quota{Resource: MemoryBytes, Limit: config.Limits.Memory},
+		tableQuota:  Quota{Resource: TableElements, Limit: config.Limits.TableElements},
+		admission:   admission{quota: config.Instances},
 		closed:      make(chan struct{}),
 	}
 	s.outermost.store, s.level = s, &s.outermost
-	s.Heap.Init(s, config.HeapLimit, config.Stress)
+	s.Heap.Init(s, config.Limits.Heap, config.Stress)
 	s.Machine = config.NewMachine(s)
 	return s
 }
@@ -90,6 +114,7 @@ func (s *Store) publishAll() {
 }
 
 func (s *Store) publish(in *Instance) {
+	in.setWord(layout.FuelCounter, sys.Address(&s.Fuel))
 	in.setWord(layout.FuncRecords, sys.Address(&s.records[0]))
 	in.setWord(layout.Descriptors, sys.Address(&s.descriptors[0]))
 	in.setWord(layout.HeapBase, s.Heap.Base())
@@ -102,6 +127,8 @@ func (s *Store) free() {
 	for _, m := range s.memories {
 		m.Release()
 	}
+	s.admission.end()
+	s.recycleFrame()
 	s.instances, s.hostOnly, s.records, s.funcs = nil, nil, nil, nil
 	s.descriptors, s.types, s.defined = nil, nil, nil
 	s.memories, s.tracedTables, s.tracedGlobals = nil, nil, nil

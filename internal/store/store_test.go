@@ -29,8 +29,12 @@ func (idleMachine) HostEntry(*canon.Type) uint64                { return 0xe0 }
 func (idleMachine) Close()                                      {}
 func (idleMachine) Entry(function uint32) uint64                { return 0xf00 + uint64(function) }
 
+func testLimits(heap uint64) Limits {
+	return Limits{Memory: 1 << 40, TableElements: 1 << 30, Heap: heap}
+}
+
 func newStore(t testing.TB) *Store {
-	s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, HeapLimit: 8 << 20, Stress: true})
+	s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, Limits: testLimits(8 << 20), Stress: true})
 	t.Cleanup(s.Close)
 	return s
 }
@@ -45,7 +49,8 @@ func must[T any](value T, err error) T {
 func instantiate(t testing.TB, s *Store, source string, imports ...Extern) *Instance {
 	t.Helper()
 	decoded := must(binary.Decode(binary.Encode(must(text.Parse([]byte(source))))))
-	in := must(s.Instantiate(NewModule(must(validate.Validate(t.Context(), decoded)), idleMachine{}), imports))
+	m := NewModule(must(validate.Validate(t.Context(), decoded)), idleMachine{})
+	in := must(s.Instantiate(m, NewImports(m, imports)))
 	if err := in.Start(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -184,7 +189,7 @@ func TestRangesDoNotWrap(t *testing.T) {
 
 func TestAllocateLeavesAStretchUnlessStressed(t *testing.T) {
 	for _, stress := range []bool{false, true} {
-		s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, HeapLimit: 1 << 20, Stress: stress})
+		s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, Limits: testLimits(1 << 20), Stress: stress})
 		defer s.Close()
 		in, slots := instantiate(t, s, ``), []uint64{24}
 		if err := in.Perform(t.Context(), ir.Allocate, 0, 0, 0, slots); err != nil || slots[0] == 0 {
@@ -252,13 +257,13 @@ func BenchmarkEntry(b *testing.B) {
 	s := newStore(b)
 	s.Stress = false
 	in := instantiate(b, s, `(func)`)
-	ctx, name := b.Context(), &FuncName{in, 0}
+	ctx, name := b.Context(), &FuncName{Instance: in}
 	b.Run("guest", func(b *testing.B) {
 		for b.Loop() {
 			must(name.CallScalars(ctx, 1, 2, 0, 0, 0, 0))
 		}
 	})
-	host := s.NewFunc(&HostFunc{in.Func(0).Type, func(*Caller, []uint64) error { return nil }})
+	host := s.NewFunc(&HostFunc{Type: in.Func(0).Type, Host: func(*Caller, []uint64) error { return nil }})
 	b.Run("host", func(b *testing.B) {
 		for b.Loop() {
 			must(0, s.CallHost(ctx, host, nil))
