@@ -20,13 +20,13 @@ var layers = [][]string{
 	{"internal/layout", "internal/cache", "internal/wasi"},
 	{"internal/wasm", "internal/heap"},
 	{"internal/ir", "internal/precompiled", "internal/symbols"},
-	{"internal/cfg", "internal/numeric", "internal/object", "internal/store"},
-	{"internal/translate", "internal/opt", "internal/lower", "internal/mach", "internal/arities", "internal/wasmgen"},
+	{"internal/cfg", "internal/numeric", "internal/object", "internal/stackmap", "internal/store"},
+	{"internal/translate", "internal/opt", "internal/lower", "internal/target", "internal/mach", "internal/arities", "internal/wasmgen"},
 	{"internal/regalloc", "internal/asm", "internal/interp"},
 	{"internal/backend"},
-	{"internal/compile", "internal/native"},
+	{"internal/compile", "internal/shrink", "internal/native", "internal/build", "ir"},
 	{"."},
-	{"wasi", "profile", "internal/wast", "internal/difftest"},
+	{"wasi", "profile", "internal/wast", "internal/difftest", "internal/producers", "internal/explore"},
 	{"cmd", "examples"},
 }
 

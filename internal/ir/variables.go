@@ -212,7 +212,7 @@ func (vs *Variables) join(b *Block, t Type, incoming []Value) Value {
 	if self == None {
 		self = vs.placeholder(t)
 	}
-	f.Insts[self].Op = Phi
+	f.Insts[self].Op, f.Insts[self].Aux = Phi, known.inStamp // a hint: phis with equal Aux can share a place
 	f.SetArgs(self, incoming)
 	vs.phis = append(vs.phis, event{block: b.ID, value: self})
 	known.in = self

@@ -58,6 +58,9 @@ func writtenBy(inst *ir.Inst) regionSet {
 
 func (o *Optimizer) isReusableRead(inst *ir.Inst) bool {
 	_, plain := regionOf(inst)
+	if inst.Op == ir.GlobalGet && o.switches&Size != 0 {
+		return false
+	}
 	return plain && inst.Aux != ir.SpaceVolatile && o.switches&Forward != 0
 }
 

@@ -28,6 +28,8 @@ const (
 	Hoist
 	// Expand trades size for speed with operations that only machines have.
 	Expand
+	// Size makes the choices that suit wasm code, where a value kept costs two bytes.
+	Size
 
 	All = Fold | Number | Forward | Hoist | Expand
 )

@@ -48,6 +48,9 @@ func (t *Translator) inline(callee uint32) bool {
 
 func (t *Translator) worthInlining(callee uint32) bool {
 	m := t.module
+	if m.options.Inlines != nil {
+		return m.options.Inlines(callee)
+	}
 	imported := m.Imported[wasm.ExternFunc]
 	if !m.options.Inline || callee < imported || len(t.active) > maxInlineDepth {
 		return false

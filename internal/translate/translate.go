@@ -19,6 +19,16 @@ import (
 type Options struct {
 	Inline      bool
 	ThreadJumps bool
+	// Inlines, if set, decides in place of Inline. It must not choose an import, a
+	// function that makes tail calls, or all functions of a cycle.
+	Inlines func(callee uint32) bool
+	Semantics
+}
+
+// Semantics are the options that change what a guest can observe.
+type Semantics struct {
+	Fuel          bool // see fuel.go
+	Deterministic bool // see deterministic.go
 }
 
 // A Module is what the translations of one module's functions share. It is
@@ -58,6 +68,7 @@ type Translator struct {
 	// dispatchLoop is the frame whose br_table comes next, if not 0.
 	dispatchLoop int
 	inliner
+	meter
 }
 
 // A body is the function whose bytes are being read: the outermost one, or the
@@ -77,6 +88,7 @@ func (t *Translator) Function(m *Module, index uint32, f *ir.Func) {
 	t.stack, t.frames, t.started, t.threaded = t.stack[:0], t.frames[:0], t.started[:0], t.threaded[:0]
 	t.vars.Reset(f)
 	t.resetInliner(index)
+	t.resetMeter()
 
 	signature := m.Signature(index)
 	f.Signature.Params = m.AppendTypes(f.Signature.Params, signature.Params)
@@ -90,6 +102,7 @@ func (t *Translator) Function(m *Module, index uint32, f *ir.Func) {
 	if t.Block != nil {
 		t.emitReturn()
 	}
+	t.fillDetours()
 	t.vars.Resolve()
 	f.SetBlocks(t.started)
 	t.graph.Sort(f)
@@ -130,10 +143,15 @@ func (t *Translator) translateBody(function uint32, posShift ir.Pos) {
 		t.offset = reader.Offset()
 		_ = reader.Next(&t.instr) // validation has read these bytes
 		t.Pos = ir.Pos(t.offset) + posShift
-		if t.Block != nil || !skips(t.instr.Op, &skipped) {
+		switch {
+		case t.Block == nil && skips(t.instr.Op, &skipped):
+		case t.metered:
+			t.meteredInstruction(&t.instr)
+		default:
 			t.instruction(&t.instr)
 		}
 	}
+	t.checkReturn()
 	t.body = outer
 }
 
@@ -175,10 +193,12 @@ func (t *Translator) peekN(n int) []ir.Value { return t.stack[len(t.stack)-n:] }
 func (t *Translator) enter(b *ir.Block) {
 	t.Block, t.started = b, append(t.started, b)
 	t.vars.Enter(b)
+	t.openAccount()
 }
 
 // proceed starts filling a block that only the block just finished leads to.
 func (t *Translator) proceed(b *ir.Block) {
 	t.Block, t.started = b, append(t.started, b)
 	t.vars.Continue(b)
+	t.openAccount()
 }

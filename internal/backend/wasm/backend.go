@@ -1,9 +1,14 @@
 // Package wasm turns unlowered IR into the bodies of WebAssembly functions.
+//
+// It leaves SSA form first and finds structure last. So liveness is that of the
+// real graph, and the stages that reshape the graph have no phis to repair.
+// docs/wasm-backend.md describes each stage.
 package wasm
 
 import (
-	"errors"
+	"fmt"
 
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/wasm"
@@ -32,6 +37,9 @@ type Features uint8
 const (
 	SignExtension Features = 1 << iota
 	WideArithmetic
+	// TypedReferences lets a local have a type other than the top of its hierarchy.
+	// A module that has such types anywhere needs it.
+	TypedReferences
 )
 
 // Code is one function. Its slices are good until its Backend is used again.
@@ -67,10 +75,87 @@ const (
 
 // A Backend compiles one function at a time, reusing its buffers. The zero
 // Backend is ready for use.
-type Backend struct{}
+type Backend struct {
+	module    *Module
+	signature *wasm.FuncType
+	f         *ir.Func
+	graph     cfg.Graph
+	forms     *ir.Correspondence
+	accesses  *accessTable
+
+	values []value // by ir.Value
+	selection
+	stackifier
+	liveness
+	coalescer
+	colouring
+	flow
+	tailMerger
+	dispatcher
+	structurer
+	encoder
+}
+
+// stages is the back end.
+var stages = []func(*Backend){
+	// On SSA form.
+	(*Backend).analyze,
+	(*Backend).inferTypes,
+	(*Backend).selectOperations,
+	(*Backend).shareConstants,
+	(*Backend).stackify,
+	(*Backend).findRanges,
+	(*Backend).coalesce,
+	(*Backend).colour,
+	// On a graph of wasm code.
+	(*Backend).buildFlow,
+	(*Backend).tidyFlow,
+	(*Backend).addDispatchers,
+	(*Backend).mergeTails,
+	(*Backend).tidyFlow,
+	(*Backend).dropDeadStores,
+	(*Backend).structure,
+	(*Backend).encode,
+}
 
 // Function compiles f, which it destroys, as the function of m with the given
-// index. Values of type ir.Ptr must have been rewritten to I32 or I64.
-func (b *Backend) Function(m *Module, index uint32, f *ir.Func) (*Code, error) {
-	return nil, errors.New("the wasm back end is not written yet")
+// index. Values of type ir.Ptr must have been rewritten to I32 or I64. The error
+// is an Unsupported.
+func (b *Backend) Function(m *Module, index uint32, f *ir.Func) (code *Code, err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case Unsupported:
+			err = cause
+		default:
+			panic(cause)
+		}
+	}()
+	b.module, b.signature, b.f = m, m.Signature(index), f
+	b.forms, b.accesses = ir.WasmOps(), accesses()
+	for _, stage := range stages {
+		stage(b)
+	}
+	return &b.result, nil
+}
+
+// Unsupported says why a function cannot be written in WebAssembly.
+type Unsupported string
+
+func (u Unsupported) Error() string { return string(u) }
+
+func refuse(format string, args ...any) { panic(Unsupported(fmt.Sprintf(format, args...))) }
+
+func (b *Backend) analyze() {
+	b.graph.Sort(b.f)
+	b.graph.FindDominators()
+	b.f.DropAliases()
+}
+
+// commonDominator returns the nearest block that dominates two blocks.
+func (b *Backend) commonDominator(x, y int32) int32 {
+	for x, y = min(x, y), max(x, y); !b.graph.Dominates(x, y); {
+		x = b.graph.Idom(b.f.Blocks[x]).ID
+	}
+	return x
 }

@@ -1,0 +1,123 @@
+package wasm
+
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// Every try_table lies within the code of one operation, so that the later stages
+// know nothing of exceptions. A block cannot see the stack below it, so these
+// operations take their operands from locals. WebAssembly looks into an exception
+// only by catching it: ExnIs and ExnGet throw it again, to a handler right there.
+
+// DeclareBlockTypes adds to m the types that ExnIs and ExnGet need for the tags
+// with several values, unless it has them.
+func DeclareBlockTypes(m *wasm.Module) {
+	tags := slices.Clone(m.Tags)
+	for _, entry := range m.Imports {
+		if entry.Kind == wasm.ExternTag {
+			tags = append(tags, entry.Type)
+		}
+	}
+	for _, tag := range tags {
+		if payload := m.Types[tag].Func.Params; len(payload) > 1 && typeGiving(m, payload) < 0 {
+			m.Types = append(slices.Clip(m.Types), wasm.DefType{Final: true, Func: wasm.FuncType{Results: payload}})
+		}
+	}
+}
+
+func typeGiving(m *wasm.Module, results []wasm.ValType) int {
+	return slices.IndexFunc(m.Types, func(t wasm.DefType) bool {
+		return t.Kind == wasm.FuncKind && len(t.Func.Params) == 0 && slices.Equal(t.Func.Results, results)
+	})
+}
+
+func (b *Backend) blockGiving(results ...wasm.ValType) instr {
+	switch len(results) {
+	case 0:
+		return instr{op: wasm.OpBlock}
+	case 1:
+		return instr{op: wasm.OpBlock, y: uint64(results[0])}
+	}
+	index := typeGiving(b.module.Module.Module, results)
+	if index < 0 {
+		refuse("the module lacks the type of a block that gives %v", results)
+	}
+	return instr{op: wasm.OpBlock, lane: typeIndex, x: uint32(index)}
+}
+
+// try wraps the snippet, run on args, in a try_table inside the given block.
+func (b *Backend) try(block instr, args []ir.Value, last instr, clauses ...wasm.Catch) {
+	head := []instr{block, {op: wasm.OpTryTable, x: uint32(store(&b.catches, clauses...).first), y: uint64(len(clauses))}}
+	for _, arg := range args {
+		head = b.appendFetch(head, arg)
+	}
+	b.snippet = append(slices.Insert(b.snippet, 0, head...), instr{op: wasm.OpEnd}, last, instr{op: wasm.OpEnd})
+}
+
+// appendFetch appends what pushes v when it cannot come by way of the stack.
+func (b *Backend) appendFetch(code []instr, v ir.Value) []instr {
+	switch info := &b.values[v]; {
+	case info.constant:
+		return append(code, b.constant(v))
+	case b.f.Inst(v).Op == ir.Invalid && info.typ.IsRef() && !info.typ.Nullable():
+		// A local would lose what argsOf has just restored.
+		op := &b.operations[info.operation]
+		return append(append(code, get(b.operands[op.operands.first])), part(b.snippets, op.code)...)
+	}
+	return append(code, get(v))
+}
+
+var catchAllRef = wasm.Catch{All: true, Ref: true}
+
+// selectInvoke wraps the call in the snippet so that it gives null or what it has
+// thrown, and ends the block with a branch on that.
+func (b *Backend) selectInvoke(args []ir.Value) {
+	handler := b.selecting.Succs[1].Block
+	caught := handler.Insts[len(b.f.Phis(handler))]
+	if b.f.Inst(caught).Op != ir.Caught {
+		caught = b.fresh(ir.Ref, wasm.ExnRef)
+	}
+	b.try(b.blockGiving(wasm.ExnRef), args, null(wasm.ExnRef), catchAllRef)
+	b.define(caught, writesGlobal, nil, b.snippet...)
+	b.define(ir.None, ordered, []ir.Value{caught}, instr{op: wasm.OpRefIsNull})
+}
+
+func (b *Backend) selectException(insts []ir.Value) int {
+	v := insts[0]
+	inst, args, unreachable := *b.f.Inst(v), b.argsOf(v), instr{op: wasm.OpUnreachable}
+	if inst.Op == ir.ExnNew {
+		throw := instr{op: wasm.OpThrow, x: inst.Aux}
+		if next := b.f.Inst(insts[1]); next.Op == ir.Throw && next.Args[0] == v {
+			b.define(ir.None, ordered, args, throw)
+			return 2
+		}
+		b.snippet = append(b.snippet[:0], throw)
+		b.try(b.blockGiving(wasm.ExnRef), args, unreachable, catchAllRef)
+		b.define(v, ordered, nil, b.snippet...)
+		return 1
+	}
+	payload, matching := b.module.payload(inst.Aux), wasm.Catch{Tag: inst.Aux}
+	b.snippet = append(b.snippet[:0], instr{op: wasm.OpThrowRef})
+	if inst.Op == ir.ExnIs {
+		b.try(b.blockGiving(payload...), args, unreachable, matching, wasm.Catch{All: true, Label: 1})
+		b.snippet = append(slices.Insert(b.snippet, 0, b.blockGiving(wasm.I32), b.blockGiving()),
+			i32Const(1), instr{op: wasm.OpBr, x: 1}, instr{op: wasm.OpEnd}, i32Const(0), instr{op: wasm.OpEnd})
+		b.define(v, ordered, nil, b.snippet...)
+		return 1
+	}
+	n := 1
+	for last := &inst; ; n++ {
+		next := b.f.Inst(insts[n])
+		if next.Op != ir.ExnGet || next.Args != inst.Args || next.Aux != inst.Aux || next.Imm <= last.Imm {
+			break
+		}
+		last = next
+	}
+	b.try(b.blockGiving(payload...), args, unreachable, matching)
+	b.takeResults(len(payload), insts[:n])
+	b.define(ir.None, ordered, nil, b.snippet...)
+	return n
+}

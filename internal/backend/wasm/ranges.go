@@ -1,0 +1,83 @@
+package wasm
+
+import (
+	"sort"
+)
+
+// A segment is the positions from start up to end.
+type segment struct{ start, end int32 }
+
+// A rangeSet is segments in order, none of which touches the next.
+type rangeSet []segment
+
+// from returns the segments that end after a position.
+func (s rangeSet) from(position int32) rangeSet {
+	if len(s) == 0 || s[0].end > position {
+		return s
+	}
+	return s[sort.Search(len(s), func(i int) bool { return s[i].end > position }):]
+}
+
+func (s rangeSet) contains(position int32) bool {
+	s = s.from(position)
+	return len(s) > 0 && s[0].start <= position
+}
+
+func (s rangeSet) overlaps(other rangeSet) bool {
+	for len(other) > 0 {
+		if s = s.from(other[0].start); len(s) == 0 {
+			break
+		}
+		if s[0].start < other[0].end {
+			return true
+		}
+		s, other = other, s
+	}
+	return false
+}
+
+// An occupancy is where a local is needed.
+type occupancy struct {
+	live rangeSet
+	// zero is where it must still hold its initial zero, which many can share.
+	zero rangeSet
+}
+
+func (o *occupancy) conflicts(other *occupancy) bool {
+	return o.live.overlaps(other.live) || o.live.overlaps(other.zero) || o.zero.overlaps(other.live)
+}
+
+// rangeStore holds the segments of one function.
+type rangeStore struct {
+	segments pool[segment]
+	merged   rangeSet
+}
+
+// absorb adds other to o.
+func (r *rangeStore) absorb(o, other *occupancy) {
+	o.live, o.zero = r.union(o.live, other.live), r.union(o.zero, other.zero)
+}
+
+// union adds other to s, in time that depends on the part of s after other's start.
+func (r *rangeStore) union(s, other rangeSet) rangeSet {
+	if len(other) == 0 {
+		return s
+	}
+	tail := s.from(other[0].start - 1)
+	s, r.merged = s[:len(s)-len(tail)], r.merged[:0]
+	for len(tail)+len(other) > 0 {
+		if len(tail) == 0 || len(other) > 0 && other[0].start < tail[0].start {
+			tail, other = other, tail
+		}
+		if last := len(r.merged) - 1; last >= 0 && r.merged[last].end >= tail[0].start {
+			r.merged[last].end = max(r.merged[last].end, tail[0].end)
+		} else {
+			r.merged = append(r.merged, tail[0])
+		}
+		tail = tail[1:]
+	}
+	if n := len(s) + len(r.merged); n > cap(s) {
+		s = r.segments.copy(s, 2*n)
+	}
+	return append(s, r.merged...)
+}

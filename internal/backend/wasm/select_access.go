@@ -1,0 +1,140 @@
+package wasm
+
+import (
+	"math"
+	"sync"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// An access is what a memory instruction does, in the terms of the IR.
+type access struct {
+	op     ir.Op
+	shape  ir.Type // in memory
+	typ    ir.Type // of the value that is loaded or stored
+	vector ir.Form // what is done to that value as well
+}
+
+// An accessTable is the translator's table of accesses, and its inverse.
+type accessTable struct {
+	of    [wasm.NumOps]access
+	plain [ir.AtomicFence - ir.Load][ir.NumTypes][ir.NumTypes]wasm.Op
+	fused map[access]wasm.Op
+}
+
+var accesses = sync.OnceValue(func() *accessTable {
+	t := &accessTable{fused: map[access]wasm.Op{}}
+	for op := range wasm.Op(wasm.NumOps) {
+		plain, typ, vector := translate.Access(op)
+		if plain.Op == ir.Invalid {
+			continue
+		}
+		if typ == ir.Void {
+			typ = ir.TypeOf(op.Info().Params[1], nil)
+		}
+		t.of[op] = access{plain.Op, plain.Shape, typ, vector}
+		if vector.Op != ir.Invalid {
+			t.fused[t.of[op]] = op
+		} else {
+			t.plain[plain.Op-ir.Load][plain.Shape][typ] = op
+		}
+	}
+	return t
+})
+
+// lookUp returns the instruction for a plain access, or 0.
+func (t *accessTable) lookUp(op ir.Op, shape, typ ir.Type) wasm.Op {
+	switch {
+	case op == ir.AtomicNotify:
+		return wasm.OpMemoryAtomicNotify
+	case op == ir.LoadS && shape == typ:
+		op = ir.Load
+	case typ == ir.V128 && shape.IsFloat():
+		shape -= ir.F32 - ir.I32
+	}
+	return t.plain[op-ir.Load][shape][typ]
+}
+
+// selectAccess covers an access, and after a load what a vector load can do too.
+func (b *Backend) selectAccess(insts []ir.Value) int {
+	v := insts[0]
+	inst, next := *b.f.Inst(v), *b.f.Inst(insts[1])
+	if inst.Op == ir.Load && next.Type == ir.V128 && next.Op.Has(ir.Regular) && b.values[v].irUses == 1 && next.Args[next.Op.Info().Arity-1] == v {
+		if op, ok := b.accesses.fused[access{ir.Load, inst.Shape, inst.Type, ir.Form{Op: next.Op, Shape: next.Shape}}]; ok {
+			args := []ir.Value{inst.Args[0], next.Args[0]}[:next.Op.Info().Arity]
+			b.defineAccess(insts[1], &inst, instr{op: op, lane: uint8(next.Imm)}, args)
+			return 2
+		}
+	}
+	typ := inst.Type
+	if typ == ir.Void {
+		typ = b.f.TypeOf(inst.Args[1])
+	}
+	op := b.accesses.lookUp(inst.Op, inst.Shape, typ)
+	if op == 0 {
+		refuse("WebAssembly has no %v of %v as %v", inst.Op, typ, inst.Shape)
+	}
+	b.defineAccess(v, &inst, instr{op: op}, b.argsOf(v))
+	return 1
+}
+
+// selectLaneStore covers the extraction of a lane and its store, if they are next.
+func (b *Backend) selectLaneStore(insts []ir.Value) bool {
+	lane, next := b.f.Inst(insts[0]), b.f.Inst(insts[1])
+	if next.Op != ir.Store || !lane.Shape.IsVector() || next.Args[1] != insts[0] || b.values[insts[0]].irUses != 1 {
+		return false
+	}
+	op, ok := b.accesses.fused[access{ir.Store, next.Shape, ir.V128, ir.Form{Op: lane.Op, Shape: lane.Shape}}]
+	if ok {
+		inst := *next
+		b.defineAccess(ir.None, &inst, instr{op: op, lane: uint8(lane.Imm)}, []ir.Value{inst.Args[0], lane.Args[0]})
+	}
+	return ok
+}
+
+func (b *Backend) defineAccess(v ir.Value, inst *ir.Inst, in instr, args []ir.Value) {
+	if inst.Aux >= uint32(len(b.module.MemoryTypes)) {
+		refuse("%v names memory %d, which the module lacks", inst.Op, inst.Aux)
+	}
+	effect := ordered
+	if !inst.Op.Has(ir.Writes) && !b.module.MemoryTypes[inst.Aux].Shared {
+		effect = loads
+	}
+	in.x, in.y = inst.Aux, inst.Imm
+	if in.y <= math.MaxInt32 {
+		args[0] = b.foldAddress(args[0], &in)
+	}
+	b.define(v, effect, args, in)
+}
+
+// foldAddress moves what it can from an address into in's offset, and returns the rest.
+func (b *Backend) foldAddress(address ir.Value, in *instr) ir.Value {
+	f, t := b.f, b.f.TypeOf(address)
+	if c, ok := f.Scalar(address); ok && c <= math.MaxInt32 {
+		sum := c + in.y
+		if sum <= math.MaxInt32 && signedSize(int64(sum)) <= unsignedSize(sum) {
+			in.y = 0
+			return b.number(t, sum)
+		}
+		in.y = sum
+		return b.number(t, 0)
+	}
+	noWrap := b.module.NoWrap
+	if noWrap == nil {
+		return address
+	}
+	for inst := f.Inst(address); inst.Op == ir.Add; inst = f.Inst(address) {
+		c, ok := f.Scalar(inst.Args[1])
+		if !ok || c > math.MaxInt32-in.y || !noWrap(f, inst.Args[0]) {
+			break
+		}
+		address, in.y = inst.Args[0], in.y+c
+	}
+	if symbol, addend, ok := b.symbolPlus(address, int64(in.y)); ok && noWrap(f, address) {
+		*in = in.at(symbol, addend)
+		return b.number(t, 0)
+	}
+	return address
+}

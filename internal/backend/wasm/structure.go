@@ -1,0 +1,341 @@
+package wasm
+
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/cfg"
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// Structure comes from the dominator tree, after Ramsey, "Beyond Relooper". A block
+// with one forward edge into it is written where that edge is. Any other follows
+// a wasm block that encloses its dominator, and the innermost of those is the if
+// that the dominator ends with. A stack of tasks stands in for recursion.
+
+// A placement is where a node goes in the nest.
+type placement struct {
+	joined, next *ir.Block // the joins that it dominates, last first, as a list
+	size         int32     // the blocks that it dominates
+	backEdges    int32     // not yet written
+	label, loop  int32     // the scopes that branches to it name
+	isJoin       bool
+	// escapes is the least ID among the dominators of the blocks that it and those
+	// below it lead to. If that is before it, control can leave this subtree.
+	escapes int32
+}
+
+// A scope is an open block, loop or if.
+type scope struct {
+	opener  int32     // in structurer.body
+	header  *ir.Block // of a loop
+	reached bool      // something other than its last instruction leads to its end
+}
+
+// A task is something left to write. When it is done, control falls to follow,
+// or out of the function if that is nil.
+type task struct {
+	step          step
+	block, follow *ir.Block
+}
+
+type step uint8
+
+const (
+	stepBlock     step = iota
+	stepEdge           // go to block
+	stepElse           // start the else arm, and go to block
+	stepMaybeElse      // the same if the first arm falls through; otherwise end the if first
+	stepEnd
+)
+
+type structurer struct {
+	body      []instr
+	labels    []uint32 // of br_tables
+	scopes    []scope
+	tasks     []task
+	reachable bool // control can get to the end of body
+}
+
+func (b *Backend) structure() {
+	b.survey()
+	b.body, b.labels = b.body[:0], b.labels[:0]
+	b.scopes = append(b.scopes[:0], scope{})
+	b.tasks = append(b.tasks[:0], task{stepBlock, b.f.Entry(), nil})
+	for len(b.tasks) > 0 {
+		t := container.Pop(&b.tasks)
+		switch t.step {
+		case stepBlock:
+			b.writeBlock(t.block, t.follow)
+		case stepEdge:
+			b.writeEdge(t.block, t.follow)
+		case stepEnd:
+			b.closeScope()
+		case stepMaybeElse:
+			if !b.reachable && !b.innermost().reached {
+				b.closeEarly()
+				b.writeEdge(t.block, t.follow)
+				break
+			}
+			b.later(stepEnd, nil, nil)
+			fallthrough
+		case stepElse:
+			b.innermost().reached = b.innermost().reached || b.reachable
+			b.body, b.reachable = append(b.body, instr{op: wasm.OpElse}), true
+			b.writeEdge(t.block, t.follow)
+		}
+	}
+	if len(b.signature.Results) > 1 && b.body[len(b.body)-1].op == wasm.OpEnd {
+		b.body = append(b.body, instr{op: wasm.OpUnreachable})
+	}
+	b.body = append(b.body, instr{op: wasm.OpEnd})
+}
+
+func (b *Backend) survey() {
+	b.graph.FindDominators()
+	for _, block := range b.f.Blocks {
+		n, forward := b.node(block), 0
+		n.placement = placement{size: 1, escapes: block.ID}
+		for _, e := range block.Preds {
+			if cfg.IsBackEdge(e.Block, block) {
+				n.backEdges++
+			} else if forward++; forward > 1 || b.exit(e.Block).Op == ir.Switch {
+				n.isJoin = true
+			}
+		}
+		if b.isBareReturn(block) {
+			n.isJoin = block.ID > 0 // its label is that of the function
+		} else if n.isJoin {
+			parent := b.node(b.graph.Idom(block))
+			n.next, parent.joined = parent.joined, block
+		}
+	}
+	for _, block := range slices.Backward(b.f.Blocks[1:]) {
+		n, parent := b.node(block), b.node(b.graph.Idom(block))
+		for _, e := range block.Succs {
+			if !cfg.IsBackEdge(block, e.Block) {
+				n.escapes = min(n.escapes, b.graph.Idom(e.Block).ID)
+			}
+		}
+		parent.size, parent.escapes = parent.size+n.size, min(parent.escapes, n.escapes)
+	}
+}
+
+func (b *Backend) isBareReturn(block *ir.Block) bool {
+	code := b.node(block).code
+	return len(b.signature.Results) == 0 && len(code) == 1 && code[0].op == wasm.OpReturn
+}
+
+func (b *Backend) later(step step, block, follow *ir.Block) {
+	b.tasks = append(b.tasks, task{step, block, follow})
+}
+
+func (b *Backend) innermost() *scope { return &b.scopes[len(b.scopes)-1] }
+
+// openScope starts a scope whose end falls to follow, and returns its index.
+func (b *Backend) openScope(op wasm.Op, follow *ir.Block) int32 {
+	in := instr{op: op}
+	if follow != nil {
+		in.y = uint64(numberTypes[b.node(follow).param])
+	} else if len(b.signature.Results) == 1 {
+		in.y = uint64(b.signature.Results[0])
+	}
+	b.scopes = append(b.scopes, scope{opener: int32(len(b.body))})
+	b.body = append(b.body, in)
+	return int32(len(b.scopes) - 1)
+}
+
+func (b *Backend) closeScope() {
+	s := container.Pop(&b.scopes)
+	// Validation takes the end of a scope to give its result, reached or not.
+	b.reachable = b.reachable || s.reached || b.body[s.opener].y != 0
+	b.body = append(b.body, instr{op: wasm.OpEnd})
+}
+
+// closeEarly ends a scope before the code that gives its result.
+func (b *Backend) closeEarly() {
+	b.body[b.innermost().opener].y = 0
+	b.closeScope()
+	b.reachable = true
+}
+
+func (b *Backend) writeBlock(block, follow *ir.Block) {
+	n := b.node(block)
+	for s := b.innermost(); s.header != nil && b.node(s.header).backEdges == 0 && n.param == ir.Void; s = b.innermost() {
+		container.Pop(&b.tasks) // the end of that loop
+		b.closeEarly()
+	}
+	b.reachable = true
+	if n.backEdges > 0 {
+		n.loop = b.openScope(wasm.OpLoop, follow)
+		b.innermost().header = block
+		b.later(stepEnd, nil, nil)
+	}
+	// A block cannot see a value below it, so the scopes then open after the code's
+	// first statement.
+	code, exit := n.code, b.exit(block).Op
+	if n.param != ir.Void && n.joined != nil && (exit != ir.Branch || b.node(n.joined).next != nil) {
+		code = b.consumeParam(n)
+	}
+	var ifJoin *ir.Block
+	for join := n.joined; join != nil; join = b.node(join).next {
+		b.later(stepBlock, join, follow)
+		b.later(stepEnd, nil, nil)
+		if follow = join; exit == ir.Branch && b.node(join).next == nil {
+			ifJoin = join
+		} else {
+			b.node(join).label = b.openScope(wasm.OpBlock, join)
+		}
+	}
+	b.writeCode(code)
+	switch exit {
+	case ir.Jump:
+		b.later(stepEdge, block.Succs[0].Block, follow)
+	case ir.Branch:
+		b.writeBranch(block, follow, ifJoin)
+	case ir.Switch:
+		b.writeSwitch(block)
+	default:
+		b.writeExit(follow)
+	}
+}
+
+// writeCode appends a node's code, which may continue that of the one before.
+func (b *Backend) writeCode(code []instr) {
+	if len(code) > 0 {
+		b.body = append(b.append(b.body, code[0]), code[1:]...)
+	}
+}
+
+// consumeParam writes the code that takes a node's parameter, and returns the rest.
+func (b *Backend) consumeParam(n *node) []instr {
+	if i := slices.IndexFunc(n.code, func(in instr) bool { return in.below == emptyStack }); i > 0 {
+		b.writeCode(n.code[:i])
+		return n.code[i:]
+	}
+	if len(n.code) > 0 && n.code[0].op == wasm.OpLocalTee {
+		b.body = append(b.body, set(n.code[0].x))
+		n.code[0].op = wasm.OpLocalGet
+		return n.code
+	}
+	local := b.newColour(numberTypes[n.param])
+	b.body = append(b.body, set(local))
+	return b.join([]instr{get(local)}, n.code...)
+}
+
+// writeExit drops the return that was just written, if control would fall out anyway.
+func (b *Backend) writeExit(follow *ir.Block) {
+	last := len(b.body) - 1
+	b.reachable = b.body[last].op == wasm.OpReturn && follow == nil && len(b.signature.Results) <= 1
+	if b.reachable {
+		b.body = b.body[:last]
+	}
+}
+
+// fallsTo reports whether control gets to a block by doing nothing.
+func (b *Backend) fallsTo(to, follow *ir.Block) bool {
+	return to == follow || follow == nil && b.isBareReturn(to)
+}
+
+// isLabel reports whether the next edge to a block is a branch to a label.
+func (b *Backend) isLabel(to *ir.Block) bool { return b.node(to).isJoin || b.node(to).loop != 0 }
+
+// depthOf returns the label of a branch to a block.
+func (b *Backend) depthOf(to *ir.Block) uint32 {
+	n := b.node(to)
+	index := n.loop
+	if index == 0 {
+		index = n.label
+		b.scopes[index].reached = true
+	}
+	return uint32(len(b.scopes)-1) - uint32(index)
+}
+
+func (b *Backend) writeJump(op wasm.Op, to *ir.Block) {
+	b.body = append(b.body, instr{op: op, x: b.depthOf(to)})
+	b.countEdge(to)
+}
+
+func (b *Backend) countEdge(to *ir.Block) {
+	if n := b.node(to); n.loop != 0 {
+		n.backEdges--
+	}
+}
+
+func (b *Backend) writeEdge(to, follow *ir.Block) {
+	switch {
+	case b.fallsTo(to, follow):
+	case !b.isLabel(to):
+		b.later(stepBlock, to, follow)
+	case b.isBareReturn(to):
+		b.body, b.reachable = append(b.body, instr{op: wasm.OpReturn}), false
+	default:
+		b.writeJump(wasm.OpBr, to)
+		b.reachable = false
+	}
+}
+
+func (b *Backend) writeSwitch(block *ir.Block) {
+	cases, first := b.f.Cases(block.Insts[0]), len(b.labels)
+	for _, i := range cases {
+		b.labels = append(b.labels, b.depthOf(block.Succs[i].Block))
+	}
+	for _, e := range block.Succs {
+		b.countEdge(e.Block)
+	}
+	b.body, b.reachable = append(b.body, instr{op: wasm.OpBrTable, x: uint32(first), y: uint64(len(cases))}), false
+}
+
+// writeBranch writes the shortest form of a two-way branch. If there is a join,
+// it must be an if, and the end of that is already a task.
+func (b *Backend) writeBranch(block, follow, join *ir.Block) {
+	yes, no := block.Succs[0].Block, block.Succs[1].Block
+	if last := len(b.body) - 1; b.body[last].op == wasm.OpI32Eqz {
+		b.body, yes, no = b.body[:last], no, yes
+		if b.body[last-1].op == wasm.OpI32Eqz {
+			b.body, yes, no = b.body[:last-1], no, yes
+		}
+	}
+	form, cost := b.branchForm(yes, no, follow, join)
+	swapped, swappedCost := b.branchForm(no, yes, follow, join)
+	if swappedCost += b.negationCost(b.body); swappedCost < cost || swappedCost == cost && b.node(no).size < b.node(yes).size {
+		b.body, form, yes, no = b.negate(b.body), swapped, no, yes
+	}
+	if form == wasm.OpBrIf {
+		b.writeJump(form, yes)
+		b.later(stepEdge, no, follow)
+		return
+	}
+	label := b.openScope(wasm.OpIf, follow)
+	switch oneArm := b.fallsTo(no, follow); {
+	case join != nil:
+		if b.node(join).label = label; !oneArm {
+			b.later(stepElse, no, follow)
+		}
+	case oneArm:
+		b.innermost().reached = true
+		b.later(stepEnd, nil, nil)
+	default:
+		b.later(stepMaybeElse, no, follow)
+	}
+	b.later(stepEdge, yes, follow)
+}
+
+// branchForm returns how to go to yes if the condition holds, and about what it costs.
+func (b *Backend) branchForm(yes, no, follow, join *ir.Block) (form wasm.Op, cost int) {
+	const brIf, ifEnd, br = 2, 3, 2
+	if b.isLabel(no) && !b.fallsTo(no, follow) {
+		cost = br
+	}
+	if join == nil && b.isLabel(yes) {
+		return wasm.OpBrIf, cost + brIf
+	}
+	if !b.fallsTo(no, follow) && (join != nil || b.node(yes).escapes < yes.ID) {
+		cost++ // an else
+	}
+	if b.fallsTo(yes, follow) {
+		cost++ // an empty arm, which may not be kept for the sake of a byte
+	}
+	return wasm.OpIf, cost + ifEnd
+}
