@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,10 @@ type run struct {
 	log          []string
 	inputs       *rand.Rand
 	calls, traps int
+	tailCalls    bool // indirect ones
 }
+
+func newRun() *run { return &run{tailCalls: bytes.Contains(source, []byte("return_call_indirect"))} }
 
 const (
 	callsOfEach = 6
@@ -43,7 +47,7 @@ func execute(engine *tamarack.Engine, source []byte) (_ *run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{inputs: rand.New(rand.NewPCG(0, 0))}
+	r := newRun()
 	store := engine.NewStore()
 	defer func() { err = errors.Join(err, store.Close()) }()
 	hosts := r.hosts(module)
@@ -61,6 +65,7 @@ func execute(engine *tamarack.Engine, source []byte) (_ *run, err error) {
 			for range callsOfEach {
 				r.call(ctx, export.Name, f)
 				r.logState(ctx, module)
+				r.refuel(ctx, store)
 			}
 		}
 	}
@@ -73,8 +78,9 @@ func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
 	imports := new(tamarack.Imports)
 	for _, im := range module.Imports() {
 		t := im.Type.Func
-		imports.Define(im.Module, im.Name, tamarack.NewHostFunc(t, func(_ *tamarack.Caller, args []any) ([]any, error) {
-			r.logf("host %s gets %s", im.Name, bits(args...))
+		imports.Define(im.Module, im.Name, tamarack.NewHostFunc(t, func(c *tamarack.Caller, args []any) ([]any, error) {
+			fuel, _ := c.Store().Fuel(c.Context()) // zero if there is no metering
+			r.logf("host %s gets %s with fuel %d", im.Name, bits(args...), fuel)
 			return r.values(t.Results()), nil
 		}))
 	}
@@ -138,14 +144,31 @@ func (r *run) call(ctx context.Context, name string, f *tamarack.Func) {
 	args := r.values(f.Type().Func.Params())
 	results, err := f.Call(ctx, args...)
 	r.calls++
-	if errors.As(err, new(*tamarack.Trap)) {
+	if trap := (*tamarack.Trap)(nil); errors.As(err, &trap) {
 		r.traps++
+		r.blur(trap)
 	}
 	if exception := (*tamarack.Exception)(nil); errors.As(err, &exception) {
 		results, err = exception.Payload(ctx)
 		name += " throws"
 	}
 	r.logf("%s %s: %s, error %v", name, bits(args...), bits(results...), err)
+}
+
+// blur removes from a trap's stack what native code does not promise.
+func (r *run) blur(trap *tamarack.Trap) {
+	switch trap.Code {
+	case tamarack.TrapMemoryOutOfBounds:
+		// Of two loads with no effect between them, either may come first.
+		if len(trap.Stack) > 0 {
+			trap.Stack[0].Offset = 0
+		}
+	case tamarack.TrapUninitializedElement, tamarack.TrapIndirectCallType:
+		// A call table's entry traps after a tail call has left its frame.
+		if r.tailCalls {
+			trap.Stack = nil
+		}
+	}
 }
 
 func (r *run) logState(ctx context.Context, module *tamarack.Module) {
