@@ -21,8 +21,10 @@ type runner struct {
 }
 
 func newRunner(ctx context.Context, engine *tamarack.Engine, options Options) *runner {
+	// One store holds all of a script's modules. These limits are always valid.
+	store, _ := engine.NewStoreWith(tamarack.Limits{Memory: tamarack.NoLimit, TableElements: tamarack.NoLimit})
 	return &runner{
-		ctx: ctx, store: engine.NewStore(), options: options,
+		ctx: ctx, store: store, options: options,
 		modules:    map[string]*tamarack.Module{},
 		instances:  map[string]*tamarack.Instance{},
 		registered: map[string]*tamarack.Instance{},
@@ -93,6 +95,12 @@ func (r *runner) compile(source *script.Module) (*tamarack.Module, error) {
 		return nil, err
 	}
 	m, err := r.store.Engine().Compile(r.ctx, encoded)
+	if err == nil && r.options.Rewrite != nil {
+		if encoded, err = r.options.Rewrite(encoded); err != nil {
+			return nil, err
+		}
+		m, err = r.store.Engine().Compile(r.ctx, encoded)
+	}
 	if err != nil || r.options.Reload == nil {
 		return m, err
 	}

@@ -18,6 +18,8 @@ import (
 type Options struct {
 	// Reload, if set, gives the module to use in place of each one compiled.
 	Reload func(*tamarack.Module) (*tamarack.Module, error)
+	// Rewrite, if set, gives the binary to use in place of each valid one.
+	Rewrite func([]byte) ([]byte, error)
 	// Output, if set, receives what the functions of spectest print.
 	Output io.Writer
 }

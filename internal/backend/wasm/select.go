@@ -5,6 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -104,7 +105,7 @@ func (b *Backend) selectNext(insts []ir.Value) int {
 	case ir.SymbolAddress:
 		b.selectSymbol(v, inst.Aux, int64(inst.Imm))
 	case ir.TrapIf:
-		b.define(ir.None, ordered, b.argsOf(v), instr{op: wasm.OpIf}, instr{op: wasm.OpUnreachable}, instr{op: wasm.OpEnd})
+		b.selectTrapIf(v, b.f.Inst(insts[1]))
 	case ir.Branch, ir.Switch:
 		b.define(ir.None, ordered, b.argsOf(v))
 	case ir.Return:
@@ -117,6 +118,16 @@ func (b *Backend) selectNext(insts []ir.Value) int {
 		b.selectNamed(v, inst)
 	}
 	return 1
+}
+
+// selectTrapIf keeps the kind of the one trap that the translator spells this way.
+func (b *Backend) selectTrapIf(v ir.Value, next *ir.Inst) {
+	inst, open, end := b.f.Inst(v), instr{op: wasm.OpIf}, instr{op: wasm.OpEnd}
+	if trap.Code(inst.Aux) != trap.NullException {
+		b.define(ir.None, ordered, b.argsOf(v), open, instr{op: wasm.OpUnreachable}, end)
+	} else if test := b.f.Inst(inst.Args[0]); next.Op != ir.Throw || test.Op != ir.RefIsNull || test.Args[0] != next.Args[0] {
+		b.define(ir.None, ordered, b.argsOf(v), open, null(wasm.ExnRef), instr{op: wasm.OpThrowRef}, end)
+	}
 }
 
 // selectNamed selects the wasm instruction that has the name of v's operation.
@@ -135,7 +146,7 @@ func (b *Backend) selectNamed(v ir.Value, inst ir.Inst) {
 		}
 	case ir.RefAsNonNull:
 		if b.values[v].typ == untypedNull {
-			b.define(ir.None, ordered, nil, instr{op: wasm.OpUnreachable})
+			b.define(ir.None, ordered, b.argsOf(v), instr{op: wasm.OpRefAsNonNull}, instr{op: wasm.OpDrop})
 			return
 		}
 	}

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tamarack/tamarack/internal/shrink"
+)
+
+func newOpt() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "opt [flags] FILE -o OUT",
+		Short: "Make a module smaller",
+		Long: `Optimize a module for size, and write it in the binary format.
+
+Names and unknown custom sections stay. Sections that refer to offsets in the old
+code, such as DWARF, are dropped. Sizes and what was dropped go to standard error.`,
+		Example:           "  tamarack opt program.wasm -o small.wasm",
+		Args:              oneFile,
+		ValidArgsFunction: completeFiles("wasm", "wat"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if output == "" {
+				return errors.New("name the file to write with -o")
+			}
+			return action(func(cmd *cobra.Command, _ []string) error { return optimize(cmd.Context(), args[0], output) })(cmd, args)
+		},
+	}
+	addOutput(cmd, &output, "the `file` to write, or - for standard output")
+	return cmd
+}
+
+func optimize(ctx context.Context, path, output string) error {
+	in, err := readValid(ctx, path)
+	if err != nil {
+		return err
+	}
+	encoded, _, err := in.assemble()
+	if err != nil {
+		return err
+	}
+	result, err := shrink.Module(ctx, encoded, shrink.Options{})
+	if err != nil {
+		return in.blame(err)
+	}
+	err = writeOutput(output, in, func(w io.Writer) error {
+		_, err := w.Write(result.Binary)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, name := range result.Dropped {
+		fmt.Fprintf(os.Stderr, "dropped the section %q, which refers to the old code\n", name)
+	}
+	printSizes("code", result.CodeBefore, result.CodeAfter)
+	printSizes("module", len(encoded), len(result.Binary))
+	return nil
+}
+
+func printSizes(what string, before, after int) {
+	change := 100 * float64(after-before) / float64(max(before, 1))
+	fmt.Fprintf(os.Stderr, "%-7s %d -> %d bytes (%+.1f%%)\n", what+":", before, after, change)
+}

@@ -1,0 +1,75 @@
+package shrink
+
+import (
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// The limits of inlining. Sizes are bytes of code.
+const (
+	// tinyBody is about what a call and its share of the callee take.
+	tinyBody = 12
+	// Engines take long over large functions, and allocate their registers badly.
+	maxInlinedSize = 16 << 10
+	maxGrownSize   = 48 << 10
+	maxInlineDepth = 32
+)
+
+// An inlinePlan says which functions are to be inlined at every call.
+type inlinePlan struct {
+	chosen []bool // by function
+	// replaces is the size of a function with all the bodies that inlining in it
+	// makes needless.
+	replaces []int
+}
+
+// planInlining chooses the functions that have one caller, and the tiny ones that
+// call nothing. It decides on callees before their callers, and never on one that
+// is still being visited, which keeps recursion out.
+func (u *unit) planInlining(c *census) *inlinePlan {
+	n := len(u.FuncTypes)
+	plan := &inlinePlan{make([]bool, n), make([]int, n)}
+	depth, seen := make([]uint8, n), make([]bool, n)
+	type visit struct {
+		index uint32
+		rest  []reference
+	}
+	var stack []visit
+	enter := func(index uint32) {
+		if f := u.defined(index); f != nil && !seen[index] {
+			seen[index], stack = true, append(stack, visit{index, f.references})
+		}
+	}
+	for _, start := range c.reached {
+		for enter(start); len(stack) > 0; {
+			if top := &stack[len(stack)-1]; len(top.rest) > 0 {
+				r := top.rest[0]
+				if top.rest = top.rest[1:]; r.op == wasm.OpCall {
+					enter(u.standIn[r.index])
+				}
+				continue
+			}
+			index := container.Pop(&stack).index
+			f := u.defined(index)
+			size, calls := f.size(), false
+			for _, r := range f.references {
+				if calls = calls || spaceOf(r.op) != globals; r.op != wasm.OpCall || f.traits&(catches|legacyTry) != 0 {
+					continue
+				}
+				callee := u.standIn[r.index]
+				if more := plan.replaces[callee]; more > 0 && c.counts[funcs][callee] == 1 && u.defined(callee).canBeInlined() &&
+					!c.escapes[callee] && more <= maxInlinedSize && size+more <= maxGrownSize && depth[callee] < maxInlineDepth {
+					plan.chosen[callee], size, depth[index] = true, size+more+1, max(depth[index], depth[callee]+1)
+				}
+			}
+			plan.replaces[index] = size
+			plan.chosen[index] = !calls && f.canBeInlined() && size <= tinyBody && len(f.Locals) == 0 &&
+				size <= 4+2*len(u.Signature(index).Params)
+		}
+	}
+	return plan
+}
+
+// canBeInlined is false where a tail call would leave the caller too, and where
+// the body as it is will be shorter than what the back end makes of it.
+func (f *function) canBeInlined() bool { return f.traits&(tailCalls|catches|legacyTry) == 0 }

@@ -1,0 +1,138 @@
+package shrink
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	backend "github.com/tamarack/tamarack/internal/backend/wasm"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/opt"
+	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A rewriting is what the workers share while they rewrite functions.
+type rewriting struct {
+	*unit
+	plan     *inlinePlan
+	source   *translate.Module
+	target   *backend.Module
+	switches opt.Switches
+}
+
+// A worker rewrites one function after another, reusing its buffers.
+type worker struct {
+	*rewriting
+	index      uint32
+	f          ir.Func
+	translator translate.Translator
+	optimizer  opt.Optimizer
+	backend    backend.Backend
+	scanner    scanner
+}
+
+// pipeline leads from a body to the IR that the back end gets.
+var pipeline = []struct {
+	name   string
+	run    func(*worker)
+	untidy bool // leaves blocks that nothing reaches
+}{
+	{name: "translate", run: func(w *worker) { w.translator.Function(w.source, w.index, &w.f) }},
+	{name: "use stand-ins", run: (*worker).useStandIns},
+	{name: "simplify", run: func(w *worker) { w.optimizer.Simplify(&w.f, w.switches) }, untidy: true},
+	{name: "merge blocks", run: func(w *worker) { w.optimizer.MergeBlocks(&w.f) }},
+	{name: "dead code", run: func(w *worker) { w.optimizer.RemoveDeadCode(&w.f) }},
+}
+
+// rewrite takes the needed functions through the IR, and keeps what comes out
+// where that is shorter. A function that was to be inlined into one that stays as
+// it is has its turn in the next round.
+func (u *unit) rewrite() error {
+	c := u.takeCensus()
+	r := &rewriting{unit: u, plan: u.planInlining(c), switches: opt.Fold | opt.Number | opt.Forward | opt.Size}
+	if slices.ContainsFunc(u.MemoryTypes, func(t wasm.MemoryType) bool { return t.Shared }) {
+		r.switches &^= opt.Forward
+	}
+	r.source = translate.NewModule(u.Module, translate.Options{
+		ThreadJumps: true,
+		Inlines:     func(callee uint32) bool { return r.plan.chosen[u.standIn[callee]] },
+	})
+	r.target = &backend.Module{Module: u.Module, Features: u.features}
+	done := make([]bool, len(u.FuncTypes))
+	queue := slices.DeleteFunc(c.reached, func(index uint32) bool { return r.plan.chosen[index] && !c.escapes[index] })
+	for len(queue) > 0 {
+		// The largest go first, so that no worker is left with one at the end.
+		slices.SortFunc(queue, func(x, y uint32) int { return cmp.Compare(r.plan.replaces[y], r.plan.replaces[x]) })
+		err := inParallel(u, len(queue), func(w *worker, i int) error {
+			w.rewriting, w.index, done[queue[i]] = r, queue[i], true
+			return w.rewriteFunction()
+		})
+		if err != nil {
+			return err
+		}
+		queue = r.stillCalled(queue, done)
+	}
+	for i := range u.functions {
+		u.Funcs[i] = u.functions[i].Func
+	}
+	return nil
+}
+
+// stillCalled lists the callees of some functions that are not done.
+func (r *rewriting) stillCalled(callers []uint32, done []bool) (callees []uint32) {
+	for _, caller := range callers {
+		for _, ref := range r.defined(caller).references {
+			if ref.op == wasm.OpCall && ref.index >= r.imported && !done[r.standIn[ref.index]] {
+				done[r.standIn[ref.index]], callees = true, append(callees, r.standIn[ref.index])
+			}
+		}
+	}
+	return callees
+}
+
+func (w *worker) rewriteFunction() (err error) {
+	f, pass := w.defined(w.index), ""
+	if f.traits&legacyTry != 0 {
+		return nil
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
+		}
+		if err != nil {
+			err = fmt.Errorf("internal error in function %d, pass %s: %w", w.index, pass, err)
+		}
+	}()
+	for _, p := range pipeline {
+		pass = p.name
+		if p.run(w); w.options.Check && !p.untidy {
+			if err := verify.Func(&w.f); err != nil {
+				return err
+			}
+		}
+	}
+	pass = "back end"
+	code, err := w.backend.Function(w.target, w.index, &w.f)
+	if errors.As(err, new(backend.Unsupported)) && !w.options.Always {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	made := w.scanner.scan(wasm.Func{Type: f.Type, Locals: code.Locals, Body: wasm.Expr{Code: code.Body}})
+	if made.rewritten = true; made.size() <= w.plan.replaces[w.index] || w.options.Always {
+		*f = made
+	}
+	return nil
+}
+
+func (w *worker) useStandIns() {
+	for i := range w.f.Insts {
+		if inst := &w.f.Insts[i]; inst.Op == ir.Call || inst.Op == ir.ReturnCall {
+			inst.Aux = w.standIn[inst.Aux]
+		}
+	}
+}

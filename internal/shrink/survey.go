@@ -1,0 +1,152 @@
+package shrink
+
+import (
+	"iter"
+	"slices"
+
+	backend "github.com/tamarack/tamarack/internal/backend/wasm"
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// scan reads the bodies, and finds the module's roots and features.
+func (u *unit) scan() error {
+	u.functions = make([]function, len(u.Funcs))
+	err := inParallel(u, len(u.Funcs), func(s *scanner, i int) error {
+		u.functions[i] = s.scan(u.Funcs[i])
+		u.Funcs[i] = u.functions[i].Func
+		return nil
+	})
+	u.standIn = make([]uint32, len(u.FuncTypes))
+	for i := range u.standIn {
+		u.standIn[i] = uint32(i)
+	}
+	var all traits
+	for i := range u.functions {
+		all |= u.functions[i].traits
+	}
+	all |= u.findRoots()
+	if u.declaresTypedReferences() {
+		all |= typedReferences
+	}
+	for trait, feature := range map[traits]backend.Features{
+		signExtension: backend.SignExtension, wideArithmetic: backend.WideArithmetic, typedReferences: backend.TypedReferences,
+	} {
+		if all&trait != 0 {
+			u.features |= feature
+		}
+	}
+	return err
+}
+
+// expressions yields the constant expressions of the tables and segments.
+func (u *unit) expressions() iter.Seq[*wasm.Expr] {
+	return func(yield func(*wasm.Expr) bool) {
+		var all []*wasm.Expr
+		for i := range u.Tables {
+			all = append(all, &u.Tables[i].Init)
+		}
+		for i := range u.Elems {
+			all = append(all, &u.Elems[i].Offset)
+			for j := range u.Elems[i].Exprs {
+				all = append(all, &u.Elems[i].Exprs[j])
+			}
+		}
+		for i := range u.Datas {
+			all = append(all, &u.Datas[i].Offset)
+		}
+		slices.Values(all)(yield)
+	}
+}
+
+// findRoots lists what is needed whether or not code refers to it, and returns the
+// traits of the constant expressions.
+func (u *unit) findRoots() (all traits) {
+	var s scanner
+	root := func(op wasm.Op, index uint32) { u.roots = append(u.roots, reference{index: index, op: op}) }
+	for e := range u.expressions() {
+		f := s.scan(wasm.Func{Body: *e})
+		u.roots, all = append(u.roots, f.references...), all|f.traits
+	}
+	for _, global := range u.Globals {
+		f := s.scan(wasm.Func{Body: global.Init})
+		u.initializers, all = append(u.initializers, f), all|f.traits
+	}
+	for _, elem := range u.Elems {
+		for _, index := range elem.Funcs {
+			root(wasm.OpRefFunc, index)
+		}
+	}
+	for _, export := range u.Exports {
+		switch export.Kind {
+		case wasm.ExternFunc:
+			root(wasm.OpRefFunc, export.Index)
+		case wasm.ExternGlobal:
+			root(wasm.OpGlobalGet, export.Index)
+		}
+	}
+	if u.HasStart {
+		root(wasm.OpRefFunc, u.Start)
+	}
+	// A global may be all that declares a function for ref.func.
+	for i, f := range u.initializers {
+		if slices.ContainsFunc(f.references, func(r reference) bool { return r.op == wasm.OpRefFunc }) {
+			root(wasm.OpGlobalGet, u.Imported[wasm.ExternGlobal]+uint32(i))
+		}
+	}
+	return all
+}
+
+// declaresTypedReferences reports whether a declaration may name a type by index.
+func (u *unit) declaresTypedReferences() bool {
+	for _, group := range u.Groups() {
+		if len(group) != 1 {
+			return true
+		}
+	}
+	return slices.ContainsFunc(u.Types, func(t wasm.DefType) bool {
+		return t.Kind != wasm.FuncKind || !t.Final || len(t.Supers) > 0 ||
+			slices.ContainsFunc(t.Func.Params, isTyped) || slices.ContainsFunc(t.Func.Results, isTyped)
+	}) ||
+		slices.ContainsFunc(u.GlobalTypes, func(t wasm.GlobalType) bool { return isTyped(t.Type) }) ||
+		slices.ContainsFunc(u.TableTypes, func(t wasm.TableType) bool { return isTyped(t.Elem) }) ||
+		slices.ContainsFunc(u.Elems, func(e wasm.Elem) bool { return isTyped(e.Type) && e.Type != wasm.Ref(wasm.HeapFunc, false) })
+}
+
+// A census counts the references from the roots and from what they lead to. A
+// function counts as its stand-in, and a global that is only set as unused.
+type census struct {
+	counts  [numSpaces][]uint32
+	sets    []uint32 // by global
+	escapes []bool   // by function: something other than a call names it
+	reached []uint32 // the defined functions, as they were found
+}
+
+func (u *unit) takeCensus() *census {
+	c := &census{sets: make([]uint32, len(u.GlobalTypes)), escapes: make([]bool, len(u.FuncTypes))}
+	for space, n := range [numSpaces]int{funcs: len(u.FuncTypes), globals: len(u.GlobalTypes), types: len(u.Types)} {
+		c.counts[space] = make([]uint32, n)
+	}
+	for work := [][]reference{u.roots}; len(work) > 0; {
+		for _, r := range container.Pop(&work) {
+			space, index := spaceOf(r.op), r.index
+			switch {
+			case r.op == wasm.OpGlobalSet:
+				c.sets[index]++
+				continue
+			case space == funcs:
+				index = u.standIn[index]
+				c.escapes[index] = c.escapes[index] || r.op != wasm.OpCall
+			}
+			if c.counts[space][index]++; c.counts[space][index] > 1 {
+				continue
+			}
+			if imported := u.Imported[wasm.ExternGlobal]; space == globals && index >= imported {
+				work = append(work, u.initializers[index-imported].references)
+			} else if space == funcs && index >= u.imported {
+				work, c.reached = append(work, u.defined(index).references), append(c.reached, index)
+			}
+		}
+	}
+	return c
+}
