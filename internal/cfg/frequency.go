@@ -7,10 +7,12 @@ import (
 
 // The guesses behind the estimates.
 const (
-	loopTrips     = 10
+	// LoopTrips is how often a loop is taken to repeat.
+	LoopTrips     = 10
 	dispatchTrips = 100 // for a loop around a wide switch, which is likely an interpreter
 	wideSwitch    = 16
 	exitWeight    = 1.0 / 8 // of an edge that leaves a loop, against one that stays
+	equalWeight   = 0.6
 	coldWeight    = 1.0 / 2048
 
 	minFrequency, maxFrequency = 1e-12, 1e12
@@ -38,7 +40,7 @@ func (g *Graph) Estimate() {
 	g.Freq = container.Sized(g.Freq, len(blocks))
 	g.Cold = container.Sized(g.Cold, len(blocks))
 	g.firstEdge = container.Sized(g.firstEdge, len(blocks))
-	g.flows = container.Filled(g.flows, len(g.Loops), loopFlow{trips: loopTrips})
+	g.flows = container.Filled(g.flows, len(g.Loops), loopFlow{trips: LoopTrips})
 	g.chance = g.chance[:0]
 	g.survey()
 	for _, b := range blocks {
@@ -114,6 +116,8 @@ func (g *Graph) divide(b *ir.Block) {
 			weight = coldWeight
 		} else if !g.InLoop(e.Block.ID, g.loopOf[b.ID]) {
 			weight = exitWeight
+		} else if b.Hint == ir.NoHint {
+			weight = g.bias(b, i)
 		}
 		g.chance = append(g.chance, weight)
 		total += weight
@@ -122,6 +126,16 @@ func (g *Graph) divide(b *ir.Block) {
 		g.chance[first+i] /= total
 		g.leave(b, e.Block, g.EdgeFreq(b, i))
 	}
+}
+
+// bias weighs b's edge i by the observation that values are seldom equal.
+func (g *Graph) bias(b *ir.Block, i int) float32 {
+	if branch := g.f.Inst(b.Terminator()); branch.Op == ir.Branch {
+		if op := g.f.Inst(branch.Args[0]).Op; op == ir.Eq && i == 0 || op == ir.Ne && i == 1 {
+			return equalWeight
+		}
+	}
+	return 1
 }
 
 func (g *Graph) isColdEdge(b *ir.Block, i int) bool {

@@ -20,6 +20,7 @@ var pipeline = []pass{
 	{"simplify", func(w *worker) { w.optimizer.Simplify(&w.f, opt.All&^w.options.Without) }, nil},
 	{"merge blocks", func(w *worker) { w.optimizer.MergeBlocks(&w.f) }, verifyIR},
 	{"dead code", func(w *worker) { w.optimizer.RemoveDeadCode(&w.f) }, verifyIR},
+	{"thread jumps", func(w *worker) { w.optimizer.ThreadJumps(&w.f) }, verifyIR},
 	{"select", func(w *worker) { w.backend.Select(&w.m, &w.f, w.leavesInstance) }, nil},
 	{"allocate", func(w *worker) { w.allocator.Allocate(&w.m) }, checkAllocation},
 	{"emit", func(w *worker) { w.backend.Emit(&w.piece) }, nil},
@@ -28,7 +29,7 @@ var pipeline = []pass{
 // The parts of the pipeline that are also used alone.
 const (
 	firstAfterLowering = 2
-	firstOfBackEnd     = 5
+	firstOfBackEnd     = 6
 )
 
 func verifyIR(w *worker) error { return verify.Func(&w.f) }

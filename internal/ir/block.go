@@ -127,6 +127,20 @@ func (f *Func) KeepSucc(b *Block, i int) {
 	f.Insts[b.Terminator()] = Inst{Op: Jump}
 }
 
+// Redirect makes the edge that leaves from, whose other end has been removed, lead
+// where the edge like does, with the same phi operands.
+func (f *Func) Redirect(from, like Edge) {
+	to := like.Block
+	for _, phi := range f.Phis(to) {
+		args := f.Args(phi)
+		f.SetArgs(phi, args)
+		f.lists = append(f.lists, args[like.Index])
+		f.Insts[phi].Args[1]++
+	}
+	from.Block.Succs[from.Index] = Edge{to, int32(len(to.Preds))}
+	to.Preds = append(to.Preds, from)
+}
+
 // SplitEdge puts a new block on b's outgoing edge i, and returns it.
 func (f *Func) SplitEdge(b *Block, i int) *Block {
 	middle, to := f.NewBlock(), b.Succs[i]

@@ -27,6 +27,9 @@ const (
 	memorySize   = 16
 )
 
+// MemoryGuard is how many bytes that fault follow every linear memory, at least.
+const MemoryGuard = 64 << 10
+
 // A TableHeader locates a table's elements, which are 32-bit references. It
 // never moves. Elems is readable even if the table is empty.
 type TableHeader struct {

@@ -68,9 +68,15 @@ func (l *Lowerer) locate(inst *ir.Inst) {
 	inst.Args[0] = address
 }
 
-// checkAccess returns address, after a trap unless size bytes at the given offset
-// from it are in the memory.
+// checkAccess returns address if size bytes at the given offset from it are in the
+// memory. If not it traps, or returns an address at which the access does.
 func (l *Lowerer) checkAccess(memory uint32, address ir.Value, offset, size uint64) ir.Value {
+	if t := &l.module.MemoryTypes[memory]; t.PageShift() == 16 && !t.Shared && offset <= layout.MemoryGuard-size {
+		// Whole pages are mapped and a guard follows, so the access faults if it
+		// starts at the end. Another thread could move that end, though.
+		length := l.memoryLength(memory)
+		return l.Select(l.Binary(ir.LtU, address, length), address, length)
+	}
 	last, carry := bits.Add64(offset, size-1, 0)
 	if carry != 0 {
 		last = math.MaxUint64

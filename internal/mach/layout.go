@@ -14,8 +14,9 @@ type Layout struct {
 	// Framed says, by block, whether the prologue has run.
 	Framed []bool
 
-	forward []*ir.Block // by block: where control goes on, itself unless it is empty
-	work    []*ir.Block
+	forward  []*ir.Block // by block: where control goes on, itself unless it is empty
+	work     []*ir.Block
+	position []int32 // by block: its index in Placed, plus one
 }
 
 // Plan lays out f. hasFrame says whether any of it needs a prologue, and
@@ -40,12 +41,8 @@ func (l *Layout) Plan(f *Func, hasFrame bool, needsFrame func(*Inst) bool) {
 			l.forward[id] = next
 		}
 	}
-	l.Placed = l.Placed[:0]
-	for _, b := range f.Order {
-		if l.forward[b.ID] == b {
-			l.Placed = append(l.Placed, b)
-		}
-	}
+	l.place()
+	l.rotateLoops()
 }
 
 // isEmpty reports whether b does nothing but jump.
@@ -93,5 +90,7 @@ func (l *Layout) FallThrough(b, next *ir.Block) int {
 // WorthAligning reports whether b starts a loop that is hot and tight.
 func (l *Layout) WorthAligning(b *ir.Block) bool {
 	g := &l.f.Graph
-	return g.IsHeader(b) && g.Loops[g.LoopOf(b.ID)].Innermost && !g.Cold[b.ID]
+	loop, at := g.LoopOf(b.ID), l.position[b.ID]-1
+	return at > 0 && g.Loops[loop].Innermost && !g.Cold[b.ID] && g.LoopOf(l.Placed[at-1].ID) != loop &&
+		l.position[g.Loops[loop].Header.ID] >= at+1
 }

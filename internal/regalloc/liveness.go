@@ -13,7 +13,7 @@ import (
 // interpreter what every handler uses comes before what one handler uses at once.
 const (
 	instDecay = 0.997
-	callDecay = 0.6
+	callDecay = 0.8
 	exitDecay = 0.02
 	// A score at or below this is that of a value that the loop does not use.
 	unusedInLoop = exitDecay

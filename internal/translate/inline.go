@@ -10,12 +10,15 @@ import (
 
 // The limits of inlining. Sizes are bytes of wasm code.
 const (
-	tinyCallee     = 40  // about the size of the call that it replaces
-	smallCallee    = 160 // worth it where the call is in a loop
+	anyCallee    = 60 // about the size of the call that it replaces
+	calleeInLoop = 120
+	leafCallee   = 200 // one that makes no calls
+	leafInLoop   = 400
+
 	maxInlineDepth = 4
 	maxCalleeVars  = 64
 	// A function may grow by its own size, and this much more.
-	growthAllowance = 512
+	growthAllowance = 1024
 )
 
 type inliner struct {
@@ -61,9 +64,15 @@ func (t *Translator) worthInlining(callee uint32) bool {
 	if size > t.budget || summary&validate.TailCalls != 0 || slices.Contains(t.active, callee) {
 		return false
 	}
-	limit := tinyCallee
-	if t.frameAt(0).inLoop && summary&validate.Calls == 0 {
-		limit = smallCallee
+	inLoop, leaf := t.frameAt(0).inLoop, summary&validate.Calls == 0
+	limit := anyCallee
+	switch {
+	case inLoop && leaf:
+		limit = leafInLoop
+	case leaf:
+		limit = leafCallee
+	case inLoop:
+		limit = calleeInLoop
 	}
 	if size > limit {
 		return false

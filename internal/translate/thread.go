@@ -64,6 +64,18 @@ func (t *Translator) target(f *frame) *ir.Block {
 func (t *Translator) endLoop(f *frame) {
 	if f.table != nil && len(f.label.Preds) == 1 && f.selector == t.body.locals &&
 		len(t.module.Signature(t.body.function).Params) > 0 {
-		f.label.Hint = ir.FirstLikely
+		t.peelStart(f.label, f.table[0])
 	}
+}
+
+// peelStart puts a test for zero, which leads to start, before the Switch that is
+// all of header.
+func (t *Translator) peelStart(header, start *ir.Block) {
+	others, current := t.NewBlock(), t.Block
+	t.started = append(t.started, others)
+	header.MoveSuccs(others)
+	header.Insts, others.Insts = others.Insts, header.Insts
+	t.Block = header
+	t.Branch(t.Inst(others.Terminator()).Args[0], others, start, ir.FirstCold)
+	t.Block = current
 }
