@@ -22,25 +22,27 @@ func f1(%0: i32) -> i32 {
 b0:
   jump b1
 b1:
-  switch %0, b2 likely, b7, b5
+  branch %0, b2 unlikely, b3
 b2:
-  %1: i32 = call[0] 0
-  branch %1, b3, b4
+  switch %0, b3, b8, b6
 b3:
-  jump b5
+  %1: i32 = call[0] 0
+  branch %1, b4, b5
 b4:
-  jump b7
+  jump b6
 b5:
-  %2: i32 = phi b1: %0, b3: 2, b7: %4
-  %3: i32 = call[0] 2
-  branch %3, b6, b8
+  jump b8
 b6:
-  jump b7
+  %2: i32 = phi b2: %0, b4: 2, b8: %4
+  %3: i32 = call[0] 2
+  branch %3, b7, b9
 b7:
-  %4: i32 = phi b1: %0, b4: %0, b6: 1
-  %5: i32 = call[0] 1
-  jump b5
+  jump b8
 b8:
+  %4: i32 = phi b2: %0, b5: %0, b7: 1
+  %5: i32 = call[0] 1
+  jump b6
+b9:
   return %2
 }
 
