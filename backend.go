@@ -5,9 +5,11 @@ import (
 
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/interp"
+	lowering "github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/native"
 	codeobject "github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/translate"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/wasm"
 )
@@ -36,9 +38,9 @@ func scalarEntry(f *store.FuncName) scalarFunc {
 
 func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Code, error) {
 	if e.config.Backend != Native {
-		return interp.Compile(m), nil
+		return interp.Compile(m, e.semantics()), nil
 	}
-	options := compile.Options{Target: native.Target, Check: e.config.CheckCompiler}
+	options := compile.Options{Target: native.Target, Check: e.config.CheckCompiler, Semantics: e.semantics()}
 	if e.config.Lazy {
 		// Where the system forbids adding to code that is running, do without.
 		if code, err := native.LoadLazily(compile.NewLazy(m, options), m.Imported[wasm.ExternFunc]); err == nil {
@@ -52,12 +54,28 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 	return native.Load(compiled, m.Imported[wasm.ExternFunc])
 }
 
+// hidesTable reports whether m's code calls through tables of its own, in place of table 0.
+func (e *Engine) hidesTable(m *validate.Module) bool {
+	return e.config.Backend == Native && lowering.HasFixedTable(m)
+}
+
 // target names all that saved code depends on, besides the build.
 func (e *Engine) target() string {
+	target := string(e.config.Backend)
 	if e.config.Backend == Native {
-		return string(Native) + " " + native.Target.Features
+		target += " " + native.Target.Features
 	}
-	return string(Interpreter)
+	if e.config.Fuel != 0 {
+		target += " fuel"
+	}
+	if e.config.Deterministic {
+		target += " deterministic"
+	}
+	return target
+}
+
+func (e *Engine) semantics() translate.Semantics {
+	return translate.Semantics{Fuel: e.config.Fuel != 0, Deterministic: e.config.Deterministic}
 }
 
 // savedCode is empty for the interpreter, which translates as it goes.
@@ -70,7 +88,7 @@ func (m *Module) savedCode() ([]byte, error) {
 
 func (e *Engine) loadCode(m *validate.Module, saved []byte) (store.Code, error) {
 	if e.config.Backend != Native {
-		return interp.Compile(m), nil
+		return interp.Compile(m, e.semantics()), nil
 	}
 	var compiled codeobject.Module
 	if err := compiled.UnmarshalBinary(saved); err != nil {

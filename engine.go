@@ -34,6 +34,13 @@ type Config struct {
 	// MaxInstances, if not zero, bounds the instances in all of the engine's open
 	// stores together. One more is a [*LimitError].
 	MaxInstances int
+	// Fuel, unless it is zero, makes guests use about one unit of fuel for each
+	// instruction, and is how much a new store has. Running out is [TrapOutOfFuel].
+	// The count is the same on every backend and machine. See [Store.SetFuel].
+	Fuel uint64
+	// Deterministic fixes the results that WebAssembly leaves to the machine: the
+	// bits of NaNs, and those of the relaxed vector instructions.
+	Deterministic bool
 	// GCStress moves all objects at every opportunity, which is very slow. It
 	// serves to test the compiler and the collector.
 	GCStress bool

@@ -3,6 +3,7 @@ package tamarack
 import (
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/store"
 )
@@ -22,6 +23,16 @@ type Extern interface {
 type Imports struct {
 	mu      sync.RWMutex
 	externs map[importName]Extern
+	version atomic.Uint64 // zero while empty; else no other set ever has it
+}
+
+var importVersions atomic.Uint64
+
+func (im *Imports) currentVersion() uint64 {
+	if im == nil {
+		return 0
+	}
+	return im.version.Load()
 }
 
 type importName struct{ module, name string }
@@ -34,6 +45,7 @@ func (im *Imports) Define(module, name string, extern Extern) {
 		im.externs = map[importName]Extern{}
 	}
 	im.externs[importName{module, name}] = extern
+	im.version.Store(importVersions.Add(1))
 }
 
 // DefineInstance defines all exports of an instance under one module name.
@@ -60,5 +72,7 @@ func (im *Imports) Clone() *Imports {
 	}
 	im.mu.RLock()
 	defer im.mu.RUnlock()
-	return &Imports{externs: maps.Clone(im.externs)}
+	clone := &Imports{externs: maps.Clone(im.externs)}
+	clone.version.Store(importVersions.Add(1))
+	return clone
 }

@@ -2,6 +2,7 @@ package tamarack
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/wasm"
@@ -11,12 +12,12 @@ import (
 // call into its store, and may be done at any time.
 type Instance struct {
 	inner     *store.Instance
-	ownsStore bool
+	ownsStore atomic.Bool
 	data      attachments
 }
 
-func newInstance(inner *store.Instance, ownsStore bool) *Instance {
-	in := &Instance{inner: inner, ownsStore: ownsStore}
+func newInstance(inner *store.Instance) *Instance {
+	in := &Instance{inner: inner}
 	inner.Owner = in
 	for _, tag := range inner.Tags[inner.Module.Imported[wasm.ExternTag]:] {
 		tag.Owner = &Tag{tag}
@@ -30,10 +31,10 @@ func (in *Instance) Module() *Module { return in.inner.Module.Owner.(*Module) }
 // Store returns the store that holds the instance.
 func (in *Instance) Store() *Store { return in.inner.Store.Owner.(*Store) }
 
-// Close closes the store of an instance that [Module.Instantiate] made. One that
-// [Store.Instantiate] made lasts as long as its store, and Close does nothing.
+// Close closes the store of an instance that [Module.Instantiate] or [Snapshot.Fork]
+// made. Any other lasts as long as its store, and Close does nothing.
 func (in *Instance) Close() error {
-	if in.ownsStore {
+	if in.ownsStore.Load() {
 		in.inner.Store.Close()
 	}
 	return nil
@@ -47,10 +48,8 @@ func (in *Instance) Export(name string) Extern {
 	}
 	switch inner, i := in.inner, export.Index; export.Kind {
 	case wasm.ExternFunc:
-		if m := inner.Module; i >= m.Imported[wasm.ExternFunc] {
-			return &Func{store.FuncName{Instance: inner, Index: i}, m.Canon[m.FuncTypes[i]]}
-		}
-		return newFunc(inner.Func(i)) // an import, which never changes
+		name, def := inner.FuncName(i)
+		return &Func{name, def}
 	case wasm.ExternTable:
 		return &Table{inner.Tables[i]}
 	case wasm.ExternMemory:

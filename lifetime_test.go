@@ -160,6 +160,7 @@ func TestCloseFromHostFunction(t *testing.T) {
 }
 
 func reserved() uint64 {
+	sys.Trim()
 	_, bytes := sys.Usage()
 	return bytes
 }

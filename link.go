@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"weak"
 
 	"github.com/tamarack/tamarack/internal/store"
 )
@@ -61,8 +62,38 @@ var (
 	errNoExtern   = errors.New("it is nil, or was not made by this package")
 )
 
-// link finds and checks m's imports, inside s.
-func link(s *store.Store, m *Module, sets []*Imports) ([]store.Extern, error) {
+// A linkage is the outcome of linking a module to host functions alone, which holds
+// for every store. It is weak, since a host function may keep an instance alive.
+type linkage struct {
+	versions []uint64 // of the sets
+	imports  weak.Pointer[store.Imports]
+}
+
+// link returns m's imports, inside s.
+func (m *Module) link(s *store.Store, sets []*Imports) (*store.Imports, error) {
+	unchanged := func(set *Imports, version uint64) bool { return set.currentVersion() == version }
+	if last := m.lastLink.Load(); last != nil && slices.EqualFunc(sets, last.versions, unchanged) {
+		if imports := last.imports.Value(); imports != nil {
+			return imports, nil
+		}
+	}
+	versions := make([]uint64, len(sets))
+	for i, set := range sets {
+		versions[i] = set.currentVersion()
+	}
+	externs, err := findImports(s, m, sets)
+	if err != nil {
+		return nil, err
+	}
+	imports := store.NewImports(m.inner, externs)
+	if imports.Portable() {
+		m.lastLink.Store(&linkage{versions, weak.Make(imports)})
+	}
+	return imports, nil
+}
+
+// findImports finds and checks m's imports, inside s.
+func findImports(s *store.Store, m *Module, sets []*Imports) ([]store.Extern, error) {
 	externs := make([]store.Extern, len(m.importTypes))
 	var bad []BadImport
 	for i, want := range m.importTypes {

@@ -22,7 +22,8 @@ type Memory struct {
 	closed atomic.Bool
 }
 
-// NewMemory makes a memory in the store.
+// NewMemory makes a memory in the store. A shared one counts against this store's
+// limit, whichever store grows it.
 func (s *Store) NewMemory(ctx context.Context, t wasm.MemoryType) (*Memory, error) {
 	return enter(ctx, s.inner, func() (*Memory, error) { return newMemory(t, s.inner.NewMemory, false) })
 }
@@ -103,9 +104,8 @@ func (m *Memory) WriteAt(p []byte, offset int64) (n int, err error) {
 // grow so far, the error is [ErrOutOfMemory].
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 	err = m.View(func([]byte) error {
-		var ok bool
-		if old, ok = m.inner.Grow(delta); !ok {
-			return fmt.Errorf("%w: %v cannot grow from %d pages by %d", ErrOutOfMemory, m.Type(), old, delta)
+		if old, err = m.inner.Grow(delta); err != nil {
+			return fmt.Errorf("%v cannot grow from %d pages by %d: %w", m.Type(), old, delta, err)
 		}
 		return nil
 	})

@@ -68,7 +68,7 @@ func TestFourGigabytes(t *testing.T) {
 	if bits.UintSize < 64 || runtime.GOARCH == "wasm" {
 		t.Skip("skipped: needs a 64-bit address space")
 	}
-	eachBackend(t, tamarack.Config{}, func(r rig) {
+	eachBackend(t, tamarack.Config{Limits: tamarack.Limits{Memory: tamarack.NoLimit}}, func(r rig) {
 		in := r.instantiate(accessors("i32", "65535"), nil)
 		r.equal(r.call(in, "grow", 1), int32(65535))
 		r.equal(r.call(in, "size"), int32(65536))

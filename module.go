@@ -3,6 +3,7 @@ package tamarack
 import (
 	"bytes"
 	"context"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/symbols"
@@ -18,6 +19,7 @@ type Module struct {
 	binary      []byte
 	inner       *store.Module
 	importTypes []store.ExternType
+	lastLink    atomic.Pointer[linkage]
 	exports     map[string]*wasm.Export
 	symbols     *symbols.Table
 	cached      chan struct{} // if not nil, closed once the background has written the cache
@@ -50,7 +52,7 @@ func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Co
 		exports:     make(map[string]*wasm.Export, len(valid.Exports)),
 		symbols:     symbols.New(valid.Module, encoded),
 	}
-	m.inner.Owner = m
+	m.inner.Owner, m.inner.HidesTable = m, e.hidesTable(valid)
 	var seen [len(valid.Imported)]uint32
 	for i := range valid.Imports {
 		kind := valid.Imports[i].Kind
@@ -111,12 +113,6 @@ func (m *Module) CustomSections() []CustomSection {
 }
 
 // Instantiate is [Store.Instantiate] in a new store, which the instance's Close closes.
-func (m *Module) Instantiate(ctx context.Context, imports ...*Imports) (in *Instance, err error) {
-	s := m.engine.NewStore()
-	defer func() {
-		if in == nil {
-			s.inner.Close()
-		}
-	}()
-	return s.instantiate(ctx, m, imports, true)
+func (m *Module) Instantiate(ctx context.Context, imports ...*Imports) (*Instance, error) {
+	return m.engine.inOwnStore(func(s *Store) (*Instance, error) { return s.Instantiate(ctx, m, imports...) })
 }

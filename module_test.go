@@ -12,7 +12,7 @@ import (
 func TestBadConfig(t *testing.T) {
 	r := rig{T: t}
 	r.says(errorOf(tamarack.NewEngine(tamarack.Config{Backend: "jit"})), `backend "jit" is not available`)
-	r.says(errorOf(tamarack.NewEngine(tamarack.Config{HeapLimit: 1 << 32})), "above the maximum")
+	r.says(errorOf(tamarack.NewEngine(tamarack.Config{Limits: tamarack.Limits{Heap: 1 << 32}})), "above the maximum")
 }
 
 func TestValidationErrors(t *testing.T) {

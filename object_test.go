@@ -98,7 +98,7 @@ func TestGoValuesLiveWhileReachable(t *testing.T) {
 }
 
 func TestHeapLimit(t *testing.T) {
-	eachBackend(t, tamarack.Config{HeapLimit: 1 << 20}, func(r rig) {
+	eachBackend(t, tamarack.Config{Limits: tamarack.Limits{Heap: 1 << 20}}, func(r rig) {
 		in := r.instantiate(`(type $list (struct (field anyref))) (type $a (array i64))
 			(func (export "hoard") (local anyref) (loop (local.set 0 (struct.new $list (local.get 0))) (br 0)))
 			(func (export "array") (param i32) (result anyref) (array.new_default $a (local.get 0)))`, nil)

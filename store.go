@@ -34,8 +34,11 @@ func (e *Engine) NewStoreWith(limits Limits) (*Store, error) {
 
 func (e *Engine) newStore(limits Limits) *Store {
 	s := &Store{engine: e}
-	s.inner = store.New(store.Config{NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances, Stress: e.config.GCStress})
-	s.inner.Owner = s
+	s.inner = store.New(store.Config{
+		NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances,
+		Stress: e.config.GCStress, WrapPanic: wrapPanic, Sampler: &e.sampler,
+	})
+	s.inner.Owner, s.inner.Fuel = s, fuelCount(e.config.Fuel)
 	return s
 }
 

@@ -86,9 +86,9 @@ func (t *Table) Grow(ctx context.Context, delta uint64, value any) (uint64, erro
 		if err != nil {
 			return 0, err
 		}
-		old, ok := t.inner.Grow(delta, uint32(slots[0]))
-		if !ok {
-			return 0, fmt.Errorf("%w: %v cannot grow from %d elements by %d", ErrOutOfMemory, t.Type(), old, delta)
+		old, err := t.inner.Grow(delta, uint32(slots[0]))
+		if err != nil {
+			return 0, fmt.Errorf("%v cannot grow from %d elements by %d: %w", t.Type(), old, delta, err)
 		}
 		return old, nil
 	})

@@ -22,6 +22,12 @@ func (c Config) newProcess() (*preview1.Process, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	if c.Deterministic {
+		var err error
+		if c, err = c.deterministic(); err != nil {
+			return nil, err
+		}
+	}
 	if c.Clock == nil {
 		c.Clock = realClock{}
 	}
@@ -31,7 +37,7 @@ func (c Config) newProcess() (*preview1.Process, error) {
 	process := preview1.NewProcess(preview1.Grants{
 		Args: slices.Clone(c.Args), Env: slices.Clone(c.Env),
 		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
-		Clock: c.Clock, Random: c.Random, MaxDescriptors: c.MaxDescriptors,
+		Clock: c.Clock, Random: c.Random, MaxDescriptors: c.MaxDescriptors, SteadyStdio: c.Deterministic,
 	})
 	for i, mount := range c.Mounts {
 		name := cmp.Or(mount.Path, filepath.ToSlash(mount.Dir), "/")
@@ -43,6 +49,10 @@ func (c Config) newProcess() (*preview1.Process, error) {
 			return nil, errors.Join(fmt.Errorf("cannot mount %q: %w", name, err), process.Close())
 		}
 	}
+	for _, listener := range c.Listeners {
+		_ = process.Listen(listener) // check has found room
+	}
+	process.EndGrants()
 	return process, nil
 }
 
@@ -55,8 +65,11 @@ func (c Config) check() error {
 			return fmt.Errorf("environment entry %d must be NAME=value, with no NUL byte", i)
 		}
 	}
-	if needed := stdioDescriptors + len(c.Mounts); c.MaxDescriptors < needed {
-		return fmt.Errorf("stdio and the mounts take %d descriptors, but the limit is %d", needed, c.MaxDescriptors)
+	if i := slices.Index(c.Listeners, nil); i >= 0 {
+		return fmt.Errorf("listener %d is nil", i)
+	}
+	if needed := stdioDescriptors + len(c.Mounts) + len(c.Listeners); c.MaxDescriptors < needed {
+		return fmt.Errorf("stdio, the mounts and the listeners take %d descriptors, but the limit is %d", needed, c.MaxDescriptors)
 	}
 	return nil
 }

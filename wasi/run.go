@@ -27,7 +27,7 @@ func Run(ctx context.Context, module *tamarack.Module, config Config, imports ..
 		}
 	}()
 
-	g, err := system.newGuest(ctx, store, module, imports)
+	g, err := system.newGuest(ctx, false, store, module, imports)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/wasi/preview1"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A System is the outside world of one guest: its arguments, environment,
@@ -20,9 +19,8 @@ type System struct {
 	cleanup    runtime.Cleanup
 	closed     atomic.Bool
 
-	mu       sync.Mutex
-	threads  *threadGroup // nil until a module needs one
-	memories []*tamarack.Memory
+	mu      sync.Mutex
+	threads *threadGroup // nil until a module needs one
 }
 
 // New opens what config grants.
@@ -32,6 +30,9 @@ func New(config Config) (*System, error) {
 		return nil, err
 	}
 	s := &System{process: process, maxThreads: cmp.Or(config.MaxThreads, DefaultMaxThreads)}
+	if config.Deterministic {
+		s.maxThreads = 0
+	}
 	s.cleanup = runtime.AddCleanup(s, func(p *preview1.Process) { _ = p.Close() }, process)
 	return s, nil
 }
@@ -44,7 +45,7 @@ func New(config Config) (*System, error) {
 // [System.Close]. If one traps or exits, all end and store is closed; see
 // [System.Err].
 func (s *System) Instantiate(ctx context.Context, store *tamarack.Store, module *tamarack.Module, imports ...*tamarack.Imports) (*tamarack.Instance, error) {
-	g, err := s.newGuest(context.WithoutCancel(ctx), store, module, imports)
+	g, err := s.newGuest(ctx, true, store, module, imports)
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +77,10 @@ func (s *System) Close() error {
 	}
 	s.cleanup.Stop()
 	s.mu.Lock()
-	threads, memories := s.threads, s.memories
+	threads := s.threads
 	s.mu.Unlock()
 	if threads != nil {
 		threads.close()
-	}
-	for _, memory := range memories {
-		_ = memory.Close() // it cannot fail
 	}
 	return s.process.Close()
 }
@@ -93,32 +91,37 @@ type guest struct {
 	system       *System
 	module       *tamarack.Module
 	imports      []*tamarack.Imports
-	threads      *threadGroup // nil unless the module can spawn
+	threads      *threadGroup    // nil unless the module can spawn
+	limits       tamarack.Limits // of each thread's store
 	sharesMemory bool
 }
 
 var guestKey tamarack.Key[*guest]
 
 // newGuest prepares the imports of module, whose main thread will live in
-// store. Its other threads end with lifetime.
-func (s *System) newGuest(lifetime context.Context, store *tamarack.Store, module *tamarack.Module, imports []*tamarack.Imports) (*guest, error) {
+// store. Its other threads end with ctx, unless they are detached.
+func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.Store, module *tamarack.Module, imports []*tamarack.Imports) (*guest, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed.Load() {
 		return nil, tamarack.ErrClosed
 	}
-	g := &guest{system: s, module: module, imports: append([]*tamarack.Imports{functions()}, imports...)}
-	for _, needed := range module.Imports() {
+	g := &guest{system: s, module: module, limits: store.Limits(), imports: append([]*tamarack.Imports{functions()}, imports...)}
+	for _, needed := range threadImports(module) {
 		switch {
-		case needed.Module == spawnModule && needed.Name == spawnName:
+		case isSpawn(needed):
 			if s.threads == nil {
+				lifetime := ctx
+				if detached {
+					lifetime = context.WithoutCancel(ctx)
+				}
 				s.threads = newThreadGroup(lifetime, s.maxThreads)
 			}
 			g.threads = s.threads
 			g.threads.addMain(store)
-		case needed.Type.Kind == wasm.ExternMemory && needed.Type.Memory.Shared:
+		default:
 			g.sharesMemory = true
-			if err := g.supplyMemory(needed); err != nil {
+			if err := g.supplyMemory(ctx, store, needed); err != nil {
 				return nil, err
 			}
 		}
@@ -126,18 +129,18 @@ func (s *System) newGuest(lifetime context.Context, store *tamarack.Store, modul
 	return g, nil
 }
 
-// supplyMemory defines a shared memory, unless the host has.
-func (g *guest) supplyMemory(needed tamarack.Import) error {
+// supplyMemory defines a shared memory, unless the host has. It counts against the
+// limit of the main thread's store.
+func (g *guest) supplyMemory(ctx context.Context, store *tamarack.Store, needed tamarack.Import) error {
 	for _, set := range g.imports {
 		if set.Lookup(needed.Module, needed.Name) != nil {
 			return nil
 		}
 	}
-	memory, err := tamarack.NewSharedMemory(needed.Type.Memory)
+	memory, err := store.NewMemory(ctx, needed.Type.Memory)
 	if err != nil {
 		return err
 	}
-	g.system.memories = append(g.system.memories, memory)
 	set := new(tamarack.Imports)
 	set.Define(needed.Module, needed.Name, memory)
 	g.imports = append(g.imports, set)

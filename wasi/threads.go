@@ -22,7 +22,7 @@ const (
 
 // spawn starts a thread and returns its id, or a negative number if there is
 // no room for one. The thread is a new instance in a store of its own.
-func (g *guest) spawn(argument uint32) (int32, error) {
+func (g *guest) spawn(spawner *tamarack.Caller, argument uint32) (int32, error) {
 	if !g.sharesMemory {
 		return 0, errors.New("cannot spawn a thread: the module imports no shared memory")
 	}
@@ -30,8 +30,13 @@ func (g *guest) spawn(argument uint32) (int32, error) {
 	if !ok {
 		return spawnFailed, nil
 	}
-	store := g.module.Engine().NewStore()
+	store, _ := g.module.Engine().NewStoreWith(g.limits) // they are a store's already
+	if err := g.threads.shareFuel(spawner, store); err != nil {
+		g.threads.leave(id)
+		return 0, errors.Join(err, store.Close())
+	}
 	finish := func() {
+		g.threads.keepFuel(store)
 		_ = store.Close() // it cannot fail
 		g.threads.leave(id)
 	}
@@ -79,6 +84,8 @@ type threadGroup struct {
 	lastID  int32
 	mains   []*tamarack.Store
 	cause   error
+	// spareFuel is what ended threads have left; see fuel.go.
+	spareFuel uint64
 }
 
 func newThreadGroup(lifetime context.Context, limit int) *threadGroup {

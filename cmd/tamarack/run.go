@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
@@ -29,12 +30,13 @@ type runner struct {
 
 func newRun() *cobra.Command {
 	r := &runner{grants: wasi.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}}
+	r.engine.Limits.Memory = tamarack.NoLimit
 	cmd := &cobra.Command{
 		Use:   "run [flags] FILE [ARGS...]",
 		Short: "Run a module",
 		Long: `Run a WASI command, or call one function of a module. FILE is in the binary or
-the text format, or from 'tamarack compile'. All that follows it goes to the guest,
-which sees no files and no environment but those that you grant.
+the text format, in Tamarack's IR, or from 'tamarack compile'. All that follows it
+goes to the guest, which sees no files and no environment but those that you grant.
 
 The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 		Example: `  tamarack run program.wasm --its-own-flag
@@ -45,16 +47,17 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveDefault
 			}
-			return completeFiles("wasm", "wat", "cwasm")(cmd, args, word)
+			return completeFiles("wasm", "wat", "tir", "cwasm")(cmd, args, word)
 		},
 		RunE: action(func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0], args[1:]) }),
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.Func("dir", "grant the folder `HOST[::GUEST]`, under the name GUEST; may be repeated", r.grantDir)
+	flags.Func("dir", "grant the folder `HOST[::GUEST[:ro]]` under the name GUEST, read-only with :ro; may be repeated", r.grantDir)
 	flags.Func("env", "set the variable `NAME[=VALUE]`, by default to its value here; may be repeated", r.grantVariable)
 	flags.Func("invoke", "call the function `NAME` with ARGS, and print its results", r.setInvoke)
 	flags.Func("timeout", "stop the guest after a `duration` such as 2s", r.setTimeout)
+	flags.Func("max-memory", "let the guest's memories together, and its GC heap, grow to `SIZE`, such as 64MiB", r.setMaxMemory)
 	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the cache of compiled code")
 	flags.BoolVar(&r.allowPrecompiled, "allow-precompiled", false, "accept a compiled FILE, which must be trusted like an executable")
 	flags.StringVar(&r.profile, "profile", "", "write a CPU profile of the guest to `FILE`, for 'go tool pprof'")
@@ -65,10 +68,11 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 
 func (r *runner) grantDir(value string) error {
 	host, guest, renamed := strings.Cut(value, "::")
+	guest, readOnly := strings.CutSuffix(guest, ":ro")
 	if host == "" || renamed && guest == "" {
-		return errors.New("expected HOST or HOST::GUEST")
+		return errors.New("expected HOST, HOST::GUEST or HOST::GUEST:ro")
 	}
-	r.grants.Mounts = append(r.grants.Mounts, wasi.Mount{Dir: host, Path: guest})
+	r.grants.Mounts = append(r.grants.Mounts, wasi.Mount{Dir: host, Path: guest, ReadOnly: readOnly})
 	return nil
 }
 
@@ -90,6 +94,16 @@ func (r *runner) grantVariable(setting string) error {
 
 func (r *runner) setInvoke(name string) error {
 	r.invoke = &name
+	return nil
+}
+
+func (r *runner) setMaxMemory(value string) error {
+	// Memories grow in powers of two, and so 64M means 64MiB.
+	size, err := units.RAMInBytes(value)
+	if err != nil || size <= 0 {
+		return errors.New("expected a positive size, such as 65536, 64MiB or 2G")
+	}
+	r.engine.Limits.Memory, r.engine.Limits.Heap = uint64(size), min(uint64(size), tamarack.MaxHeap)
 	return nil
 }
 
@@ -146,6 +160,9 @@ func (r *runner) load(ctx context.Context, path string) (kept input, module *tam
 		r.engine.CacheDir = filepath.Join(dir, "tamarack")
 	}
 	err = viewInput(path, func(in input) error {
+		if in, err = in.linked(ctx); err != nil {
+			return err
+		}
 		r.engine.Lazy = len(in.data) >= lazyFrom
 		engine, err := tamarack.NewEngine(r.engine)
 		if err != nil {

@@ -5,10 +5,10 @@ import (
 )
 
 const (
-	// A guest that needs more frames or slots traps.
-	maxFrames = 1 << 18
-	maxSlots  = 1 << 22
-	// An idle machine keeps no more of either than this.
+	// A guest may have a frame for so many bytes of its stack limit, and a slot for so
+	// many. Frames here have more slots than native ones have words.
+	bytesPerFrame, bytesPerSlot = 32, 2
+	// An idle machine keeps no more frames or slots than this.
 	maxIdle = 1 << 14
 	// maxTrace is how many frames, the innermost, a stack trace has at most.
 	maxTrace = 256
@@ -34,7 +34,7 @@ func enlarged[T any](s []T, n, limit int) ([]T, bool) {
 
 // reserve makes the stack reach to end. It may move the stack.
 func (m *machine) reserve(end uint32) (ok bool) {
-	m.stack, ok = enlarged(m.stack, int(end), maxSlots)
+	m.stack, ok = enlarged(m.stack, int(end), int(m.store.Limits.Stack/bytesPerSlot))
 	return ok
 }
 
@@ -43,7 +43,7 @@ func (m *machine) push(fn *function, instance *store.Instance, base uint32) (ok 
 	if !m.reserve(base + fn.size) {
 		return false
 	}
-	if m.frames, ok = enlarged(m.frames, m.depth+2, maxFrames); ok {
+	if m.frames, ok = enlarged(m.frames, m.depth+2, int(m.store.Limits.Stack/bytesPerFrame)); ok {
 		m.depth++
 		m.top, m.stack[base] = &m.frames[m.depth], 0
 		*m.top = frame{fn: fn, instance: instance, base: base}

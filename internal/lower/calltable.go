@@ -15,6 +15,10 @@ const noFunction = ^uint32(0)
 // bytes of the module's code.
 const callTableAllowance = 1 << 14
 
+// HasFixedTable reports whether m's lowered code never looks at table 0. The runtime
+// then leaves that table empty.
+func HasFixedTable(m *validate.Module) bool { return fixedTable(m) != nil }
+
 // fixedTable returns the content of table 0, if only indirect calls can see it, it
 // holds only the module's own functions, and call tables would not be too large.
 func fixedTable(m *validate.Module) []uint32 {

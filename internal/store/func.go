@@ -71,7 +71,7 @@ func (in *Instance) Func(index uint32) *Func {
 	case *Func:
 		return imported
 	case *HostFunc:
-		f.Type, f.Host = imported.Type, imported.Host
+		f.Type, f.Host, f.Scalar = imported.Type, imported.Host, imported.Scalar
 	default:
 		f.Type = in.Module.Canon[in.Module.FuncTypes[index]]
 	}

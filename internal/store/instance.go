@@ -5,6 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/wasm"
 )
 
 // An Instance is a module with its state. Its index spaces count imports first.
@@ -22,26 +23,34 @@ type Instance struct {
 	MachineState any
 
 	context []uint64
-	funcs   []*Func  // made on demand
-	refs    []uint32 // by function, made on demand
-	types   []*Type  // made on demand
-	elems   [][]uint32
-	dropped []bool // by data segment
+	imports *Imports
+	funcs   map[uint32]*Func // made on demand
+	// The reference to a function is made on demand, and kept in lateRefs if refs
+	// is too short or a snapshot's.
+	refs     []uint32
+	lateRefs map[uint32]uint32
+	types    []*Type // made on demand; a snapshot's are complete
+	elems    [][]uint32
+	// The active data segments before applied are dropped, and the passive ones in dropped.
+	applied uint32
+	dropped map[uint32]bool
+	origin  origin
+	// pristine says that the instance owes nothing to its store or its imports.
+	pristine bool
 }
 
+// An origin says how much of an instance was made from what earlier ones left.
+type origin uint8
+
+const (
+	fromScratch origin = iota
+	fromImages         // its memories start with their data
+	fromSnapshot
+)
+
 // newInstance adds an instance that has nothing in its index spaces yet.
-func (s *Store) newInstance(m *Module) *Instance {
-	in := &Instance{
-		Store:   s,
-		Module:  m,
-		ID:      uint32(len(s.instances)),
-		context: make([]uint64, m.Layout.Size/8),
-		funcs:   make([]*Func, len(m.FuncTypes)),
-		refs:    make([]uint32, len(m.FuncTypes)),
-		types:   make([]*Type, len(m.Types)),
-		elems:   make([][]uint32, len(m.Elems)),
-		dropped: make([]bool, len(m.Datas)),
-	}
+func (s *Store) newInstance(m *Module, imports *Imports, context []uint64) *Instance {
+	in := &Instance{Store: s, Module: m, ID: uint32(len(s.instances)), context: context, imports: imports}
 	in.Context = sys.Address(&in.context[0])
 	in.setWord(layout.InstanceID, uint64(in.ID))
 	in.setWord(layout.HostEntry, s.Machine.HostEntry(nil))
@@ -58,8 +67,16 @@ func (in *Instance) setHalfWord(offset, value uint32) {
 
 // data returns what is left of a data segment.
 func (in *Instance) data(index uint32) []byte {
-	if in.dropped[index] {
+	def := &in.Module.Datas[index]
+	if def.Mode == wasm.Active && index < in.applied || in.dropped[index] {
 		return nil
 	}
-	return in.Module.Datas[index].Bytes
+	return def.Bytes
+}
+
+func (in *Instance) dropData(index uint32) {
+	if in.dropped == nil {
+		in.dropped = map[uint32]bool{}
+	}
+	in.dropped[index] = true
 }

@@ -1,26 +1,33 @@
 package store
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// Instantiate makes an instance of m, which Start then initializes. The caller
-// has checked that each import matches, and belongs to no other store. Whatever a
+// Instantiate makes an instance of m, which Start then initializes. Whatever a
 // failed instance has taken stays in the store.
-func (s *Store) Instantiate(m *Module, imports []Extern) (*Instance, error) {
-	in := s.newInstance(m)
-	// Function records hold the address of memory 0, so memories come first.
-	if err := in.addMemories(imports); err != nil {
+func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
+	pristine := s.isEmpty() && imports.unfit == nil
+	if first := m.template.first.Load(); first != nil && pristine {
+		return s.Fork(first, imports)
+	}
+	if err := s.admission.admit(s); err != nil {
 		return nil, err
 	}
-	in.addImports(imports)
+	in := s.newInstance(m, imports, make([]uint64, m.Layout.Size/8))
+	in.types, in.pristine = make([]*Type, len(m.Types)), pristine
+	// Function records hold the address of memory 0, so memories come first.
+	if err := in.addMemories(); err != nil {
+		return nil, err
+	}
+	in.addImports()
 	for _, index := range m.Tags {
 		in.Tags = append(in.Tags, s.NewTag(m.Canon[index]))
 	}
@@ -29,12 +36,13 @@ func (s *Store) Instantiate(m *Module, imports []Extern) (*Instance, error) {
 			return nil, err
 		}
 	}
-	in.fillContext()
+	in.publishAddresses()
+	in.publishIDs()
 	return in, nil
 }
 
-func (in *Instance) addMemories(imports []Extern) error {
-	for _, extern := range imports {
+func (in *Instance) addMemories() error {
+	for _, extern := range in.imports.others {
 		if memory, ok := extern.(*Memory); ok {
 			if err := in.Store.retain(memory); err != nil {
 				return err
@@ -42,8 +50,13 @@ func (in *Instance) addMemories(imports []Extern) error {
 			in.Memories = append(in.Memories, memory)
 		}
 	}
-	for _, t := range in.Module.Memories {
-		memory, err := in.Store.NewMemory(t)
+	images := in.Module.template.images.Load()
+	for i, t := range in.Module.Memories {
+		start := memoryStart{pages: t.Min}
+		if images != nil {
+			start.image, in.origin = (*images)[i], fromImages
+		}
+		memory, err := in.Store.addMemory(t, start)
 		if err != nil {
 			return fmt.Errorf("memory %d: %w", len(in.Memories), err)
 		}
@@ -55,17 +68,21 @@ func (in *Instance) addMemories(imports []Extern) error {
 	return nil
 }
 
-func (in *Instance) addImports(imports []Extern) {
-	var function uint32
-	for _, extern := range imports {
+func (in *Instance) addImports() {
+	in.refs = make([]uint32, len(in.imports.funcs))
+	in.Store.reserveRecords(len(in.refs))
+	for i, extern := range in.imports.funcs {
+		if host, ok := extern.(*HostFunc); ok {
+			in.refs[i] = in.newHostRecord(uint32(i), host)
+		} else {
+			in.refs[i] = extern.(*Func).Ref
+		}
+		in.setHalfWord(in.Module.Layout.Import(uint32(i)), in.refs[i])
+	}
+	for _, extern := range in.imports.others {
 		switch extern := extern.(type) {
-		case *HostFunc:
-			in.bind(function, in.newHostFunc(function, extern))
-			function++
-		case *Func:
-			in.bind(function, extern)
-			function++
 		case *Table:
+			extern.own()
 			in.Tables = append(in.Tables, extern)
 		case *Global:
 			in.setWord(in.Module.Layout.Global(uint32(len(in.Globals))), sys.Address(extern.Cell))
@@ -74,11 +91,6 @@ func (in *Instance) addImports(imports []Extern) {
 			in.Tags = append(in.Tags, extern)
 		}
 	}
-}
-
-func (in *Instance) bind(index uint32, f *Func) {
-	in.funcs[index], in.refs[index] = f, f.Ref
-	in.setHalfWord(in.Module.Layout.Import(index), f.Ref)
 }
 
 func (in *Instance) addGlobals() error {
@@ -90,12 +102,18 @@ func (in *Instance) addGlobals() error {
 		if err != nil {
 			return err
 		}
-		cell := (*[2]uint64)(in.context[m.Layout.Global(uint32(len(in.Globals)))/8:])
-		*cell = value
-		in.Store.initGlobal(&globals[i], canon.Resolve(m.Canon, def.Type.Type), def.Type.Mutable, cell)
-		in.Globals = append(in.Globals, &globals[i])
+		*in.addGlobal(&globals[i]) = value
 	}
 	return nil
+}
+
+// addGlobal makes g the next global, whose cell is in the context, and returns that.
+func (in *Instance) addGlobal(g *Global) *[2]uint64 {
+	m, index := in.Module, uint32(len(in.Globals))
+	t, cell := &m.GlobalTypes[index], (*[2]uint64)(in.context[m.Layout.Global(index)/8:])
+	in.Store.initGlobal(g, canon.Resolve(m.Canon, t.Type), t.Mutable, cell)
+	in.Globals = append(in.Globals, g)
+	return cell
 }
 
 func (in *Instance) addTables() error {
@@ -104,7 +122,12 @@ func (in *Instance) addTables() error {
 		if err != nil {
 			return err
 		}
-		table, err := in.Store.NewTable(def.Type.Limits, canon.Resolve(in.Module.Canon, def.Type.Elem), uint32(value[0]))
+		var table *Table
+		if elem := canon.Resolve(in.Module.Canon, def.Type.Elem); in.Module.hides(uint32(len(in.Tables))) {
+			table, err = in.Store.addTable(def.Type.Limits, elem, nil), in.Store.tableQuota.take(def.Type.Min)
+		} else {
+			table, err = in.Store.NewTable(def.Type.Limits, elem, uint32(value[0]))
+		}
 		if err != nil {
 			return fmt.Errorf("table %d: %w", len(in.Tables), err)
 		}
@@ -114,11 +137,13 @@ func (in *Instance) addTables() error {
 }
 
 func (in *Instance) addElems() error {
+	in.elems = make([][]uint32, len(in.Module.Elems))
 	for i := range in.Module.Elems {
 		def := &in.Module.Elems[i]
-		if def.Mode == wasm.Declarative {
+		if def.Mode == wasm.Declarative || def.Mode == wasm.Active && in.Module.hides(def.Table) {
 			continue
 		}
+		in.listRefs()
 		refs := make([]uint32, len(def.Funcs)+len(def.Exprs))
 		in.elems[i] = refs // a root while it is filled
 		in.Store.reserveRecords(min(len(def.Funcs), len(in.refs)))
@@ -136,7 +161,26 @@ func (in *Instance) addElems() error {
 	return nil
 }
 
-func (in *Instance) fillContext() {
+// earlyExports is how many exports get their records before the elements do. A
+// Machine keeps what it knows of the functions that Go calls in an array by record.
+const earlyExports = 64
+
+// listRefs prepares for making references to many functions.
+func (in *Instance) listRefs() {
+	m := in.Module
+	if len(in.refs) == len(m.FuncTypes) {
+		return
+	}
+	in.refs = container.Extended(in.refs, len(m.FuncTypes))
+	for _, export := range m.Exports[:min(len(m.Exports), earlyExports)] {
+		if export.Kind == wasm.ExternFunc {
+			in.FuncRef(export.Index)
+		}
+	}
+}
+
+// publishAddresses tells the context where the memories and tables are.
+func (in *Instance) publishAddresses() {
 	at := in.Module.Layout
 	for i, memory := range in.Memories {
 		in.setWord(at.Memory(uint32(i))+layout.MemoryData, memory.base())
@@ -145,6 +189,11 @@ func (in *Instance) fillContext() {
 	for i, table := range in.Tables {
 		in.setWord(at.Table(uint32(i)), sys.Address(&table.header))
 	}
+}
+
+// publishIDs gives the context the tags, functions and types that code names.
+func (in *Instance) publishIDs() {
+	at := in.Module.Layout
 	for i, tag := range in.Tags {
 		in.setHalfWord(at.Tag(uint32(i)), tag.Object.ID)
 	}
@@ -154,43 +203,4 @@ func (in *Instance) fillContext() {
 	for _, index := range in.Module.RuntimeTypes {
 		in.setHalfWord(at.Type(index), in.Type(index).ID)
 	}
-}
-
-// Start applies the active segments and runs the start function. If it fails,
-// what it has written to imported tables and memories stays, and so the
-// instance's functions remain callable.
-func (in *Instance) Start(ctx context.Context) error {
-	m := in.Module
-	for i := range m.Elems {
-		if def := &m.Elems[i]; def.Mode == wasm.Active {
-			o := operation{ctx: ctx, in: in, first: uint32(i), second: uint64(def.Table)}
-			if err := o.applySegment(def.Offset, len(in.elems[i]), operation.tableInit); err != nil {
-				return &Stopped{Err: fmt.Errorf("element segment %d: %w", i, err)}
-			}
-			in.elems[i] = nil
-		}
-	}
-	for i := range m.Datas {
-		if def := &m.Datas[i]; def.Mode == wasm.Active {
-			o := operation{ctx: ctx, in: in, first: uint32(i), second: uint64(def.Memory)}
-			if err := o.applySegment(def.Offset, len(def.Bytes), operation.memoryInit); err != nil {
-				return &Stopped{Err: fmt.Errorf("data segment %d: %w", i, err)}
-			}
-			in.dropped[i] = true
-		}
-	}
-	if m.HasStart {
-		return in.Func(m.Start).Call(ctx, in.Store.level.slots[:])
-	}
-	return nil
-}
-
-func (o operation) applySegment(offset wasm.Expr, length int, initialize func(operation, []uint64) error) error {
-	value, err := o.in.evaluate(offset)
-	if err != nil {
-		return err
-	}
-	slots := o.in.Store.level.slots[:]
-	slots[0], slots[1], slots[2] = value[0], 0, uint64(length)
-	return initialize(o, slots)
 }

@@ -20,11 +20,13 @@ const (
 	memory64Room = 64 << 30
 	// Where address space is scarce, a memory can still grow by this much.
 	leastRoom = 2 << 20
-	// A memory of this size is worth huge pages.
+	// A memory of this size is worth huge pages. One that has an image is among many
+	// that are short-lived, and must grow by as much, or start at hugeImage.
 	hugeMemory = 2 * sys.HugePageSize
+	hugeImage  = 256 << 20
 )
 
-// A Memory is a linear memory. It never moves, and is unmapped when its last
+// A Memory is a linear memory. It never moves, and is given back when its last
 // holder releases it. Any goroutine that holds it may use it.
 type Memory struct {
 	length  atomic.Uint64 // in bytes
@@ -33,15 +35,28 @@ type Memory struct {
 	home    *Store // nil if shared
 	holders atomic.Int64
 
-	growing sync.Mutex
-	mapping *sys.Mapping
-	limit   uint64 // in bytes
-	waiters waiters
+	growing  sync.Mutex
+	mapping  *sys.Mapping
+	limit    uint64 // in bytes
+	hugeFrom uint64
+	quota    *Quota // of the store that made it, if one did
+	waiters  waiters
+}
+
+// A memoryStart is what a memory holds at first.
+type memoryStart struct {
+	pages     uint64
+	image     *sys.Image // of that size, or nil for zeros
+	preferred uint64     // its address, if that is to be had
 }
 
 // NewMemory returns a memory that the store holds.
 func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
-	m, err := NewMemory(t)
+	return s.addMemory(t, memoryStart{pages: t.Min})
+}
+
+func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error) {
+	m, err := newMemory(t, start, &s.memoryQuota)
 	if err != nil {
 		return nil, err
 	}
@@ -55,14 +70,32 @@ func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
 // NewMemory returns a memory of a valid type, which the caller holds. Where
 // sys.Vast, a 32-bit memory with 64 KiB pages faults on any access that is out of bounds.
 func NewMemory(t wasm.MemoryType) (*Memory, error) {
+	return newMemory(t, memoryStart{pages: t.Min}, nil)
+}
+
+func newMemory(t wasm.MemoryType, start memoryStart, quota *Quota) (*Memory, error) {
 	shift := t.PageShift()
-	if t.Min > math.MaxInt64>>(shift+2) {
-		return nil, fmt.Errorf("%w: %d pages do not fit in the address space", sys.ErrExhausted, t.Min)
+	if start.pages > math.MaxInt64>>(shift+2) {
+		return nil, fmt.Errorf("%w: %d pages do not fit in the address space", sys.ErrExhausted, start.pages)
 	}
-	initial := t.Min << shift
+	initial := start.pages << shift
+	if err := quota.take(initial); err != nil {
+		return nil, err
+	}
+	m := &Memory{Type: t, quota: quota}
+	if err := m.open(initial, start); err != nil {
+		quota.give(initial)
+		return nil, err
+	}
+	m.holders.Store(1)
+	return m, nil
+}
+
+func (m *Memory) open(initial uint64, start memoryStart) (err error) {
+	t, shift := &m.Type, m.Type.PageShift()
 	pages := min(1<<32>>shift, uint64(math.MaxUint32))
 	if t.Is64 {
-		pages = max(2*initial, memory64Room) >> shift
+		pages = max(2*t.Min<<shift, memory64Room) >> shift
 	}
 	if t.HasMax {
 		pages = min(pages, t.Max)
@@ -72,18 +105,23 @@ func NewMemory(t wasm.MemoryType) (*Memory, error) {
 	if sys.Vast && !t.Is64 && shift == 16 {
 		least, most = guardedSize, guardedSize
 	}
-	mapping, err := sys.Reserve(least, most)
+	if m.hugeFrom = hugeMemory; start.image == nil {
+		m.mapping, err = sys.Reserve(least, most)
+	} else {
+		if initial < hugeImage {
+			m.hugeFrom += initial
+		}
+		m.mapping, err = start.image.Map(least, most, start.preferred)
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	m := &Memory{data: mapping.Bytes(), Type: t, mapping: mapping}
+	m.data = m.mapping.Bytes()
 	m.limit = min(limit, uint64(len(m.data))-guardSize)
-	if err := m.resize(initial); err != nil {
-		mapping.Release()
-		return nil, err
+	if err = m.resize(initial); err != nil {
+		m.mapping.Release()
 	}
-	m.holders.Store(1)
-	return m, nil
+	return err
 }
 
 // Bytes returns the memory's current content.
@@ -95,16 +133,25 @@ func (m *Memory) Bytes() []byte {
 // Pages is memory.size.
 func (m *Memory) Pages() uint64 { return m.length.Load() >> m.Type.PageShift() }
 
-// Grow adds delta pages, and returns the old number.
-func (m *Memory) Grow(delta uint64) (old uint64, ok bool) {
+// Grow adds delta pages, and returns the old number. Its error wraps sys.ErrExhausted.
+func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 	m.growing.Lock()
 	defer m.growing.Unlock()
 	old, shift := m.Pages(), m.Type.PageShift()
-	return old, delta <= m.limit>>shift-old && m.resize((old+delta)<<shift) == nil
+	if delta > m.limit>>shift-old {
+		return old, fmt.Errorf("%w: the memory can have at most %d pages", sys.ErrExhausted, m.limit>>shift)
+	}
+	if err := m.quota.take(delta << shift); err != nil {
+		return old, err
+	}
+	if err = m.resize((old + delta) << shift); err != nil {
+		m.quota.give(delta << shift)
+	}
+	return old, err
 }
 
 func (m *Memory) resize(length uint64) error {
-	if m.length.Load() < hugeMemory && length >= hugeMemory {
+	if length >= m.hugeFrom {
 		m.mapping.PreferHugePages()
 	}
 	if err := m.mapping.Commit(length); err != nil {
@@ -130,7 +177,8 @@ func (m *Memory) Retain() bool {
 func (m *Memory) Release() {
 	if m.holders.Add(-1) == 0 {
 		m.length.Store(0)
-		m.mapping.Release()
+		m.mapping.Recycle()
+		m.mapping = nil // its next user must be all that keeps it alive
 	}
 }
 

@@ -8,14 +8,19 @@ import (
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// A Module is a compiled module. It never changes, and stores share it.
+// A Module is a compiled module. Stores share it.
 type Module struct {
 	*validate.Module
 	Layout *layout.Context
 	Code   Code
 	// MainMemory is the memory exported as "memory", or else zero.
 	MainMemory uint32
+	// HidesTable says that Code never looks at table 0 and nothing else can, so
+	// that instances leave it empty.
+	HidesTable bool
 	Owner      any // the module as the public API shows it
+
+	template template
 }
 
 // NewModule joins a module to its code.
@@ -28,6 +33,8 @@ func NewModule(m *validate.Module, code Code) *Module {
 	}
 	return module
 }
+
+func (m *Module) hides(table uint32) bool { return m.HidesTable && table == 0 }
 
 var emptyModule = sync.OnceValue(func() *Module {
 	return NewModule(&validate.Module{Module: &wasm.Module{}}, nil)

@@ -52,8 +52,8 @@ func Performs(op ir.Op) bool { return operations[op].run != nil }
 
 // Perform runs an instruction whose operands are in slots, in the IR's order, and
 // leaves its result in slots[0]. It may collect; the operands survive that
-// whether or not Machine.Roots shows them. Its error is a trap.Code, or comes
-// from Poll; see Failure.
+// whether or not Machine.Roots shows them. Its error is a trap.Code or a
+// *LimitError, or comes from Poll; see Failure.
 func (in *Instance) Perform(ctx context.Context, op ir.Op, shape ir.Type, aux uint32, imm uint64, slots []uint64) error {
 	if in.Store.Stress {
 		in.Store.collectWith(slots, in.tracedOperands(op, aux))
@@ -82,22 +82,25 @@ func (in *Instance) tracedOperands(op ir.Op, aux uint32) (traced []uint32) {
 
 func (o operation) poll() error { return o.in.Store.Poll(o.ctx) }
 
-// grown returns the result of memory.grow or table.grow.
-func grown(limits wasm.Limits, old uint64, ok bool) uint64 {
-	switch {
-	case ok:
-		return old
+// grown leaves the result of memory.grow or table.grow.
+func (o operation) grown(slots []uint64, limits wasm.Limits, old uint64, err error) error {
+	switch _, limited := err.(*LimitError); {
+	case err == nil:
+		slots[0] = old
+	case limited && o.in.Store.Limits.StopAtLimit:
+		return err
 	case limits.Is64:
-		return 1<<64 - 1
+		slots[0] = 1<<64 - 1
+	default:
+		slots[0] = 1<<32 - 1
 	}
-	return 1<<32 - 1
+	return nil
 }
 
 func (o operation) memoryGrow(slots []uint64) error {
 	m := o.in.Memories[o.first]
-	old, ok := m.Grow(slots[0])
-	slots[0] = grown(m.Type.Limits, old, ok)
-	return nil
+	old, err := m.Grow(slots[0])
+	return o.grown(slots, m.Type.Limits, old, err)
 }
 
 func (o operation) memoryFill(slots []uint64) error {
@@ -117,15 +120,14 @@ func (o operation) memoryInit(slots []uint64) error {
 }
 
 func (o operation) dataDrop([]uint64) error {
-	o.in.dropped[o.first] = true
+	o.in.dropData(o.first)
 	return nil
 }
 
 func (o operation) tableGrow(slots []uint64) error {
 	t := o.in.Tables[o.first]
-	old, ok := t.Grow(slots[1], uint32(slots[0]))
-	slots[0] = grown(t.Limits, old, ok)
-	return nil
+	old, err := t.Grow(slots[1], uint32(slots[0]))
+	return o.grown(slots, t.Limits, old, err)
 }
 
 func (o operation) tableFill(slots []uint64) error {

@@ -89,6 +89,8 @@ func New(config Config) *Store {
 		memoryQuota: Quota{Resource: MemoryBytes, Limit: config.Limits.Memory},
 		tableQuota:  Quota{Resource: TableElements, Limit: config.Limits.TableElements},
 		admission:   admission{quota: config.Instances},
+		wrapPanic:   config.WrapPanic,
+		sampler:     config.Sampler,
 		closed:      make(chan struct{}),
 	}
 	s.outermost.store, s.level = s, &s.outermost

@@ -11,51 +11,75 @@ import (
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// Tables are in Go's heap, where running out of memory is fatal, so there are
-// limits: on one table, as in the JavaScript API, and on all of a store's.
-const (
-	MaxTableSize  = 10_000_000
-	maxStoreElems = 10 * MaxTableSize
-)
+// MaxTableSize bounds one table, as in the JavaScript API.
+const MaxTableSize = 10_000_000
 
 // A Table is a table of references.
 type Table struct {
 	header layout.TableHeader
 	Store  *Store
-	Elems  []uint32 // replaced by Grow
+	Elems  []uint32 // replaced by Grow and Set
 	Elem   canon.ValType
 	Limits wasm.Limits // as declared
+	// borrowed says that Elems is a snapshot's. No instruction writes to such a table.
+	borrowed bool
 }
 
 // NewTable returns a table that is filled with ref.
 func (s *Store) NewTable(limits wasm.Limits, elem canon.ValType, ref uint32) (*Table, error) {
-	// The spare capacity gives an empty table an address.
-	t := &Table{Store: s, Elems: make([]uint32, 0, 1), Elem: elem, Limits: limits}
-	if _, ok := t.Grow(limits.Min, ref); !ok {
-		return nil, fmt.Errorf("%w: %d elements are needed, but a table holds at most %d and a store %d",
-			sys.ErrExhausted, limits.Min, MaxTableSize, maxStoreElems)
-	}
-	if Traced(elem) {
-		s.tracedTables = append(s.tracedTables, t)
+	t := s.addTable(limits, elem, nil)
+	if _, err := t.Grow(limits.Min, ref); err != nil {
+		return nil, err
 	}
 	return t, nil
 }
 
-// Grow appends delta copies of ref, and returns the old size.
-func (t *Table) Grow(delta uint64, ref uint32) (old uint64, ok bool) {
+// addTable returns a table whose elements the caller counts against the limit.
+func (s *Store) addTable(limits wasm.Limits, elem canon.ValType, elems []uint32) *Table {
+	t := &Table{Store: s, Elem: elem, Limits: limits}
+	t.setElems(elems)
+	if Traced(elem) {
+		s.tracedTables = append(s.tracedTables, t)
+	}
+	return t
+}
+
+// noElems gives an empty table an address.
+var noElems uint32
+
+func (t *Table) setElems(elems []uint32) {
+	first := &noElems
+	if len(elems) > 0 {
+		first = &elems[0]
+	}
+	t.Elems, t.header = elems, layout.TableHeader{Elems: sys.Address(first), Length: uint64(len(elems))}
+}
+
+// own comes before anything that may change the table.
+func (t *Table) own() {
+	if t.borrowed {
+		t.setElems(slices.Clone(t.Elems))
+		t.borrowed = false
+	}
+}
+
+// Grow appends delta copies of ref, and returns the old size. Its error wraps sys.ErrExhausted.
+func (t *Table) Grow(delta uint64, ref uint32) (old uint64, err error) {
 	old = uint64(len(t.Elems))
 	limit := uint64(MaxTableSize)
 	if t.Limits.HasMax {
 		limit = min(limit, t.Limits.Max)
 	}
-	if delta > limit-old || delta > maxStoreElems-t.Store.tableElems {
-		return old, false
+	if delta > limit-old {
+		return old, fmt.Errorf("%w: the table can hold at most %d elements", sys.ErrExhausted, limit)
 	}
-	t.Store.tableElems += delta
-	t.Elems = slices.Grow(t.Elems, int(delta))[:old+delta]
+	if err := t.Store.tableQuota.take(delta); err != nil {
+		return old, err
+	}
+	t.own()
+	t.setElems(slices.Grow(t.Elems, int(delta))[:old+delta])
 	fill(t.Elems[old:], ref)
-	t.header = layout.TableHeader{Elems: sys.Address(&t.Elems[:1][0]), Length: old + delta}
-	return old, true
+	return old, nil
 }
 
 // Get is table.get.
@@ -71,6 +95,7 @@ func (t *Table) Set(index uint64, ref uint32) error {
 	if index >= uint64(len(t.Elems)) {
 		return trap.TableOutOfBounds
 	}
+	t.own()
 	t.Elems[index] = ref
 	return nil
 }

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"maps"
+
 	"github.com/tamarack/tamarack/internal/heap"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
@@ -54,6 +56,9 @@ func (s *Store) Define(def *canon.Type) *Type {
 	}
 	t := &Type{Def: def, Kind: kinds[def.Kind]}
 	s.describe(t, super)
+	if s.defined == nil || s.sharesTypes {
+		s.defined, s.sharesTypes = maps.Collect(maps.All(s.defined)), false
+	}
 	s.defined[def] = t
 	switch def.Kind {
 	case wasm.StructKind:

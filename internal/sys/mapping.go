@@ -14,7 +14,16 @@ import (
 type Mapping struct {
 	data      []byte
 	committed int
+	claim     *claim
 	cleanup   runtime.Cleanup
+	huge      bool
+	reuse
+}
+
+// A claim is what a Mapping must give back.
+type claim struct {
+	data  []byte
+	areas uint64
 }
 
 var pageSize = uint64(os.Getpagesize())
@@ -23,24 +32,26 @@ func roundToPage(size uint64) uint64 { return (size + pageSize - 1) &^ (pageSize
 
 // Reserve sets aside between least and most bytes, none accessible yet. It gives
 // less than most only where address space is scarce. Its error wraps ErrExhausted.
-func Reserve(least, most uint64) (*Mapping, error) {
-	size, err := process().take(least, most)
+func Reserve(least, most uint64) (*Mapping, error) { return reserveAreas(least, most, baseAreas) }
+
+func reserveAreas(least, most, areas uint64) (*Mapping, error) {
+	size, err := process().take(least, most, areas)
 	if err != nil {
 		return nil, err
 	}
 	data, err := reserve(int(size))
 	if err != nil {
-		process().give(size)
+		process().give(size, areas)
 		return nil, fmt.Errorf("%w: reserving %d bytes: %w", ErrExhausted, size, err)
 	}
-	m := &Mapping{data: data}
-	m.cleanup = runtime.AddCleanup(m, giveBack, data)
+	m := &Mapping{data: data, claim: &claim{data, areas}}
+	m.cleanup = runtime.AddCleanup(m, (*claim).giveBack, m.claim)
 	return m, nil
 }
 
-func giveBack(data []byte) {
-	release(data)
-	process().give(uint64(len(data)))
+func (c *claim) giveBack() {
+	release(c.data)
+	process().give(uint64(len(c.data)), c.areas)
 }
 
 // Bytes returns the whole range. Touching more than the committed prefix faults.
@@ -64,7 +75,7 @@ func (m *Mapping) Commit(size uint64) error {
 }
 
 // Discard zeroes the committed bytes from offset on, and returns the memory of
-// their whole pages to the system. They stay accessible.
+// their whole pages to the system. They stay accessible. m must not be an Image's.
 func (m *Mapping) Discard(offset uint64) {
 	if offset >= uint64(m.committed) {
 		return
@@ -79,11 +90,22 @@ func (m *Mapping) Discard(offset uint64) {
 // HugePageSize is the usual size of a huge page.
 const HugePageSize = 2 << 20
 
+// smallPages is how much of a range is spared huge pages. They gain a few percent on
+// programs that use less, but cost up to 15% where memory is touched sparsely, or
+// where a hypervisor has taken the free ones back.
+const smallPages = 32 * HugePageSize
+
 // PreferHugePages asks the system to back all but the start of the range with
-// huge pages. Sparing the start keeps the first touch cheap.
+// huge pages. Sparing the start, and any image, keeps the first touch cheap.
 func (m *Mapping) PreferHugePages() {
-	if len(m.data) > HugePageSize {
-		adviseHugePages(m.data[HugePageSize:])
+	start := smallPages
+	if m.image != nil {
+		start = max(start, m.image.end)
+	}
+	if !m.huge && len(m.data) > start && process().split() {
+		m.huge = true
+		m.claim.areas++
+		adviseHugePages(m.data[start:])
 	}
 }
 
@@ -91,7 +113,7 @@ func (m *Mapping) PreferHugePages() {
 func (m *Mapping) Release() {
 	if m.data != nil {
 		m.cleanup.Stop()
-		giveBack(m.data)
-		m.data, m.committed = nil, 0
+		m.claim.giveBack()
+		m.data, m.committed, m.image = nil, 0, nil
 	}
 }

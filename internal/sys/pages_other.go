@@ -9,6 +9,8 @@ func reserve(size int) ([]byte, error) { return Bytes(make([]uint64, size/8)), n
 
 func commit([]byte) error { return nil }
 
+func uncommit([]byte) error { return nil }
+
 func discard(pages []byte) error {
 	clear(pages)
 	return nil

@@ -20,6 +20,8 @@ func reserve(size int) ([]byte, error) {
 
 func commit(pages []byte) error { return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE) }
 
+func uncommit(pages []byte) error { return unix.Mprotect(pages, unix.PROT_NONE) }
+
 func release(pages []byte) {
 	// Unmapping a whole mapping fails only if the kernel cannot split an area
 	// that it had merged, and then nothing better than a leak is left.

@@ -21,6 +21,10 @@ func commit(pages []byte) error {
 	return err
 }
 
+func uncommit(pages []byte) error {
+	return windows.VirtualFree(start(pages), uintptr(len(pages)), windows.MEM_DECOMMIT)
+}
+
 // Decommitting would zero the pages, but committing them again can fail. They
 // are cleared instead, and then marked as not worth keeping in memory.
 func discard(pages []byte) error {

@@ -30,7 +30,7 @@ func newSharedMemory() (*tamarack.Memory, error) {
 }
 
 func (e *engine) Compile(source []byte) error {
-	compiler, err := tamarack.NewEngine(tamarack.Config{})
+	compiler, err := tamarack.NewEngine(tamarack.Config{Limits: tamarack.Limits{Memory: tamarack.NoLimit}})
 	if err == nil {
 		e.module, err = compiler.Compile(e.ctx, source)
 	}

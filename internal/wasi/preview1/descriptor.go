@@ -12,18 +12,23 @@ import (
 // A mount is shared by all that was opened beneath one granted directory.
 type mount struct{ readOnly bool }
 
-// A descriptor is an open file, directory or stream. Its rights are only ever
-// those of its kind, so a call that was allowed finds the fields that it needs.
+// A descriptor is an open file, directory, stream or socket. Its rights are only
+// ever those of its kind, so a call that was allowed finds the fields that it needs.
 type descriptor struct {
 	node   vfs.Node // nil for stdio
 	file   vfs.File
 	dir    vfs.Dir
 	input  *stream.Input
 	output *output
-	stdio  any // the host's reader or writer
+	stdio  any  // the host's reader or writer
+	steady bool // input is always ready, and always waited for
+
+	listener *stream.Listener
+	conn     *stream.Conn
 
 	mount   *mount // nil for stdio
 	preopen string // the guest's name for a mount
+	grant   int    // one more than the number under which the host granted it, or zero
 
 	users      atomic.Int32 // the table, and each call under way
 	rights     atomic.Uint64
@@ -76,6 +81,8 @@ func (d *descriptor) permit(needed abi.Rights) error {
 		return abi.EROFS
 	case missing == 0:
 		return nil
+	case d.isSocket() && missing&(abi.RightShutdown|abi.RightAccept) != 0:
+		return abi.ENOTCAPABLE
 	case d.dir != nil && missing&^abi.DirRights != 0:
 		return abi.EISDIR
 	case d.dir == nil && missing&^abi.FileRights != 0:
@@ -97,6 +104,8 @@ func (d *descriptor) stat() (abi.Stat, error) {
 	switch {
 	case d.node != nil:
 		return d.node.Stat()
+	case d.isSocket():
+		return abi.Stat{Type: abi.TypeStreamSocket}, nil
 	case stream.IsTerminal(d.stdio):
 		return abi.Stat{Type: abi.TypeCharacterDevice}, nil
 	}
@@ -118,8 +127,13 @@ func (d *descriptor) drop() error {
 	if d.output != nil {
 		d.output.release()
 	}
-	if d.node != nil {
+	switch {
+	case d.node != nil:
 		return d.node.Close()
+	case d.conn != nil:
+		return d.conn.Close()
+	case d.listener != nil:
+		return d.listener.Close()
 	}
 	return nil
 }

@@ -32,6 +32,8 @@ type Grants struct {
 	Clock          Clock
 	Random         io.Reader
 	MaxDescriptors int
+	// SteadyStdio hides when input arrives, and whether a stream is a terminal.
+	SteadyStdio bool
 }
 
 // A Process is the state that the threads of one guest share.
@@ -39,6 +41,7 @@ type Process struct {
 	args, env   []string
 	clock       Clock
 	descriptors table
+	granted     int // descriptors; see EndGrants
 	inputs      stream.Signal
 
 	randomMu sync.Mutex
@@ -60,6 +63,9 @@ func NewProcess(g Grants) *Process {
 		{stdio: g.Stdin, input: stream.NewInput(g.Stdin, &p.inputs)},
 		{stdio: g.Stdout, output: stdout},
 		{stdio: g.Stderr, output: stderr},
+	}
+	if g.SteadyStdio {
+		stdio[0].steady, stdio[0].stdio, stdio[1].stdio, stdio[2].stdio = true, nil, nil, nil
 	}
 	stdio[0].init(abi.StreamRights&^abi.RightWrite, 0, 0)
 	stdio[1].init(abi.StreamRights&^abi.RightRead, 0, 0)

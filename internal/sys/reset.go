@@ -1,0 +1,113 @@
+package sys
+
+import "bytes"
+
+// A page fault costs as much as comparing this many pages with an image. So a
+// Mapping is reset by mending the pages that it has written, which stay in memory
+// for its next user, rather than by dropping them.
+const faultCost = 32
+
+const (
+	// Up to this size, looking at every page is faster than asking the system.
+	unscannedSize = 128 << 10
+	// maxWarm bounds the written bytes that one Mapping keeps in memory.
+	maxWarm = 8 << 20
+)
+
+// reuse is the state of an Image's Mapping.
+type reuse struct {
+	image  *Image
+	reach  int // no page beyond this is in memory
+	warm   int // bytes of its own that were in memory after the last reset
+	wasted int // pages compared in vain since all were last dropped
+	aged   bool
+	runs   *scanBuffer
+}
+
+// A run is a range of offsets.
+type run struct{ start, end int }
+
+// Recycle is Release, except that a Mapping of an Image may go back to what Map
+// returned and wait for reuse. It must be the caller's last use of m.
+func (m *Mapping) Recycle() {
+	// One that has had huge pages is large, and its user has run for long.
+	if im := m.image; im != nil && Vast && !m.huge {
+		im.mu.RLock()
+		defer im.mu.RUnlock()
+		if !im.closed && m.reset() == nil {
+			idle.put(m)
+			return
+		}
+	}
+	m.Release()
+}
+
+func (m *Mapping) reset() error {
+	m.reach = max(m.reach, m.committed)
+	if !m.mendWritten() {
+		if err := m.dropAll(); err != nil {
+			return err
+		}
+	}
+	if size := m.image.size; m.committed > size {
+		if err := uncommit(m.data[size:m.committed]); err != nil {
+			return err
+		}
+		m.committed = size
+	}
+	return nil
+}
+
+// mendWritten restores each page that differs from the image, unless those are
+// unknown or it is better to drop all.
+func (m *Mapping) mendWritten() bool {
+	if m.reach <= unscannedSize && m.image.file == nil {
+		m.warm = m.reach
+		m.mend(run{0, m.committed})
+		return true
+	}
+	m.warm = 0
+	changed := 0
+	complete := m.eachPrivateRun(func(r run) bool {
+		if m.warm += r.end - r.start; m.warm > maxWarm {
+			return false
+		}
+		// What lies beyond was mended before it became inaccessible.
+		changed += m.mend(run{r.start, min(r.end, m.committed)})
+		return true
+	})
+	// Pages that only earlier users wrote are dropped once they have cost as much
+	// as faulting all in again would. A copied image has pages that nobody wrote.
+	pages := m.warm / int(pageSize)
+	if m.image.file == nil {
+		changed += m.image.end / int(pageSize)
+	}
+	m.wasted += max(0, pages-changed)
+	return complete && m.wasted <= faultCost*pages
+}
+
+// mend returns the number of pages in r that it had to restore.
+func (m *Mapping) mend(r run) (changed int) {
+	for at := r.start; at < r.end; at += int(pageSize) {
+		if page, want := m.data[at:][:pageSize], m.image.page(at); !bytes.Equal(page, want) {
+			copy(page, want)
+			changed++
+		}
+	}
+	return changed
+}
+
+// dropAll gives back every page. Those of an image's file then show that again.
+func (m *Mapping) dropAll() error {
+	if err := m.Commit(uint64(m.reach)); err != nil {
+		return err
+	}
+	if err := discard(m.data[:m.reach]); err != nil {
+		return err
+	}
+	m.reach, m.warm, m.wasted = 0, 0, 0
+	if m.image.file == nil {
+		m.warm = copy(m.data, m.image.content)
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package preview1
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// A GrantState is what a guest has made of a descriptor that it was granted.
+type GrantState struct {
+	name               string
+	closed             bool
+	rights, inheriting uint64
+	flags              uint32
+}
+
+// EndGrants marks the descriptors that there are now as granted by the host.
+func (p *Process) EndGrants() {
+	for _, d := range p.descriptors.open {
+		p.granted++
+		d.grant = p.granted
+	}
+}
+
+// Capture returns the state of the granted descriptors, or names one that the guest
+// has opened or renumbered, which no other process can have.
+func (p *Process) Capture() (states []GrantState, obstacle string) {
+	t := &p.descriptors
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for fd, d := range t.open {
+		switch {
+		case d == nil && fd < p.granted:
+			states = append(states, GrantState{closed: true})
+		case d == nil:
+		case d.grant == fd+1:
+			states = append(states, GrantState{d.preopen, false, d.rights.Load(), d.inheriting.Load(), d.flags.Load()})
+		case d.grant != 0:
+			return nil, fmt.Sprintf("descriptor %d, which was granted as %d", fd, d.grant-1)
+		default:
+			return nil, fmt.Sprintf("descriptor %d, %s that the guest has open", fd, d.noun())
+		}
+	}
+	return states, ""
+}
+
+func (d *descriptor) noun() string {
+	switch {
+	case d.file != nil:
+		return "a file"
+	case d.conn != nil:
+		return "a connection"
+	case d.dir != nil:
+		return "a directory"
+	}
+	return "a stream"
+}
+
+// Adopt does to the granted descriptors what another guest did to its own, which
+// must have had the same numbers and names. It adds no rights.
+func (p *Process) Adopt(states []GrantState) error {
+	if len(states) != p.granted {
+		return fmt.Errorf("the guest was captured with %d granted descriptors, and now has %d", len(states), p.granted)
+	}
+	for fd, state := range states {
+		if state.closed {
+			_ = p.descriptors.close(uint32(fd)) // nothing was written through it
+		} else if err := p.descriptors.adopt(uint32(fd), state); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *table) adopt(fd uint32, state GrantState) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	d := t.at(fd)
+	if d == nil || d.grant != int(fd)+1 || d.preopen != state.name {
+		what := "the same grant"
+		if state.name != "" {
+			what = "the mount " + strconv.Quote(state.name)
+		}
+		return fmt.Errorf("descriptor %d must be %s, as when the guest was captured", fd, what)
+	}
+	d.rights.And(state.rights)
+	d.inheriting.And(state.inheriting)
+	d.flags.Store(state.flags)
+	return nil
+}
