@@ -15,7 +15,7 @@ var (
 	ErrBusy = store.ErrBusy
 	// ErrClosed is the error of using what is closed, and of a guest that Close stopped.
 	ErrClosed = store.ErrClosed
-	// ErrOutOfMemory says that a memory or a table cannot be made or grown.
+	// ErrOutOfMemory says that an instance, a memory or a table cannot be made or grown.
 	ErrOutOfMemory = sys.ErrExhausted
 	// ErrNoExport says that an instance has no export of a given name and kind.
 	ErrNoExport = errors.New("no such export")
@@ -48,6 +48,7 @@ const (
 	TrapCastFailure          TrapCode = trap.CastFailure
 	TrapUnalignedAtomic      TrapCode = trap.UnalignedAtomic
 	TrapUnsharedWait         TrapCode = trap.UnsharedWait
+	TrapOutOfFuel            TrapCode = trap.OutOfFuel
 )
 
 // A Trap reports an operation that WebAssembly does not allow. It ends the call,

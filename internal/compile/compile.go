@@ -30,6 +30,7 @@ type Options struct {
 	// Without turns parts of the optimizer off.
 	Without                     opt.Switches
 	NoInlining, NoJumpThreading bool
+	Semantics                   translate.Semantics
 }
 
 // A unit is one module being compiled.
@@ -46,7 +47,7 @@ func newUnit(m *validate.Module, options Options) *unit {
 	return &unit{
 		Module:     m,
 		options:    options,
-		translated: translate.NewModule(m, translate.Options{Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading}),
+		translated: translate.NewModule(m, translate.Options{Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading, Semantics: options.Semantics}),
 		lowered:    lower.NewModule(m, m.ContextLayout()),
 		tailCalls:  slices.ContainsFunc(m.Summaries, func(s validate.Summary) bool { return s&validate.TailCalls != 0 }),
 	}

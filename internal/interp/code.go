@@ -19,8 +19,8 @@ import (
 )
 
 // Compile returns the code of m, of which nothing is translated yet.
-func Compile(m *validate.Module) store.Code {
-	return &module{translate.NewModule(m, translate.Options{}), make([]atomic.Pointer[function], len(m.FuncTypes))}
+func Compile(m *validate.Module, semantics translate.Semantics) store.Code {
+	return &module{translate.NewModule(m, translate.Options{Semantics: semantics}), make([]atomic.Pointer[function], len(m.FuncTypes))}
 }
 
 type module struct {

@@ -58,6 +58,12 @@ newFrame:
 			r[in.d] = m.instance.Globals[in.c].Cell[0]
 		case opGlobalSet:
 			m.instance.Globals[in.c].Cell[0] = y
+		case opFuelGet:
+			r[in.d] = uint64(m.store.Fuel)
+		case opFuelSet:
+			if m.store.Fuel = int64(y); int64(y) < 0 {
+				goto stop
+			}
 
 		case opAnd:
 			r[in.d] = x & y

@@ -32,6 +32,8 @@ const (
 	opSelectNot   // y if x, else slot c
 	opGlobalGet   // number c
 	opGlobalSet
+	opFuelGet
+	opFuelSet
 
 	opAnd
 	opOr

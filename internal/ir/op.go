@@ -222,6 +222,10 @@ const (
 	ArrayInitElem
 	RefRefine // a cast that the branch into its block has proved
 
+	// The store's counter of fuel, an I64.
+	FuelGet
+	FuelSet // writes it, and then traps if it is negative
+
 	// Exceptions. Aux is the tag.
 	ExnNew
 	ExnIs

@@ -264,6 +264,9 @@ var ops = [NumOps]OpInfo{
 	ArrayInitElem:    {"array.init_elem", List, Reads | Writes | Traps, ImmBoth},
 	RefRefine:        {"ref.refine", 1, Pinned, ImmType},
 
+	FuelGet: {"fuel.get", 0, Reads, ImmNone},
+	FuelSet: {"fuel.set", 1, Writes | Traps, ImmNone},
+
 	ExnNew: {"exn.new", List, Allocates, ImmAux},
 	ExnIs:  {"exn.is", 1, 0, ImmAux},
 	ExnGet: {"exn.get", 1, Pinned, ImmBoth},

@@ -14,6 +14,7 @@ const (
 	MemoryBase  = 8 * iota // the address of memory 0, or zero
 	InstanceID             // the instance's index in its store
 	HostEntry              // the code through which guests call Go
+	FuelCounter            // the address of the store's fuel, an int64
 	FuncRecords            // the address of the store's FuncRecords
 	Descriptors            // the address of the store's type descriptors
 	HeapBase               // the address of the store's heap

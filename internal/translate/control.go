@@ -162,6 +162,7 @@ func (t *Translator) emitReturn() {
 
 func (t *Translator) branch(f *frame) {
 	if f == &t.frames[0] {
+		t.checkReturn()
 		t.emitReturn()
 		return
 	}

@@ -101,7 +101,11 @@ func (t *Translator) regular(in *wasm.Instr, form ir.Form) {
 	case wasm.ImmShuffle:
 		inst.Args[2] = t.VectorConst([2]uint64{in.Value, in.High})
 	}
-	t.push(t.Emit(inst))
+	if t.module.options.Deterministic {
+		t.push(t.deterministic(inst))
+	} else {
+		t.push(t.Emit(inst))
+	}
 }
 
 // wide spells 128-bit arithmetic in halves.

@@ -14,6 +14,7 @@ import (
 // A dispatcher describes a loop that does nothing but switch on a local.
 type dispatcher struct {
 	selector ir.Variable
+	top      ir.Pos
 	table    []*ir.Block // set once the br_table is translated
 }
 
@@ -32,7 +33,7 @@ func (t *Translator) beginLoop(f *frame) {
 	if in.Op != wasm.OpLocalGet {
 		return
 	}
-	f.selector = t.local(in.X)
+	f.selector, f.top = t.local(in.X), t.Pos
 	// With no operand below the index, the table's labels carry nothing.
 	if code.Code[t.offset-code.Offset+reader.Offset()] == byte(wasm.OpBrTable) {
 		t.dispatchLoop = len(t.frames) - 1
@@ -53,7 +54,7 @@ func (t *Translator) noteDispatch() {
 func (t *Translator) target(f *frame) *ir.Block {
 	if f.table != nil {
 		if index, ok := t.Scalar(t.vars.Known(f.selector)); ok {
-			return f.table[min(index, uint64(len(f.table)-1))]
+			return t.pastDispatch(f.top, f.table[min(index, uint64(len(f.table)-1))])
 		}
 	}
 	return t.carry(f)

@@ -56,6 +56,7 @@ func TestGolden(t *testing.T) {
 	golden.Run(t, "testdata/*.wat", func(t *testing.T, input string) string {
 		header, _, _ := strings.Cut(input, "\n")
 		options := translate.Options{Inline: strings.Contains(header, "Inline"), ThreadJumps: strings.Contains(header, "ThreadJumps")}
+		options.Fuel = strings.Contains(header, "Fuel")
 		print := irtext.Print
 		if strings.Contains(header, "positions") {
 			print = irtext.PrintPositions
@@ -70,6 +71,7 @@ func TestRandomModulesVerifyAndLeaveNothingBehind(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			m := load(t, wasmgen.Generate(seed, wasmgen.Config{Relaxed: true}).String())
 			options := translate.Options{Inline: seed&1 != 0, ThreadJumps: seed&2 != 0}
+			options.Fuel, options.Deterministic = seed&4 != 0, seed&8 != 0
 			if listing(t, &used, m, options, irtext.PrintPositions) != listing(t, new(translate.Translator), m, options, irtext.PrintPositions) {
 				t.Error("a used translator gives other IR than a new one")
 			}

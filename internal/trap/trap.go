@@ -29,6 +29,7 @@ const (
 	CastFailure
 	UnalignedAtomic
 	UnsharedWait
+	OutOfFuel
 	NumCodes
 )
 
@@ -55,6 +56,7 @@ var messages = [NumCodes]string{
 	CastFailure:          "cast failure",
 	UnalignedAtomic:      "unaligned atomic",
 	UnsharedWait:         "expected shared memory",
+	OutOfFuel:            "out of fuel",
 }
 
 func (c Code) Error() string { return messages[c] }

@@ -1,0 +1,239 @@
+package translate
+
+import (
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// Fuel is defined on the instructions of the source, so no optimization changes
+// the count. The store's counter is written, and checked, only at checkpoints: a
+// call, a return, a throw, an unreachable, the top of a loop and a bulk operation.
+// Every cycle has one, and the counter is exact wherever Go can see it.
+//
+// In between, the fuel that is left is a variable less a debt, which is known
+// while translating. The first edge into a block gives the block its debt and costs
+// no code. Each later edge pays the difference.
+
+// A tariff is how one instruction is charged. The zero tariff is one unit.
+type tariff struct {
+	free, checks bool
+	// A bulk operation also costs its last operand, shifted right by sizeShift.
+	bulk      bool
+	sizeShift uint8
+}
+
+var tariffs = func() (table [wasm.NumOps]tariff) {
+	set := func(to tariff, ops ...wasm.Op) {
+		for _, op := range ops {
+			table[op] = to
+		}
+	}
+	set(tariff{free: true}, wasm.OpNop, wasm.OpDrop, wasm.OpBlock, wasm.OpLoop, wasm.OpElse, wasm.OpEnd,
+		wasm.OpTryTable, wasm.OpTry, wasm.OpCatch, wasm.OpCatchAll, wasm.OpDelegate)
+	set(tariff{checks: true}, wasm.OpCall, wasm.OpCallIndirect, wasm.OpCallRef,
+		wasm.OpReturnCall, wasm.OpReturnCallIndirect, wasm.OpReturnCallRef,
+		wasm.OpThrow, wasm.OpThrowRef, wasm.OpRethrow, wasm.OpUnreachable)
+	set(tariff{checks: true, bulk: true, sizeShift: 3}, wasm.OpMemoryFill, wasm.OpMemoryCopy, wasm.OpMemoryInit)
+	set(tariff{checks: true, bulk: true}, wasm.OpTableGrow, wasm.OpTableFill, wasm.OpTableCopy, wasm.OpTableInit,
+		wasm.OpArrayNew, wasm.OpArrayNewDefault, wasm.OpArrayNewData, wasm.OpArrayNewElem,
+		wasm.OpArrayFill, wasm.OpArrayCopy, wasm.OpArrayInitData, wasm.OpArrayInitElem)
+	return table
+}()
+
+const (
+	// maxSizeCharge is beyond any operation that can succeed, and far from overflow.
+	maxSizeCharge = 1 << 40
+	// A constant charge up to maxDebtCharge just adds to the debt.
+	maxDebtCharge = 1 << 10
+	// dispatchCharge is for the local.get and br_table that a threaded jump skips.
+	dispatchCharge = 2
+)
+
+type meter struct {
+	metered bool
+	fuel    ir.Variable
+	account
+	accounts []account // on entry, by block
+	detours  []detour
+}
+
+// An account says how much fuel is left at some point. The zero account has it all
+// in the store's counter, as on entry to a function and after a call.
+type account struct {
+	loaded bool // into the variable
+	debt   int64
+}
+
+// A detour is a block that does the accounting for one edge. It is filled last,
+// since filling a block forgets the values that variables are known to have.
+type detour struct {
+	block, to *ir.Block
+	pos       ir.Pos
+	threaded  bool // it stands for the top of a dispatch loop
+}
+
+func (t *Translator) resetMeter() {
+	t.meter = meter{metered: t.module.options.Fuel, accounts: t.accounts[:0], detours: t.detours[:0]}
+	if t.metered {
+		t.fuel = t.vars.Declare(ir.I64)
+	}
+}
+
+// meteredInstruction is instruction with its charge.
+func (t *Translator) meteredInstruction(in *wasm.Instr) {
+	price := tariffs[in.Op]
+	if !price.free {
+		t.debt++
+	}
+	if price.bulk {
+		t.chargeSize(t.peekN(1)[0], price.sizeShift)
+	}
+	if price.checks {
+		t.checkpoint()
+	}
+	if in.Op != wasm.OpLoop {
+		t.instruction(in)
+		return
+	}
+	t.payDownTo(0) // or each trip would pay twice: at its end, and at the top
+	t.instruction(in)
+	t.checkpoint()
+}
+
+// payDownTo returns the variable's value after changing it so that debt is owed.
+func (t *Translator) payDownTo(debt int64) ir.Value {
+	if !t.loaded {
+		t.vars.Set(t.fuel, t.Emit(ir.Inst{Op: ir.FuelGet, Type: ir.I64}))
+	}
+	fuel := t.vars.Get(t.fuel)
+	if debt != t.debt {
+		fuel = t.BinaryConst(ir.Sub, fuel, uint64(t.debt-debt))
+		t.vars.Set(t.fuel, fuel)
+	}
+	t.account = account{loaded: true, debt: debt}
+	return fuel
+}
+
+func (t *Translator) checkpoint() {
+	if t.metered && t.Block != nil {
+		t.Emit(ir.Inst{Op: ir.FuelSet, Args: [3]ir.Value{t.payDownTo(0)}})
+	}
+}
+
+// checkReturn is the checkpoint on leaving a body. However that is left, and
+// whether or not it is inlined, a trace shows its end.
+func (t *Translator) checkReturn() {
+	code, pos := t.module.definition(t.body.function).Body, t.Pos
+	t.Pos = ir.Pos(code.Offset) + ir.Pos(len(code.Code)-1) + t.body.posShift
+	t.checkpoint()
+	t.Pos = pos
+}
+
+// chargeSize stops at -1, so that overdrafts cannot add up until they wrap.
+func (t *Translator) chargeSize(size ir.Value, shift uint8) {
+	if n, ok := t.Scalar(size); ok && n>>shift <= maxDebtCharge {
+		t.debt += int64(n >> shift)
+		return
+	}
+	var charge ir.Value
+	if t.TypeOf(size) == ir.I32 {
+		charge = t.Unary(ir.ExtendI32U, ir.I64, t.BinaryConst(ir.ShrU, size, uint64(shift)))
+	} else {
+		charge = t.BinaryConst(ir.ShrU, size, uint64(shift))
+		charge = t.Select(t.BinaryConst(ir.LtU, charge, maxSizeCharge), charge, t.Const(ir.I64, maxSizeCharge))
+	}
+	left := t.Binary(ir.Sub, t.payDownTo(0), charge)
+	t.vars.Set(t.fuel, t.Select(t.BinaryConst(ir.LtS, left, 0), t.Const(ir.I64, ^uint64(0)), left))
+}
+
+func (t *Translator) accountOf(b *ir.Block) *account {
+	for len(t.accounts) <= int(b.ID) {
+		t.accounts = append(t.accounts, account{})
+	}
+	return &t.accounts[b.ID]
+}
+
+// openAccount goes on with the account of the block that has just been started.
+func (t *Translator) openAccount() {
+	if t.metered {
+		t.account = *t.accountOf(t.Block)
+	}
+}
+
+// payFor makes the debt that of b, if b has one yet.
+func (t *Translator) payFor(b *ir.Block) {
+	if theirs := *t.accountOf(b); theirs.loaded {
+		t.payDownTo(theirs.debt)
+	} else {
+		t.payDownTo(t.debt)
+	}
+}
+
+// edgeTo returns the block to go to in order to reach b with the present account.
+func (t *Translator) edgeTo(b *ir.Block) *ir.Block {
+	if theirs := t.accountOf(b); theirs.loaded && *theirs != t.account {
+		b = t.newDetour(detour{to: b, pos: t.Pos})
+	}
+	*t.accountOf(b) = t.account
+	return b
+}
+
+func (t *Translator) newDetour(d detour) *ir.Block {
+	d.block = t.NewBlock()
+	t.detours, t.started = append(t.detours, d), append(t.started, d.block)
+	return d.block
+}
+
+// pastDispatch returns the block to go to for a jump that is threaded to b, past
+// the top of the loop at pos.
+func (t *Translator) pastDispatch(pos ir.Pos, b *ir.Block) *ir.Block {
+	if !t.metered {
+		return b
+	}
+	return t.newDetour(detour{to: b, pos: pos, threaded: true})
+}
+
+func (t *Translator) fillDetours() {
+	for _, d := range t.detours {
+		t.Block, t.Pos = d.block, d.pos
+		t.vars.Enter(d.block)
+		if t.openAccount(); d.threaded {
+			t.checkpoint()
+			t.debt += dispatchCharge
+		}
+		t.Jump(d.to)
+	}
+}
+
+// Jump is the builder's, with the accounting for its edge.
+func (t *Translator) Jump(to *ir.Block) {
+	if t.metered {
+		t.payFor(to)
+		to = t.edgeTo(to)
+	}
+	t.Builder.Jump(to)
+}
+
+// Branch is the builder's, with the accounting for its edges.
+func (t *Translator) Branch(cond ir.Value, yes, no *ir.Block, hint ir.Hint) {
+	if t.metered {
+		t.payFor(yes)
+		yes, no = t.edgeTo(yes), t.edgeTo(no)
+	}
+	t.Builder.Branch(cond, yes, no, hint)
+}
+
+// Switch is the builder's, with the accounting for its edges. It may change targets.
+func (t *Translator) Switch(index ir.Value, targets []*ir.Block) {
+	if t.metered {
+		t.payDownTo(t.debt)
+		edges := map[*ir.Block]*ir.Block{}
+		for i, b := range targets {
+			if edges[b] == nil {
+				edges[b] = t.edgeTo(b)
+			}
+			targets[i] = edges[b]
+		}
+	}
+	t.Builder.Switch(index, targets)
+}
