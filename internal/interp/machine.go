@@ -44,7 +44,7 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 	if m.depth >= 0 {
 		base = m.top.base + m.top.fn.size
 	}
-	defer m.endCall(m.depth)
+	defer m.endCall(m.store.Level(), m.depth)
 	if !m.push(&boundary, f.Instance, base) {
 		return &store.Trap{Code: trap.StackExhausted}
 	}
@@ -61,8 +61,8 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 }
 
 // endCall must be deferred. It adds the guest's frames to a host function's panic.
-func (m *machine) endCall(depth int) {
-	if c := m.store.Level(); c.InHost() {
+func (m *machine) endCall(c *store.Caller, depth int) {
+	if c.InHost() {
 		c.Finish()
 		defer m.store.Repanic(recover(), m.trace())
 	}

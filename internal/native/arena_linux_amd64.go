@@ -23,7 +23,7 @@ func Supported() bool {
 // it with two comparisons. No page is ever writable and executable at once.
 const arenaSize = 64 << 30
 
-// arenaStart and arenaEnd are set once, before the handler is installed.
+// arenaStart and arenaEnd are set once, before there is any code.
 var arenaStart, arenaEnd uintptr
 
 var arena struct {
@@ -63,7 +63,7 @@ func allocatePages(size int) ([]byte, error) {
 		}
 		arenaStart = addressOf(mapping.Bytes())
 		arenaEnd = arenaStart + arenaSize
-		if err := installHandler(); err != nil {
+		if err := handleSignals(); err != nil {
 			return nil, err
 		}
 		arena.mapping, arena.free = mapping, []extent{{0, arenaSize}}

@@ -66,12 +66,7 @@ func (c *Code) Wait(ctx context.Context) error {
 		return nil
 	}
 	defer runtime.KeepAlive(c)
-	select {
-	case <-c.lazy.finished:
-		return c.lazy.err
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return c.lazy.wait(ctx, nil)
 }
 
 // AppendBinary appends the encoding of c as an object.Module.

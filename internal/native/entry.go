@@ -15,8 +15,10 @@ type Entry struct {
 	machine *Machine
 	store   *store.Store
 	// These are set inside the store, by the first call that finds a stack there.
-	callee *callee
-	record layout.FuncRecord
+	control *control
+	caller  *store.Caller
+	record  layout.FuncRecord
+	scalarPassing
 }
 
 // NewEntry returns nil if f's store does not run native code.
@@ -29,48 +31,58 @@ func NewEntry(f *store.FuncName) *Entry {
 }
 
 // CallScalars is store.FuncName.CallScalars.
-func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
-	m := e.machine
-	if ctx.Err() != nil || !e.store.TryEnter() {
+func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (result uint64, err error) {
+	if !e.store.TryEnter() {
 		return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 	}
-	if e.callee == nil && !e.prepare() {
-		e.store.LeaveOutermost()
-		return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
+	c := e.control
+	if c == nil {
+		return e.prepareAndCall(ctx, a0, a1, a2, a3, a4, a5)
 	}
-	defer m.leaveEntry()
-	m.outermost.ctx, m.depth = ctx, 1
-	c := m.control
-	if !e.callee.simple {
-		return e.callWithFloats(&[...]uint64{a0, a1, a2, a3, a4, a5})
+	if e.floats {
+		p := &e.params
+		*c.at(p[0]), *c.at(p[1]), *c.at(p[2]), *c.at(p[3]), *c.at(p[4]), *c.at(p[5]) = a0, a1, a2, a3, a4, a5
+	} else {
+		c.integers[0], c.integers[1], c.integers[2], c.integers[3], c.integers[4], c.integers[5] = a0, a1, a2, a3, a4, a5
 	}
-	c.integers[0], c.integers[1], c.integers[2], c.integers[3], c.integers[4], c.integers[5] = a0, a1, a2, a3, a4, a5
-	if enter(c, &e.record, m.top(), false); c.state != running {
-		return 0, m.failure()
+	e.caller.SetContext(ctx)
+	e.machine.depth = 1
+	defer e.leave()
+	if err := ctx.Err(); err != nil {
+		return 0, &store.Stopped{Err: err}
 	}
-	return c.integers[0], nil
+	if enter(c, &e.record, c.top(), e.floats); c.state != running {
+		if err := e.machine.finish(&e.record, c.top(), e.floats); err != nil {
+			return 0, err
+		}
+	}
+	return *c.at(e.result), nil
 }
 
-func (m *Machine) leaveEntry() {
-	m.outermost.ctx, m.depth = nil, 0
+// leave must be deferred. It is Machine.leave, and leaves the store too.
+func (e *Entry) leave() {
+	m := e.machine
+	if e.caller.InHost() {
+		e.abandon(recover())
+		return
+	}
+	if m.depth = 0; m.stopWaiting != nil {
+		m.disarm()
+	}
 	m.store.LeaveOutermost()
 }
 
-func (e *Entry) callWithFloats(slots *[store.MaxScalars]uint64) (uint64, error) {
-	m := e.machine
-	m.scatter(slots[:], e.callee.params, 0)
-	if enter(m.control, &e.record, m.top(), true); m.state != running {
-		return 0, m.failure()
-	}
-	m.gather(slots[:], e.callee.results, 0)
-	return slots[0], nil
+func (e *Entry) abandon(panicked any) {
+	defer e.store.LeaveOutermost()
+	e.machine.abandon(e.caller, panicked)
 }
 
-func (e *Entry) prepare() bool {
-	f := e.name.Instance.Func(e.name.Index)
-	if f.Host != nil || e.machine.stack == nil {
-		return false
+// prepareAndCall starts inside the store.
+func (e *Entry) prepareAndCall(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
+	if f, m := e.name.Func(), e.machine; f.Host == nil && m.stack != nil {
+		e.control, e.caller, e.record = m.control, e.store.Level(), *e.store.Record(f.Ref)
+		e.scalarPassing = scalarPassingOf(f.Type)
 	}
-	e.callee, e.record = e.machine.calleeOf(f.Ref), *e.store.Record(f.Ref)
-	return true
+	e.store.LeaveOutermost()
+	return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 }

@@ -61,28 +61,6 @@ func (m *Machine) returningTo(at, popped uintptr) frame {
 // caller returns the frame that is waiting for Go.
 func (m *Machine) caller() frame { return m.returningTo(m.guestSP, m.current.popped) }
 
-// next returns the caller of a frame that is itself making a call.
-func (m *Machine) next(f frame) frame {
-	function := &f.code.object.Funcs[f.function]
-	return m.returningTo(f.sp+uintptr(function.FrameSize), uintptr(function.Popped))
-}
-
-// Roots implements store.Machine.
-func (m *Machine) Roots(visit func(ref uint32) uint32) {
-	for a := m.current; a != nil && m.depth != 0; a = a.outer {
-		at := a.guestSP
-		if a == m.current {
-			at = m.guestSP
-		}
-		for f := m.returningTo(at, a.popped); f.code != nil; f = m.next(f) {
-			for _, offset := range f.code.object.RefSlots[f.call.Refs:][:f.call.NumRefs] {
-				slot := m.word(f.sp + uintptr(offset))
-				*slot = uint64(visit(uint32(*slot)))
-			}
-		}
-	}
-}
-
 // maxFrames bounds a stack trace.
 const maxFrames = 256
 

@@ -11,6 +11,7 @@ import (
 	"weak"
 
 	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/store"
 )
 
 // lazy is the code of a module that runs while it is being compiled.
@@ -27,6 +28,7 @@ type lazy struct {
 	slots    []atomic.Uintptr // by defined function
 	stubs    *segment
 
+	start    func() // starts the background, once
 	finished chan struct{}
 	err      error // set before finished is closed
 
@@ -66,8 +68,27 @@ func LoadLazily(compiler object.Compiler, importedFuncs uint32) (*Code, error) {
 	c := &Code{lazy: l, imported: importedFuncs}
 	ctx, cancel := context.WithCancel(context.Background())
 	runtime.AddCleanup(c, func(cancel context.CancelFunc) { cancel() }, cancel)
-	go l.finish(ctx, compiler, weak.Make(c))
+	owner := weak.Make(c)
+	l.start = sync.OnceFunc(func() { go l.finish(ctx, compiler, owner) })
+	if !holdBackground.Load() {
+		l.start()
+	}
 	return c, nil
+}
+
+// holdBackground lets tests keep a module in pieces until somebody waits for the whole.
+var holdBackground atomic.Bool
+
+func (l *lazy) wait(ctx context.Context, closed <-chan struct{}) error {
+	l.start()
+	select {
+	case <-l.finished:
+		return l.err
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-closed:
+		return store.ErrClosed
+	}
 }
 
 // add records code that has been written at l.used.
@@ -104,11 +125,11 @@ func (l *lazy) finish(ctx context.Context, compiler object.Compiler, owner weak.
 var errNoRoom = errors.New("no room is left for lazily compiled code")
 
 // materialize returns the address of a function's code, which it compiles if need be.
-func (l *lazy) materialize(function uint32) (uintptr, error) {
+// It gives up waiting if ctx is done or closed is closed.
+func (l *lazy) materialize(ctx context.Context, closed <-chan struct{}, function uint32) (uintptr, error) {
 	err := l.place(function)
 	if errors.Is(err, errNoRoom) {
-		<-l.finished
-		err = l.err
+		err = l.wait(ctx, closed)
 	}
 	return l.slots[function-l.imported].Load(), err
 }

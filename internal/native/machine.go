@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/sys"
 	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
@@ -12,29 +14,37 @@ import (
 // A Machine runs the compiled code of one store, on one guest stack. It implements
 // store.Machine.
 type Machine struct {
-	*stack // nil until the first call
-	store  *store.Store
+	*stack   // nil until the first call
+	*control // the stack's
+	store    *store.Store
 	// current is the innermost call from Go, if depth is not 0.
-	current      *activation
-	depth        int
+	current *activation
+	depth   int
+	// By function record: all that Go has called or been called as, and the host
+	// functions that serve may call the short way.
+	callees     []*callee
+	direct      []directHost
+	stopWaiting func() bool // not nil while the current call is armed
+	sampler     *store.Sampler
+	scalars     [integerArgs]uint64 // the arguments of a direct host function that has floats
+
 	outermost    activation
 	err          error
-	callees      []*callee // by function record
+	sites        *siteCache // made by the first throw or collection
 	lastSeen     *segment
 	lastInstance *store.Instance // one that runs lastSeen
+	watch        watch
 }
 
 // An activation is one call from Go into the guest.
 type activation struct {
 	outer, inner *activation
-	ctx          context.Context
 	// While the guest waits for Go: how to resume it, if an inner activation has
 	// taken over the control block, and the stack arguments that Go pops.
 	suspended
 	popped uintptr
-	// The slots of a host function, which inner activations leave alone.
-	integers [integerArgs]uint64
-	slots    []uint64
+	slots  []uint64 // a host function's, which inner activations leave alone
+	work   work
 }
 
 // NewMachine returns the machine for s, whose modules' code must be *Code.
@@ -47,7 +57,7 @@ func NewMachine(s *store.Store) store.Machine {
 // HostEntry implements store.Machine.
 func (*Machine) HostEntry(t *canon.Type) uint64 {
 	general, withIntegers := hostEntries()
-	if t != nil && fitIntegers(t.Params) {
+	if t != nil && isSimple(t) {
 		return uint64(withIntegers)
 	}
 	return uint64(general)
@@ -56,71 +66,107 @@ func (*Machine) HostEntry(t *canon.Type) uint64 {
 // Close implements store.Machine.
 func (m *Machine) Close() {
 	if m.stack != nil {
+		m.checkOut()
 		m.release()
-		m.stack = nil
+		m.stack, m.control = nil, nil
 	}
 }
 
 // Call implements store.Machine.
 func (m *Machine) Call(ctx context.Context, f *store.Func, slots []uint64) error {
-	if m.depth != 0 || m.stack == nil {
-		return m.callSlowly(ctx, f, slots)
+	if m.stack == nil {
+		return m.callFirst(ctx, f, slots)
 	}
-	m.outermost.ctx, m.depth = ctx, 1
-	defer func() { m.outermost.ctx, m.depth = nil, 0 }()
-	return m.run(f, slots, m.top())
+	sp := m.top()
+	if m.depth != 0 {
+		if sp = m.guestSP &^ (word - 1); sp < m.limit()+stackMargin+uintptr(m.calleeOf(f.Ref).area) {
+			return &store.Trap{Code: trap.StackExhausted} // the host function's caller adds the frames
+		}
+		m.nest()
+	}
+	m.depth++
+	caller := m.store.Level()
+	caller.SetContext(ctx)
+	defer m.leave(caller)
+	return m.run(f, slots, sp)
 }
 
-// callSlowly makes the first call, or one from a host function.
-func (m *Machine) callSlowly(ctx context.Context, f *store.Func, slots []uint64) (err error) {
+func (m *Machine) callFirst(ctx context.Context, f *store.Func, slots []uint64) (err error) {
+	if m.stack, err = takeStack(m.store.Limits.Stack); err != nil {
+		return &store.Stopped{Err: fmt.Errorf("cannot make a stack for the guest: %w", err)}
+	}
+	if m.attach(m); sys.Crowded() {
+		defer m.Close() // among very many stores, only those that run have a stack
+	}
+	return m.Call(ctx, f, slots)
+}
+
+// nest starts an activation for a call from a host function.
+func (m *Machine) nest() {
+	if m.stopWaiting != nil {
+		m.disarm()
+	}
 	outer := m.current
-	if m.depth == 0 {
-		if m.stack, err = takeStack(); err != nil {
-			return &store.Stopped{Err: fmt.Errorf("cannot make a stack for the guest: %w", err)}
-		}
-		m.attach(m)
-		return m.Call(ctx, f, slots)
-	}
-	sp := m.guestSP &^ (word - 1)
-	if sp < m.limit()+stackMargin+uintptr(m.calleeOf(f.Ref).area) {
-		return &store.Trap{Code: trap.StackExhausted, Frames: m.trace(m.caller())}
-	}
+	m.sampleWork(outer)
 	if outer.inner == nil {
 		outer.inner = &activation{outer: outer}
 	}
-	outer.suspended, outer.inner.ctx, m.current = m.suspended, ctx, outer.inner
-	m.depth++
-	defer func() { m.suspended, outer.inner.ctx, m.current, m.depth = outer.suspended, nil, outer, m.depth-1 }()
-	return m.run(f, slots, sp)
+	outer.suspended, m.current = m.suspended, outer.inner
 }
+
+// leave must be deferred. It ends the current activation.
+func (m *Machine) leave(caller *store.Caller) {
+	if caller.InHost() {
+		m.abandon(caller, recover())
+		return
+	}
+	m.pop()
+}
+
+// abandon ends an activation whose host function has panicked or ended its goroutine.
+func (m *Machine) abandon(caller *store.Caller, panicked any) {
+	caller.Finish()
+	frames := m.trace(m.caller())
+	m.current.popped = 0
+	m.pop()
+	m.store.Repanic(panicked, frames)
+}
+
+func (m *Machine) pop() {
+	if m.stopWaiting != nil {
+		m.disarm()
+	}
+	if m.depth--; m.depth != 0 {
+		m.current = m.current.outer
+		m.suspended = m.current.suspended
+	}
+}
+
+// context returns the context of the current activation.
+func (m *Machine) context() context.Context { return m.store.Level().CallContext() }
 
 // run calls f with the stack from sp down.
 func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
 	p, c := m.calleeOf(f.Ref), m.control
-	if p.simple {
-		for i, x := range slots[:f.ParamSlots] {
-			c.integers[i] = x
+	sp -= uintptr(p.area)
+	m.pass(slots[:f.ParamSlots], p.simple, p.params, sp)
+	if enter(c, m.store.Record(f.Ref), sp, !p.simple); c.state != running {
+		if err := m.finish(m.store.Record(f.Ref), sp, !p.simple); err != nil {
+			return err
 		}
-	} else {
-		sp -= uintptr(p.area)
-		m.scatter(slots, p.params, sp)
 	}
-	enter(c, m.store.Record(f.Ref), sp, !p.simple)
-	switch {
-	case c.state != running:
-		return m.failure()
-	case p.simple:
-		for i := range slots[:f.ResultSlots] {
-			slots[i] = c.integers[i]
-		}
-	default:
-		m.gather(slots, p.results, sp)
-	}
+	m.fetch(slots[:f.ResultSlots], p.simple, p.results, sp)
 	return nil
 }
 
-// failure returns why the guest did not return.
-func (m *Machine) failure() error {
+// finish follows an enter that the guest has not returned from. It enters again if the
+// machine only had to check in, and returns why the guest failed, if it did.
+func (m *Machine) finish(record *layout.FuncRecord, sp uintptr, vectors bool) error {
+	for m.state == refused {
+		m.state = running
+		m.checkIn()
+		enter(m.control, record, sp, vectors)
+	}
 	err := m.err
 	if m.state == faulted {
 		err = m.fault()
@@ -134,7 +180,7 @@ func (m *Machine) failure() error {
 func (m *Machine) fault() error {
 	top := m.interrupted(m.faultPC, m.guestSP)
 	frames := m.trace(top)
-	if m.faultAddress-addressOf(m.region) < guardSize+stackMargin {
+	if m.faultAddress-addressOf(m.region) < m.guard+stackMargin {
 		return &store.Trap{Code: trap.StackExhausted, Frames: frames}
 	}
 	if !top.state().Exact {

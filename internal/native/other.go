@@ -4,6 +4,8 @@ package native
 
 import (
 	"errors"
+	"sync/atomic"
+	"time"
 
 	"github.com/tamarack/tamarack/internal/layout"
 )
@@ -19,6 +21,8 @@ func newStack() (*stack, error) { return nil, errors.ErrUnsupported }
 
 func (*stack) discard() {}
 
+func (*stack) moveGuard(uintptr) error { return errors.ErrUnsupported }
+
 func enter(*control, *layout.FuncRecord, uintptr, bool) {}
 
 func hostEntries() (general, withIntegers uintptr) { return 0, 0 }
@@ -32,3 +36,17 @@ func (*appendOnly) write(uint32, []byte) error { return errors.ErrUnsupported }
 func (*appendOnly) seal() {}
 
 func (*appendOnly) free() {}
+
+type thread struct {
+	key   uint64
+	err   error
+	ticks atomic.Uint32
+}
+
+func currentThread() *thread { return &thread{err: errors.ErrUnsupported} }
+
+func (*thread) signal() {}
+
+func handleSignals() error { return errors.ErrUnsupported }
+
+func pause(time.Duration) {}

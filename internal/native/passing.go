@@ -11,7 +11,7 @@ import (
 
 // A passing says where the calling convention puts each slot of a signature.
 type passing struct {
-	// simple says that slot i is in control.integers[i], in both directions.
+	// simple says that slot i is in control.integers[i], in both directions. There are no places then.
 	simple          bool
 	params, results []place
 	area, popped    uint32
@@ -19,18 +19,53 @@ type passing struct {
 
 // A place holds one slot.
 type place struct {
-	kind  placeKind
-	index uint32
-	mask  uint64 // the bits that count: a register may hold anything above a float
+	onStack bool
+	offset  uint32 // in the area of stack arguments, or else a register
+	mask    uint64 // the bits that count: a register may hold anything above a float
 }
 
-type placeKind uint8
+// A scalarPassing is the passing of up to store.MaxScalars numbers and one result, which
+// always fit in registers.
+type scalarPassing struct {
+	floats bool
+	params [store.MaxScalars]register
+	result register
+}
 
-const (
-	inInteger placeKind = iota
-	inVector            // index counts halves
-	onStack             // index is a byte offset in the area
-)
+func scalarPassingOf(t *canon.Type) scalarPassing {
+	p := scalarPassing{floats: !isSimple(t), result: noRegister}
+	var params, results registerCounter
+	for i := range p.params {
+		if p.params[i] = noRegister; i < len(t.Params) {
+			p.params[i] = params.next(irType(t.Params[i]))
+		}
+	}
+	if len(t.Results) > 0 {
+		p.result = results.next(irType(t.Results[0]))
+	}
+	return p
+}
+
+// A registerCounter hands out the registers of each class in order.
+type registerCounter [mach.NumClasses]uint32
+
+func (used *registerCounter) next(t ir.Type) register {
+	class := mach.ClassOf(t)
+	i := used[class]
+	if used[class]++; class == mach.Vector {
+		return vectorRegister(2 * i)
+	}
+	return integerRegister(i)
+}
+
+func passingOf(t *canon.Type) passing {
+	var locs mach.Passing
+	params, results := irTypes(t.Params), irTypes(t.Results)
+	Target.Convention.Assign(&locs, params, results, mach.Outgoing)
+	return passing{false, places(params, locs.Params), places(results, locs.Results), locs.Area, locs.Popped}
+}
+
+func isSimple(t *canon.Type) bool { return fitIntegers(t.Params) && fitIntegers(t.Results) }
 
 // A callee is a function that is called from Go, or is in Go.
 type callee struct {
@@ -49,11 +84,8 @@ func (m *Machine) calleeOf(ref uint32) *callee {
 func (m *Machine) newCallee(ref uint32) *callee {
 	f := m.store.Func(ref)
 	c := &callee{passing: passing{simple: true}, f: f, slots: max(f.ParamSlots, f.ResultSlots)}
-	if !fitIntegers(f.Type.Params) || !fitIntegers(f.Type.Results) {
-		var locs mach.Passing
-		params, results := irTypes(f.Type.Params), irTypes(f.Type.Results)
-		Target.Convention.Assign(&locs, params, results, mach.Outgoing)
-		c.passing = passing{params: places(params, locs.Params), results: places(results, locs.Results), area: locs.Area, popped: locs.Popped}
+	if !isSimple(f.Type) {
+		c.passing = passingOf(f.Type)
 	}
 	i := int(ref / layout.RecordSize)
 	m.callees = container.Extended(m.callees, i+1)
@@ -85,44 +117,50 @@ func irTypes(types []canon.ValType) (out []ir.Type) {
 }
 
 func places(types []ir.Type, locs []mach.Loc) (out []place) {
-	var used [mach.NumClasses]uint32
+	var used registerCounter
 	for i, t := range types {
-		first, step := place{kind: onStack, index: locs[i].Index(), mask: ^uint64(0)}, uint32(word)
+		first := place{onStack: !locs[i].IsReg(), offset: locs[i].Index(), mask: ^uint64(0)}
 		if t.Size() == 4 {
 			first.mask = t.Mask()
 		}
-		if class := mach.ClassOf(t); locs[i].IsReg() {
-			first.kind, first.index, step = inInteger, used[class], 1
-			if used[class]++; class == mach.Vector {
-				first.kind, first.index = inVector, 2*first.index
-			}
+		if !first.onStack {
+			first.offset = uint32(used.next(t))
 		}
 		if out = append(out, first); t == ir.V128 {
-			out = append(out, place{first.kind, first.index + step, first.mask})
+			out = append(out, place{first.onStack, first.offset + word, first.mask})
 		}
 	}
 	return out
 }
 
-// at returns the word for p, given where the area of stack arguments starts.
-func (m *Machine) at(p place, area uintptr) *uint64 {
-	switch p.kind {
-	case inInteger:
-		return &m.integers[p.index]
-	case inVector:
-		return &m.vectors[p.index/2][p.index%2]
+// slot returns the word for p, given where the area of stack arguments starts.
+func (m *Machine) slot(p place, area uintptr) *uint64 {
+	if p.onStack {
+		return m.word(area + uintptr(p.offset))
 	}
-	return m.word(area + uintptr(p.index))
+	return m.at(register(p.offset))
 }
 
-func (m *Machine) scatter(slots []uint64, places []place, area uintptr) {
+// pass puts slots where the guest expects them.
+func (m *Machine) pass(slots []uint64, simple bool, places []place, area uintptr) {
+	if c := m.control; simple {
+		for i, x := range slots {
+			c.integers[i] = x
+		}
+	}
 	for i, p := range places {
-		*m.at(p, area) = slots[i]
+		*m.slot(p, area) = slots[i]
 	}
 }
 
-func (m *Machine) gather(slots []uint64, places []place, area uintptr) {
+// fetch undoes pass.
+func (m *Machine) fetch(slots []uint64, simple bool, places []place, area uintptr) {
+	if c := m.control; simple {
+		for i := range slots {
+			slots[i] = c.integers[i]
+		}
+	}
 	for i, p := range places {
-		slots[i] = *m.at(p, area) & p.mask
+		slots[i] = *m.slot(p, area) & p.mask
 	}
 }

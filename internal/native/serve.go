@@ -2,7 +2,6 @@ package native
 
 import (
 	"cmp"
-	"runtime"
 
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
@@ -13,50 +12,56 @@ import (
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
+// A directHost is a host function of a few numbers, as serve calls it.
+type directHost struct {
+	f *store.Func // nil until the first call
+	scalarPassing
+}
+
 // serve does what the suspended guest has asked for. Whatever it was, it polls the
 // context: a guest that is mostly in Go is never interrupted by a signal.
-func (m *Machine) serve() {
-	a, c := m.current, m.control
-	if int64(c.request) < object.MaxRequest {
-		m.serveRuntime(a)
+func serve(m *Machine) {
+	c := m.control
+	// The records only move inside a call to Go, and there has been none since the guest
+	// computed this address. Any other request is far from them.
+	record := (c.request - sys.Address(m.store.Record(0))) / layout.RecordSize
+	if record >= uint64(len(m.direct)) || m.direct[record].f == nil {
+		m.serveSlowly(uint32(record))
 		return
 	}
-	// The records only move inside a call to Go, and there has been none since
-	// the guest computed this address.
-	host := m.calleeOf(uint32(c.request - sys.Address(m.store.Record(0))))
-	if !host.simple {
-		m.resume(a, m.callHostSlowly(a, host))
-		return
+	host, caller, args := &m.direct[record], m.store.Level(), &c.integers
+	if p := &host.params; host.floats {
+		args = &m.scalars
+		args[0], args[1], args[2], args[3], args[4], args[5] = *c.at(p[0]), *c.at(p[1]), *c.at(p[2]), *c.at(p[3]), *c.at(p[4]), *c.at(p[5])
 	}
-	slots := a.integers[:host.slots]
-	for i := range slots {
-		slots[i] = c.integers[i]
-	}
-	a.popped = 0
-	err := m.store.CallHost(a.ctx, host.f, slots)
-	for i, x := range slots {
-		c.integers[i] = x
-	}
-	if err != nil || a.ctx.Err() != nil {
-		m.resume(a, err)
+	to := c.at(host.result)
+	caller.Begin(host.f)
+	result, err := host.f.Scalar(caller, args[:])
+	caller.Finish()
+	if *to = result; err != nil || m.store.Poll(caller.CallContext()) != nil {
+		m.resume(err)
 	}
 }
 
-func (m *Machine) serveRuntime(a *activation) {
-	switch a.popped = 0; {
+func (m *Machine) serveSlowly(record uint32) {
+	switch a := m.current; {
+	case m.request == checkInRequest:
+		m.checkIn()
 	case m.request == yieldRequest:
-		m.yield(a)
+		m.yield()
 	case int64(m.request) < 0:
 		m.compileCallee(a, uint32(^m.request))
+	case m.request < object.MaxRequest:
+		m.resume(m.perform(a, object.Request(m.request)))
 	default:
-		m.resume(a, m.perform(a, object.Request(m.request)))
+		m.callHost(a, m.calleeOf(record*layout.RecordSize))
 	}
 }
 
 // resume lets the guest go on, unless err or its context says otherwise.
-func (m *Machine) resume(a *activation, err error) {
+func (m *Machine) resume(err error) {
 	if err == nil {
-		if err = m.store.Poll(a.ctx); err == nil {
+		if err = m.store.Poll(m.context()); err == nil {
 			return
 		}
 	}
@@ -69,27 +74,47 @@ func (m *Machine) resume(a *activation, err error) {
 
 func (m *Machine) stop(err error) { m.state, m.err = stopped, err }
 
-// yield lets the scheduler and Go's collector have their turn. The guest is not at
-// a safepoint, but its store is entered, so nothing can touch its heap meanwhile.
-func (m *Machine) yield(a *activation) {
-	runtime.Gosched()
-	if err := m.store.Poll(a.ctx); err != nil {
-		pushed := m.guestSP + word + yieldFrame
-		m.stop(store.Failure(err, m.trace(m.interrupted(uintptr(*m.word(pushed)), pushed+word))))
+// yield follows a signal. If the scheduler or Go's collector wanted a turn, the prologue
+// of a Go function has given it by now. The guest is not at a safepoint, but its store
+// is entered, so nothing can touch its heap meanwhile.
+func (m *Machine) yield() {
+	m.sampleGuest()
+	ctx := m.context()
+	if m.stopWaiting == nil {
+		m.arm(ctx)
+	}
+	if err := m.store.Poll(ctx); err != nil {
+		m.stop(store.Failure(err, m.trace(m.yielding())))
 	}
 }
 
-func (m *Machine) callHostSlowly(a *activation, host *callee) error {
-	a.slots, a.popped = container.Sized(a.slots, host.slots), uintptr(host.popped)
-	area := m.guestSP + word
-	m.gather(a.slots, host.params, area)
-	if err := m.store.CallHost(a.ctx, host.f, a.slots); err != nil {
-		return err
+// yielding returns the frame that a signal has interrupted.
+func (m *Machine) yielding() frame {
+	pushed := m.guestSP + word + yieldFrame
+	return m.interrupted(uintptr(*m.word(pushed)), pushed+word)
+}
+
+func (m *Machine) callHost(a *activation, host *callee) {
+	if m.sampler != nil {
+		m.startWork(a, store.Sample{Host: host.f})
+		defer m.endWork(a)
+	} else if host.f.Scalar != nil && !m.store.Stress {
+		i := int(host.f.Ref / layout.RecordSize)
+		m.direct = container.Extended(m.direct, i+1)
+		m.direct[i] = directHost{host.f, scalarPassingOf(host.f.Type)}
 	}
-	m.scatter(a.slots, host.results, area)
-	*m.word(m.guestSP + a.popped) = *m.word(m.guestSP)
-	m.guestSP, a.popped = m.guestSP+a.popped, 0
-	return nil
+	a.slots, a.popped = container.Sized(a.slots, host.slots), uintptr(host.popped)
+	m.fetch(a.slots[:host.f.ParamSlots], host.simple, host.params, m.guestSP+word)
+	err := m.store.CallHost(m.context(), host.f, a.slots)
+	if m.sampleWork(a); err == nil {
+		m.pass(a.slots[:host.f.ResultSlots], host.simple, host.results, m.guestSP+word)
+		if a.popped != 0 {
+			*m.word(m.guestSP + a.popped) = *m.word(m.guestSP)
+			m.guestSP, a.popped = m.guestSP+a.popped, 0
+		}
+	}
+	m.resume(err)
+	a.popped = 0
 }
 
 func (m *Machine) perform(a *activation, request object.Request) error {
@@ -101,7 +126,12 @@ func (m *Machine) perform(a *activation, request object.Request) error {
 		m.throw(uint32(operands[0]))
 		return nil
 	}
-	err := m.running().Perform(a.ctx, request.Op(), request.Shape(), uint32(immediates), immediates>>32, operands)
+	if m.sampler != nil {
+		m.startWork(a, store.Sample{Activity: request.Op().String()})
+		defer m.endWork(a)
+		defer m.sampleWork(a)
+	}
+	err := m.running().Perform(m.context(), request.Op(), request.Shape(), uint32(immediates), immediates>>32, operands)
 	m.integers[0] = operands[0]
 	return err
 }
@@ -115,30 +145,23 @@ func (m *Machine) running() *store.Instance {
 // compileCallee resumes the guest at the start of a function that had no code when
 // it was called. Its arguments are where they were.
 func (m *Machine) compileCallee(a *activation, function uint32) {
-	instance := m.running()
-	address, err := codeOf(instance).lazy.materialize(function)
+	if m.sampler != nil {
+		m.startWork(a, store.Sample{Activity: "compile"})
+		defer m.endWork(a)
+	}
+	ctx, instance := m.context(), m.running()
+	address, err := codeOf(instance).lazy.materialize(ctx, m.store.Closed(), function)
 	if err == nil && m.guestSP < m.limit()+word {
 		err = trap.StackExhausted
 	}
-	if err = cmp.Or(err, m.store.Poll(a.ctx)); err != nil {
+	if err = cmp.Or(m.store.Poll(ctx), err); err != nil || m.sampler != nil {
 		a.popped = uintptr(m.calleeOf(instance.FuncRef(function)).popped)
-		m.resume(a, err)
-		return
-	}
-	m.guestSP -= word
-	*m.word(m.guestSP) = uint64(address)
-}
-
-// throw resumes the guest at the innermost handler of the current activation, or
-// ends the activation if it has none. A handler expects nothing of the registers
-// but the exception, and its function has saved all that its caller needs.
-func (m *Machine) throw(exception uint32) {
-	for f := m.caller(); f.code != nil; f = m.next(f) {
-		if f.call.Handler != 0 {
-			m.guestSP, m.integers[0] = f.sp-word, uint64(exception)
-			*m.word(m.guestSP) = uint64(f.code.start) + uint64(f.call.Handler)
+		defer func() { a.popped = 0 }()
+		if m.sampleWork(a); err != nil {
+			m.resume(err)
 			return
 		}
 	}
-	m.stop(m.store.Exception(exception))
+	m.guestSP -= word
+	*m.word(m.guestSP) = uint64(address)
 }

@@ -2,6 +2,7 @@ package native
 
 import (
 	"fmt"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -13,33 +14,44 @@ type sigaction struct {
 	mask                     uint64
 }
 
-// previousHandlers holds, by signal number, the handlers that ours forwards to.
+// previousHandlers holds, by signal number, the handlers that ours forwards to, or 0.
 var previousHandlers [32]uintptr
 
 // signalHandler returns the address of our handler.
 func signalHandler() uintptr
 
-// installHandler changes only the handlers. Go's flags, which ask for the
-// alternate stack, and its mask and restorer stay.
-func installHandler() error {
-	for _, signal := range [...]unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGURG} {
-		var action sigaction
-		if err := setAction(signal, nil, &action); err != nil {
+// interruptSignal makes a guest yield. Linux never sends it, Go keeps it unblocked on
+// every thread, and os/signal can neither ignore it nor displace its handler.
+const interruptSignal = unix.SIGSTKFLT
+
+// handleSignals puts our handler in front of Go's. It copies Go's flags for SIGSEGV,
+// which ask for the alternate stack, and its mask and restorer.
+var handleSignals = sync.OnceValue(func() error {
+	findThreadKey()
+	var ours sigaction
+	if err := setAction(unix.SIGSEGV, nil, &ours); err != nil {
+		return err
+	}
+	ours.handler = signalHandler()
+	ours.flags |= saOnStack | saSigInfo | saRestart
+	for _, signal := range [...]unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGURG, interruptSignal} {
+		var previous sigaction
+		if err := setAction(signal, nil, &previous); err != nil {
 			return err
 		}
-		if action.handler == signalHandler() {
-			continue
+		if previous.handler > sigIgnore {
+			previousHandlers[signal] = previous.handler
 		}
-		previousHandlers[signal], action.handler = action.handler, signalHandler()
-		action.flags |= saOnStack | saSigInfo
-		if err := setAction(signal, &action, nil); err != nil {
+		if err := setAction(signal, &ours, nil); err != nil {
 			return err
 		}
 	}
 	return nil
-}
+})
 
-const saSigInfo, saOnStack = 0x4, 0x8000000
+const sigIgnore = 1
+
+const saSigInfo, saOnStack, saRestart = 0x4, 0x8000000, 0x10000000
 
 func setAction(signal unix.Signal, set, old *sigaction) error {
 	const maskSize = 8

@@ -1,7 +1,9 @@
 package native
 
 import (
+	"os"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/tamarack/tamarack/internal/backend/amd64"
@@ -26,7 +28,12 @@ const integerArgs, vectorArgs = 6, 8
 
 // control is what crosses between Go and a guest. It holds no Go pointers.
 type control struct {
-	goSP, goBP  uintptr
+	// goSP is 0 unless guest code is running, or about to.
+	goSP atomic.Uintptr
+	goBP uintptr
+	// thread is the key of the thread that has checked in, or 0. See watch.go.
+	thread      atomic.Uint64
+	ticks       atomic.Uint32
 	machine     uintptr // the *Machine, which the caller of enter keeps alive
 	state       uint64
 	segmentMask uint64 // all ones if guest code addresses memory through a segment
@@ -35,13 +42,15 @@ type control struct {
 	integers [integerArgs]uint64
 	suspended
 	faultPC, faultAddress uintptr
+	guard                 uintptr // how much of the region is not accessible: guardSize or more
 	vectors               [vectorArgs][2]uint64
 }
 
 // suspended is what it takes to resume a guest that has called Go.
 type suspended struct {
-	guestSP uintptr   // points at the return address
-	saved   [8]uint64 // the callee-saved registers, then the pinned ones
+	guestSP     uintptr   // points at the return address
+	saved       [8]uint64 // the callee-saved registers, then the pinned ones
+	withVectors bool      // the vector registers carry results
 }
 
 // The values of control.state.
@@ -49,6 +58,7 @@ const (
 	running = iota
 	stopped // by Go, for the reason in Machine.err
 	faulted
+	refused // not entered, since the machine must check in
 )
 
 // yieldRequest is the request of a guest that the signal handler has interrupted.
@@ -58,6 +68,29 @@ const (
 	yieldFrame   = 16*16 + 8*word
 )
 
+// checkInRequest comes from the way back into a guest, which then tries again.
+const checkInRequest = 1
+
+// A register is the offset in control of the word that stands for it.
+type register uint16
+
+func integerRegister(i uint32) register {
+	return register(unsafe.Offsetof(control{}.integers) + word*uintptr(i))
+}
+
+// vectorRegister counts halves.
+func vectorRegister(i uint32) register {
+	return register(unsafe.Offsetof(control{}.vectors) + word*uintptr(i))
+}
+
+// noRegister takes what is not passed.
+const noRegister = register(unsafe.Offsetof(control{}.request))
+
+func (c *control) at(r register) *uint64 { return (*uint64)(unsafe.Add(unsafe.Pointer(c), r)) }
+
+// top returns the stack pointer of an empty stack.
+func (c *control) top() uintptr { return uintptr(unsafe.Pointer(c)) }
+
 type stack struct {
 	*control
 	region  []byte
@@ -66,7 +99,7 @@ type stack struct {
 
 func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
 
-func (s *stack) attach(m *Machine) { s.machine = uintptr(unsafe.Pointer(m)) }
+func (s *stack) attach(m *Machine) { m.control, s.machine = s.control, uintptr(unsafe.Pointer(m)) }
 
 func (s *stack) init(region []byte) {
 	s.region, s.control = region, (*control)(unsafe.Pointer(&region[regionSize-controlSize]))
@@ -75,11 +108,8 @@ func (s *stack) init(region []byte) {
 	}
 }
 
-// top returns the stack pointer of an empty stack.
-func (s *stack) top() uintptr { return uintptr(unsafe.Pointer(s.control)) }
-
 // limit returns the lowest address above the guard.
-func (s *stack) limit() uintptr { return addressOf(s.region) + guardSize }
+func (s *stack) limit() uintptr { return addressOf(s.region) + s.guard }
 
 // holds reports whether a word of the stack is at address.
 func (s *stack) holds(address uintptr) bool { return address >= s.limit() && address < s.top() }
@@ -97,7 +127,23 @@ var idleStacks struct {
 
 const maxIdleStacks = 64
 
-func takeStack() (*stack, error) {
+// takeStack returns a stack of about the given size.
+func takeStack(size uint64) (*stack, error) {
+	s, err := anyStack()
+	if err != nil {
+		return nil, err
+	}
+	guard := max(guardSize, (regionSize-uintptr(size))&^uintptr(os.Getpagesize()-1))
+	if guard != s.guard {
+		if err := s.moveGuard(guard); err != nil {
+			s.mapping.Release()
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func anyStack() (*stack, error) {
 	idleStacks.Lock()
 	if last := len(idleStacks.list) - 1; last >= 0 {
 		s := idleStacks.list[last]
@@ -130,7 +176,7 @@ func (s *stack) release() {
 // its pages a while longer.
 func (s *stack) trim() {
 	const window = 1024
-	for at := s.top() - shallowStack - window; at < s.top()-shallowStack; at += word {
+	for at := max(s.limit(), s.top()-shallowStack-window); at < s.top()-shallowStack; at += word {
 		if *s.word(at) != 0 {
 			s.discard()
 			return

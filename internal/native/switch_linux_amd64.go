@@ -3,7 +3,8 @@ package native
 import "github.com/tamarack/tamarack/internal/layout"
 
 // enter calls the function of record with the arguments in c, on the guest stack
-// from sp down. It returns when that does, or when c.state leaves running.
+// from sp down. It returns when that does, or when c.state leaves running, which
+// it may do at once.
 // vectors says whether the signature uses vector registers.
 //
 //go:noescape
@@ -15,5 +16,5 @@ func callGo()
 // hostEntries returns the addresses that guests call to make a request.
 func hostEntries() (general, withIntegers uintptr)
 
-// serve is called from callGo.
-func serve(m *Machine) { m.serve() }
+// Only the assembly uses these.
+var _, _ = callGo, serve

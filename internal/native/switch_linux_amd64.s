@@ -11,6 +11,7 @@
 #define record_memory 16
 
 #define guestSP (control_suspended+suspended_guestSP)
+#define withVectors (control_suspended+suspended_withVectors)
 #define saved(i) (control_suspended+suspended_saved+8*i)
 
 // FIND_CONTROL turns an address on a guest stack into that of its control block.
@@ -28,6 +29,24 @@
 	JEQ       2(PC)                       \
 	WRGSBASEQ R14
 
+// The offset of a goroutine's thread, which Go's linker relies on too.
+#define g_m 48
+
+// CHECK_THREAD records Go's stack pointer, and only then compares the thread with the one that
+// has checked in, so that the monitor cannot miss the guest.
+#define CHECK_THREAD(c, a, b) \
+	MOVQ SP, control_goSP(c)     \
+	MOVQ (TLS), a                \
+	MOVQ g_m(a), a               \
+	MOVQ ·threadKeyIndex(SB), b  \
+	MOVQ (a)(b*8), a             \
+	CMPQ a, control_thread(c)
+
+#define TO_GO_STACK(c) \
+	MOVQ control_goSP(c), SP \
+	MOVQ control_goBP(c), BP \
+	MOVQ $0, control_goSP(c)
+
 #define LOAD_INTEGERS(c) \
 	MOVQ    (control_integers+0)(c), DI  \
 	MOVQ    (control_integers+8)(c), SI  \
@@ -36,15 +55,20 @@
 	MOVQ    (control_integers+32)(c), R8 \
 	MOVQ    (control_integers+40)(c), R9
 
+// Go writes a vector in halves, and one load of both would have to wait for the stores.
+#define LOAD_VECTOR(c, i, r) \
+	VMOVQ   (control_vectors+16*i)(c), r \
+	VMOVHPS (control_vectors+16*i+8)(c), r, r
+
 #define LOAD_VECTORS(c) \
-	VMOVUPS (control_vectors+0)(c), X0   \
-	VMOVUPS (control_vectors+16)(c), X1  \
-	VMOVUPS (control_vectors+32)(c), X2  \
-	VMOVUPS (control_vectors+48)(c), X3  \
-	VMOVUPS (control_vectors+64)(c), X4  \
-	VMOVUPS (control_vectors+80)(c), X5  \
-	VMOVUPS (control_vectors+96)(c), X6  \
-	VMOVUPS (control_vectors+112)(c), X7
+	LOAD_VECTOR(c, 0, X0) \
+	LOAD_VECTOR(c, 1, X1) \
+	LOAD_VECTOR(c, 2, X2) \
+	LOAD_VECTOR(c, 3, X3) \
+	LOAD_VECTOR(c, 4, X4) \
+	LOAD_VECTOR(c, 5, X5) \
+	LOAD_VECTOR(c, 6, X6) \
+	LOAD_VECTOR(c, 7, X7)
 
 #define STORE_INTEGERS(c) \
 	MOVQ    DI, (control_integers+0)(c)  \
@@ -75,8 +99,9 @@ TEXT ·enter(SB), NOSPLIT, $8-25
 	RET
 
 TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ  SP, control_goSP(BX)
 	MOVQ  BP, control_goBP(BX)
+	CHECK_THREAD(BX, CX, DX)
+	JNE   refuse
 	MOVQ  record_context(AX), R15
 	MOVQ  record_memory(AX), R14
 	SET_SEGMENT(BX, R11)
@@ -89,8 +114,7 @@ TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
 call:
 	MOVQ  R10, SP
 	CALL  R11
-	MOVQ  control_goSP(BX), SP
-	MOVQ  control_goBP(BX), BP
+	TO_GO_STACK(BX)
 	STORE_INTEGERS(BX)
 	TESTL R12, R12
 	JEQ   done
@@ -99,37 +123,43 @@ call:
 done:
 	RET
 
+refuse:
+	MOVQ $0, control_goSP(BX)
+	MOVQ $const_refused, control_state(BX)
+	RET
+
+// SUSPEND needs the guest's BX in X15. On Go's stack, callGo looks as if enter had called it.
+#define SUSPEND \
+	MOVQ  AX, control_request(BX)  \
+	STORE_INTEGERS(BX)             \
+	MOVQ  SP, guestSP(BX)          \
+	VMOVQ X15, saved(0)(BX)        \
+	MOVQ  BP, saved(1)(BX)         \
+	MOVQ  R10, saved(2)(BX)        \
+	MOVQ  R11, saved(3)(BX)        \
+	MOVQ  R12, saved(4)(BX)        \
+	MOVQ  R13, saved(5)(BX)        \
+	MOVQ  R14, saved(6)(BX)        \
+	MOVQ  R15, saved(7)(BX)        \
+	TO_GO_STACK(BX)                \
+	JMP   ·callGo(SB)
+
 // Guests call this with their request in AX.
 TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVQ BX, X15
 	MOVQ  SP, BX
 	FIND_CONTROL(BX)
 	STORE_VECTORS(BX)
-	JMP   suspend<>(SB)
+	MOVB  $1, withVectors(BX)
+	SUSPEND
 
-// toGo for a request that has no arguments in vector registers.
+// toGo for a request that has neither arguments nor results in vector registers.
 TEXT toGoWithIntegers<>(SB), NOSPLIT|NOFRAME, $0
 	VMOVQ BX, X15
 	MOVQ  SP, BX
 	FIND_CONTROL(BX)
-	JMP   suspend<>(SB)
-
-// On Go's stack, callGo looks as if enter had called it.
-TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ  AX, control_request(BX)
-	STORE_INTEGERS(BX)
-	MOVQ  SP, guestSP(BX)
-	VMOVQ X15, saved(0)(BX)
-	MOVQ  BP, saved(1)(BX)
-	MOVQ  R10, saved(2)(BX)
-	MOVQ  R11, saved(3)(BX)
-	MOVQ  R12, saved(4)(BX)
-	MOVQ  R13, saved(5)(BX)
-	MOVQ  R14, saved(6)(BX)
-	MOVQ  R15, saved(7)(BX)
-	MOVQ  control_goSP(BX), SP
-	MOVQ  control_goBP(BX), BP
-	JMP   ·callGo(SB)
+	MOVB  $0, withVectors(BX)
+	SUSPEND
 
 TEXT ·callGo(SB), NOSPLIT, $16-0
 	NO_LOCAL_POINTERS
@@ -142,12 +172,16 @@ TEXT ·callGo(SB), NOSPLIT, $16-0
 
 // Returns to the guest or, if that was stopped, to enter.
 TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ SP, control_goSP(AX) // Go's stack may have moved
-	MOVQ BP, control_goBP(AX)
 	CMPQ control_state(AX), $const_running
 	JNE  leave
+	MOVQ BP, control_goBP(AX) // Go's stack may have moved
+	CHECK_THREAD(AX, CX, DX)
+	JNE  checkIn
+	CMPB withVectors(AX), $0
+	JNE  vectors
+
+integers:
 	LOAD_INTEGERS(AX)
-	LOAD_VECTORS(AX)
 	MOVQ saved(6)(AX), R14
 	SET_SEGMENT(AX, BX)
 	MOVQ saved(0)(AX), BX
@@ -162,13 +196,23 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 leave:
 	RET
 
+vectors:
+	LOAD_VECTORS(AX)
+	JMP integers
+
+checkIn:
+	MOVQ AX, BX
+	MOVQ $0, control_goSP(BX)
+	MOVQ $const_checkInRequest, control_request(BX)
+	LEAQ ·callGo(SB), AX // the linker would take a direct jump for recursion
+	JMP  AX
+
 // The handler sends a guest that has faulted here, with its control block in AX.
 TEXT onFault<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ SP, guestSP(AX)
 	MOVQ BP, saved(1)(AX)
 	MOVQ $const_faulted, control_state(AX)
-	MOVQ control_goSP(AX), SP
-	MOVQ control_goBP(AX), BP
+	TO_GO_STACK(AX)
 	RET
 
 // The handler makes a guest look as if it had called this. It saves what a call to
@@ -235,24 +279,49 @@ TEXT onPreempt<>(SB), NOSPLIT|NOFRAME, $0
 #define uc_rip 168
 #define si_code 8
 #define si_addr 16
+#define si_overrun 20
+#define si_value 24
 
+#define SIGSTKFLT 16
 #define SIGURG 23
+#define SI_TIMER -2
+#define SI_TKILL -6
 
 // The C convention holds: DI is the signal, SI its siginfo_t and DX the ucontext_t.
 TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
+	// R10 is 0 if the signal is only ours. Then R11 is the ticks that it stands for.
+	MOVL $1, R10
+	XORL R11, R11
+	CMPL DI, $SIGSTKFLT
+	JNE  locate
+	CMPL si_code(SI), $SI_TKILL
+	JEQ  ours
+	CMPL si_code(SI), $SI_TIMER
+	JNE  forward
+	MOVL si_overrun(SI), R11
+	INCL R11
+
+ours:
+	XORL R10, R10
+
+locate:
 	MOVQ uc_rip(DX), AX
 	CMPQ AX, ·arenaStart(SB)
-	JB   forward
+	JB   outside
 	CMPQ AX, ·arenaEnd(SB)
-	JAE  forward
+	JAE  outside
 	MOVQ uc_rsp(DX), R8
 	MOVQ R8, CX
 	FIND_CONTROL(CX)
+	ADDL R11, control_ticks(CX)
+	CMPL DI, $SIGSTKFLT
+	JEQ  preempt
 	CMPL DI, $SIGURG
 	JEQ  preempt
 	CMPL si_code(SI), $0
 	JLE  forward            // sent by a process, not caused by the guest
 	MOVQ si_addr(SI), R8
+	XORL R10, R10
 
 fault:
 	MOVQ AX, control_faultPC(CX)
@@ -260,15 +329,21 @@ fault:
 	MOVQ CX, uc_rax(DX)
 	LEAQ onFault<>(SB), AX
 	MOVQ AX, uc_rip(DX)
-	CMPL DI, $SIGURG
-	JEQ  forward
+	JMP  handled
+
+outside:
+	TESTL R11, R11
+	JEQ   handled
+	MOVQ  si_value(SI), AX
+	ADDL  R11, (AX)
 	RET
 
 preempt:
 	MOVQ R8, R9
 	ANDQ $(const_regionSize-1), R9
-	CMPQ R9, $(const_guardSize+const_stackMargin)
-	JB   fault
+	SUBQ control_guard(CX), R9
+	CMPQ R9, $const_stackMargin
+	JLT  fault
 	MOVQ AX, -8(R8)
 	SUBQ $8, uc_rsp(DX)
 	LEAQ onPreempt<>(SB), AX
@@ -276,11 +351,27 @@ preempt:
 
 	// Go's handler must see SIGURG too: it acknowledges the signal, or the
 	// scheduler never sends another.
+handled:
+	TESTL R10, R10
+	JEQ   done
+
 forward:
-	MOVL DI, CX
-	LEAQ ·previousHandlers(SB), AX
-	MOVQ (AX)(CX*8), AX
-	JMP  AX
+	MOVL  DI, CX
+	LEAQ  ·previousHandlers(SB), AX
+	MOVQ  (AX)(CX*8), AX
+	TESTQ AX, AX
+	JEQ   done
+	JMP   AX
+
+done:
+	RET
+
+// func currentM() *[16]uint64
+TEXT ·currentM(SB), NOSPLIT, $0-8
+	MOVQ (TLS), AX
+	MOVQ g_m(AX), AX
+	MOVQ AX, ret+0(FP)
+	RET
 
 // func signalHandler() uintptr
 TEXT ·signalHandler(SB), NOSPLIT, $0-8

@@ -1,0 +1,115 @@
+//go:build amd64
+
+package native
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A thread is one that has run a guest. From then on a timer of its own processor
+// time signals it every TickPeriod. That lets the scheduler in where its own signal
+// is off or ignored and no goroutine can run, and it drives profiles.
+type thread struct {
+	key   uint64
+	id    int
+	timer int32
+	err   error // why it has no timer
+	// ticks counts the periods that have ended outside guest code.
+	ticks atomic.Uint32
+}
+
+// currentM returns the start of the Go runtime's record of the current thread.
+func currentM() *[16]uint64
+
+// threadKeyIndex is the word of that record which tells threads apart.
+var threadKeyIndex uintptr
+
+// findThreadKey looks for the thread's id, which the runtime keeps for debuggers at no
+// fixed place. Failing that, the first word is a pointer that no two live threads share.
+func findThreadKey() {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	threadKeyIndex = uintptr(max(slices.Index(currentM()[:], uint64(unix.Gettid())), 0))
+}
+
+// currentThread needs the monitor's lock.
+func currentThread() *thread {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	key := currentM()[threadKeyIndex]
+	if t := monitor.threads[key]; t != nil {
+		return t
+	}
+	if monitor.threads == nil {
+		monitor.threads = map[uint64]*thread{}
+	}
+	forgetEndedThreads()
+	t := &thread{key: key, id: unix.Gettid()}
+	t.err = t.startTimer()
+	monitor.threads[key] = t
+	return t
+}
+
+// forgetEndedThreads deletes their timers, which the kernel would keep.
+func forgetEndedThreads() {
+	for key, t := range monitor.threads {
+		if unix.Tgkill(processID, t.id, 0) != unix.ESRCH {
+			continue
+		}
+		if delete(monitor.threads, key); t.err == nil {
+			_, _, _ = unix.RawSyscall(unix.SYS_TIMER_DELETE, uintptr(t.timer), 0, 0) // it exists
+		}
+	}
+}
+
+var processID = os.Getpid()
+
+func (t *thread) signal() { _ = unix.Tgkill(processID, t.id, interruptSignal) } // the thread may have ended
+
+// sigevent is the kernel's structure.
+type sigevent struct {
+	value                  *atomic.Uint32
+	signal, notify, thread int32
+	_                      [11]int32
+}
+
+func (t *thread) startTimer() error {
+	const toThread = 4 // SIGEV_THREAD_ID
+	event := sigevent{value: &t.ticks, signal: int32(interruptSignal), notify: toThread, thread: int32(t.id)}
+	_, _, errno := unix.RawSyscall(unix.SYS_TIMER_CREATE, unix.CLOCK_THREAD_CPUTIME_ID, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&t.timer)))
+	if errno != 0 {
+		return os.NewSyscallError("timer_create", errno)
+	}
+	period := unix.NsecToTimespec(int64(TickPeriod))
+	setting := unix.ItimerSpec{Interval: period, Value: period}
+	if _, _, errno = unix.RawSyscall6(unix.SYS_TIMER_SETTIME, uintptr(t.timer), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0); errno != 0 {
+		return os.NewSyscallError("timer_settime", errno)
+	}
+	return nil
+}
+
+// alarm serves pause. Go's own timers round up to a millisecond in an idle process,
+// and follow a false clock if the monitor was started under testing/synctest.
+var alarm = sync.OnceValues(func() (int, *os.File) {
+	fd, _ := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
+	return fd, os.NewFile(uintptr(fd), "timerfd") // nil after an error
+})
+
+// pause sleeps. Only one goroutine may at a time.
+func pause(d time.Duration) {
+	if fd, file := alarm(); unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}, nil) == nil {
+		var expirations [8]byte
+		if _, err := file.Read(expirations[:]); err == nil {
+			return
+		}
+	}
+	time.Sleep(d)
+}

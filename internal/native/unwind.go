@@ -1,0 +1,89 @@
+package native
+
+// Exceptions and the collector walk frames that are all making calls, and do so
+// often. What they need to know of a call is looked up once and kept.
+
+// A site is a call, and the frame that makes it.
+type site struct {
+	returnAddress uintptr
+	handler       uintptr // 0 if it has none
+	refs          []uint32
+	// The bytes that the callee pops; from the stack pointer to the frame's own
+	// return address; and that the frame pops in turn.
+	calleePops, frameSize, pops uintptr
+}
+
+type siteCache [256]site
+
+// siteOf returns nil for a return address in Go, which ends an activation.
+func (m *Machine) siteOf(returnAddress uintptr) *site {
+	if m.sites == nil {
+		m.sites = new(siteCache)
+	}
+	s := &m.sites[(returnAddress^returnAddress>>8)%uintptr(len(m.sites))]
+	if s.returnAddress == returnAddress {
+		return s
+	}
+	f := m.interrupted(returnAddress-1, 0)
+	if f.code == nil {
+		return nil
+	}
+	function, call := &f.code.object.Funcs[f.function], f.code.object.CallAt(f.pc+1)
+	*s = site{
+		returnAddress: returnAddress, refs: f.code.object.RefSlots[call.Refs:][:call.NumRefs],
+		calleePops: uintptr(call.Popped), frameSize: uintptr(function.FrameSize), pops: uintptr(function.Popped),
+	}
+	if call.Handler != 0 {
+		s.handler = f.code.start + uintptr(call.Handler)
+	}
+	return s
+}
+
+// eachCall yields each frame of an activation with its stack pointer, innermost
+// first. It starts as returningTo does.
+func (m *Machine) eachCall(at, popped uintptr, yield func(s *site, sp uintptr) bool) {
+	for {
+		s := m.siteOf(uintptr(*m.word(at)))
+		if s == nil {
+			return
+		}
+		sp := at + word + popped - s.calleePops
+		if at, popped = sp+s.frameSize, s.pops; !yield(s, sp) {
+			return
+		}
+	}
+}
+
+// throw resumes the guest at the innermost handler of the current activation, or
+// ends the activation if it has none. A handler expects nothing of the registers
+// but the exception, and its function has saved all that its caller needs.
+func (m *Machine) throw(exception uint32) {
+	caught := false
+	m.eachCall(m.guestSP, m.current.popped, func(s *site, sp uintptr) bool {
+		if caught = s.handler != 0; caught {
+			m.guestSP, m.integers[0] = sp-word, uint64(exception)
+			*m.word(m.guestSP) = uint64(s.handler)
+		}
+		return !caught
+	})
+	if !caught {
+		m.stop(m.store.Exception(exception))
+	}
+}
+
+// Roots implements store.Machine.
+func (m *Machine) Roots(visit func(ref uint32) uint32) {
+	for a := m.current; a != nil && m.depth != 0; a = a.outer {
+		at := a.guestSP
+		if a == m.current {
+			at = m.guestSP
+		}
+		m.eachCall(at, a.popped, func(s *site, sp uintptr) bool {
+			for _, offset := range s.refs {
+				slot := m.word(sp + uintptr(offset))
+				*slot = uint64(visit(uint32(*slot)))
+			}
+			return true
+		})
+	}
+}

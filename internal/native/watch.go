@@ -1,0 +1,134 @@
+package native
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Guest code checks nothing, so it takes a signal to make it poll, and entry has no
+// time to arrange one. Instead, on every way into a guest the assembly compares the
+// current thread with control.thread, and has the machine check in if they differ.
+//
+// A machine that has checked in is on the monitor's list. At each round the monitor
+// clears control.thread. If it is still clear at the next, the guest has either not
+// been entered since, and is dropped, or not left, and is signalled. A call that has
+// been signalled once arms context.AfterFunc, and needs the monitor no longer.
+//
+// The monitor is a goroutine. Where none can run, the threads' own timers remain.
+
+// monitorPeriod is half the longest time for which a call goes unarmed.
+const monitorPeriod = 600 * time.Microsecond
+
+// idleRounds is how long the monitor outlasts its list, so that it is not started anew
+// for each of a series of short-lived stores.
+const idleRounds = 4
+
+var monitor struct {
+	sync.Mutex
+	list    []*watch
+	running bool
+	threads map[uint64]*thread // by threadKey
+}
+
+// A watch is what other goroutines see of a machine. The monitor's lock guards it.
+type watch struct {
+	control *control // nil unless the machine has a stack and has checked in
+	thread  *thread
+	listed  bool
+	armed   bool // the call will be interrupted if it must stop
+}
+
+// checkIn makes the current thread the one that runs the guest.
+func (m *Machine) checkIn() {
+	m.followSampler()
+	monitor.Lock()
+	defer monitor.Unlock()
+	w := &m.watch
+	w.control, w.thread = m.control, currentThread()
+	w.control.thread.Store(w.thread.key)
+	if !w.armed {
+		w.enlist()
+	}
+}
+
+// checkOut must precede giving up the stack.
+func (m *Machine) checkOut() {
+	monitor.Lock()
+	defer monitor.Unlock()
+	m.watch.control = nil
+	m.control.thread.Store(0)
+}
+
+func (w *watch) enlist() {
+	if !w.listed {
+		w.listed, monitor.list = true, append(monitor.list, w)
+	}
+	if !monitor.running {
+		monitor.running = true
+		go runMonitor()
+	}
+}
+
+// signal interrupts the guest, if its own code is running. A thread in a host function
+// is spared, since a signal would cut short some system calls.
+func (w *watch) signal() (sent bool) {
+	if sent = w.control.goSP.Load() != 0; sent {
+		w.thread.signal()
+	}
+	return sent
+}
+
+// Interrupt implements store.Interrupter.
+func (m *Machine) Interrupt() {
+	monitor.Lock()
+	defer monitor.Unlock()
+	if w := &m.watch; w.control != nil {
+		// A signal has no effect on the way into or out of guest code, so the
+		// monitor must go on sending them.
+		w.armed = false
+		w.control.thread.Store(0)
+		w.signal()
+		w.enlist()
+	}
+}
+
+// arm has the current call interrupted once ctx is done. The guest must poll after it.
+func (m *Machine) arm(ctx context.Context) {
+	monitor.Lock()
+	m.watch.armed = true
+	monitor.Unlock()
+	m.stopWaiting = context.AfterFunc(ctx, m.Interrupt)
+}
+
+// disarm must follow arm before another context takes over.
+func (m *Machine) disarm() {
+	m.stopWaiting()
+	m.stopWaiting = nil
+	monitor.Lock()
+	defer monitor.Unlock()
+	m.watch.armed = false
+	m.control.thread.Store(0)
+}
+
+func runMonitor() {
+	for idle := 0; ; {
+		pause(monitorPeriod)
+		monitor.Lock()
+		if idle++; len(monitor.list) > 0 {
+			idle = 0
+		}
+		monitor.list = slices.DeleteFunc(monitor.list, (*watch).visit)
+		monitor.running = idle < idleRounds
+		monitor.Unlock()
+		if idle == idleRounds {
+			return
+		}
+	}
+}
+
+func (w *watch) visit() (drop bool) {
+	w.listed = w.control != nil && !w.armed && (w.control.thread.Swap(0) != 0 || w.signal())
+	return !w.listed
+}
