@@ -25,7 +25,7 @@ type run struct {
 	tailCalls    bool // indirect ones
 }
 
-func newRun() *run { return &run{tailCalls: bytes.Contains(source, []byte("return_call_indirect"))} }
+func newRun() *run { return &run{inputs: rand.New(rand.NewPCG(0, 0))} }
 
 const (
 	callsOfEach = 6
@@ -48,6 +48,7 @@ func execute(engine *tamarack.Engine, source []byte) (_ *run, err error) {
 		return nil, err
 	}
 	r := newRun()
+	r.tailCalls = bytes.Contains(source, []byte("return_call_indirect"))
 	store := engine.NewStore()
 	defer func() { err = errors.Join(err, store.Close()) }()
 	hosts := r.hosts(module)
