@@ -127,6 +127,7 @@ func (p program) expected(t *testing.T, module string) []byte {
 }
 
 func (p program) compare(t *testing.T, module []byte, config tamarack.Config, want []byte) {
+	config.Limits.Memory = 5 << 30 // memory64.c goes beyond the default
 	var got bytes.Buffer
 	if err := p.host.run(t, module, config, p.size, &got); err != nil || !bytes.Equal(got.Bytes(), want) {
 		t.Errorf("%s, stress %t: error %v, output\n%s\nwant\n%s", config.Backend, config.GCStress, err, &got, want)
