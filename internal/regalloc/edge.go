@@ -57,7 +57,7 @@ func (a *Allocator) resolveEdge(b *ir.Block, e ir.Edge, holders []ir.Value) {
 	for _, phi := range a.IR.Phis(b) {
 		arg := a.IR.Args(phi)[index]
 		switch val, from := &a.values[phi], a.values[arg].reg; {
-		case val.entryUrgency == 0:
+		case val.entryUrgency == 0 && !val.banished:
 		case val.entryReg != noReg:
 			if from != val.entryReg {
 				a.pending = append(a.pending, move{from: a.locate(arg), to: val.entryReg.Loc(), value: arg})

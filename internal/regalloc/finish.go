@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/container"
@@ -23,6 +24,9 @@ func (a *Allocator) finish() {
 	for v := range a.values {
 		val := &a.values[v]
 		val.spillOnce = val.spillCost >= a.Graph.Freq[val.defBlock]
+		if val.banished {
+			val.spillOnce, val.hasSlot, val.hull = true, true, span{0, math.MaxUint32}
+		}
 		if val.hasSlot {
 			a.byStart = append(a.byStart, ir.Value(v))
 		}

@@ -104,7 +104,7 @@ func (a *Allocator) survey(b *ir.Block) (total float32) {
 		val.arrivesDirty = false
 	}
 	for _, phi := range phis {
-		if val := &a.values[phi]; val.urgency != 0 {
+		if val := &a.values[phi]; val.urgency != 0 && !val.banished {
 			current := a.values[a.IR.Args(phi)[hottest]].reg
 			a.candidates = append(a.candidates, candidate{value: phi, score: val.score, current: current, dirty: true, isPhi: true})
 		}

@@ -20,21 +20,23 @@ const (
 
 	tiny        = 1e-12 // keeps live values above 0, and products clear of slow denormals
 	usedInBlock = 2
+
+	// Live-in sets with more entries than this are scored only once.
+	maxRescored = 1 << 20
 )
 
 type liveness struct {
 	exposed []exposure
-	found   []exposure // with the value in next
+	found   []exposure // for one value
 	liveIn  []liveValue
 	liveOut []ir.Value
 	marks   []ir.Value // by block
-	stack   []*ir.Block
 
 	after     []float32 // by operand: the value's urgency after the instruction
 	callsUpTo []float64 // by position: the frequencies of the calls before it
 	loops     []loopLoad
 	liveRefs  []ir.Value
-	constants []ir.Value
+	untracked []ir.Value
 	mapped    []ir.Value // what StackMaps indexes until finish
 	hasRefs   bool
 }
@@ -69,7 +71,11 @@ func (a *Allocator) findLiveness() {
 	a.findUses()
 	a.findLiveIns()
 	// Scores take one round to cross each back edge.
-	for range min(len(a.Graph.Loops)-1, 2) {
+	rounds := min(len(a.Graph.Loops)-1, 2)
+	if len(a.liveIn) > maxRescored {
+		rounds = 0
+	}
+	for range rounds {
 		for i := len(a.Order) - 1; i >= 0; i-- {
 			a.scoreBlock(a.Order[i])
 			a.clearLiveOut()
@@ -153,47 +159,6 @@ func (a *Allocator) noteUse(v ir.Value, b *ir.Block, score float32) {
 	val.uses = uint32(len(a.exposed) - 1)
 }
 
-// findLiveIns walks back from the uses of each value to its definition.
-func (a *Allocator) findLiveIns() {
-	a.marks = container.Zeroed(a.marks, len(a.blocks))
-	a.found = a.found[:0]
-	for i := range a.values {
-		v, val := ir.Value(i), &a.values[i]
-		if val.stamp = 0; val.uses == 0 {
-			continue
-		}
-		a.marks[val.defBlock] = v
-		for use := val.uses; use != 0; use = a.exposed[use].next {
-			a.markLiveIn(v, a.IR.Blocks[a.exposed[use].block], a.exposed[use].score)
-		}
-		for val.uses = 0; len(a.stack) > 0; {
-			for _, e := range container.Pop(&a.stack).Preds {
-				if a.marks[e.Block.ID] != v {
-					a.markLiveIn(v, e.Block, 0)
-				}
-			}
-		}
-	}
-	total := uint32(0)
-	for i := range a.blocks {
-		r := &a.blocks[i].liveIn
-		r.Start, r.End, total = total, total, total+r.End
-	}
-	a.liveIn = container.Sized(a.liveIn, int(total))
-	for _, e := range a.found {
-		r := &a.blocks[e.block].liveIn
-		a.liveIn[r.End] = liveValue{value: ir.Value(e.next), score: e.score, used: e.score != 0}
-		r.End++
-	}
-}
-
-func (a *Allocator) markLiveIn(v ir.Value, b *ir.Block, score float32) {
-	a.marks[b.ID] = v
-	a.blocks[b.ID].liveIn.End++
-	a.found = append(a.found, exposure{b.ID, uint32(v), score})
-	a.stack = append(a.stack, b)
-}
-
 // scoreBlock gives the values that are live out of b their urgency there, and
 // carries it to the top of b as their score.
 func (a *Allocator) scoreBlock(b *ir.Block) {
@@ -208,7 +173,7 @@ func (a *Allocator) scoreBlock(b *ir.Block) {
 			a.addLiveOut(live.value, chance*live.score)
 		}
 		for _, phi := range a.IR.Phis(e.Block) {
-			if arg := a.IR.Args(phi)[e.Index]; !a.values[arg].isConst {
+			if arg := a.IR.Args(phi)[e.Index]; a.values[arg].isTracked() {
 				a.addLiveOut(arg, chance*a.values[phi].score)
 			}
 		}

@@ -45,6 +45,16 @@ func TestRandomFunctions(t *testing.T) {
 	}
 }
 
+func TestBanishedValues(t *testing.T) {
+	regalloc.BanishEagerly(t, 3)
+	var a regalloc.Allocator
+	for seed := range *functions / 4 {
+		if err := allocate(&a, generate(seed, 1+int(seed%40))); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
 // reportSmallest shows the shortest failing function among many with few blocks.
 func reportSmallest(t *testing.T, maxSize int) {
 	var smallest *mach.Func

@@ -60,6 +60,7 @@ type value struct {
 	class        mach.Class
 	isConst      bool
 	isRef        bool
+	banished     bool // see livein.go
 	inPhi        bool // it is a phi or an operand of one
 	usedAtOnce   bool // in the block that defines it
 	arrivesDirty bool // at a join: on some edge

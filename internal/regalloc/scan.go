@@ -81,18 +81,18 @@ func (a *Allocator) finishScan(b *ir.Block, point uint32) {
 		a.values[phi].entryUrgency = a.values[phi].urgency
 		a.endSpan(phi, point)
 	}
-	// Constants live only from one use in a block to the next.
-	for _, v := range a.constants {
+	// What is not tracked lives only from one use in a block to the next.
+	for _, v := range a.untracked {
 		a.values[v].urgency = 0
 	}
-	a.constants = a.constants[:0]
+	a.untracked = a.untracked[:0]
 }
 
 func (a *Allocator) beginSpan(v ir.Value, end uint32) {
 	val := &a.values[v]
 	val.end = end
-	if val.isConst {
-		a.constants = append(a.constants, v)
+	if !val.isTracked() {
+		a.untracked = append(a.untracked, v)
 	} else if val.isRef {
 		a.liveRefs = append(a.liveRefs, v)
 	}

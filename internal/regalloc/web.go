@@ -88,7 +88,7 @@ func (a *Allocator) buildWebs() {
 
 // unite merges the webs of x and y, unless they are live together somewhere.
 func (a *Allocator) unite(x, y ir.Value) {
-	if a.values[y].isConst {
+	if !a.values[x].isTracked() || !a.values[y].isTracked() {
 		return
 	}
 	if x, y = a.root(x), a.root(y); x == y {
