@@ -52,6 +52,9 @@ type Optimizer struct {
 	memory
 	preheaders []*ir.Block // by loop
 
+	extents []extent // by value
+	users   []int32  // by value
+
 	live   []bool
 	work   []ir.Value
 	blocks []*ir.Block

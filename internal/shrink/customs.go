@@ -1,7 +1,6 @@
 package shrink
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -36,8 +35,9 @@ func (l *linker) renameSection(m *wasm.Module) {
 	for i := range l.functions {
 		index := l.imported + uint32(i)
 		if l.functions[i].rewritten {
-			params := uint32(len(l.Signature(index).Params))
-			maps.DeleteFunc(names.Locals[index], func(local uint32, _ string) bool { return local >= params })
+			if old := names.Locals[index]; old != nil {
+				names.Locals[index] = l.paramNames(index, old)
+			}
 			delete(names.Labels, index)
 		}
 		if len(names.Locals[index]) == 0 {
@@ -52,6 +52,20 @@ func (l *linker) renameSection(m *wasm.Module) {
 	if m.Customs[at].Bytes = binary.EncodeNames(names); len(m.Customs[at].Bytes) == 0 {
 		m.Customs = slices.Delete(m.Customs, at, at+1)
 	}
+}
+
+func (l *linker) paramNames(index uint32, locals map[uint32]string) map[uint32]string {
+	names, old := map[uint32]string{}, uint32(0)
+	for param := range l.Signature(index).Params {
+		for t := l.trimmings[index]; t != nil && t.params[old].removed; {
+			old++
+		}
+		if name, ok := locals[old]; ok {
+			names[uint32(param)] = name
+		}
+		old++
+	}
+	return names
 }
 
 // renumbered returns the entries of what stays. Of merged ones, the first counts.

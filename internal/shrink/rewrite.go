@@ -42,10 +42,13 @@ var pipeline = []struct {
 	untidy bool // leaves blocks that nothing reaches
 }{
 	{name: "translate", run: func(w *worker) { w.translator.Function(w.source, w.index, &w.f) }},
-	{name: "use stand-ins", run: (*worker).useStandIns},
+	{name: "adjust calls", run: (*worker).adjustCalls},
 	{name: "simplify", run: func(w *worker) { w.optimizer.Simplify(&w.f, w.switches) }, untidy: true},
 	{name: "merge blocks", run: func(w *worker) { w.optimizer.MergeBlocks(&w.f) }},
+	{name: "fold offsets", run: func(w *worker) { w.optimizer.FoldProvenOffsets(&w.f) }},
+	{name: "overwritten globals", run: func(w *worker) { w.optimizer.DropOverwrittenGlobals(&w.f) }},
 	{name: "dead code", run: func(w *worker) { w.optimizer.RemoveDeadCode(&w.f) }},
+	{name: "sink", run: func(w *worker) { w.optimizer.Sink(&w.f) }},
 }
 
 // rewrite takes the needed functions through the IR, and keeps what comes out
@@ -61,7 +64,16 @@ func (u *unit) rewrite() error {
 		ThreadJumps: true,
 		Inlines:     func(callee uint32) bool { return r.plan.chosen[u.standIn[callee]] },
 	})
-	r.target = &backend.Module{Module: u.Module, Features: u.features}
+	var err error
+	if u.trimmings = make([]*trimming, len(u.FuncTypes)); !u.options.keepSignatures {
+		if u.trimmings, err = u.planTrimming(c, r.plan); err != nil {
+			return err
+		}
+	}
+	r.target = &backend.Module{Features: u.features}
+	if r.target.Module, err = u.trimmedModule(u.trimmings); err != nil {
+		return errKeepSignatures // there are too many types
+	}
 	done := make([]bool, len(u.FuncTypes))
 	queue := slices.DeleteFunc(c.reached, func(index uint32) bool { return r.plan.chosen[index] && !c.escapes[index] })
 	for len(queue) > 0 {
@@ -76,11 +88,12 @@ func (u *unit) rewrite() error {
 		}
 		queue = r.stillCalled(queue, done)
 	}
-	for i := range u.functions {
-		u.Funcs[i] = u.functions[i].Func
-	}
+	u.Module = r.target.Module
 	return nil
 }
+
+// errKeepSignatures says that a function which must be rewritten cannot be.
+var errKeepSignatures = errors.New("the signatures cannot be changed")
 
 // stillCalled lists the callees of some functions that are not done.
 func (r *rewriting) stillCalled(callers []uint32, done []bool) (callees []uint32) {
@@ -117,22 +130,18 @@ func (w *worker) rewriteFunction() (err error) {
 	}
 	pass = "back end"
 	code, err := w.backend.Function(w.target, w.index, &w.f)
-	if errors.As(err, new(backend.Unsupported)) && !w.options.Always {
-		return nil
-	} else if err != nil {
+	forced := w.needsTrimming(w.index)
+	switch {
+	case err != nil && w.options.Always:
 		return err
+	case err != nil && forced:
+		return errKeepSignatures
+	case err != nil:
+		return nil
 	}
-	made := w.scanner.scan(wasm.Func{Type: f.Type, Locals: code.Locals, Body: wasm.Expr{Code: code.Body}})
-	if made.rewritten = true; made.size() <= w.plan.replaces[w.index] || w.options.Always {
+	made := w.scanner.scan(wasm.Func{Type: w.target.FuncTypes[w.index], Locals: code.Locals, Body: wasm.Expr{Code: code.Body}})
+	if made.rewritten = true; made.size() <= w.plan.replaces[w.index] || forced || w.options.Always {
 		*f = made
 	}
 	return nil
-}
-
-func (w *worker) useStandIns() {
-	for i := range w.f.Insts {
-		if inst := &w.f.Insts[i]; inst.Op == ir.Call || inst.Op == ir.ReturnCall {
-			inst.Aux = w.standIn[inst.Aux]
-		}
-	}
 }

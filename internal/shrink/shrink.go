@@ -22,6 +22,8 @@ type Options struct {
 	Check bool
 	// Always takes what the back end makes of a function, even if it is longer.
 	Always bool
+
+	keepSignatures bool
 }
 
 // A Result is a smaller module.
@@ -48,9 +50,10 @@ type unit struct {
 	// declaredTypes counts the types before those that the back end may need.
 	declaredTypes int
 	// standIn gives for each function one that does the same: usually itself.
-	standIn  []uint32
-	roots    []reference // from outside the bodies, but not from globals
-	features backend.Features
+	standIn   []uint32
+	roots     []reference // from outside the bodies, but not from globals
+	trimmings []*trimming // by function
+	features  backend.Features
 }
 
 // passes is the optimizer.
@@ -80,7 +83,10 @@ func Module(ctx context.Context, encoded []byte, options Options) (*Result, erro
 	}
 	u.imported = u.Imported[wasm.ExternFunc]
 	for _, pass := range passes {
-		if err := pass(u); err != nil {
+		if err := pass(u); errors.Is(err, errKeepSignatures) && !options.keepSignatures {
+			options.keepSignatures = true
+			return Module(ctx, encoded, options)
+		} else if err != nil {
 			return nil, err
 		}
 	}

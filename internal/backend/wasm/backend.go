@@ -110,6 +110,7 @@ var stages = []func(*Backend){
 	// On a graph of wasm code.
 	(*Backend).buildFlow,
 	(*Backend).tidyFlow,
+	(*Backend).threadJumps,
 	(*Backend).addDispatchers,
 	(*Backend).mergeTails,
 	(*Backend).tidyFlow,
