@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -64,7 +65,7 @@ func (z *Lazy) Plan() (*object.Plan, error) {
 		return nil, err
 	}
 	room := uint64(len(plan.Stubs.Code)) + roomPerByte*(z.codeSize()+uint64(target.FuncAlign)*uint64(plan.Funcs))
-	plan.Room = uint32(max(min(room, maxRoom), uint64(len(plan.Stubs.Code))))
+	plan.Room = uint32(max(min(room, maxRoom, uint64(target.Reach)), uint64(len(plan.Stubs.Code))))
 	return plan, nil
 }
 
@@ -98,14 +99,16 @@ func (z *Lazy) Link(function uint32, placed []uint32) *object.Module {
 	imported := z.Imported[wasm.ExternFunc]
 	p, start := &z.pieces[function-imported], placed[function-imported]
 	m := &object.Module{Funcs: []object.Func{p.Func}, Calls: p.Calls, RefSlots: p.RefSlots, Inlined: p.Inlined, Events: p.Events}
-	m.Code = make([]byte, z.alignFunc(uint64(len(p.Code))))
+	skew := start % codegen.PageSize
+	pages := make([]byte, uint64(skew)+z.alignFunc(uint64(len(p.Code))))
+	m.Code = pages[skew:]
 	copy(m.Code, p.Code)
 	for _, r := range p.Relocs {
 		target := z.stubs.address(r.Symbol)
 		if r.Symbol < object.FirstHelper && placed[r.Symbol-imported] != 0 {
 			target = placed[r.Symbol-imported]
 		}
-		z.options.Target.Patch(m.Code, r.At, target-start)
+		z.options.Target.Patch(pages, skew+r.At, skew+target-start)
 	}
 	return m
 }

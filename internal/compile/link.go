@@ -64,12 +64,17 @@ func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
 		}
 		l.helperAt[i], pieces = len(pieces), append(pieces, piece)
 	}
+	pieces = l.withVeneers(pieces)
 	if err := l.place(pieces); err != nil {
 		return nil, err
 	}
 	for i := range pieces {
 		for _, r := range pieces[i].Relocs {
-			l.options.Target.Patch(l.out.Code, l.out.Funcs[i].Start+r.At, l.address(r.Symbol))
+			if at, to := l.out.Funcs[i].Start+r.At, l.address(r.Symbol); r.Kind == object.RelocVeneer {
+				l.options.Target.AppendVeneer(l.out.Code[:at], int32(to-at))
+			} else {
+				l.options.Target.Patch(l.out.Code, at, to)
+			}
 		}
 	}
 	for _, symbol := range l.tableList {

@@ -1,16 +1,23 @@
 package compile
 
 import (
+	"cmp"
+	"runtime"
 	"sync"
 
 	"github.com/tamarack/tamarack/internal/backend/amd64"
+	"github.com/tamarack/tamarack/internal/backend/arm64"
 	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/object"
 )
 
-// DefaultTarget returns the target for this processor, or amd64 if there is none.
-func DefaultTarget() *codegen.Target { return amd64.Target }
+// Targets holds, by architecture, the target whose code runs on every processor that
+// has a back end.
+var Targets = map[string]*codegen.Target{"amd64": amd64.Target, "arm64": arm64.Target}
+
+// DefaultTarget returns the one for this architecture, or amd64 if it has none.
+func DefaultTarget() *codegen.Target { return cmp.Or(Targets[runtime.GOARCH], amd64.Target) }
 
 // helpers holds the helpers of one target, compiled when first needed. They do not
 // depend on the module.

@@ -14,6 +14,7 @@ type Convention struct {
 	CalleeSaved   RegSet
 	Args, Results [NumClasses][]Reg
 	CallerPops    bool // as in C, where no results are on the stack
+	AlignsStack   bool // the area, and the part that is popped, are multiples of 16
 	// Scratch holds a register of each class that is not allocated, for breaking
 	// cycles of moves. If a class has Nowhere, the target can swap its registers.
 	Scratch [NumClasses]Loc
@@ -31,6 +32,9 @@ func (c *Convention) Assign(p *Passing, params, results []ir.Type, stack Kind) {
 	var paramBytes, resultBytes uint32
 	p.Params, paramBytes = assign(p.Params[:0], params, c.Args, stack)
 	p.Results, resultBytes = assign(p.Results[:0], results, c.Results, stack)
+	if c.AlignsStack {
+		paramBytes, resultBytes = (paramBytes+15)&^15, (resultBytes+15)&^15
+	}
 	p.Area = max(paramBytes, resultBytes)
 	if p.Popped = p.Area - resultBytes; c.CallerPops {
 		p.Popped = 0

@@ -13,6 +13,7 @@ type frame struct {
 	function int
 	pc       uint32 // within the instruction that it is at
 	sp       uintptr
+	link     uintptr // the link register, if it was interrupted
 	call     object.Call
 }
 
@@ -50,7 +51,12 @@ func codeOf(instance *store.Instance) *Code {
 // address is and how much it pops. After a tail call that is not what the caller
 // pushed, but the two agree on the stack pointer after the return.
 func (m *Machine) returningTo(at, popped uintptr) frame {
-	f := m.interrupted(uintptr(*m.word(at))-1, at+word+popped)
+	return m.resuming(uintptr(*m.word(at)), at+word+popped)
+}
+
+// resuming returns the frame that a return leads to, with the stack pointer that it leaves.
+func (m *Machine) resuming(returnAddress, sp uintptr) frame {
+	f := m.interrupted(returnAddress-1, sp)
 	if f.code != nil {
 		f.call = f.code.object.CallAt(f.pc + 1)
 		f.sp -= uintptr(f.call.Popped)
@@ -76,6 +82,10 @@ func (m *Machine) trace(f frame) (frames []store.Frame) {
 			for _, offset := range offsets {
 				frames = append(frames, store.Frame{Instance: f.instance, Offset: offset})
 			}
+		}
+		if state.Depth == object.InLinkRegister {
+			f = m.resuming(f.link, f.sp+uintptr(function.Popped))
+			continue
 		}
 		if state.Depth == object.UnknownDepth || !m.holds(f.sp+uintptr(state.Depth)) {
 			break

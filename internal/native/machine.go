@@ -79,7 +79,7 @@ func (m *Machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 	}
 	sp := m.top()
 	if m.depth != 0 {
-		if sp = m.guestSP &^ (word - 1); sp < m.limit()+stackMargin+uintptr(m.calleeOf(f.Ref).area) {
+		if sp = m.guestSP &^ (stackAlign - 1); sp < m.limit()+stackMargin+uintptr(m.calleeOf(f.Ref).area) {
 			return &store.Trap{Code: trap.StackExhausted} // the host function's caller adds the frames
 		}
 		m.nest()
@@ -179,6 +179,7 @@ func (m *Machine) finish(record *layout.FuncRecord, sp uintptr, vectors bool) er
 // stack may cause one.
 func (m *Machine) fault() error {
 	top := m.interrupted(m.faultPC, m.guestSP)
+	top.link = m.faultLink
 	frames := m.trace(top)
 	if m.faultAddress-addressOf(m.region) < m.guard+stackMargin {
 		return &store.Trap{Code: trap.StackExhausted, Frames: frames}

@@ -91,7 +91,9 @@ func (m *Machine) yield() {
 // yielding returns the frame that a signal has interrupted.
 func (m *Machine) yielding() frame {
 	pushed := m.guestSP + word + yieldFrame
-	return m.interrupted(uintptr(*m.word(pushed)), pushed+word)
+	f := m.interrupted(uintptr(*m.word(pushed)), pushed+word)
+	f.link = uintptr(*m.word(pushed - word))
+	return f
 }
 
 func (m *Machine) callHost(a *activation, host *callee) {
@@ -138,7 +140,7 @@ func (m *Machine) perform(a *activation, request object.Request) error {
 
 // running returns the instance whose context the suspended guest has pinned.
 func (m *Machine) running() *store.Instance {
-	const contextRegister = 7
+	const contextRegister = savedRegisters - 1
 	return m.store.Instance(uint32(contextField(m.saved[contextRegister], layout.InstanceID)))
 }
 

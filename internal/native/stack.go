@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/tamarack/tamarack/internal/backend/amd64"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/sys"
 )
@@ -21,16 +20,14 @@ const (
 	// counts as having overflowed.
 	stackMargin = 1024
 	word        = 8
+	stackAlign  = 16 // on entry
 )
-
-// The registers that carry arguments and results.
-const integerArgs, vectorArgs = 6, 8
 
 // control is what crosses between Go and a guest. It holds no Go pointers.
 type control struct {
 	// goSP is 0 unless guest code is running, or about to.
 	goSP atomic.Uintptr
-	goBP uintptr
+	goBP uintptr // or on arm64, where the frame pointer follows from goSP, the link register
 	// thread is the key of the thread that has checked in, or 0. See watch.go.
 	thread      atomic.Uint64
 	ticks       atomic.Uint32
@@ -42,15 +39,16 @@ type control struct {
 	integers [integerArgs]uint64
 	suspended
 	faultPC, faultAddress uintptr
+	faultLink             uintptr // the link register, where there is one
 	guard                 uintptr // how much of the region is not accessible: guardSize or more
 	vectors               [vectorArgs][2]uint64
 }
 
 // suspended is what it takes to resume a guest that has called Go.
 type suspended struct {
-	guestSP     uintptr   // points at the return address
-	saved       [8]uint64 // the callee-saved registers, then the pinned ones
-	withVectors bool      // the vector registers carry results
+	guestSP     uintptr                // points at the return address
+	saved       [savedRegisters]uint64 // the callee-saved registers, then the pinned ones
+	withVectors bool                   // the vector registers carry results
 }
 
 // The values of control.state.
@@ -63,10 +61,8 @@ const (
 
 // yieldRequest is the request of a guest that the signal handler has interrupted.
 // It has pushed yieldFrame bytes above its return address, then the interrupted PC.
-const (
-	yieldRequest = 0
-	yieldFrame   = 16*16 + 8*word
-)
+// The last of those bytes are the link register, where there is one.
+const yieldRequest = 0
 
 // checkInRequest comes from the way back into a guest, which then tries again.
 const checkInRequest = 1
@@ -103,7 +99,7 @@ func (s *stack) attach(m *Machine) { m.control, s.machine = s.control, uintptr(u
 
 func (s *stack) init(region []byte) {
 	s.region, s.control = region, (*control)(unsafe.Pointer(&region[regionSize-controlSize]))
-	if Target == amd64.SegmentTarget {
+	if usesSegment() {
 		s.segmentMask = ^uint64(0)
 	}
 }

@@ -13,3 +13,11 @@ var Target = func() *codegen.Target {
 	}
 	return amd64.Target
 }()
+
+func usesSegment() bool { return Target == amd64.SegmentTarget }
+
+const (
+	integerArgs, vectorArgs = 6, 8 // the registers that carry arguments and results
+	savedRegisters          = 8
+	yieldFrame              = 16*16 + 8*word
+)

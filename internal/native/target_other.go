@@ -1,4 +1,4 @@
-//go:build !amd64
+//go:build !amd64 && !arm64
 
 package native
 
@@ -6,3 +6,8 @@ import "github.com/tamarack/tamarack/internal/backend/codegen"
 
 // Target is what code must be compiled for in order to run here.
 var Target *codegen.Target
+
+func usesSegment() bool { return false }
+
+// Nothing runs here, but the control block needs a shape.
+const integerArgs, vectorArgs, savedRegisters, yieldFrame = 6, 8, 1, 0

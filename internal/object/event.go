@@ -2,6 +2,7 @@ package object
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/trap"
@@ -27,6 +28,10 @@ const (
 // UnknownDepth is the Depth while a tail call moves the return address.
 const UnknownDepth = 1<<32 - 1
 
+// InLinkRegister is the Depth where a call leaves the return address in a register
+// and the callee has not stored it. It is minus eight, as if it lay below the stack.
+const InLinkRegister = 1<<32 - 8
+
 // An Event is a change at a PC, which counts from the start of its function.
 type Event struct {
 	PC    uint32
@@ -50,6 +55,21 @@ func AppendEvents(out []byte, events []Event) []byte {
 		}
 	}
 	return append(out, byte(endOfEvents))
+}
+
+// WithUnknownDepth returns a copy of a function's encoded events that ends in an
+// UnknownDepth at a PC beyond them.
+func WithUnknownDepth(events []byte, pc uint32) []byte {
+	kept := slices.Clone(events[:len(events)-1])
+	for rest := kept; len(rest) > 0; {
+		head, n := binary.Uvarint(rest)
+		_, m := binary.Uvarint(rest[n:])
+		if EventKind(head&(1<<kindBits-1)) == TrapPoint {
+			m++
+		}
+		pc, rest = pc-uint32(head>>kindBits), rest[n+m:]
+	}
+	return AppendEvents(kept, []Event{{PC: pc, Kind: Depth, Value: UnknownDepth}})
 }
 
 // A State is what the events up to some instruction amount to.

@@ -44,6 +44,7 @@ type RelocKind uint8
 const (
 	RelocCall    RelocKind = iota // calls it, or jumps to it
 	RelocAddress                  // computes its address
+	RelocVeneer                   // jumps to it from afar; here At is the start of the veneer
 )
 
 // A Request is what code asks of Go through layout.HostEntry, in place of the

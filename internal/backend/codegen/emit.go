@@ -17,6 +17,8 @@ type Emitter struct {
 	*Frame
 	encoder Encoder
 	buffer  *mach.Buffer
+	// OnLabel, if set, is told of each block and, with nil, of each stub as it starts.
+	OnLabel func(*ir.Block)
 
 	Block *ir.Block
 	Next  *ir.Block // the one that follows in the code
@@ -93,7 +95,9 @@ func (e *Emitter) emitBlock(b *ir.Block) {
 	if e.WorthAligning(b) {
 		e.encoder.AlignLoop()
 	}
-	e.buffer.Bind(mach.Label(b.ID))
+	if e.buffer.Bind(mach.Label(b.ID)); e.OnLabel != nil {
+		e.OnLabel(b)
+	}
 	if e.Framed[b.ID] {
 		e.SetDepth(e.framedDepth)
 	} else {

@@ -41,7 +41,9 @@ func (e *Emitter) TrapStub(code trap.Code, pos ir.Pos) mach.Label {
 }
 
 func (e *Emitter) emitStub(s stub) {
-	e.buffer.Bind(s.label)
+	if e.buffer.Bind(s.label); e.OnLabel != nil {
+		e.OnLabel(nil)
+	}
 	e.Block = s.block
 	e.SetDepth(s.depth)
 	e.noteStubOrigin(s)

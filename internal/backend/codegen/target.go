@@ -21,7 +21,11 @@ type Target struct {
 
 	FuncAlign uint32 // what every function's code is aligned to
 	Reach     uint32 // how far a call can go
+	// AppendVeneer appends a jump over a distance from its own start, for calls that
+	// must go further than that.
+	AppendVeneer func(code []byte, distance int32) []byte
 	// Patch makes the instruction that ends at the given offset refer to target.
+	// Code starts at a multiple of PageSize.
 	Patch func(code []byte, end, target uint32)
 	// EmitTrapStub appends the code of object.TrapStub to p.
 	EmitTrapStub func(p *object.Piece)
@@ -30,6 +34,9 @@ type Target struct {
 	EmitStubs              func(p *object.Piece, first uint32, count int)
 	StubSize, StubJumpSize uint32
 }
+
+// PageSize is the unit in which instructions may count addresses.
+const PageSize = 4096
 
 // A Backend compiles one function at a time, reusing its buffers.
 type Backend interface {

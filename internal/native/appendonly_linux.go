@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package native
 
 import (
@@ -51,8 +53,11 @@ func mapOver(pages []byte, fd, protection, flags int) error {
 }
 
 func (a *appendOnly) write(offset uint32, code []byte) error {
-	_, err := a.file.WriteAt(code, int64(offset))
-	return err
+	if _, err := a.file.WriteAt(code, int64(offset)); err != nil {
+		return err
+	}
+	flushCode(a.code[offset:][:len(code)])
+	return flushPipelines()
 }
 
 // seal ends the writing.

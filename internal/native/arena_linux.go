@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package native
 
 import (
@@ -6,18 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sys/cpu"
 	"golang.org/x/sys/unix"
 
 	"github.com/tamarack/tamarack/internal/sys"
 )
-
-// Supported reports whether compiled code can run here. Every processor that has
-// BMI2 also has LZCNT.
-func Supported() bool {
-	x := &cpu.X86
-	return x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA && x.HasPOPCNT
-}
 
 // All guest code lies in one range of addresses, so that the signal handler knows
 // it with two comparisons. No page is ever writable and executable at once.
@@ -49,6 +43,7 @@ func install(code []byte) ([]byte, error) {
 		uninstall(pages)
 		return nil, err
 	}
+	flushCode(pages[:len(code)])
 	return pages[:len(code)], nil
 }
 

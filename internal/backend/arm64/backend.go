@@ -1,0 +1,75 @@
+package arm64
+
+import (
+	"bufio"
+	"cmp"
+
+	a64 "github.com/tamarack/tamarack/internal/asm/arm64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// Options say which arm64 to compile for.
+type Options struct {
+	// LSE admits the atomic instructions of ARMv8.1, in place of loops.
+	LSE bool
+	// Reach, if set, shortens the range of branches and calls, so that tests meet veneers.
+	Reach int32
+}
+
+// Target is any arm64 processor, and TargetLSE one with the Large System Extensions.
+var Target, TargetLSE = NewTarget(Options{}), NewTarget(Options{LSE: true})
+
+// NewTarget returns the target for some options.
+func NewTarget(options Options) *codegen.Target {
+	features, reach := "arm64", cmp.Or(options.Reach, a64.JumpReach)
+	if options.LSE {
+		features += "+lse"
+	}
+	branches := a64.NewBranches(reach)
+	return &codegen.Target{
+		Arch: "arm64", Features: features, Convention: &Convention,
+		NewBackend: func() codegen.Backend {
+			b := new(Backend)
+			b.selector.lse, b.emitter.Branches, b.emitter.OnLabel = options.LSE, branches, b.emitter.arrive
+			return b
+		},
+		FuncAlign: funcAlign, Reach: uint32(reach), AppendVeneer: a64.AppendVeneer, Patch: a64.Patch,
+		EmitTrapStub: emitTrapStub, EmitStubs: emitStubs, StubSize: stubSize, StubJumpSize: stubJumpSize,
+	}
+}
+
+// Backend implements codegen.Backend.
+type Backend struct {
+	selector selector
+	emitter  emitter
+}
+
+// Select implements codegen.Backend.
+func (b *Backend) Select(m *mach.Func, f *ir.Func, leavesInstance func(call *ir.Inst) bool) {
+	b.selector.f, b.selector.calls = f, false
+	b.selector.Run(&b.selector, &Convention, m, f, leavesInstance)
+}
+
+// SelectC implements codegen.Backend, under AAPCS64.
+func (b *Backend) SelectC(m *mach.Func, f *ir.Func) {
+	b.selector.f, b.selector.calls = f, false
+	b.selector.Run(&b.selector, &AAPCS64, m, f, nil)
+}
+
+// Emit implements codegen.Backend.
+func (b *Backend) Emit(p *object.Piece) {
+	e := &b.emitter
+	e.Begin(e, &e.Buffer, &b.selector.Selector)
+	e.resetAddresses()
+	e.planFrame(b.selector.calls)
+	e.AddEvent(e.Here(), object.Event{Kind: object.Depth, Value: object.InLinkRegister})
+	e.Run(p, object.InLinkRegister, e.savedSize()+e.localSize-word, a64.Pad)
+}
+
+// List implements codegen.Backend.
+func (b *Backend) List(w *bufio.Writer, p *object.Piece, name func(object.Symbol) string) {
+	b.emitter.List(a64.Disassemble, w, p, name)
+}

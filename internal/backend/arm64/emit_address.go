@@ -1,0 +1,225 @@
+package arm64
+
+import (
+	a64 "github.com/tamarack/tamarack/internal/asm/arm64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+)
+
+// An instruction adds an index or an offset to its base, but a guest's address has
+// both. So the sum of base and index, with any part of the offset that is too large,
+// goes to one of a few registers that are not allocated, where later accesses find it.
+// That lasts up to the next call or join. Sums are known by the SSA values in them,
+// wherever the allocator has moved those since.
+//
+// Two loads or two stores in a row, of neighbours, become a pair.
+
+// An address is where an access goes, once registers are allocated.
+type address struct {
+	base, index mach.Reg
+	sum         sum
+	offset      int32
+	faults      bool
+	pos         ir.Pos
+}
+
+// A sum is all of an address but a small offset. The zero sum is none.
+type sum struct {
+	base, index ir.Value
+	pinned      mach.Reg // in place of base
+	extend      a64.Extend
+	scale       uint8
+	offset      int32
+}
+
+// A base describes a register that holds a sum.
+type base struct {
+	sum
+	// inBounds is how many bytes from there on are known to be in linear memory,
+	// which never shrinks.
+	inBounds int32
+	used     uint32
+}
+
+type bases [a64.IP0 - firstBaseReg + 1]base
+
+type addresses struct {
+	bases   bases
+	clock   uint32
+	current *ir.Block
+	atExit  []bases // by block
+	last    access  // if it may still get a partner
+}
+
+// An access is a load or a store at a register plus an offset.
+type access struct {
+	op        a64.Op
+	size      int
+	reg, base mach.Reg
+	offset    int32
+	faults    bool
+	end       mach.Mark
+}
+
+func (e *emitter) resetAddresses() {
+	e.addresses = addresses{atExit: container.Zeroed(e.atExit, len(e.IR.Blocks))}
+}
+
+// arrive starts a block, which takes over the sums of its only predecessor, or a stub.
+func (e *emitter) arrive(b *ir.Block) {
+	if e.current != nil {
+		e.atExit[e.current.ID] = e.bases
+	}
+	e.current, e.bases, e.last = b, bases{}, access{}
+	if b != nil && len(b.Preds) == 1 && e.IsPlain(b.Preds[0].Block, int(b.Preds[0].Index)) {
+		e.bases = e.atExit[b.Preds[0].Block.ID]
+	}
+}
+
+// forgetIP0 frees that register for other uses.
+func (e *emitter) forgetIP0() { e.bases[a64.IP0-firstBaseReg] = base{} }
+
+func (e *emitter) stackAddress(loc mach.Loc) address {
+	offset, fromFramePointer := e.StackOffset(loc)
+	if fromFramePointer {
+		return address{base: a64.FP, offset: offset}
+	}
+	return address{base: a64.SP, offset: offset}
+}
+
+func (e *emitter) addressOf(inst *mach.Inst) address {
+	a := address{offset: inst.Disp, faults: inst.Flags&mach.Faults != 0, pos: inst.Pos}
+	for _, operand := range e.OperandsOf(inst) {
+		switch r := operand.Loc.Reg(); operand.Field {
+		case codegen.InRM:
+			return e.stackAddress(operand.Loc)
+		case codegen.InBase:
+			if a.base, a.sum.base = r, operand.Value; operand.Value == ir.None {
+				a.sum.pinned = r
+			}
+		case codegen.InIndex:
+			a.index, a.sum.index, a.sum.scale, a.sum.extend = r, operand.Value, inst.Scale, a64.UXTX
+			if inst.Flags&mach.Wraps != 0 {
+				a.sum.extend = a64.UXTW
+			}
+		}
+	}
+	return a
+}
+
+func (e *emitter) find(s sum) (i int, found bool) {
+	for j := range e.bases {
+		if e.bases[j].sum == s {
+			return j, true
+		}
+		if e.bases[j].used < e.bases[i].used {
+			i = j
+		}
+	}
+	return i, false
+}
+
+// share returns a register that holds a, but with the given offset in place of its own.
+func (e *emitter) share(a address, offset int32) (mach.Reg, *base) {
+	switch a.sum.offset = offset; {
+	case a.sum.index == ir.None && offset == 0:
+		return a.base, nil
+	case a.base == a64.SP, a.base == a64.FP:
+		e.AddConst(scratchReg, a.base, int64(offset))
+		return scratchReg, nil
+	}
+	i, found := e.find(a.sum)
+	r, b := firstBaseReg+mach.Reg(i), &e.bases[i]
+	if !found {
+		*b = base{sum: a.sum}
+		from, operands := a.base, a64.D(r)|a64.N(a.base)|a64.M(a.index)
+		if a.sum.extend == a64.UXTW {
+			e.Put(a64.AddExt.Of(8) | operands | a64.UXTW.By(uint64(a.sum.scale)))
+			from = r
+		} else if a.sum.index != ir.None {
+			e.Put(a64.Add.Of(8) | operands | a64.LSL.By(uint64(a.sum.scale)))
+			from = r
+		}
+		e.AddConst(r, from, int64(offset))
+	}
+	e.clock++
+	b.used = e.clock
+	return r, b
+}
+
+// resolve returns a register that holds all of a, for the access that comes next.
+func (e *emitter) resolve(a address) mach.Reg {
+	r, _ := e.share(a, a.offset)
+	if a.faults {
+		e.MarkPosition(a.pos)
+	}
+	return r
+}
+
+// accessAt is access for instruction i, which may also use its index as it is.
+func (e *emitter) accessAt(i uint32, op a64.Op, size int, r mach.Reg, a address) {
+	if a.offset != 0 || a.sum.index == ir.None || a.sum.scale != 0 && 1<<a.sum.scale != size {
+		e.access(op, size, r, a)
+		return
+	}
+	next := &e.Insts[i+1]
+	if _, found := e.find(a.sum); found || a64.Op(next.Op) == op && int(next.Disp) == size && e.addressOf(next).sum == a.sum {
+		e.access(op, size, r, a)
+		return
+	}
+	if a.faults {
+		e.MarkPosition(a.pos)
+	}
+	e.Put(op.Indexed(size, r, a.base, a.index, a.sum.extend, a.sum.scale != 0))
+}
+
+// access loads or stores r.
+func (e *emitter) access(op a64.Op, size int, r mach.Reg, a address) {
+	own := a.offset
+	if !a64.Reaches(own, size) {
+		if own &= 0xfff; !a64.Reaches(own, size) {
+			own &= 0xff
+		}
+	}
+	from, shared := e.share(a, a.offset-own)
+	next := access{op: op, size: size, reg: r & 31, base: from, offset: own, faults: a.faults}
+	end := own + int32(size)
+	// A pair of stores that faults may have done either, so it must be known not to.
+	mayPair := !a.faults || op < a64.Str || shared != nil && end <= shared.inBounds
+	if shared != nil && a.faults {
+		shared.inBounds = max(shared.inBounds, end)
+	}
+	if mayPair && e.pair(next) {
+		return
+	}
+	if a.faults {
+		e.MarkPosition(a.pos)
+	}
+	e.Put(op.At(size, r, from, own))
+	if next.end = e.Here(); mayPair {
+		e.last = next
+	}
+}
+
+var pairs = [a64.NumOps]a64.Op{a64.Ldr: a64.Ldp, a64.LdrV: a64.LdpV, a64.Str: a64.Stp, a64.StrV: a64.StpV}
+
+// pair makes next part of the instruction before it, if it can. A pair of loads that
+// faults has the position of its first.
+func (e *emitter) pair(next access) bool {
+	low, high, size := e.last, next, next.size
+	if low.end != e.Here() || low.op != next.op || low.size != size || low.base != next.base || low.faults != next.faults ||
+		pairs[next.op] == 0 || size < 4 || next.op < a64.Str && low.reg == next.reg || next.op == a64.Ldr && low.reg == low.base {
+		return false
+	}
+	if high.offset < low.offset {
+		low, high = high, low
+	}
+	if high.offset != low.offset+int32(size) || !a64.PairReaches(low.offset, size) {
+		return false
+	}
+	e.Replace(pairs[next.op].Pair(size, low.reg, high.reg, low.base, low.offset, a64.NoWriteback))
+	e.last = access{}
+	return true
+}

@@ -1,0 +1,146 @@
+package arm64
+
+import (
+	"slices"
+
+	a64 "github.com/tamarack/tamarack/internal/asm/arm64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// The layout of a frame is that of codegen.Frame. A function that has one stores the
+// link register where x86 has its return address, so the runtime walks both alike.
+
+const word = codegen.Word
+
+// pairSize is that of two saved registers, and what the stack pointer is a multiple of.
+const pairSize = 2 * word
+
+type frame struct {
+	saved     []mach.Reg // from the lowest address up, an even number; none without a frame
+	localSize uint32     // all below them
+}
+
+func (e *emitter) planFrame(calls bool) {
+	if e.localSize = e.Outgoing + e.Locals + e.SlotBytes; e.SavesContext {
+		e.localSize += word
+	}
+	e.localSize, e.saved = codegen.AlignUp(e.localSize, pairSize), e.saved[:0]
+	if !calls && !e.FramePointer && e.localSize == 0 && e.Saved == 0 {
+		return
+	}
+	saved := e.Saved | a64.LR.Set()
+	if e.FramePointer {
+		saved |= a64.FP.Set()
+	}
+	if saved.Len()%2 != 0 {
+		e.saved = append(e.saved, a64.ZR)
+	}
+	e.saved = slices.AppendSeq(e.saved, saved.All)
+}
+
+func (e *emitter) savedSize() uint32 { return word * uint32(len(e.saved)) }
+
+func onStack(offset uint32) address { return address{base: a64.SP, offset: int32(offset)} }
+
+// grow moves the stack pointer down, or up if bytes is negative.
+func (e *emitter) grow(bytes int32) {
+	if _, single := a64.Arithmetic(uint64(max(bytes, -bytes))); single {
+		e.AddConst(a64.SP, a64.SP, -int64(bytes))
+	} else { // at once, so that the depth is always known
+		e.AddConst(scratchReg, a64.SP, -int64(bytes))
+		e.AddConst(a64.SP, scratchReg, 0)
+	}
+	e.SetDepth(e.Depth + uint32(bytes))
+}
+
+// savedPair stores or loads the two saved registers from number i on.
+func (e *emitter) savedPair(op a64.Op, i int, offset int32, writeback a64.Writeback) {
+	if e.Put(op.Pair(word, e.saved[i], e.saved[i+1], a64.SP, offset, writeback)); writeback != a64.NoWriteback {
+		e.SetDepth(e.Depth - uint32(offset))
+	}
+}
+
+// Prologue implements codegen.Encoder. It stores the link register first.
+func (e *emitter) Prologue() {
+	top := len(e.saved) - 2
+	if top < 0 {
+		return
+	}
+	if e.savedPair(a64.Stp, top, -pairSize, a64.Before); e.FramePointer {
+		e.AddConst(a64.FP, a64.SP, 0)
+	}
+	if top > 0 {
+		e.savedPair(a64.Stp, 0, -word*int32(top), a64.Before)
+	}
+	for i := 2; i < top; i += 2 {
+		e.savedPair(a64.Stp, i, word*int32(i), a64.NoWriteback)
+	}
+	// A large frame is touched on the way down, lest it step over the guard.
+	for probed := uint32(object.ProbeInterval); probed <= e.localSize; probed += object.ProbeInterval {
+		e.access(a64.Ldr, word, a64.ZR, onStack(-probed))
+	}
+	if e.grow(int32(e.localSize)); e.KeepsContext {
+		e.saveContext()
+	}
+}
+
+func (e *emitter) epilogue() {
+	if e.Depth == object.InLinkRegister {
+		return
+	}
+	top := len(e.saved) - 2
+	if e.Dynamic {
+		e.AddConst(a64.SP, a64.FP, -word*int64(top))
+		e.SetDepth(e.savedSize() - word)
+	} else {
+		e.grow(-int32(e.localSize))
+	}
+	for i := top - 2; i > 0; i -= 2 {
+		e.savedPair(a64.Ldp, i, word*int32(i), a64.NoWriteback)
+	}
+	if top > 0 {
+		e.savedPair(a64.Ldp, 0, word*int32(top), a64.After)
+	}
+	e.savedPair(a64.Ldp, top, pairSize, a64.After)
+}
+
+// pop takes away stack arguments, for the return or the jump that follows.
+func (e *emitter) pop(bytes uint32) {
+	if bytes != 0 {
+		e.SetDepth(object.UnknownDepth)
+		e.AddConst(a64.SP, a64.SP, int64(bytes))
+	}
+}
+
+// replaceFrame is the epilogue of a tail call that has stack arguments. It moves them
+// from the outgoing area so that they end where the incoming area does.
+func (e *emitter) replaceFrame(area uint32) {
+	for i, r := range e.saved {
+		if r != a64.ZR {
+			e.access(a64.Ldr, word, r, onStack(e.localSize+word*uint32(i)))
+		}
+	}
+	newBottom := e.Depth + word + e.Own.Area - area
+	e.SetDepth(object.UnknownDepth)
+	for end := area; end > 0; end -= pairSize {
+		e.copyOnStack(onStack(newBottom+end-pairSize), onStack(end-pairSize), pairSize)
+	}
+	e.pop(newBottom)
+}
+
+func (e *emitter) saveContext() { e.access(a64.Str, word, contextReg, onStack(e.ContextOffset())) }
+
+// reloadPinned takes the pinned registers back to the function's own instance.
+func (e *emitter) reloadPinned() {
+	e.access(a64.Ldr, word, contextReg, onStack(e.ContextOffset()))
+	e.Put(a64.Ldr.At(word, memoryReg, contextReg, layout.MemoryBase))
+}
+
+// switchInstance gives them to the instance of the record in calleeReg.
+func (e *emitter) switchInstance() {
+	e.access(a64.Ldr, word, contextReg, address{base: calleeReg, offset: layout.RecordContext})
+	e.access(a64.Ldr, word, memoryReg, address{base: calleeReg, offset: layout.RecordMemory})
+}

@@ -1,0 +1,139 @@
+package arm64
+
+import (
+	"math"
+
+	a64 "github.com/tamarack/tamarack/internal/asm/arm64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/mach"
+)
+
+// addressOf returns the address that a memory access names, whether or not one
+// instruction can hold it: see emit_address.go. An address that Wraps takes the low
+// half of its index. After lowering, an access to linear memory 0 adds memoryReg,
+// and every offset fits 31 bits. The context is only ever the base of an address.
+func (s *selector) addressOf(access *ir.Inst) codegen.Address {
+	a := codegen.Address{Disp: int32(access.Imm), Faults: ir.CanFault(access.Aux), Pos: access.Pos}
+	x := access.Args[0]
+	if access.Aux == 0 {
+		a.Pinned = memoryReg
+		if bits, ok := s.f.Scalar(x); ok && bits <= math.MaxInt32-access.Imm {
+			a.Disp += int32(bits)
+		} else {
+			s.setIndex(&a, x, access.Shape.Size())
+		}
+		return a
+	}
+	switch inst := s.f.Inst(x); {
+	case inst.Op == ir.Context:
+		a.Pinned = contextReg
+	case inst.Op == ir.StackSlot && access.Imm < inst.Imm:
+		a.Local, a.Disp = true, a.Disp+int32(s.SlotOffsets[x])
+	case inst.Op == ir.HeapAddress, inst.Op == ir.Add && s.IsLocal(x) && !s.IsNeeded(x):
+		a.Base = inst.Args[0]
+		if bits, ok := s.f.Scalar(inst.Args[1]); ok && bits <= math.MaxInt32-access.Imm {
+			a.Disp += int32(bits)
+		} else {
+			s.setIndex(&a, inst.Args[1], access.Shape.Size())
+		}
+	default:
+		a.Base = x
+	}
+	return a
+}
+
+// setIndex makes x the index of a. An address has 64 bits, so a 32-bit shift is taken
+// in only if it cannot overflow.
+func (s *selector) setIndex(a *codegen.Address, x ir.Value, size int) {
+	if inst := s.f.Inst(x); inst.Op == ir.Shl && s.IsLocal(x) {
+		count, ok := s.f.Scalar(inst.Args[1])
+		if ok && count <= a64.MaxExtendShift && (1<<count == size || a.Disp != 0) &&
+			(inst.Type == ir.I64 || s.f.UpperBound(inst.Args[0]) <= math.MaxUint32>>count) {
+			x, a.Scale = inst.Args[0], uint8(count)
+		}
+	}
+	if inst := s.f.Inst(x); inst.Op == ir.WrapI64 && s.IsLocal(x) {
+		x, a.Wraps = inst.Args[0], true
+	}
+	a.Index = x
+}
+
+var (
+	loads  = [...]a64.Op{mach.Integer: a64.Ldr, mach.Vector: a64.LdrV}
+	stores = [...]a64.Op{mach.Integer: a64.Str, mach.Vector: a64.StrV}
+)
+
+func (s *selector) access(v ir.Value, inst *ir.Inst) {
+	switch size := inst.Shape.Size(); inst.Op {
+	case ir.AtomicFence:
+		s.Start(uint16(a64.Dmb), 4)
+	case ir.Load:
+		s.Start(uint16(loads[mach.ClassOf(inst.Type)]), size).Def(v).Mem(s.addressOf(inst))
+	case ir.LoadS:
+		s.Start(uint16([...]a64.Op{4: a64.LdrsW, 8: a64.LdrsX}[inst.Type.Size()]), size).Def(v).Mem(s.addressOf(inst))
+	case ir.Store:
+		s.store(inst, size)
+	case ir.AtomicLoad:
+		s.Start(uint16(a64.Ldar), size).Def(v).Mem(s.addressOf(inst))
+	case ir.AtomicStore:
+		in(s.Start(uint16(a64.Stlr), size), inD, s.stored(inst.Args[1], size)).Mem(s.addressOf(inst))
+	default:
+		s.atomic(v, inst, size)
+	}
+}
+
+// stored returns an operand whose low size bytes are those of the integer x.
+func (s *selector) stored(x ir.Value, size int) ir.Value {
+	return s.orZero(s.Narrowed(x, max(size, 4)))
+}
+
+func (s *selector) store(inst *ir.Inst, size int) {
+	x, fields := inst.Args[1], a64.Word(0)
+	if bits, ok := s.f.Scalar(x); ok && s.f.TypeOf(x).IsFloat() && a64.MoveCost(bits, 8) == 1 {
+		x = s.f.Const(ir.I64, bits)
+	}
+	op := stores[mach.ClassOf(s.f.TypeOf(x))]
+	switch vector, offset, isLane := s.OwnedLane(x, size); {
+	case isLane && offset == 0:
+		op, x = a64.StrV, vector
+	case isLane:
+		op, x, fields = a64.St1, vector, a64.LaneInMemory(offset/size, size)
+	case op == a64.Str:
+		x = s.stored(x, size)
+	}
+	in(s.Start(uint16(op), size).Imm(int64(fields)), inD, x).Mem(s.addressOf(inst))
+}
+
+// atomicUpdates holds for each operation the instruction that does it at once, what
+// that needs done to the operand first, and the instruction to repeat without LSE.
+var atomicUpdates = [...]struct{ whole, first, repeated a64.Op }{
+	ir.AtomicAdd - ir.AtomicAdd:     {a64.Ldaddal, 0, a64.Add},
+	ir.AtomicSub - ir.AtomicAdd:     {a64.Ldaddal, a64.Sub, a64.Sub},
+	ir.AtomicAnd - ir.AtomicAdd:     {a64.Ldclral, a64.Orn, a64.And},
+	ir.AtomicOr - ir.AtomicAdd:      {a64.Ldsetal, 0, a64.Orr},
+	ir.AtomicXor - ir.AtomicAdd:     {a64.Ldeoral, 0, a64.Eor},
+	ir.AtomicXchg - ir.AtomicAdd:    {whole: a64.Swpal},
+	ir.AtomicCmpxchg - ir.AtomicAdd: {whole: a64.Casal},
+}
+
+// atomic selects an update. Each both acquires and releases, which with Ldar and Stlr
+// makes them sequentially consistent. The old value always gets a register, since an
+// instruction that discards it does not acquire.
+func (s *selector) atomic(v ir.Value, inst *ir.Inst, size int) {
+	update, x, replacement := atomicUpdates[inst.Op-ir.AtomicAdd], inst.Args[1], inst.Args[2]
+	switch {
+	case !s.lse:
+		b := s.Start(uint16(opExclusive), size).
+			Add(mach.Operand{Value: v, Role: mach.EarlyDef, Field: inD}).
+			Add(mach.Operand{Value: s.Temp(ir.I64), Role: mach.EarlyDef, Field: inN})
+		in(in(b, inM, x), inA, replacement).Mem(s.addressOf(inst)).Inst().Cond = uint8(inst.Op - ir.AtomicAdd)
+	case inst.Op == ir.AtomicCmpxchg:
+		s.Start(uint16(update.whole), size).Tied(inM, v, x).In(inD, replacement).Mem(s.addressOf(inst))
+	default:
+		if update.first != 0 {
+			x = s.compute(ir.I64, update.first, 8, zr, x, 0)
+		}
+		s.Start(uint16(update.whole), size).Def(v).In(inM, x).Mem(s.addressOf(inst))
+	}
+}

@@ -1,0 +1,36 @@
+package native
+
+import (
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+// Supported reports whether compiled code can run here. Go itself needs all that it does.
+func Supported() bool { return true }
+
+// flushCode makes instruction fetches see code that has just been written.
+//
+//go:noescape
+func flushCode(code []byte)
+
+// flushPipelines makes every thread drop what it has fetched ahead. That is needed
+// when code is added to pages that they may be running in.
+func flushPipelines() error {
+	if err := registerForBarriers(); err != nil {
+		return err
+	}
+	return membarrier(syncCores)
+}
+
+// MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, and the command that must precede it.
+const syncCores, registerSyncCores = 1 << 5, 1 << 6
+
+var registerForBarriers = sync.OnceValue(func() error { return membarrier(registerSyncCores) })
+
+func membarrier(command uintptr) error {
+	if _, _, errno := unix.Syscall(unix.SYS_MEMBARRIER, command, 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}

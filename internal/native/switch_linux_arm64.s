@@ -1,0 +1,397 @@
+#include "textflag.h"
+#include "funcdata.h"
+#include "go_asm.h"
+
+// Guest code follows the convention of internal/backend/arm64, and the protocol is that of
+// switch_linux_amd64.s. Go sees a suspended guest as it does there: its return address
+// is stored just below its stack pointer, and control.guestSP points at that.
+//
+// R27 is the guest's context, but the assembler expands some instructions through it.
+// So it is saved first and loaded last.
+
+// The fields of layout.FuncRecord.
+#define record_code 0
+#define record_context 8
+#define record_memory 16
+
+#define guestSP (control_suspended+suspended_guestSP)
+#define withVectors (control_suspended+suspended_withVectors)
+#define saved (control_suspended+suspended_saved)
+
+// FIND_CONTROL turns an address on a guest stack into that of its control block.
+#define FIND_CONTROL(from, c) \
+	ORR $(const_regionSize-1), from, c \
+	SUB $(const_controlSize-1), c
+
+// ROOM gives how far such an address is above the guard. It changes R10.
+#define ROOM(from, c, room) \
+	MOVD control_guard(c), R10             \
+	AND  $(const_regionSize-1), from, room \
+	SUB  R10, room
+
+// The offset of a goroutine's thread, which Go's linker relies on too.
+#define g_m 48
+
+// CHECK_THREAD records where Go is, and only then compares the thread with the one that
+// has checked in, so that the monitor cannot miss the guest.
+#define CHECK_THREAD(c) \
+	MOVD RSP, R0                 \
+	MOVD R0, control_goSP(c)     \
+	MOVD LR, control_goBP(c)     \
+	MOVD g_m(g), R0              \
+	MOVD ·threadKeyIndex(SB), R1 \
+	MOVD (R0)(R1<<3), R0         \
+	MOVD control_thread(c), R1   \
+	CMP  R0, R1
+
+#define TO_GO_STACK(c) \
+	MOVD control_goSP(c), R17 \
+	MOVD control_goBP(c), LR  \
+	MOVD R17, RSP             \
+	SUB  $8, R17, R29         \
+	MOVD ZR, control_goSP(c)
+
+#define LOAD_INTEGERS(c) \
+	LDP   (control_integers+0)(c), (R0, R1) \
+	LDP   (control_integers+16)(c), (R2, R3) \
+	LDP   (control_integers+32)(c), (R4, R5) \
+	LDP   (control_integers+48)(c), (R6, R7)
+
+#define STORE_INTEGERS(c) \
+	STP   (R0, R1), (control_integers+0)(c) \
+	STP   (R2, R3), (control_integers+16)(c) \
+	STP   (R4, R5), (control_integers+32)(c) \
+	STP   (R6, R7), (control_integers+48)(c)
+
+#define LOAD_VECTORS(c) \
+	ADD   $control_vectors, c, R17 \
+	FLDPQ 0(R17), (F0, F1) \
+	FLDPQ 32(R17), (F2, F3) \
+	FLDPQ 64(R17), (F4, F5) \
+	FLDPQ 96(R17), (F6, F7)
+
+#define STORE_VECTORS(c) \
+	ADD   $control_vectors, c, R17 \
+	FSTPQ (F0, F1), 0(R17) \
+	FSTPQ (F2, F3), 32(R17) \
+	FSTPQ (F4, F5), 64(R17) \
+	FSTPQ (F6, F7), 96(R17)
+
+// func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
+TEXT ·enter(SB), NOSPLIT, $8-25
+	NO_LOCAL_POINTERS
+	MOVD  c+0(FP), R19
+	MOVD  record+8(FP), R9
+	MOVD  sp+16(FP), R10
+	MOVBU vectors+24(FP), R20
+	CALL  toGuest<>(SB)
+	RET
+
+TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
+	CHECK_THREAD(R19)
+	BNE  refuse
+	LOAD_INTEGERS(R19)
+	CBZ  R20, call
+	LOAD_VECTORS(R19)
+
+call:
+	MOVD record_code(R9), R16
+	LDP  record_context(R9), (R27, R26)
+	MOVD R10, RSP
+	CALL (R16)
+	TO_GO_STACK(R19)
+	STORE_INTEGERS(R19)
+	CBZ  R20, done
+	STORE_VECTORS(R19)
+
+done:
+	RET
+
+refuse:
+	MOVD $const_refused, R0
+	MOVD ZR, control_goSP(R19)
+	MOVD R0, control_state(R19)
+	RET
+
+// Guests call this with their request in R9.
+TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD RSP, R15
+	FIND_CONTROL(R15, R16)
+	STORE_VECTORS(R16)
+	MOVD $1, R11
+	JMP  suspend<>(SB)
+
+// toGo for a request that has neither arguments nor results in vector registers.
+TEXT toGoWithIntegers<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD RSP, R15
+	FIND_CONTROL(R15, R16)
+	MOVD ZR, R11
+	JMP  suspend<>(SB)
+
+// A call has not touched the stack, so that may have overflowed unnoticed. On Go's
+// stack, callGo looks as if enter had called it.
+TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
+	STP   (R12, R13), (saved+0)(R16)
+	STP   (R14, R19), (saved+16)(R16)
+	STP   (R20, R21), (saved+32)(R16)
+	STP   (R22, R23), (saved+48)(R16)
+	STP   (R24, R25), (saved+64)(R16)
+	STP   (R26, R27), (saved+80)(R16)
+	ROOM(R15, R16, R17)
+	CMP    $0, R17
+	BLE    overflow
+	MOVD.W LR, -8(R15)
+	MOVD   R15, guestSP(R16)
+	MOVB   R11, withVectors(R16)
+	MOVD   R9, control_request(R16)
+	STORE_INTEGERS(R16)
+	TO_GO_STACK(R16)
+	JMP    ·callGo(SB)
+
+overflow:
+	SUB  $4, LR, R0
+	MOVD R0, control_faultPC(R16)
+	MOVD R15, control_faultAddress(R16)
+	JMP  onFault<>(SB)
+
+TEXT ·callGo(SB), NOSPLIT, $16-0
+	NO_LOCAL_POINTERS
+	MOVD control_machine(R16), R0
+	STP  (R0, R16), 8(RSP)
+	CALL ·serve(SB)
+	MOVD 16(RSP), R16
+	RET  backToGuest<>(SB)
+
+// Returns to the guest or, if that was stopped, to enter.
+TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD  control_state(R16), R0
+	CMP   $const_running, R0
+	BNE   leave
+	CHECK_THREAD(R16)
+	BNE   checkIn
+	MOVBU withVectors(R16), R0
+	CBZ   R0, integers
+	LOAD_VECTORS(R16)
+
+integers:
+	LOAD_INTEGERS(R16)
+	LDP   (saved+0)(R16), (R12, R13)
+	LDP   (saved+16)(R16), (R14, R19)
+	LDP   (saved+32)(R16), (R20, R21)
+	LDP   (saved+48)(R16), (R22, R23)
+	LDP   (saved+64)(R16), (R24, R25)
+	LDP   (saved+80)(R16), (R26, R27)
+	MOVD   guestSP(R16), R15
+	TBZ    $3, R15, start
+	MOVD.P 8(R15), LR
+	MOVD   R15, RSP
+
+leave:
+	RET
+
+	// Go has pushed the address of a function that it has just compiled.
+start:
+	LDP.P 16(R15), (R16, R30)
+	MOVD  R15, RSP
+	JMP   (R16)
+
+checkIn:
+	MOVD $const_checkInRequest, R0
+	MOVD ZR, control_goSP(R16)
+	MOVD R0, control_request(R16)
+	MOVD $·callGo(SB), R0          // the linker would take a direct jump for recursion
+	JMP  (R0)
+
+// The handler sends a guest that has faulted here, with its control block in R16.
+TEXT onFault<>(SB), NOSPLIT|NOFRAME, $0
+	MOVD RSP, R0
+	MOVD R0, guestSP(R16)
+	MOVD LR, control_faultLink(R16)
+	MOVD $const_faulted, R0
+	MOVD R0, control_state(R16)
+	TO_GO_STACK(R16)
+	RET
+
+// The handler sends a guest here once it has pushed the link register and the PC. This
+// saves what a call to Go does not: the flags, and the registers that a call may change.
+// It resumes through the frame pointer, which guest code does not use.
+TEXT onPreempt<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
+	SUB   $(const_yieldFrame-8), RSP
+	STP   (R0, R1), 0(RSP)
+	STP   (R2, R3), 16(RSP)
+	STP   (R4, R5), 32(RSP)
+	STP   (R6, R7), 48(RSP)
+	STP   (R8, R9), 64(RSP)
+	STP   (R10, R11), 80(RSP)
+	STP   (R15, R16), 96(RSP)
+	MRS   NZCV, R0
+	STP   (R17, R0), 112(RSP)
+	FSTPQ (F0, F1), (128+0)(RSP)
+	FSTPQ (F2, F3), (128+32)(RSP)
+	FSTPQ (F4, F5), (128+64)(RSP)
+	FSTPQ (F6, F7), (128+96)(RSP)
+	FSTPQ (F8, F9), (128+128)(RSP)
+	FSTPQ (F10, F11), (128+160)(RSP)
+	FSTPQ (F12, F13), (128+192)(RSP)
+	FSTPQ (F14, F15), (128+224)(RSP)
+	FSTPQ (F16, F17), (128+256)(RSP)
+	FSTPQ (F18, F19), (128+288)(RSP)
+	FSTPQ (F20, F21), (128+320)(RSP)
+	FSTPQ (F22, F23), (128+352)(RSP)
+	FSTPQ (F24, F25), (128+384)(RSP)
+	FSTPQ (F26, F27), (128+416)(RSP)
+	FSTPQ (F28, F29), (128+448)(RSP)
+	FSTPQ (F30, F31), (128+480)(RSP)
+	MOVD  R29, ZR // vet wants it read before it is set
+	MOVD  $const_yieldRequest, R9
+	MOVD  $toGo<>(SB), R16
+	CALL  (R16)
+	FLDPQ (128+0)(RSP), (F0, F1)
+	FLDPQ (128+32)(RSP), (F2, F3)
+	FLDPQ (128+64)(RSP), (F4, F5)
+	FLDPQ (128+96)(RSP), (F6, F7)
+	FLDPQ (128+128)(RSP), (F8, F9)
+	FLDPQ (128+160)(RSP), (F10, F11)
+	FLDPQ (128+192)(RSP), (F12, F13)
+	FLDPQ (128+224)(RSP), (F14, F15)
+	FLDPQ (128+256)(RSP), (F16, F17)
+	FLDPQ (128+288)(RSP), (F18, F19)
+	FLDPQ (128+320)(RSP), (F20, F21)
+	FLDPQ (128+352)(RSP), (F22, F23)
+	FLDPQ (128+384)(RSP), (F24, F25)
+	FLDPQ (128+416)(RSP), (F26, F27)
+	FLDPQ (128+448)(RSP), (F28, F29)
+	FLDPQ (128+480)(RSP), (F30, F31)
+	LDP   112(RSP), (R17, R0)
+	MSR   R0, NZCV
+	LDP   0(RSP), (R0, R1)
+	LDP   16(RSP), (R2, R3)
+	LDP   32(RSP), (R4, R5)
+	LDP   48(RSP), (R6, R7)
+	LDP   64(RSP), (R8, R9)
+	LDP   80(RSP), (R10, R11)
+	LDP   96(RSP), (R15, R16)
+	ADD   $(const_yieldFrame-8), RSP
+	LDP.P 16(RSP), (R30, R29)
+	CLREX // the guest may be between the halves of an exclusive access
+	JMP   (R29)
+
+// Offsets in Linux's ucontext_t and siginfo_t.
+#define uc_x16 312
+#define uc_lr 424
+#define uc_sp 432
+#define uc_pc 440
+#define si_code 8
+#define si_addr 16
+#define si_overrun 20
+#define si_value 24
+
+#define SIGSTKFLT 16
+#define SIGURG 23
+#define SI_TIMER -2
+#define SI_TKILL -6
+
+// LOAD_GLOBAL spares R27, which a handler must keep.
+#define LOAD_GLOBAL(symbol, r) \
+	MOVD $symbol, r \
+	MOVD (r), r
+
+// The C convention holds: R0 is the signal, R1 its siginfo_t and R2 the ucontext_t.
+TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
+	// R11 is 0 if the signal is only ours. Then R12 is the ticks that it stands for.
+	MOVD  $1, R11
+	MOVD  ZR, R12
+	MOVW  si_code(R1), R13
+	CMPW  $SIGSTKFLT, R0
+	BNE   locate
+	CMN   $-(SI_TKILL), R13
+	BEQ   ours
+	CMN   $-(SI_TIMER), R13
+	BNE   forward
+	MOVWU si_overrun(R1), R12
+	ADD   $1, R12
+
+ours:
+	MOVD ZR, R11
+
+locate:
+	MOVD  uc_pc(R2), R3
+	LOAD_GLOBAL(·arenaStart(SB), R4)
+	LOAD_GLOBAL(·arenaEnd(SB), R5)
+	CMP   R4, R3
+	BLO   outside
+	CMP   R5, R3
+	BHS   outside
+	MOVD  uc_sp(R2), R4
+	FIND_CONTROL(R4, R5)
+	MOVWU control_ticks(R5), R6
+	ADD   R12, R6
+	MOVW  R6, control_ticks(R5)
+	CMPW  $SIGSTKFLT, R0
+	BEQ   preempt
+	CMPW  $SIGURG, R0
+	BEQ   preempt
+	CMP   $0, R13
+	BLE   forward               // sent by a process, not caused by the guest
+	MOVD  si_addr(R1), R4
+	MOVD  ZR, R11
+
+fault:
+	MOVD R3, control_faultPC(R5)
+	MOVD R4, control_faultAddress(R5)
+	MOVD R5, uc_x16(R2)
+	MOVD $onFault<>(SB), R3
+	MOVD R3, uc_pc(R2)
+	JMP  handled
+
+outside:
+	CBZ   R12, handled
+	MOVD  si_value(R1), R3
+	MOVWU (R3), R4
+	ADD   R12, R4
+	MOVW  R4, (R3)
+	RET
+
+preempt:
+	ROOM(R4, R5, R6)
+	CMP   $const_stackMargin, R6
+	BLT   fault
+	MOVD  uc_lr(R2), R6
+	STP.W (R6, R3), -16(R4)
+	MOVD  $onPreempt<>(SB), R3
+	STP   (R4, R3), uc_sp(R2)
+
+	// Go's handler must see SIGURG too: it acknowledges the signal, or the
+	// scheduler never sends another.
+handled:
+	CBZ R11, done
+
+forward:
+	MOVWU R0, R3
+	MOVD  $·previousHandlers(SB), R16
+	MOVD  (R16)(R3<<3), R16
+	CBZ   R16, done
+	JMP   (R16)
+
+done:
+	RET
+
+// func currentM() *[16]uint64
+TEXT ·currentM(SB), NOSPLIT, $0-8
+	MOVD g_m(g), R0
+	MOVD R0, ret+0(FP)
+	RET
+
+// func signalHandler() uintptr
+TEXT ·signalHandler(SB), NOSPLIT, $0-8
+	MOVD $handler<>(SB), R0
+	MOVD R0, ret+0(FP)
+	RET
+
+// func hostEntries() (general, withIntegers uintptr)
+TEXT ·hostEntries(SB), NOSPLIT, $0-16
+	MOVD $toGo<>(SB), R0
+	MOVD R0, general+0(FP)
+	MOVD $toGoWithIntegers<>(SB), R0
+	MOVD R0, withIntegers+8(FP)
+	RET
