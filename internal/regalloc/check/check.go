@@ -188,7 +188,7 @@ func (c *checker) reach(e ir.Edge) {
 		arg := c.IR.Args(phi)[e.Index]
 		fed[arg] = append(fed[arg], phi)
 	}
-	c.markLiveIn(e.Block)
+	c.markOnly(c.liveIn[e.Block.ID])
 	var facts []fact
 	for f := range c.now.facts {
 		if c.isMarked(f.value) || c.isConstant(f.value) {
@@ -204,12 +204,17 @@ func (c *checker) reach(e ir.Edge) {
 // meet drops the facts of a block that the edge e does not bring.
 func (c *checker) meet(e ir.Edge) {
 	to := &c.entries[e.Block.ID]
-	before := len(to.facts)
+	before, marked := len(to.facts), mach.Loc(0)
 	to.facts = slices.DeleteFunc(to.facts, func(f fact) bool {
+		// Facts come location by location, and one may hold hundreds of equal phis.
+		if f.loc != marked {
+			marked = f.loc
+			c.markOnly(c.now.cell(f.loc).values)
+		}
 		if c.home[f.value] == e.Block {
 			f.value = c.IR.Args(f.value)[e.Index]
 		}
-		return !c.now.holds(f.loc, f.value)
+		return !c.isMarked(f.value)
 	})
 	to.changed = to.changed || len(to.facts) != before
 }

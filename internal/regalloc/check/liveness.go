@@ -14,7 +14,7 @@ type liveness struct {
 	home   []*ir.Block  // by value: the block that defines it
 	liveIn [][]ir.Value // by block, without its own phis
 
-	// The values whose mark is stamp make up a set: those live into a block or,
+	// The values whose mark is stamp make up a set: those given to markOnly or,
 	// if scanned is not nil, those with a use in or after that block.
 	mark    []uint32
 	stamp   uint32
@@ -66,9 +66,9 @@ func (c *checker) findLiveness() error {
 	return nil
 }
 
-func (l *liveness) markLiveIn(b *ir.Block) {
+func (l *liveness) markOnly(values []ir.Value) {
 	l.stamp, l.scanned = l.stamp+1, nil
-	for _, v := range l.liveIn[b.ID] {
+	for _, v := range values {
 		l.mark[v] = l.stamp
 	}
 }
