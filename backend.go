@@ -11,7 +11,6 @@ import (
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/translate"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // Backends returns the backends that can run here, fastest first.
@@ -29,13 +28,6 @@ func (e *Engine) newMachine(s *store.Store) store.Machine {
 	return interp.NewMachine(s)
 }
 
-func scalarEntry(f *store.FuncName) scalarFunc {
-	if entry := native.NewEntry(f); entry != nil {
-		return entry
-	}
-	return f
-}
-
 func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Code, error) {
 	if e.config.Backend != Native {
 		return interp.Compile(m, e.semantics()), nil
@@ -43,7 +35,7 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 	options := compile.Options{Target: native.Target, Check: e.config.CheckCompiler, Semantics: e.semantics()}
 	if e.config.Lazy {
 		// Where the system forbids adding to code that is running, do without.
-		if code, err := native.LoadLazily(compile.NewLazy(m, options), m.Imported[wasm.ExternFunc]); err == nil {
+		if code, err := native.LoadLazily(compile.NewLazy(m, options), e.nativeModule(m)); err == nil {
 			return code, nil
 		}
 	}
@@ -51,7 +43,7 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 	if err != nil {
 		return nil, err
 	}
-	return native.Load(compiled, m.Imported[wasm.ExternFunc])
+	return native.Load(compiled, e.nativeModule(m))
 }
 
 // hidesTable reports whether m's code calls through tables of its own, in place of table 0.
@@ -94,7 +86,7 @@ func (e *Engine) loadCode(m *validate.Module, saved []byte) (store.Code, error) 
 	if err := compiled.UnmarshalBinary(saved); err != nil {
 		return nil, err
 	}
-	return native.Load(&compiled, m.Imported[wasm.ExternFunc])
+	return native.Load(&compiled, e.nativeModule(m))
 }
 
 // Wait returns once all that [Config.Lazy] left to the background is done: every

@@ -51,6 +51,9 @@ type Config struct {
 	// compiled in the background, and at once when they are first called, which
 	// suits a program that runs a large module once. See [Module.Wait].
 	Lazy bool
+	// PerfMap lists all native code in /tmp/perf-PID.map, from which Linux perf takes the
+	// names of guest functions. The file stays after the process, and no code is freed.
+	PerfMap bool
 	// CacheDir, if set, is a folder in which Compile keeps native code and looks
 	// for it. Any number of engines and processes may share it, and it may be
 	// deleted at any time. Whoever can write to it can run code in this process.
@@ -81,6 +84,9 @@ func NewEngine(config Config) (*Engine, error) {
 	}
 	if config.MaxInstances < 0 {
 		return nil, fmt.Errorf("a limit of %d instances is negative", config.MaxInstances)
+	}
+	if err := config.openPerfMap(); err != nil {
+		return nil, err
 	}
 	if config.CacheLimit = cmp.Or(config.CacheLimit, DefaultCacheLimit); config.CacheLimit < 0 {
 		return nil, fmt.Errorf("a cache limit of %d bytes is negative", config.CacheLimit)

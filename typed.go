@@ -1,11 +1,11 @@
 package tamarack
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/native"
 )
 
 // A Number is a Go type that stands for i32, i64, f32 or f64 in a typed function.
@@ -26,13 +26,8 @@ func numberType[T Number]() ValType {
 	}
 }
 
-// A scalarFunc is a function of numbers, called as store.FuncName.CallScalars is.
-type scalarFunc interface {
-	CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error)
-}
-
 // typedFunc returns an exported function that has the given signature.
-func (in *Instance) typedFunc(name string, params, results []ValType) (scalarFunc, error) {
+func (in *Instance) typedFunc(name string, params, results []ValType) (*native.Entry, error) {
 	f, err := in.Func(name)
 	if err != nil {
 		return nil, err
@@ -40,5 +35,5 @@ func (in *Instance) typedFunc(name string, params, results []ValType) (scalarFun
 	if !slices.Equal(valTypes(f.def.Params), params) || !slices.Equal(valTypes(f.def.Results), results) {
 		return nil, fmt.Errorf("function %q has the type %v, not %v", name, f.def, FuncType(params, results))
 	}
-	return scalarEntry(&f.name), nil
+	return native.NewEntry(&f.name), nil
 }

@@ -18,6 +18,15 @@ type Code struct {
 	imported uint32 // functions
 }
 
+// A Module is what loading needs to know of the module that code comes from.
+type Module struct {
+	Imported uint32 // functions
+	Defined  int
+	// PerfName, if set, names a function for Linux perf. The code is then never freed,
+	// since perf's map cannot give an address a second name.
+	PerfName func(function uint32) string
+}
+
 // A segment is a run of code with its tables.
 type segment struct {
 	object object.Module
@@ -33,19 +42,18 @@ func (s *segment) address(function int) uintptr {
 	return s.start + uintptr(s.object.Funcs[function].Start)
 }
 
-// Load makes the code of m executable, and keeps no reference to its bytes. Its
-// module imports that many functions.
-func Load(m *object.Module, importedFuncs uint32) (*Code, error) {
-	s, err := loadSegment(m)
+// Load makes the code of m executable, and keeps no reference to its bytes.
+func Load(m *object.Module, from Module) (*Code, error) {
+	s, err := loadSegment(m, from)
 	if err != nil {
 		return nil, err
 	}
-	c := &Code{imported: importedFuncs}
+	c := &Code{imported: from.Imported}
 	c.whole.Store(s)
 	return c, nil
 }
 
-func loadSegment(m *object.Module) (*segment, error) {
+func loadSegment(m *object.Module, from Module) (*segment, error) {
 	s := &segment{object: *m}
 	s.object.Code, s.object.Events = nil, bytes.Clone(m.Events)
 	if len(m.Code) == 0 {
@@ -56,7 +64,9 @@ func loadSegment(m *object.Module) (*segment, error) {
 		return nil, fmt.Errorf("cannot make %d bytes of code executable: %w", len(m.Code), err)
 	}
 	s.object.Code, s.start = installed, addressOf(installed)
-	runtime.AddCleanup(s, uninstall, installed)
+	if from.describe(s); from.PerfName == nil {
+		runtime.AddCleanup(s, uninstall, installed)
+	}
 	return s, nil
 }
 

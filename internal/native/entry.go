@@ -21,18 +21,15 @@ type Entry struct {
 	scalarPassing
 }
 
-// NewEntry returns nil if f's store does not run native code.
+// NewEntry takes a function of any store, whether or not that runs native code.
 func NewEntry(f *store.FuncName) *Entry {
-	m, ok := f.Instance.Store.Machine.(*Machine)
-	if !ok {
-		return nil
-	}
-	return &Entry{name: f, machine: m, store: m.store}
+	m, _ := f.Instance.Store.Machine.(*Machine)
+	return &Entry{name: f, machine: m, store: f.Instance.Store}
 }
 
 // CallScalars is store.FuncName.CallScalars.
-func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (result uint64, err error) {
-	if !e.store.TryEnter() {
+func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
+	if e.machine == nil || !e.store.TryEnter() {
 		return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 	}
 	c := e.control
@@ -47,7 +44,17 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	}
 	e.caller.SetContext(ctx)
 	e.machine.depth = 1
-	defer e.leave()
+	defer func() {
+		if e.caller.InHost() {
+			e.abandon(recover())
+			return
+		}
+		m := e.machine
+		if m.depth = 0; m.stopWaiting != nil {
+			m.disarm()
+		}
+		e.store.LeaveOutermost()
+	}()
 	if err := ctx.Err(); err != nil {
 		return 0, &store.Stopped{Err: err}
 	}
@@ -57,19 +64,6 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 		}
 	}
 	return *c.at(e.result), nil
-}
-
-// leave must be deferred. It is Machine.leave, and leaves the store too.
-func (e *Entry) leave() {
-	m := e.machine
-	if e.caller.InHost() {
-		e.abandon(recover())
-		return
-	}
-	if m.depth = 0; m.stopWaiting != nil {
-		m.disarm()
-	}
-	m.store.LeaveOutermost()
 }
 
 func (e *Entry) abandon(panicked any) {

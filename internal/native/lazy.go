@@ -22,11 +22,11 @@ import (
 // code is ever patched. Once the background has compiled and linked the whole
 // module, every slot leads into that, and calls do not leave it again.
 type lazy struct {
-	plan     *object.Plan
-	imported uint32
-	memory   *appendOnly
-	slots    []atomic.Uintptr // by defined function
-	stubs    *segment
+	plan   *object.Plan
+	from   Module
+	memory *appendOnly
+	slots  []atomic.Uintptr // by defined function
+	stubs  *segment
 
 	start    func() // starts the background, once
 	finished chan struct{}
@@ -41,7 +41,7 @@ type lazy struct {
 
 // LoadLazily returns code that compiler produces as it is called for, and in the
 // background for as long as the code is reachable.
-func LoadLazily(compiler object.Compiler, importedFuncs uint32) (*Code, error) {
+func LoadLazily(compiler object.Compiler, from Module) (*Code, error) {
 	plan, err := compiler.Plan()
 	if err != nil {
 		return nil, err
@@ -55,17 +55,21 @@ func LoadLazily(compiler object.Compiler, importedFuncs uint32) (*Code, error) {
 		return nil, err
 	}
 	l := &lazy{
-		plan: plan, imported: importedFuncs, memory: memory, compiler: compiler, finished: make(chan struct{}),
+		plan: plan, from: from, memory: memory, compiler: compiler, finished: make(chan struct{}),
 		slots:  unsafe.Slice((*atomic.Uintptr)(unsafe.Pointer(unsafe.SliceData(memory.data))), plan.Funcs),
 		placed: make([]uint32, plan.Funcs),
 	}
 	l.stubs = l.add(plan.Stubs, plan.Funcs) // past the definitions, as helpers are
 	for i := range l.slots {
-		l.slots[i].Store(l.stubs.start + uintptr(plan.Request(importedFuncs+uint32(i))))
+		l.slots[i].Store(l.stubs.start + uintptr(plan.Request(from.Imported+uint32(i))))
 	}
-	runtime.AddCleanup(l, (*appendOnly).free, memory)
+	release := (*appendOnly).free
+	if from.PerfName != nil {
+		release = (*appendOnly).seal
+	}
+	runtime.AddCleanup(l, release, memory)
 
-	c := &Code{lazy: l, imported: importedFuncs}
+	c := &Code{lazy: l, imported: from.Imported}
 	ctx, cancel := context.WithCancel(context.Background())
 	runtime.AddCleanup(c, func(cancel context.CancelFunc) { cancel() }, cancel)
 	owner := weak.Make(c)
@@ -96,6 +100,7 @@ func (l *lazy) add(m *object.Module, first int) *segment {
 	s := &segment{object: *m, first: first}
 	s.object.Code = l.memory.code[l.used:][:len(m.Code)]
 	s.start = addressOf(s.object.Code)
+	l.from.describe(s)
 	l.segments = append(l.segments, s)
 	l.used += uint32(len(m.Code))
 	return s
@@ -106,7 +111,7 @@ func (l *lazy) finish(ctx context.Context, compiler object.Compiler, owner weak.
 	var whole *segment
 	linked, err := compiler.Finish(ctx)
 	if err == nil {
-		whole, err = loadSegment(linked)
+		whole, err = loadSegment(linked, l.from)
 	}
 	c := owner.Value()
 	if l.err = err; err != nil || c == nil {
@@ -131,7 +136,7 @@ func (l *lazy) materialize(ctx context.Context, closed <-chan struct{}, function
 	if errors.Is(err, errNoRoom) {
 		err = l.wait(ctx, closed)
 	}
-	return l.slots[function-l.imported].Load(), err
+	return l.slots[function-l.from.Imported].Load(), err
 }
 
 func (l *lazy) place(function uint32) error {
@@ -146,7 +151,7 @@ func (l *lazy) place(function uint32) error {
 	}
 	l.Lock()
 	defer l.Unlock()
-	i := function - l.imported
+	i := function - l.from.Imported
 	if l.compiler == nil || l.placed[i] != 0 {
 		return nil
 	}

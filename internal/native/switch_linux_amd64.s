@@ -89,16 +89,12 @@
 	VMOVUPS X7, (control_vectors+112)(c)
 
 // func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
-TEXT ·enter(SB), NOSPLIT, $8-25
-	NO_LOCAL_POINTERS
+TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-25
 	MOVQ    c+0(FP), BX
 	MOVQ    record+8(FP), AX
 	MOVQ    sp+16(FP), R10
 	MOVBLZX vectors+24(FP), R12
-	CALL    toGuest<>(SB)
-	RET
 
-TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  BP, control_goBP(BX)
 	CHECK_THREAD(BX, CX, DX)
 	JNE   refuse
@@ -108,8 +104,7 @@ TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  record_code(AX), R11
 	LOAD_INTEGERS(BX)
 	TESTL R12, R12
-	JEQ   call
-	LOAD_VECTORS(BX)
+	JNE   load
 
 call:
 	MOVQ  R10, SP
@@ -117,10 +112,15 @@ call:
 	TO_GO_STACK(BX)
 	STORE_INTEGERS(BX)
 	TESTL R12, R12
-	JEQ   done
-	STORE_VECTORS(BX)
+	JNE   store
+	RET
 
-done:
+load:
+	LOAD_VECTORS(BX)
+	JMP call
+
+store:
+	STORE_VECTORS(BX)
 	RET
 
 refuse:
@@ -128,7 +128,8 @@ refuse:
 	MOVQ $const_refused, control_state(BX)
 	RET
 
-// SUSPEND needs the guest's BX in X15. On Go's stack, callGo looks as if enter had called it.
+// SUSPEND needs the guest's BX in X15. On Go's stack, callGo takes the
+// place of enter, whose return address is on top.
 #define SUSPEND \
 	MOVQ  AX, control_request(BX)  \
 	STORE_INTEGERS(BX)             \
@@ -170,7 +171,7 @@ TEXT ·callGo(SB), NOSPLIT, $16-0
 	MOVQ 8(SP), AX
 	RET  backToGuest<>(SB)
 
-// Returns to the guest or, if that was stopped, to enter.
+// Returns to the guest or, if that was stopped, to the caller of enter.
 TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ control_state(AX), $const_running
 	JNE  leave

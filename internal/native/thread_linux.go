@@ -20,7 +20,7 @@ import (
 type thread struct {
 	key   uint64
 	id    int
-	timer int32
+	timer timer
 	err   error // why it has no timer
 	// ticks counts the periods that have ended outside guest code.
 	ticks atomic.Uint32
@@ -53,7 +53,7 @@ func currentThread() *thread {
 	}
 	forgetEndedThreads()
 	t := &thread{key: key, id: unix.Gettid()}
-	t.err = t.startTimer()
+	t.timer, t.err = t.newTimer(unix.CLOCK_THREAD_CPUTIME_ID, TickPeriod)
 	monitor.threads[key] = t
 	return t
 }
@@ -65,7 +65,7 @@ func forgetEndedThreads() {
 			continue
 		}
 		if delete(monitor.threads, key); t.err == nil {
-			_, _, _ = unix.RawSyscall(unix.SYS_TIMER_DELETE, uintptr(t.timer), 0, 0) // it exists
+			t.timer.delete()
 		}
 	}
 }
@@ -81,20 +81,25 @@ type sigevent struct {
 	_                      [11]int32
 }
 
-func (t *thread) startTimer() error {
+// A timer is the kernel's name for one.
+type timer int32
+
+// newTimer has the thread signalled at each period of a clock.
+func (t *thread) newTimer(clock uintptr, period time.Duration) (id timer, err error) {
 	const toThread = 4 // SIGEV_THREAD_ID
 	event := sigevent{value: &t.ticks, signal: int32(interruptSignal), notify: toThread, thread: int32(t.id)}
-	_, _, errno := unix.RawSyscall(unix.SYS_TIMER_CREATE, unix.CLOCK_THREAD_CPUTIME_ID, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&t.timer)))
-	if errno != 0 {
-		return os.NewSyscallError("timer_create", errno)
+	if _, _, errno := unix.RawSyscall(unix.SYS_TIMER_CREATE, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&id))); errno != 0 {
+		return 0, os.NewSyscallError("timer_create", errno)
 	}
-	period := unix.NsecToTimespec(int64(TickPeriod))
-	setting := unix.ItimerSpec{Interval: period, Value: period}
-	if _, _, errno = unix.RawSyscall6(unix.SYS_TIMER_SETTIME, uintptr(t.timer), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0); errno != 0 {
-		return os.NewSyscallError("timer_settime", errno)
+	setting := unix.ItimerSpec{Interval: unix.NsecToTimespec(int64(period)), Value: unix.NsecToTimespec(int64(period))}
+	if _, _, errno := unix.RawSyscall6(unix.SYS_TIMER_SETTIME, uintptr(id), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0); errno != 0 {
+		id.delete()
+		return 0, os.NewSyscallError("timer_settime", errno)
 	}
-	return nil
+	return id, nil
 }
+
+func (id timer) delete() { _, _, _ = unix.RawSyscall(unix.SYS_TIMER_DELETE, uintptr(id), 0, 0) } // it exists
 
 // alarm serves pause. Go's own timers round up to a millisecond in an idle process,
 // and follow a false clock if the monitor was started under testing/synctest.

@@ -82,6 +82,8 @@ func (c *Caller) Finish() {
 
 // revoke waits for any goroutine that has entered with the lease, and leaves it
 // locked for good.
+//
+//go:noinline
 func (c *Caller) revoke() {
 	c.lent.inUse.Lock()
 	c.lent = nil

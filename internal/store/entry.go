@@ -100,6 +100,7 @@ func (s *Store) Close() {
 	}
 }
 
+//go:noinline
 func (s *Store) freeIfIdle() {
 	if s.state.CompareAndSwap(idle, freed) {
 		s.free()

@@ -1,0 +1,34 @@
+//go:build amd64 || arm64
+
+package native
+
+import (
+	"runtime"
+	"testing"
+	"time"
+)
+
+// Storm ties the test to its thread, and has the kernel interrupt that at a short
+// period until the test ends, which needs no second processor.
+func Storm(t *testing.T, period time.Duration) {
+	const monotonicClock = 1
+	runtime.LockOSThread()
+	if err := CheckTicks(); err != nil {
+		t.Skip("skipped:", err)
+	}
+	id, err := lockedThread().newTimer(monotonicClock, period)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(id.delete)
+}
+
+// FreeCodeSpace returns the bytes of address space that code can still take.
+func FreeCodeSpace(*testing.T) (bytes int) {
+	arena.Lock()
+	defer arena.Unlock()
+	for _, e := range arena.free {
+		bytes += e.end - e.start
+	}
+	return bytes
+}
