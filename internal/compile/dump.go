@@ -23,10 +23,14 @@ type Stage uint8
 const (
 	StageIR Stage = iota // as the back end gets it
 	StageAsm
+	StageStackMaps
 )
 
 // Dump prints every function of m at a stage.
 func Dump(ctx context.Context, w io.Writer, m *validate.Module, stage Stage, options Options) error {
+	if stage == StageStackMaps {
+		return dumpStackMaps(ctx, w, m, options)
+	}
 	out, names, passes := bufio.NewWriter(w), symbolNames(binary.FuncNames(m.Module)), pipeline
 	if stage == StageIR {
 		passes = pipeline[:firstOfBackEnd]

@@ -123,7 +123,7 @@ func (p *printer) immediates(inst *ir.Inst) {
 		aux = ir.Op(inst.Aux).String()
 	}
 	if source := p.f.Source; source != nil && inst.Op.NamesSymbol() && uint64(inst.Aux) < uint64(len(source.Module.Symbols)) {
-		aux = symbolName(source.Module.Symbols[inst.Aux].Name)
+		aux = SymbolName(source.Module.Symbols[inst.Aux].Name)
 	}
 	switch inst.Op {
 	case ir.StackSlot:

@@ -228,7 +228,7 @@ func (p *printer) declaration(m *ir.Module, s *ir.Symbol) {
 	if s.ReadOnly {
 		p.write("const ")
 	}
-	p.write(keywords[s.Kind] + " " + symbolName(s.Name))
+	p.write(keywords[s.Kind] + " " + SymbolName(s.Name))
 	switch defined := s.Linkage != ir.Imported; {
 	case s.Kind == ir.GlobalSymbol:
 		if p.write(": " + s.Type.String()); defined {
@@ -273,7 +273,7 @@ func (p *printer) items(m *ir.Module, items []ir.Item) {
 		case ir.NumberItem:
 			p.literal(item.Shape, item.Bits, bare)
 		case ir.AddressItem:
-			if p.write("address " + symbolName(m.Symbols[item.Symbol].Name)); item.Bits[0] != 0 {
+			if p.write("address " + SymbolName(m.Symbols[item.Symbol].Name)); item.Bits[0] != 0 {
 				p.printf(" %+d", int64(item.Bits[0]))
 			}
 		}

@@ -126,7 +126,7 @@ func (p *printer) function() string {
 func (p *printer) header() (named int) {
 	name := p.f.Name
 	if name != "" {
-		name = symbolName(name)
+		name = SymbolName(name)
 	}
 	p.write("func " + name + "(")
 	var leading []ir.Value

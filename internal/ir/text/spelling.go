@@ -120,8 +120,8 @@ func isWord(name string) bool {
 	})
 }
 
-// symbolName returns name as it is written.
-func symbolName(name string) string {
+// SymbolName returns name as it is written.
+func SymbolName(name string) string {
 	if isWord(name) {
 		return name
 	}

@@ -1,0 +1,65 @@
+package build
+
+import (
+	"debug/elf"
+
+	"github.com/tamarack/tamarack/internal/backend/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// A Machine is a processor, as ELF and C see it.
+type Machine struct {
+	*codegen.Target
+	C *mach.Convention
+
+	id       elf.Machine
+	padding  byte   // between functions
+	absolute uint32 // the type of relocation for an address in data
+	// relocate returns what a linker must do to the instructions that end at an
+	// offset, and may change them for that.
+	relocate func(code []byte, end uint64, use use) []relocation
+}
+
+// A use is a way in which code refers to a symbol.
+type use uint8
+
+const (
+	called use = iota
+	// The address of a symbol that is in this object for sure, of one that may be
+	// in a shared library, and of a thread's variable from the thread pointer.
+	nearAddress
+	farAddress
+	threadOffset
+)
+
+func useOf(r object.Reloc, local, threadLocal bool) use {
+	switch {
+	case r.Kind == object.RelocCall:
+		return called
+	case threadLocal:
+		return threadOffset
+	case local:
+		return nearAddress
+	}
+	return farAddress
+}
+
+// AMD64 is x86-64 under the System V ABI.
+var AMD64 = &Machine{
+	Target: amd64.Target, C: &amd64.SystemV,
+	id: elf.EM_X86_64, padding: 0xcc, absolute: uint32(elf.R_X86_64_64), relocate: relocateAMD64,
+}
+
+func relocateAMD64(code []byte, end uint64, use use) []relocation {
+	const displacement, opcodeFromEnd, mov = 4, 6, 0x8b
+	if use == farAddress || use == threadOffset {
+		code[end-opcodeFromEnd] = mov // in place of lea: the linker's table holds the value
+	}
+	typ := [...]elf.R_X86_64{
+		called: elf.R_X86_64_PLT32, nearAddress: elf.R_X86_64_PC32,
+		farAddress: elf.R_X86_64_REX_GOTPCRELX, threadOffset: elf.R_X86_64_GOTTPOFF,
+	}[use]
+	return []relocation{{offset: end - displacement, typ: uint32(typ), addend: -displacement}}
+}

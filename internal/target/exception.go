@@ -1,0 +1,284 @@
+package target
+
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// In a native object nothing unwinds. A function throws by filling its thread's
+// pending exception and returning zeros, and each call that may throw is followed
+// by a test of that. A handler takes the exception out, as so many SSA values,
+// which keeps its references traced and lets any number of exceptions be held.
+
+// The words of an exception: the address of its tag, which is zero for none, then
+// the references of its payload, then the rest.
+const (
+	firstRef    = 1
+	firstNumber = firstRef + maxPayloadRefs
+	numWords    = firstNumber + maxPayloadWords
+
+	maxPayloadRefs  = 2
+	maxPayloadWords = 6
+
+	// PendingSize is the size of a pending exception in bytes.
+	PendingSize = 8 * numWords
+)
+
+type exception [numWords]ir.Value
+
+func wordType(i int) ir.Type {
+	if i >= firstRef && i < firstNumber {
+		return ir.Ref
+	}
+	return ir.I64
+}
+
+// payloadWords returns the first word of each value of a payload, and whether all fit.
+func payloadWords(payload []ir.Type) (words []int, fits bool) {
+	ref, number := firstRef, firstNumber
+	for _, t := range payload {
+		if t == ir.Ref {
+			words, ref = append(words, ref), ref+1
+		} else if words, number = append(words, number), number+1; t == ir.V128 {
+			number++
+		}
+	}
+	return words, ref <= firstNumber && number <= numWords
+}
+
+// MayThrow returns Native.Throws for m. Whatever cannot be seen may throw.
+func MayThrow(m *ir.Module) []bool {
+	throws, callers, concerned := make([]bool, len(m.Symbols)), make([][]int, len(m.Symbols)), false
+	var work []int
+	for i, s := range m.Symbols {
+		concerned = concerned || s.Kind == ir.TagSymbol
+		if throws[i] = s.Func == nil; s.Func != nil {
+			for _, inst := range s.Func.Insts {
+				switch inst.Op {
+				case ir.Call, ir.ReturnCall:
+					callers[inst.Aux] = append(callers[inst.Aux], i)
+				case ir.CallAddress, ir.ReturnCallAddress, ir.Throw:
+					throws[i] = true
+				}
+				concerned = concerned || inst.Type == ir.Exn
+			}
+		}
+		if throws[i] {
+			work = append(work, i)
+		}
+	}
+	if !concerned {
+		return nil
+	}
+	for next := 0; next < len(work); next++ {
+		for _, caller := range callers[work[next]] {
+			if !throws[caller] {
+				throws[caller], work = true, append(work, caller)
+			}
+		}
+	}
+	return throws
+}
+
+type exceptionLowerer struct {
+	*Native
+	*rewriter
+	exceptions map[ir.Value]*exception
+	outermost  bool // there is no caller to throw to
+	unchecked  bool // the last call may have thrown
+	propagate  *ir.Block
+}
+
+// LowerExceptions leaves nothing of type Exn. An exception that leaves the outermost
+// function traps. It follows ResolvePointers.
+func (n *Native) LowerExceptions(f *ir.Func, outermost bool) {
+	if n.Throws == nil {
+		return
+	}
+	l := exceptionLowerer{Native: n, rewriter: newRewriter(f), exceptions: map[ir.Value]*exception{}, outermost: outermost}
+	l.walk(l.visit)
+	if l.propagate != nil {
+		l.proceed(l.propagate)
+		l.leave()
+	}
+	f.SetBlocks(l.order)
+	f.DropAliases()
+}
+
+func (l *exceptionLowerer) visit(v ir.Value, inst ir.Inst) {
+	if inst.Op != ir.Result && inst.Op != ir.Invoke {
+		l.check()
+	}
+	switch op := inst.Op; {
+	case inst.Type == ir.Exn:
+		l.define(v, inst)
+	case op == ir.ExnIs:
+		l.Replace(v, l.Binary(ir.Eq, l.wordsOf(inst.Args[0])[0], l.symbolAddress(inst.Aux)))
+	case op == ir.ExnGet:
+		l.Replace(v, l.payload(l.wordsOf(inst.Args[0]), inst))
+	case op == ir.Throw:
+		l.throw(l.wordsOf(inst.Args[0]))
+	case op == ir.Invoke:
+		none := l.Const(ir.I32, 1)
+		if l.unchecked {
+			none, l.unchecked = l.BinaryConst(ir.Eq, l.pendingTag(), 0), false
+		}
+		l.End(ir.Inst{Op: ir.Branch}, none)
+	case op.Has(ir.IsCall):
+		throws := !op.NamesSymbol() || l.Throws[inst.Aux]
+		if l.keep(v); !op.Has(ir.Terminator) {
+			l.unchecked = throws
+		} else if throws && l.outermost {
+			l.callAndReturn(v)
+		}
+	default:
+		l.keep(v)
+	}
+}
+
+// wordsOf returns the values that stand for an exception, which a phi may ask for
+// before they are defined.
+func (l *exceptionLowerer) wordsOf(x ir.Value) *exception {
+	words := l.exceptions[x]
+	if words == nil {
+		words = new(exception)
+		for i := range words {
+			if words[i] = l.Zero(wordType(i)); l.Inst(x).Op != ir.Const {
+				words[i] = l.Add(ir.Inst{Type: wordType(i)})
+			}
+		}
+		l.exceptions[x] = words
+	}
+	return words
+}
+
+func (l *exceptionLowerer) define(v ir.Value, inst ir.Inst) {
+	var words exception
+	switch args := slices.Clone(l.Args(v)); inst.Op {
+	case ir.ExnNew:
+		words = l.pack(inst.Aux, args)
+	case ir.Caught:
+		l.Block.Cold = true
+		pending := l.pending()
+		for i := range words {
+			words[i] = l.Load(wordType(i), ir.SpaceHeap, pending, uint64(8*i))
+		}
+		l.Store(ir.I64, ir.SpaceHeap, pending, 0, l.Zero(ir.I64))
+	default: // a phi or a select
+		for i := range words {
+			operands := slices.Clone(args)
+			for j, arg := range args {
+				if l.TypeOf(arg) == ir.Exn {
+					operands[j] = l.wordsOf(arg)[i]
+				}
+			}
+			words[i] = l.EmitList(ir.Inst{Op: inst.Op, Type: wordType(i)}, operands...)
+		}
+	}
+	for i, placeholder := range l.wordsOf(v) {
+		l.Replace(placeholder, words[i])
+	}
+}
+
+func (l *exceptionLowerer) pack(tag uint32, payload []ir.Value) (words exception) {
+	for i := range words {
+		words[i] = l.Zero(wordType(i))
+	}
+	words[0] = l.symbolAddress(tag)
+	places, _ := payloadWords(l.Module.Symbols[tag].Signature.Params)
+	for i, x := range payload {
+		switch at := places[i]; l.TypeOf(x) {
+		case ir.I32:
+			words[at] = l.Unary(ir.ExtendI32U, ir.I64, x)
+		case ir.F32:
+			words[at] = l.Unary(ir.ExtendI32U, ir.I64, l.Unary(ir.Reinterpret, ir.I32, x))
+		case ir.F64:
+			words[at] = l.Unary(ir.Reinterpret, ir.I64, x)
+		case ir.V128:
+			for lane := range 2 {
+				words[at+lane] = l.Emit(ir.Inst{Op: ir.ExtractLane, Type: ir.I64, Shape: ir.I64x2, Imm: uint64(lane), Args: [3]ir.Value{x}})
+			}
+		default:
+			words[at] = x
+		}
+	}
+	return words
+}
+
+func (l *exceptionLowerer) payload(words *exception, get ir.Inst) ir.Value {
+	l.TrapIf(l.Binary(ir.Ne, words[0], l.symbolAddress(get.Aux)), trap.CastFailure)
+	places, _ := payloadWords(l.Module.Symbols[get.Aux].Signature.Params)
+	at := places[get.Imm]
+	switch x := words[at]; get.Type {
+	case ir.I32:
+		return l.Unary(ir.WrapI64, ir.I32, x)
+	case ir.F32:
+		return l.Unary(ir.Reinterpret, ir.F32, l.Unary(ir.WrapI64, ir.I32, x))
+	case ir.F64:
+		return l.Unary(ir.Reinterpret, ir.F64, x)
+	case ir.V128:
+		low := l.Emit(ir.Inst{Op: ir.Splat, Type: ir.V128, Shape: ir.I64x2, Args: [3]ir.Value{x}})
+		return l.Emit(ir.Inst{Op: ir.ReplaceLane, Type: ir.V128, Shape: ir.I64x2, Imm: 1, Args: [3]ir.Value{low, words[at+1]}})
+	default:
+		return x
+	}
+}
+
+func (l *exceptionLowerer) pending() ir.Value {
+	return l.Binary(ir.Add, l.Emit(ir.Inst{Op: ir.ThreadPointer, Type: ir.I64}), l.symbolAddress(l.Pending))
+}
+
+func (l *exceptionLowerer) pendingTag() ir.Value { return l.Load(ir.I64, ir.SpaceHeap, l.pending(), 0) }
+
+// check passes on what the last call may have thrown.
+func (l *exceptionLowerer) check() {
+	if !l.unchecked {
+		return
+	}
+	if l.unchecked = false; l.propagate == nil {
+		l.propagate = l.NewBlock()
+		l.propagate.Cold = true
+	}
+	next := l.NewBlock()
+	l.Branch(l.BinaryConst(ir.Eq, l.pendingTag(), 0), next, l.propagate, ir.FirstLikely)
+	l.proceed(next)
+}
+
+func (l *exceptionLowerer) throw(words *exception) {
+	l.TrapIf(l.BinaryConst(ir.Eq, words[0], 0), trap.NullException)
+	pending := l.pending()
+	for i, word := range words {
+		l.Store(wordType(i), ir.SpaceHeap, pending, uint64(8*i), word)
+	}
+	l.leave()
+}
+
+func (l *exceptionLowerer) leave() {
+	if l.outermost {
+		l.Trap(trap.Unreachable)
+		return
+	}
+	var zeros []ir.Value
+	for _, t := range l.Signature.Results {
+		zeros = append(zeros, l.Zero(t))
+	}
+	l.End(ir.Inst{Op: ir.Return}, zeros...)
+}
+
+// callAndReturn turns a tail call into one after which there is room for a check.
+func (l *exceptionLowerer) callAndReturn(call ir.Value) {
+	if inst := l.Inst(call); inst.Op == ir.ReturnCall {
+		inst.Op = ir.Call
+	} else {
+		inst.Op = ir.CallAddress
+	}
+	var results []ir.Value
+	for i, t := range l.Signature.Results {
+		results = append(results, l.Result(call, i, t))
+	}
+	l.unchecked = true
+	l.check()
+	l.End(ir.Inst{Op: ir.Return}, results...)
+}

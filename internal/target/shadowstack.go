@@ -1,0 +1,192 @@
+package target
+
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// Wasm's own stack has no addresses, so stack memory is taken from a second stack
+// in linear memory, by clang's convention. It grows down from a global:
+//
+//	base pointer   -> what the global held on entry
+//	                  padding, if a slot is aligned beyond stackAlign
+//	                  the slots, the first highest
+//	frame pointer  ->
+//	                  what StackAlloc takes
+//	stack pointer  ->
+//
+// A function without calls may use redZone bytes without moving the global. A
+// function that throws leaves the global where it is, and a handler restores it.
+
+const redZone = 128
+
+// A shadowFrame is one function's part of the shadow stack.
+type shadowFrame struct {
+	*Wasm
+	*rewriter
+	offsets     map[ir.Value]uint64 // of the addresses in slots, from the frame pointer
+	size, align uint64
+	// tooLarge says that the slots exceed the address space.
+	needed, calls, dynamic, tooLarge bool
+
+	base, frame ir.Value
+	vars        ir.Variables
+	pointer     ir.Variable
+}
+
+// ShadowStack replaces the operations on stack memory. It follows Resolve, and
+// needs each value defined in an earlier block than its uses.
+func (w *Wasm) ShadowStack(f *ir.Func) {
+	s := shadowFrame{Wasm: w, rewriter: newRewriter(f), offsets: map[ir.Value]uint64{}, align: stackAlign}
+	if s.survey(); !s.needed {
+		return
+	}
+	s.vars.Reset(f)
+	s.pointer, s.enter = s.vars.Declare(w.Ptr), s.vars.Enter
+	s.walk(s.visit)
+	s.vars.Resolve()
+}
+
+func (s *shadowFrame) survey() {
+	limit := s.Ptr.Mask() - s.StackLimit - 4*ir.MaxAlign // leaves room for all rounding
+	for _, b := range s.Blocks {
+		for _, v := range b.Insts {
+			switch inst := s.Inst(v); inst.Op {
+			case ir.StackSlot:
+				if s.size > limit || inst.Imm > limit-s.size {
+					s.tooLarge = true
+				} else {
+					s.size, s.align = alignUp(s.size+inst.Imm, uint64(inst.Aux)), max(s.align, uint64(inst.Aux))
+				}
+				s.offsets[v], s.needed = s.size, true
+			case ir.StackAlloc, ir.StackRestore:
+				s.needed, s.dynamic = true, true
+			case ir.StackSave, ir.StackFrame, ir.Invoke:
+				s.needed = true
+			default:
+				s.calls = s.calls || inst.Op.Has(ir.IsCall) && !inst.Op.Has(ir.Terminator)
+			}
+		}
+	}
+	s.size = alignUp(s.size, s.align)
+	for v, fromTop := range s.offsets {
+		s.offsets[v] = s.size - fromTop
+	}
+}
+
+func (s *shadowFrame) inRedZone() bool { return !s.calls && s.size <= redZone }
+
+func (s *shadowFrame) visit(v ir.Value, inst ir.Inst) {
+	if s.base == ir.None && inst.Op != ir.Param {
+		s.prologue()
+	}
+	if slot, c := splitConstant(s.Func, v); c < maxOffset {
+		if offset, ok := s.offsets[slot]; ok {
+			s.offsets[v] = offset + c
+			s.Replace(v, s.BinaryConst(ir.Add, s.frame, offset+c)) // for phis
+			return
+		}
+	}
+	switch inst.Op {
+	case ir.StackFrame:
+		s.Replace(v, s.frame)
+	case ir.StackSave:
+		s.Replace(v, s.vars.Get(s.pointer))
+	case ir.StackRestore:
+		if s.vars.Set(s.pointer, inst.Args[0]); !s.movesAgain() {
+			s.publish(inst.Args[0])
+		}
+	case ir.StackAlloc:
+		s.Replace(v, s.allocate(inst.Args[0], uint64(inst.Aux)))
+	case ir.Caught:
+		s.keep(v)
+		s.publish(s.vars.Get(s.pointer))
+	case ir.Phi:
+		s.keep(v)
+	default:
+		if inst.Op == ir.Return || inst.Op.Has(ir.Terminator) && inst.Op.Has(ir.IsCall) {
+			s.epilogue()
+		}
+		s.addressSlots(v)
+		s.keep(v)
+	}
+}
+
+// addressSlots has v reach each slot that it names from the frame pointer, so
+// that no local holds a slot's address for long.
+func (s *shadowFrame) addressSlots(v ir.Value) {
+	if access := s.Inst(v); isAccess(access.Op) {
+		if offset, ok := s.offsets[access.Args[0]]; ok && offset < maxOffset && access.Imm < maxOffset {
+			access.Args[0], access.Imm = s.frame, offset+access.Imm
+		}
+	}
+	for i, arg := range slices.Clone(s.Args(v)) {
+		if offset, ok := s.offsets[arg]; ok {
+			address := s.BinaryConst(ir.Add, s.frame, offset)
+			s.Args(v)[i] = address
+		}
+	}
+}
+
+func (s *shadowFrame) prologue() {
+	s.base = s.Emit(ir.Inst{Op: ir.GlobalGet, Type: s.Ptr, Aux: s.StackPointer})
+	// The unused memory below the limit has room for a red zone, however aligned.
+	if s.tooLarge {
+		s.TrapIf(s.Const(ir.I32, 1), trap.StackExhausted)
+	} else if s.StackLimit != 0 && s.moves() && !s.inRedZone() {
+		s.TrapIf(s.BinaryConst(ir.LtU, s.base, s.StackLimit+s.size+s.align-stackAlign), trap.StackExhausted)
+	}
+	s.frame = s.BinaryConst(ir.Sub, s.base, s.size)
+	if s.align > stackAlign {
+		s.frame = s.BinaryConst(ir.And, s.frame, -s.align)
+	}
+	if s.vars.Set(s.pointer, s.frame); s.moves() {
+		s.publish(s.frame)
+	}
+}
+
+// moves reports whether the prologue changes the stack pointer.
+func (s *shadowFrame) moves() bool { return s.size > 0 || s.align > stackAlign }
+
+func (s *shadowFrame) epilogue() {
+	switch {
+	case s.inRedZone(), !s.moves() && !s.dynamic:
+	case s.align > stackAlign:
+		s.publish(s.base)
+	default:
+		s.publish(s.BinaryConst(ir.Add, s.frame, s.size))
+	}
+}
+
+func (s *shadowFrame) allocate(size ir.Value, align uint64) ir.Value {
+	old := s.vars.Get(s.pointer)
+	address := s.BinaryConst(ir.And, s.Binary(ir.Sub, old, size), -max(align, stackAlign))
+	if s.StackLimit != 0 {
+		wraps := s.Binary(ir.GtU, size, old)
+		s.TrapIf(s.Binary(ir.Or, wraps, s.BinaryConst(ir.LtU, address, s.StackLimit)), trap.StackExhausted)
+	}
+	s.vars.Set(s.pointer, address)
+	s.publish(address)
+	return address
+}
+
+// movesAgain reports whether the block sets the global anew before any call.
+func (s *shadowFrame) movesAgain() bool {
+	for _, v := range s.rest {
+		if op := s.Inst(v).Op; op == ir.StackAlloc || op == ir.StackRestore || op == ir.Return {
+			return true
+		} else if op.Has(ir.IsCall) {
+			break
+		}
+	}
+	return false
+}
+
+// publish sets the global, unless nobody could see that.
+func (s *shadowFrame) publish(pointer ir.Value) {
+	if !s.inRedZone() {
+		s.Emit(ir.Inst{Op: ir.GlobalSet, Aux: s.StackPointer, Args: [3]ir.Value{pointer}})
+	}
+}

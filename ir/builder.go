@@ -1,0 +1,247 @@
+package ir
+
+import (
+	"fmt"
+	"slices"
+
+	core "github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/typing"
+	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// A Builder defines one function, by appending instructions to its current block.
+// Blocks may be filled in any order, and left and entered again. Each must end with
+// one terminator: Jump, Branch, Switch, Return, Trap, Throw or a tail call.
+//
+// After a misuse its methods do nothing, and return zero Values.
+type Builder struct {
+	module  *Module
+	code    core.Builder
+	vars    core.Variables
+	names   []string // of the variables
+	params  []Value
+	slots   []core.Value
+	blocks  []*block
+	current *block
+
+	handler    *block
+	annotation *annotation // for the next call
+	finished   bool
+}
+
+// A Value is the result of an instruction, or a constant. It may be used in the
+// blocks that can be reached only through its own; use a [Var] for the rest.
+type Value struct {
+	builder *Builder
+	id      core.Value
+}
+
+// Type returns v's type.
+func (v Value) Type() Type {
+	if v.builder == nil {
+		return 0
+	}
+	return Type(v.builder.code.TypeOf(v.id))
+}
+
+// Build starts the definition of f, in its entry block.
+func (f Func) Build() *Builder {
+	s := f.core()
+	if f.module == nil || s.Func != nil || s.Linkage == core.Imported {
+		f.fail("it is imported, or has been built before")
+		return new(Builder)
+	}
+	b := &Builder{module: f.module}
+	b.code.Func = f.module.inner.Define(s)
+	b.vars.Reset(b.code.Func)
+	b.Enter(b.adopt(b.code.Entry(), "entry"))
+	b.code.Block = b.code.Entry()
+	for i, t := range s.Signature.Params {
+		b.params = append(b.params, Value{b, b.code.Emit(core.Inst{Op: core.Param, Type: t, Imm: uint64(i)})})
+	}
+	f.module.builders = append(f.module.builders, b)
+	return b
+}
+
+// ok reports whether building goes on.
+func (b *Builder) ok(method string) bool {
+	if b.module == nil {
+		return false
+	}
+	if b.finished {
+		b.fail(method, "the function was finished when its module was verified, printed or compiled")
+	}
+	return b.module.misuse == nil
+}
+
+// open reports whether an instruction can be appended.
+func (b *Builder) open(method string) bool {
+	if b.ok(method) && b.code.Block == nil {
+		b.fail(method, "the block already has its terminator")
+	}
+	return b.ok(method)
+}
+
+func (b *Builder) fail(method, format string, args ...any) {
+	if b.module.misuse == nil {
+		fault := verify.InBlock(b.code.Func, b.current.first, format, args...)
+		fault.Instruction = method
+		b.module.fail(fault)
+	}
+}
+
+// operands reports whether the values are this function's, and can be appended to.
+func (b *Builder) operands(method string, values ...Value) ([]core.Value, bool) {
+	ids := make([]core.Value, len(values))
+	for i, v := range values {
+		if ids[i] = v.id; v.builder != b && b.ok(method) {
+			b.fail(method, "operand %d is not a value of this function", i)
+		}
+	}
+	return ids, b.open(method)
+}
+
+// emit appends inst, with the type that its operation gives unless it has one.
+func (b *Builder) emit(method string, inst core.Inst, values ...Value) Value {
+	args, ok := b.operands(method, values...)
+	if !ok {
+		return Value{}
+	}
+	rule, exists := typing.In(b.code.Func, &inst)
+	if arity := int(inst.Op.Info().Arity); !exists {
+		b.fail(method, "%s", typing.Fault(b.code.Func, &inst))
+		return Value{}
+	} else if arity != core.List && arity != len(args) {
+		b.fail(method, "%v takes %d operands, not %d", inst.Op, arity, len(args))
+		return Value{}
+	}
+	if usual, _ := rule.Usual(&inst); inst.Type == core.Void || usual == core.Void && rule.Result.Has(core.Void) {
+		inst.Type = usual
+	}
+	v := b.code.EmitList(inst, args...)
+	if inst.Op.Has(core.Terminator) {
+		b.code.Block, b.current.last = nil, nil
+	}
+	if inst.Type == core.Void && !inst.Op.Has(core.IsCall) {
+		return Value{}
+	}
+	return Value{b, v}
+}
+
+// emitWith is emit for an operation that names a symbol.
+func (b *Builder) emitWith(method string, s symbol, inst core.Inst, values ...Value) Value {
+	if fault := s.faultIn(b.module); b.ok(method) && fault != "" {
+		b.fail(method, "%s", fault)
+	}
+	inst.Aux = s.index
+	return b.emit(method, inst, values...)
+}
+
+// Param returns parameter number i.
+func (b *Builder) Param(i int) Value {
+	if i >= 0 && i < len(b.params) {
+		return b.params[i]
+	}
+	if b.ok("Param") {
+		b.fail("Param", "the function has no parameter %d", i)
+	}
+	return Value{}
+}
+
+// Const returns a constant, which may be used anywhere in the function.
+func (b *Builder) Const(c Const) Value {
+	if c.fault == "" && !typing.Portable.Has(c.t) {
+		c.fault = fmt.Sprintf("a value cannot have the type %v", c.t)
+	}
+	switch {
+	case !b.ok("Const"):
+	case c.fault != "":
+		b.fail("Const", "%s", c.fault)
+	case c.t == core.V128:
+		return Value{b, b.code.VectorConst(c.bits)}
+	default:
+		return Value{b, b.code.Const(c.t, c.bits[0])}
+	}
+	return Value{}
+}
+
+// Int is short for b.Const(Int(t, value)).
+func (b *Builder) Int(t Type, value int64) Value { return b.Const(Int(t, value)) }
+
+// A Var is a mutable variable. It has no address, and starts as zero.
+type Var struct {
+	builder *Builder
+	id      core.Variable
+}
+
+// NewVar declares a variable. Its name appears in the text form and in errors.
+func (b *Builder) NewVar(name string, t Type) Var {
+	if b.ok("NewVar") && !typing.Portable.Has(t.core()) {
+		b.fail("NewVar", "a variable cannot have the type %v", t)
+	}
+	if !b.ok("NewVar") {
+		return Var{}
+	}
+	b.names = append(b.names, name)
+	return Var{b, b.vars.Declare(t.core())}
+}
+
+func (b *Builder) owns(method string, x Var) bool {
+	if b.open(method) && x.builder != b {
+		b.fail(method, "the variable is not one of this function")
+	}
+	return b.ok(method)
+}
+
+// Get returns the value that x has here.
+func (b *Builder) Get(x Var) Value {
+	if !b.owns("Get", x) {
+		return Value{}
+	}
+	return b.named(x, b.vars.Get(x.id))
+}
+
+// Set gives x a value.
+func (b *Builder) Set(x Var, v Value) {
+	if _, ok := b.operands("Set", v); !ok || !b.owns("Set", x) {
+		return
+	}
+	if want := Type(b.vars.Type(x.id)); v.Type() != want {
+		b.fail("Set", "the variable %q is %v, not %v", b.names[x.id], want, v.Type())
+		return
+	}
+	b.vars.Set(x.id, b.named(x, v.id).id)
+}
+
+func (b *Builder) named(x Var, v core.Value) Value {
+	if names := b.code.Source.Names; names[v] == "" {
+		names[v] = b.names[x.id]
+	}
+	return Value{b, v}
+}
+
+// finish makes SSA form, unless the function is not whole.
+func (b *Builder) finish() *verify.Error {
+	f := b.code.Func
+	// What nothing leads to, such as the join of two branches that return, may be left open.
+	isDead := func(each *block) bool { return each.first != f.Entry() && len(each.first.Preds) == 0 }
+	for _, each := range b.blocks {
+		if each.last != nil && !isDead(each) {
+			return verify.InBlock(f, each.first, "it has no terminator")
+		}
+	}
+	if b.annotation != nil {
+		return verify.InBlock(f, b.current.first, "no call follows its StackMap")
+	}
+	for _, each := range b.blocks {
+		if b.code.Block = each.last; each.last != nil && (len(each.last.Insts) > 0 || each.last != each.first) {
+			b.code.Trap(trap.Unreachable)
+		}
+	}
+	f.Entry().Insts = slices.Insert(f.Entry().Insts, len(b.params), b.slots...)
+	b.vars.Resolve()
+	f.SetBlocks(slices.DeleteFunc(slices.Clone(f.Blocks), func(each *core.Block) bool { return len(each.Insts) == 0 }))
+	b.finished = true
+	return nil
+}

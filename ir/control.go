@@ -1,0 +1,204 @@
+package ir
+
+import (
+	core "github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// A Block is a place that control can go to. Any graph of blocks will do, reducible
+// or not, as long as nothing leads back to the entry.
+type Block struct{ *block }
+
+// A block is a chain of the IR's blocks: it is cut after a call that has a handler,
+// and where it is entered again.
+type block struct {
+	builder     *Builder
+	first, last *core.Block // last is nil after the terminator
+	entered     bool
+	exception   Var // of a handler
+}
+
+// NewBlock adds a block. Its label appears in the text form and in errors, and need
+// not be unique.
+func (b *Builder) NewBlock(label string) Block {
+	if !b.ok("NewBlock") {
+		return Block{}
+	}
+	return b.adopt(b.code.NewBlock(), label)
+}
+
+func (b *Builder) adopt(first *core.Block, label string) Block {
+	added := &block{builder: b, first: first, last: first}
+	b.code.Source.Labels[first], b.blocks = label, append(b.blocks, added)
+	if b.current == nil {
+		b.current = added
+	}
+	return Block{added}
+}
+
+// newPart adds a block that is labelled like the current one.
+func (b *Builder) newPart() *core.Block {
+	part, labels := b.code.NewBlock(), b.code.Source.Labels
+	labels[part] = labels[b.current.first]
+	return part
+}
+
+// targets reports whether the blocks are this function's.
+func (b *Builder) targets(method string, blocks ...Block) ([]*core.Block, bool) {
+	firsts := make([]*core.Block, len(blocks))
+	for i, to := range blocks {
+		if to.block != nil && to.builder == b {
+			firsts[i] = to.first
+		} else if b.ok(method) {
+			b.fail(method, "it names a block that is not one of this function")
+		}
+	}
+	return firsts, b.ok(method)
+}
+
+// Enter makes a block the current one.
+func (b *Builder) Enter(next Block) {
+	if _, ok := b.targets("Enter", next); !ok || !b.isUnannotated("Enter") {
+		return
+	}
+	if b.current = next.block; next.last == nil {
+		b.fail("Enter", "the block already has its terminator")
+		return
+	}
+	if b.code.Block = next.last; next.entered {
+		// Variables reads each of the IR's blocks in one go.
+		next.last = b.newPart()
+		b.code.Jump(next.last)
+	}
+	b.code.Block, next.entered = next.last, true
+	b.vars.Enter(next.last)
+}
+
+// Current returns the current block.
+func (b *Builder) Current() Block { return Block{b.current} }
+
+// Terminated reports whether the current block has its terminator.
+func (b *Builder) Terminated() bool { return b.code.Block == nil }
+
+// MarkCold says that a block rarely runs, which keeps it out of the others' way.
+func (b *Builder) MarkCold(cold Block) {
+	if _, ok := b.targets("MarkCold", cold); ok {
+		cold.first.Cold = true
+	}
+}
+
+// end appends a terminator.
+func (b *Builder) end(method string, inst core.Inst, to []Block, values ...Value) {
+	successors, _ := b.targets(method, to...)
+	from := b.code.Block
+	if b.emit(method, inst, values...); b.isUnannotated(method) {
+		for _, successor := range successors {
+			from.AddSucc(successor)
+		}
+	}
+}
+
+// Jump goes to a block.
+func (b *Builder) Jump(to Block) { b.end("Jump", core.Inst{Op: core.Jump}, []Block{to}) }
+
+// Branch goes to yes if the I32 cond is not zero, and else to no.
+func (b *Builder) Branch(cond Value, yes, no Block) {
+	b.end("Branch", core.Inst{Op: core.Branch}, []Block{yes, no}, cond)
+}
+
+// Switch goes to cases[index], or to otherwise if the I32 index, read as unsigned,
+// is beyond them.
+func (b *Builder) Switch(index Value, cases []Block, otherwise Block) {
+	targets, _ := b.targets("Switch", append(cases[:len(cases):len(cases)], otherwise)...)
+	if _, ok := b.operands("Switch", index); ok && b.isUnannotated("Switch") {
+		b.code.Switch(index.id, targets)
+		b.current.last = nil
+	}
+}
+
+// Return leaves the function with its results.
+func (b *Builder) Return(results ...Value) {
+	b.end("Return", core.Inst{Op: core.Return}, nil, results...)
+}
+
+// Trap stops the program: in wasm with a trap, and natively with SIGILL.
+func (b *Builder) Trap() { b.end("Trap", core.Inst{Op: core.Trap, Aux: uint32(trap.Unreachable)}, nil) }
+
+// TrapIf traps if the I32 cond is not zero. It is no terminator.
+func (b *Builder) TrapIf(cond Value) {
+	b.emit("TrapIf", core.Inst{Op: core.TrapIf, Aux: uint32(trap.Unreachable)}, cond)
+}
+
+// Catch sends to handler the exceptions of the calls and throws that are appended
+// from now on, in whichever block, and returns the handler that they had before.
+// With the zero Block they leave the function, as at first. A tail call is never
+// caught.
+func (b *Builder) Catch(handler Block) (before Block) {
+	if before.block = b.handler; handler.block == nil {
+		b.handler = nil
+	} else if _, ok := b.targets("Catch", handler); ok {
+		b.handler = handler.block
+		b.exceptionOf(handler.block)
+	}
+	return before
+}
+
+func (b *Builder) exceptionOf(handler *block) Var {
+	if handler.exception.builder == nil {
+		handler.exception = b.NewVar("exception", Exn)
+	}
+	return handler.exception
+}
+
+// Caught returns the exception that led to the current block, which is a handler.
+// It is null if control came in another way.
+func (b *Builder) Caught() Value {
+	if !b.open("Caught") {
+		return Value{}
+	}
+	return b.Get(b.exceptionOf(b.current))
+}
+
+// NewException returns an exception that carries the values of its tag's types.
+func (b *Builder) NewException(tag Tag, payload ...Value) Value {
+	return b.emitWith("NewException", tag.symbol, core.Inst{Op: core.ExnNew}, payload...)
+}
+
+// HasTag returns an I32 that is 1 if an exception has the tag, and else 0.
+func (b *Builder) HasTag(exception Value, tag Tag) Value {
+	return b.emitWith("HasTag", tag.symbol, core.Inst{Op: core.ExnIs}, exception)
+}
+
+// Payload returns value number i of an exception, which must have the tag.
+func (b *Builder) Payload(exception Value, tag Tag, i int) Value {
+	return b.emitWith("Payload", tag.symbol, core.Inst{Op: core.ExnGet, Imm: uint64(i)}, exception)
+}
+
+// Throw throws an exception, new or caught, which must not be null.
+func (b *Builder) Throw(exception Value) {
+	if b.handler == nil || exception.Type() != Exn {
+		b.end("Throw", core.Inst{Op: core.Throw}, nil, exception)
+	} else if _, ok := b.operands("Throw", exception); ok {
+		b.Set(b.handler.exception, exception)
+		b.Jump(Block{b.handler})
+	}
+}
+
+// catchFromCall gives the call just appended its handler, if there is one.
+func (b *Builder) catchFromCall() {
+	if b.handler == nil {
+		return
+	}
+	thrown, returned := b.newPart(), b.newPart()
+	b.code.Block.AddSucc(returned)
+	b.code.Block.AddSucc(thrown)
+	b.code.End(core.Inst{Op: core.Invoke})
+
+	b.code.Block, thrown.Cold = thrown, true
+	b.vars.Enter(thrown)
+	b.vars.Set(b.handler.exception.id, b.code.Emit(core.Inst{Op: core.Caught, Type: core.Exn}))
+	b.code.Jump(b.handler.first)
+
+	b.code.Block, b.current.last = returned, returned
+	b.vars.Enter(returned)
+}
