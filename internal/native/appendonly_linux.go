@@ -18,32 +18,47 @@ type appendOnly struct {
 	data, code []byte
 	pages      []byte // both
 	file       *os.File
+	origin     int64 // of the code, in the file
 }
 
-func newAppendOnly(dataSize, codeSize int) (_ *appendOnly, err error) {
+func newAppendOnly(dataSize, codeSize int, forPerf bool) (_ *appendOnly, err error) {
 	dataSize = object.PagesFor(dataSize)
 	a := new(appendOnly)
 	if a.pages, err = allocatePages(dataSize + codeSize); err != nil {
 		return nil, err
 	}
 	a.data, a.code = a.pages[:dataSize], a.pages[dataSize:]
-	if err := a.open(); err != nil {
+	open := a.openFile
+	if forPerf {
+		open = a.openMemory
+	}
+	if err = unix.Mprotect(a.data, unix.PROT_READ|unix.PROT_WRITE); err == nil {
+		err = open()
+	}
+	if err != nil {
 		a.free()
 		return nil, err
 	}
 	return a, nil
 }
 
-func (a *appendOnly) open() error {
+// openMemory maps no file, since perf consults its map only for anonymous memory. The
+// process writes to that as a debugger would.
+func (a *appendOnly) openMemory() (err error) {
+	if a.file, err = os.OpenFile("/proc/self/mem", os.O_WRONLY, 0); err != nil {
+		return err
+	}
+	a.origin = int64(addressOf(a.code))
+	return unix.Mprotect(a.code, unix.PROT_READ|unix.PROT_EXEC)
+}
+
+func (a *appendOnly) openFile() error {
 	const name = "tamarack-code"
 	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
 	if err != nil {
 		return err
 	}
 	a.file = os.NewFile(uintptr(fd), name)
-	if err := unix.Mprotect(a.data, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-		return err
-	}
 	return mapOver(a.code, fd, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED)
 }
 
@@ -53,7 +68,7 @@ func mapOver(pages []byte, fd, protection, flags int) error {
 }
 
 func (a *appendOnly) write(offset uint32, code []byte) error {
-	if _, err := a.file.WriteAt(code, int64(offset)); err != nil {
+	if _, err := a.file.WriteAt(code, a.origin+int64(offset)); err != nil {
 		return err
 	}
 	flushCode(a.code[offset:][:len(code)])

@@ -180,7 +180,7 @@ const descending = `(import "env" "bottom" (func $bottom (result i32)))
 func TestNearlyFullStack(t *testing.T) {
 	native.Storm(t, stormPeriod)
 	var nested bool
-	in := start(t, descending, externs{"bottom": tamarack.HostFunc0(func(c *tamarack.Caller) (int32, error) {
+	in := instantiate(t, compile(tamarack.Config{Limits: tamarack.Limits{Stack: 256 << 10}}, descending), externs{"bottom": tamarack.HostFunc0(func(c *tamarack.Caller) (int32, error) {
 		if !nested {
 			return 5, nil
 		}

@@ -46,7 +46,7 @@ func LoadLazily(compiler object.Compiler, from Module) (*Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	memory, err := newAppendOnly(word*plan.Funcs, int(plan.Room))
+	memory, err := newAppendOnly(word*plan.Funcs, int(plan.Room), from.PerfName != nil)
 	if err != nil {
 		return nil, err
 	}

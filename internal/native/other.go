@@ -27,7 +27,7 @@ func enter(*control, *layout.FuncRecord, uintptr, bool) {}
 
 func hostEntries() (general, withIntegers uintptr) { return 0, 0 }
 
-func newAppendOnly(int, int) (*appendOnly, error) { return nil, errors.ErrUnsupported }
+func newAppendOnly(int, int, bool) (*appendOnly, error) { return nil, errors.ErrUnsupported }
 
 type appendOnly struct{ data, code []byte }
 
