@@ -22,6 +22,16 @@ func (o *Optimizer) foldInteger(inst ir.Inst) ir.Value {
 		if x == y {
 			return x
 		}
+		if inst.Op == ir.Or && o.switches&Expand != 0 {
+			if product := o.foldMulLow(inst); product != ir.None {
+				return product
+			}
+			return o.foldByteSwap(inst)
+		}
+	case ir.Add:
+		if inst.Type == ir.I64 && o.switches&Expand != 0 {
+			return o.foldMulHigh(inst)
+		}
 	case ir.Shl, ir.ShrS, ir.ShrU, ir.Rotl, ir.Rotr:
 		if count, mask, ok := o.withConst(y, ir.And); ok && ^mask&(inst.Type.Bits()-1) == 0 {
 			return o.binary(inst.Op, x, count)

@@ -22,6 +22,7 @@ func optimize(o *opt.Optimizer, f *ir.Func, switches opt.Switches) error {
 		return err
 	}
 	o.RemoveDeadCode(f)
+	o.ThreadJumps(f)
 	return verify.Func(f)
 }
 
