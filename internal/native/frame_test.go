@@ -12,7 +12,7 @@ import (
 )
 
 // bulky keeps a function from being inlined.
-var bulky = strings.Repeat("nop ", 200)
+var bulky = strings.Repeat(" nop ", 200)
 
 // keepingFunc returns a function that keeps n values alive across ACT.
 func keepingFunc(n int) string {

@@ -19,7 +19,7 @@ type EventKind uint8
 // The kinds of event.
 const (
 	Position  EventKind = iota // for an access to linear memory, or a call
-	TrapPoint                  // for a call that reports a trap
+	TrapPoint                  // for a call that reports a trap; with trap.None, for other code from here on
 	Depth
 	endOfEvents
 	kindBits = 2
@@ -100,6 +100,7 @@ func (m *Module) StateAt(function int, pc uint32) State {
 		s.Pos, s.Trap, s.Exact, events = s.Pos+ir.Pos(delta), trap.None, at == pc, events[n:]
 		if kind == TrapPoint {
 			s.Trap, events = trap.Code(events[0]), events[1:]
+			s.Exact = s.Exact && s.Trap != trap.None
 		}
 	}
 }

@@ -80,7 +80,13 @@ func (in *Instance) tracedOperands(op ir.Op, aux uint32) (traced []uint32) {
 	return traced
 }
 
-func (o operation) poll() error { return o.in.Store.Poll(o.ctx) }
+// poll never stops the zero operation, which stands for the host's own work.
+func (o operation) poll() error {
+	if o.in == nil {
+		return nil
+	}
+	return o.in.Store.Poll(o.ctx)
+}
 
 // grown leaves the result of memory.grow or table.grow.
 func (o operation) grown(slots []uint64, limits wasm.Limits, old uint64, err error) error {
@@ -126,7 +132,10 @@ func (o operation) dataDrop([]uint64) error {
 
 func (o operation) tableGrow(slots []uint64) error {
 	t := o.in.Tables[o.first]
-	old, err := t.Grow(slots[1], uint32(slots[0]))
+	old, err := t.grow(o, slots[1], uint32(slots[0]))
+	if stop := o.poll(); stop != nil {
+		return stop
+	}
 	return o.grown(slots, t.Limits, old, err)
 }
 

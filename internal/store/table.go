@@ -65,6 +65,11 @@ func (t *Table) own() {
 
 // Grow appends delta copies of ref, and returns the old size. Its error wraps sys.ErrExhausted.
 func (t *Table) Grow(delta uint64, ref uint32) (old uint64, err error) {
+	return t.grow(operation{}, delta, ref)
+}
+
+// grow leaves the table as it was if the operation is stopped.
+func (t *Table) grow(o operation, delta uint64, ref uint32) (old uint64, err error) {
 	old = uint64(len(t.Elems))
 	limit := uint64(MaxTableSize)
 	if t.Limits.HasMax {
@@ -76,9 +81,20 @@ func (t *Table) Grow(delta uint64, ref uint32) (old uint64, err error) {
 	if err := t.Store.tableQuota.take(delta); err != nil {
 		return old, err
 	}
-	t.own()
-	t.setElems(slices.Grow(t.Elems, int(delta))[:old+delta])
-	fill(t.Elems[old:], ref)
+	elems, size := t.Elems, old+delta
+	if t.borrowed || size > uint64(cap(elems)) {
+		elems = make([]uint32, old, max(size, min(old+old/2, limit)))
+		err = copyChunks(o, elems, t.Elems, false)
+	}
+	if err == nil {
+		err = fillChunks(o, elems[old:size], ref)
+	}
+	if err != nil {
+		t.Store.tableQuota.give(delta)
+		return old, err
+	}
+	t.borrowed = false
+	t.setElems(elems[:size])
 	return old, nil
 }
 

@@ -31,8 +31,13 @@ type Emitter struct {
 	entries    []mach.Label
 	constants  []ir.Value
 	pool       []mach.Label // by constant; 0 until it is used
+	marked     ir.Pos       // by the latest event
 	origins    []origin     // only with ListPositions
 }
+
+// vicinity is how far an instruction's position may be from the last one marked. It
+// lets a profile tell lines and inlined calls apart in code that only computes.
+const vicinity = 16
 
 // An Encoder is a target's part of emission.
 type Encoder interface {
@@ -53,7 +58,7 @@ func (e *Emitter) Begin(encoder Encoder, buffer *mach.Buffer, s *Selector) {
 	e.encoder, e.buffer, e.Func, e.Frame = encoder, buffer, s.Func, &s.Frame
 	buffer.Reset(len(e.IR.Blocks))
 	e.Tables.Reset()
-	e.origins = e.origins[:0]
+	e.origins, e.marked = e.origins[:0], 0
 	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
 	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
 	if e.InC {
@@ -106,6 +111,9 @@ func (e *Emitter) emitBlock(b *ir.Block) {
 	for i := e.Code[b.ID].Start; i < e.Code[b.ID].End; i++ {
 		inst := &e.Insts[i]
 		e.noteOrigin(inst.Pos)
+		if inst.Pos-e.marked+vicinity > 2*vicinity && inst.Pos != 0 && inst.Flags&mach.Faults == 0 {
+			e.MarkTrap(trap.None, inst.Pos)
+		}
 		e.encoder.EmitMoves(e.MovesBefore(i), inst.Flags&mach.ReadsFlags != 0)
 		switch inst.Op {
 		case OpEntry:
@@ -148,11 +156,13 @@ func (e *Emitter) SetDepth(depth uint32) {
 
 // MarkPosition records the source of the next instruction.
 func (e *Emitter) MarkPosition(pos ir.Pos) {
+	e.marked = pos
 	e.AddEvent(e.buffer.Here(), object.Event{Kind: object.Position, Value: uint32(pos)})
 }
 
 // MarkTrap records what the next instruction, a call of object.TrapStub, reports.
 func (e *Emitter) MarkTrap(code trap.Code, pos ir.Pos) {
+	e.marked = pos
 	e.AddEvent(e.buffer.Here(), object.Event{Kind: object.TrapPoint, Trap: code, Value: uint32(pos)})
 }
 
