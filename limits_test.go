@@ -84,7 +84,7 @@ func TestInstancesLiveAtOnceUntilTheAddressSpaceIsFull(t *testing.T) {
 	}
 	r := rig{t, must(tamarack.NewEngine(tamarack.Config{}))}
 	source, _ := scribbler("i32", 9, "x", 100_000)
-	m := r.compile(source)
+	m := r.compile(source + `(type (struct)) (global anyref (struct.new 0))`)
 	var live []*tamarack.Instance
 	defer func() {
 		for _, in := range live {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/sys"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -41,14 +42,18 @@ func TestReusedMemoriesShowNoEarlierData(t *testing.T) {
 		}{{"i32", 1, 5}, {"i32", 1, 6}, {"i32", 9, 0}, {"i32", 9, 200_000}, {"i32", 9, 200_001}, {"i64", 3, 100_000}} {
 			source, want := scribbler(shape.index, shape.pages, string(rune('a'+i)), shape.length)
 			m := r.compile(source)
-			for range 2 {
+			for worker := range 2 {
+				growths := []uint64{0, 0, 3, 0, 20, 1, 0, 2}
+				if i == 3 && worker == 0 {
+					growths[4] = sys.MaxWarm>>16 + 1
+				}
 				group.Go(func() {
-					for _, growth := range []uint64{0, 0, 3, 0, 20, 1, 0, 100, 2} {
+					for _, growth := range growths {
 						in := must(m.Instantiate(r.Context()))
 						memory := must(in.Memory("m"))
 						r.is(r.fail(in, "load", len(want)), tamarack.TrapMemoryOutOfBounds)
 						must(memory.Grow(growth))
-						if got := contents(memory); !bytes.Equal(got[:len(want)], want) || len(bytes.Trim(got[len(want):], "\x00")) > 0 {
+						if got := contents(memory); !bytes.Equal(got[:len(want)], want) || bytes.Count(got[len(want):], []byte{0}) != len(got)-len(want) {
 							r.Errorf("%+v, grown by %d: a new instance sees earlier data", shape, growth)
 						}
 						check(r.fail(in, "scribble"))
@@ -203,5 +208,27 @@ func TestLinkingFollowsChangesToImports(t *testing.T) {
 		}
 		over.Define("env", "base", tamarack.HostProc0(func(*tamarack.Caller) error { return nil }))
 		_ = errorAs[*tamarack.LinkError](r, errorOf(m.Instantiate(r.Context(), imports, over)))
+	})
+}
+
+func TestReusedHeapsShowNoEarlierData(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		m := r.compile(`(type $a (array (mut i64)))
+			(func (export "use") (param $n i32) (result i64) (local $a (ref $a)) (local $seen i64)
+				(local.set $a (array.new_default $a (local.get $n)))
+				(loop (local.set $n (i32.sub (local.get $n) (i32.const 1)))
+					(local.set $seen (i64.or (local.get $seen) (array.get $a (local.get $a) (local.get $n))))
+					(array.set $a (local.get $a) (local.get $n) (i64.const -1))
+					(br_if 0 (local.get $n)))
+				(local.get $seen))`)
+		for round, length := range []int{10, 50_000, 100, 100_000, 50_000, 100_000} {
+			in := must(m.Instantiate(r.Context()))
+			r.equal(r.call(in, "use", length), int64(0))
+			if round%2 == 1 {
+				must(in.Store().Collect(r.Context()))
+				r.equal(r.call(in, "use", length), int64(0))
+			}
+			check(in.Close())
+		}
 	})
 }

@@ -12,14 +12,14 @@ import (
 // the descriptors that it was granted. It is safe for concurrent use.
 type Snapshot struct {
 	instance *tamarack.Snapshot
-	grants   []preview1.GrantState
+	process  *preview1.State
 }
 
 // Snapshot captures an instance that the system has made. Beyond what
 // [tamarack.Instance.Snapshot] refuses, the guest must have closed all that it has
 // opened, and renumbered nothing.
 func (s *System) Snapshot(ctx context.Context, instance *tamarack.Instance) (*Snapshot, error) {
-	grants, obstacle := s.process.Capture()
+	process, obstacle := s.process.Capture()
 	if s.closed.Load() {
 		return nil, tamarack.ErrClosed
 	}
@@ -30,19 +30,20 @@ func (s *System) Snapshot(ctx context.Context, instance *tamarack.Instance) (*Sn
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{captured, grants}, nil
+	return &Snapshot{captured, process}, nil
 }
 
 // Fork is [tamarack.Store.Fork] with the system's functions beneath the given
 // imports. The system must have mounts of the same paths, in the same order, as the
 // one that was captured; what is behind them and behind stdio may differ. A guest
-// that has read its arguments or environment already keeps those.
+// that has read its arguments or environment already keeps those. Its monotonic
+// clock never goes back.
 func (s *System) Fork(ctx context.Context, store *tamarack.Store, snapshot *Snapshot, imports ...*tamarack.Imports) (*tamarack.Instance, error) {
 	g, err := s.newGuest(ctx, true, store, snapshot.Module(), imports)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.process.Adopt(snapshot.grants); err != nil {
+	if err := s.process.Adopt(snapshot.process); err != nil {
 		return nil, fmt.Errorf("cannot fork: %w", err)
 	}
 	instance, err := store.Fork(ctx, snapshot.instance, g.imports...)

@@ -14,6 +14,7 @@ const descriptorGuest = `
 	(import "wasi_snapshot_preview1" "path_open" (func $open (param i32 i32 i32 i32 i32 i64 i64 i32 i32) (result i32)))
 	(import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
 	(import "wasi_snapshot_preview1" "fd_fdstat_get" (func $stat (param i32 i32) (result i32)))
+	(import "wasi_snapshot_preview1" "clock_time_get" (func $time (param i32 i64 i32) (result i32)))
 	(func (export "close") (import "wasi_snapshot_preview1" "fd_close") (param i32) (result i32))
 	(func (export "renumber") (import "wasi_snapshot_preview1" "fd_renumber") (param i32 i32) (result i32))
 	(func (export "set_flags") (import "wasi_snapshot_preview1" "fd_fdstat_set_flags") (param i32 i32) (result i32))
@@ -21,6 +22,8 @@ const descriptorGuest = `
 	(func (export "_initialize") (i32.store8 (i32.const 8) (i32.add (i32.load8_u (i32.const 8)) (i32.const 1))))
 	(func (export "write") (param i32) (result i32) (call $write (local.get 0) (i32.const 0) (i32.const 1) (i32.const 16)))
 	(func (export "flags") (param i32) (result i32) (drop (call $stat (local.get 0) (i32.const 32))) (i32.load16_u (i32.const 34)))
+	(func (export "later") (result i32)
+		(i64.lt_u (i64.load (i32.const 64)) (drop (call $time (i32.const 1) (i64.const 0) (i32.const 64))) (i64.load (i32.const 64))))
 	(func (export "open") (result i32)
 		(call $open (i32.const 3) (i32.const 0) (i32.const 8) (i32.const 1) (i32.const 0) (i64.const 2) (i64.const 0) (i32.const 0) (i32.const 16)))`
 
@@ -79,4 +82,18 @@ func TestForksKeepWhatWasDoneToGrants(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAForksClockGoesOn(t *testing.T) {
+	module, err := defaultEngine(t).Compile(t.Context(), []byte(descriptorGuest))
+	must(t, err)
+	system, instance := instantiate(t, module, wasi.Config{Deterministic: true})
+	for range 10 {
+		expect(t, instance, 1, "later")
+	}
+	snapshot, err := system.Snapshot(t.Context(), instance)
+	must(t, err)
+	forked, err := fork(t, snapshot, wasi.Config{Deterministic: true})
+	must(t, err)
+	expect(t, forked, 1, "later")
 }

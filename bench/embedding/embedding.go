@@ -3,10 +3,12 @@
 package embedding
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/tamarack/tamarack/examples/pluginserver/service"
 	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
@@ -40,22 +42,66 @@ func Check(b *testing.B, counted int32) {
 	}
 }
 
-// Instantiate times the function that prepare makes for a module, which
-// instantiates it with WASI, runs nothing and closes it.
-func Instantiate(b *testing.B, prepare func(wasm []byte) (once func() error)) {
-	for _, name := range []string{"small", "sqlite", "gojson"} {
-		b.Run(name, func(b *testing.B) {
-			wasm := assemble(`(memory (export "memory") 1) (data (i32.const 16) "hello") (func (export "_start"))`)
-			if name != "small" {
-				wasm = Must(os.ReadFile(filepath.Join(testenv.Corpus(b), name+".wasm")))
-			}
-			once := prepare(wasm)
-			b.ReportAllocs()
-			for b.Loop() {
-				if err := once(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
+// A Guest is a module that is instantiated with WASI and closed.
+type Guest struct {
+	Wasm  []byte
+	Call  string // an export to call in between, unless it is empty
+	Stdin string // a file to read, unless it is empty
+}
+
+// Corpus returns a module of the corpus.
+func Corpus(b *testing.B, name string) []byte {
+	return Must(os.ReadFile(filepath.Join(testenv.Corpus(b), name+".wasm")))
+}
+
+// Plugin returns the Go guest of the example server.
+func Plugin(b *testing.B) []byte { return Must(service.ReadGuest(b.Context(), "")) }
+
+func small() []byte {
+	return assemble(`(memory (export "memory") 1) (data (i32.const 16) "hello")
+		(func (export "_start") (i32.store (i32.const 32) (i32.load (i32.const 16))))`)
+}
+
+func query(b *testing.B) string {
+	path := filepath.Join(b.TempDir(), "query.sql")
+	Must(0, os.WriteFile(path, []byte("select 6 * 7;"), 0o666))
+	return path
+}
+
+var guests = []struct {
+	name string
+	make func(*testing.B) Guest
+}{
+	{"small", func(*testing.B) Guest { return Guest{Wasm: small()} }},
+	{"sqlite", func(b *testing.B) Guest { return Guest{Wasm: Corpus(b, "sqlite")} }},
+	{"gojson", func(b *testing.B) Guest { return Guest{Wasm: Corpus(b, "gojson")} }},
+	{"call-small", func(*testing.B) Guest { return Guest{Wasm: small(), Call: "_start"} }},
+	{"call-sqlite", func(b *testing.B) Guest { return Guest{Corpus(b, "sqlite"), "_start", query(b)} }},
+	{"call-plugin", func(b *testing.B) Guest { return Guest{Wasm: Plugin(b), Call: "_initialize"} }},
+}
+
+// Instantiate times the function that prepare makes for each guest.
+func Instantiate(b *testing.B, prepare func(Guest) (once func() error)) {
+	for _, guest := range guests {
+		b.Run(guest.name, func(b *testing.B) { Repeat(b, prepare(guest.make(b))) })
 	}
+}
+
+// Repeat times a function that may not fail.
+func Repeat(b *testing.B, once func() error) {
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := once(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// Input opens the guest's standard input, as Wasmtime has to. It is nil if there is none.
+func (g Guest) Input() (input io.Reader, done func()) {
+	if g.Stdin == "" {
+		return nil, func() {}
+	}
+	file := Must(os.Open(g.Stdin))
+	return file, func() { _ = file.Close() }
 }

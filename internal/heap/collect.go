@@ -39,6 +39,9 @@ func (h *Heap) copyLive(need uint64) (fits bool, held uint64) {
 	if h.stress {
 		start = h.stressStart(need)
 	}
+	if size := layout.HeapHeader + h.limit; h.spare.Mapping == nil && h.spare.open(size, size) != nil {
+		return false, 0
+	}
 	if h.spare.Commit(max(oldTop, start+oldTop-oldStart)) != nil {
 		return false, 0
 	}

@@ -100,13 +100,16 @@ func (h *Heap) TryAllocate(size uint64) uint32 {
 // or zero if the heap is exhausted. It may collect. The caller writes the
 // object's type before anything else can.
 func (h *Heap) Allocate(size uint64) uint32 {
-	if size > h.limit || h.current.Mapping == nil && !h.open() {
+	if size > h.limit || h.current.Mapping == nil && h.open() != nil {
 		return 0
 	}
 	if h.stress || h.cursor()+size > h.end {
 		if !h.collect(size) {
 			return 0
 		}
+		// A heap that has filled up once is likely to do so again.
+		h.current.PreferHugePages()
+		h.spare.PreferHugePages()
 	}
 	ref := h.cursor()
 	zeroed, limit := h.zeroed(), ref+size
@@ -121,35 +124,46 @@ func (h *Heap) Allocate(size uint64) uint32 {
 	return uint32(ref)
 }
 
-// open maps the spaces.
-func (h *Heap) open() bool {
+// zeros is what every space starts as, so that short-lived heaps reuse each other's.
+var zeros = sys.NewImage(nil, 0)
+
+func (s *space) open(least, most uint64) (err error) {
+	s.Mapping, err = zeros.Map(least, most, 0)
+	return err
+}
+
+// open maps the current space. Most heaps never need the spare one, so it waits for
+// a collection, unless address space is so scarce that the limit depends on it.
+func (h *Heap) open() error {
 	size := layout.HeapHeader + h.limit
-	for _, s := range [...]*space{&h.current, &h.spare} {
-		var err error
-		if s.Mapping, err = sys.Reserve(min(size, minFree), size); err != nil {
+	spaces := []*space{&h.current, &h.spare}
+	if sys.Vast {
+		spaces = spaces[:1]
+	}
+	for _, s := range spaces {
+		if err := s.open(min(size, minFree), size); err != nil {
 			h.Close()
-			return false
+			return err
 		}
 		size = min(size, uint64(len(s.Bytes())))
-		s.PreferHugePages()
 	}
-	if h.current.Commit(min(size, minFree)) != nil {
+	if err := h.current.Commit(min(size, minFree)); err != nil {
 		h.Close()
-		return false
+		return err
 	}
 	h.limit = size - layout.HeapHeader
 	h.start, h.end, h.maxValues = layout.HeapHeader, min(size, minFree), minValues
 	h.Bytes = h.current.Bytes()
 	h.setStretch(h.start, h.start)
 	h.owner.HeapMoved()
-	return true
+	return nil
 }
 
 // Close frees all objects.
 func (h *Heap) Close() {
 	for _, s := range [...]*space{&h.current, &h.spare} {
 		if s.Mapping != nil {
-			s.Release()
+			s.Recycle()
 		}
 		*s = space{}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/trap"
 )
 
 // An Image is a copy of a heap that has no host objects. It never changes.
@@ -24,12 +25,21 @@ func (h *Heap) Capture() Image {
 }
 
 // Restore gives a heap that has no types yet those of an image, and its objects
-// under the same references. It reports whether they fit.
-func (h *Heap) Restore(image *Image) bool {
-	if size := uint64(len(image.objects)); size > 0 {
+// under the same references. Its error is trap.HeapExhausted, or wraps sys.ErrExhausted.
+func (h *Heap) Restore(image *Image) error {
+	size := uint64(len(image.objects))
+	if size > 0 {
+		if err := h.open(); err != nil {
+			return err
+		}
 		top := image.start + size
-		if h.current.Mapping == nil && !h.open() || top > layout.HeapHeader+h.limit || h.current.Commit(top) != nil {
-			return false
+		if top > layout.HeapHeader+h.limit {
+			h.Close()
+			return trap.HeapExhausted
+		}
+		if err := h.current.Commit(top); err != nil {
+			h.Close()
+			return err
 		}
 		copy(h.Bytes[image.start:], image.objects)
 		h.start, h.current.dirty = image.start, top
@@ -37,5 +47,5 @@ func (h *Heap) Restore(image *Image) bool {
 		h.resize(size, 0)
 	}
 	h.shapes = image.shapes
-	return true
+	return nil
 }

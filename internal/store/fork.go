@@ -9,7 +9,6 @@ import (
 	"github.com/tamarack/tamarack/internal/heap"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
-	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
 
@@ -83,8 +82,8 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !s.Heap.Restore(&p.heap) {
-		return nil, trap.HeapExhausted
+	if err := s.Heap.Restore(&p.heap); err != nil {
+		return nil, err
 	}
 	s.frame, s.records, s.funcs = f, f.records, f.funcs
 	s.descriptors, s.types, s.defined, s.sharesTypes, s.hostType = p.descriptors, p.types, p.defined, true, p.hostType

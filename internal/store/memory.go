@@ -21,7 +21,7 @@ const (
 	// Where address space is scarce, a memory can still grow by this much.
 	leastRoom = 2 << 20
 	// A memory of this size is worth huge pages. One that has an image is among many
-	// that are short-lived, and must grow by as much, or start at hugeImage.
+	// that are short-lived, and must outgrow what can be reused, or start at hugeImage.
 	hugeMemory = 2 * sys.HugePageSize
 	hugeImage  = 256 << 20
 )
@@ -109,7 +109,7 @@ func (m *Memory) open(initial uint64, start memoryStart) (err error) {
 		m.mapping, err = sys.Reserve(least, most)
 	} else {
 		if initial < hugeImage {
-			m.hugeFrom += initial
+			m.hugeFrom = initial + sys.MaxWarm
 		}
 		m.mapping, err = start.image.Map(least, most, start.preferred)
 	}

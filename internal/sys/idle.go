@@ -10,12 +10,12 @@ import (
 // hold, and half of the longest wait.
 const (
 	maxIdle     = 256
-	maxIdleWarm = 128 << 20
+	maxIdleWarm = 256 << 20
 	idlePeriod  = 5 * time.Second
 )
 
 // A pool holds Mappings that are as Image.Map returns them. Each only ever serves
-// its own image, so nothing can pass through it from one module to another.
+// its own image, so no linear memory passes from one module to another.
 type pool struct {
 	mu       sync.Mutex
 	mappings []*Mapping // oldest first
@@ -28,12 +28,12 @@ var idle pool
 // Trim releases the Mappings that wait for reuse, and reports whether there were any.
 func Trim() bool { return idle.evict(func(*Mapping) bool { return true }) }
 
-func (p *pool) take(im *Image, preferred uint64) *Mapping {
+func (p *pool) take(im *Image, size, preferred uint64) *Mapping {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	best := -1
 	for i, m := range slices.Backward(p.mappings) {
-		if m.image != im {
+		if m.image != im || uint64(len(m.data)) != size {
 			continue
 		}
 		if preferred == 0 || Address(&m.data[0]) == preferred {

@@ -52,11 +52,10 @@ var zeroPage = make([]byte, pageSize)
 
 func isZero(page []byte) bool { return bytes.Equal(page, zeroPage[:len(page)]) }
 
-// Map is Reserve for a range that starts with the image, which is committed. All
-// calls must give the same sizes. Of the Mappings that wait for reuse, it prefers
-// the one at the given address.
+// Map is Reserve for a range that starts with the image, which is committed. Of
+// the Mappings that wait for reuse, it prefers the one at the given address.
 func (im *Image) Map(least, most, preferred uint64) (*Mapping, error) {
-	if m := idle.take(im, preferred); m != nil {
+	if m := idle.take(im, roundToPage(most), preferred); m != nil {
 		return m, nil
 	}
 	im.mu.RLock()

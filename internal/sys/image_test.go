@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-const testRoom = 16 << 20
+const testRoom = MaxWarm + 4<<20
 
 func mapImage(t testing.TB, im *Image) *Mapping {
 	m, err := im.Map(testRoom, testRoom, 0)

@@ -75,7 +75,7 @@ func (m *Mapping) Commit(size uint64) error {
 }
 
 // Discard zeroes the committed bytes from offset on, and returns the memory of
-// their whole pages to the system. They stay accessible. m must not be an Image's.
+// their whole pages to the system. They stay accessible. No image may reach that far.
 func (m *Mapping) Discard(offset uint64) {
 	if offset >= uint64(m.committed) {
 		return

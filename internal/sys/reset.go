@@ -8,17 +8,20 @@ import "bytes"
 const faultCost = 32
 
 const (
-	// Up to this size, looking at every page is faster than asking the system.
+	// Up to this size, rewriting every page is faster than asking the system.
 	unscannedSize = 128 << 10
-	// maxWarm bounds the written bytes that one Mapping keeps in memory.
-	maxWarm = 8 << 20
+	// MaxWarm bounds the written bytes that one Mapping keeps in memory.
+	MaxWarm = 32 << 20
+	// What a user has grown into is dropped after this many who stayed below half of it.
+	maxShortUses = 256
 )
 
 // reuse is the state of an Image's Mapping.
 type reuse struct {
 	image  *Image
 	reach  int // no page beyond this is in memory
-	warm   int // bytes of its own that were in memory after the last reset
+	warm   int // at least the bytes of its own that were in memory after the last reset
+	short  int // users in a row, as for maxShortUses
 	wasted int // pages compared in vain since all were last dropped
 	aged   bool
 	runs   *scanBuffer
@@ -63,27 +66,29 @@ func (m *Mapping) reset() error {
 func (m *Mapping) mendWritten() bool {
 	if m.reach <= unscannedSize && m.image.file == nil {
 		m.warm = m.reach
-		m.mend(run{0, m.committed})
+		clear(m.data[copy(m.data, m.image.content):m.committed])
 		return true
 	}
-	m.warm = 0
-	changed := 0
-	complete := m.eachPrivateRun(func(r run) bool {
-		if m.warm += r.end - r.start; m.warm > maxWarm {
+	if m.short++; 2*(m.committed-m.image.size) >= m.reach-m.image.size {
+		m.short = 0
+	}
+	// What lies beyond was mended before it became inaccessible.
+	m.warm = m.reach - m.committed
+	pages, changed := 0, 0
+	complete := m.short <= maxShortUses && m.eachPrivateRun(func(r run) bool {
+		if m.warm += r.end - r.start; m.warm > MaxWarm {
 			return false
 		}
-		// What lies beyond was mended before it became inaccessible.
-		changed += m.mend(run{r.start, min(r.end, m.committed)})
+		pages, changed = pages+(r.end-r.start)/int(pageSize), changed+m.mend(r)
 		return true
 	})
 	// Pages that only earlier users wrote are dropped once they have cost as much
 	// as faulting all in again would. A copied image has pages that nobody wrote.
-	pages := m.warm / int(pageSize)
 	if m.image.file == nil {
 		changed += m.image.end / int(pageSize)
 	}
 	m.wasted += max(0, pages-changed)
-	return complete && m.wasted <= faultCost*pages
+	return complete && m.warm <= MaxWarm && m.wasted <= faultCost*pages
 }
 
 // mend returns the number of pages in r that it had to restore.
@@ -105,7 +110,7 @@ func (m *Mapping) dropAll() error {
 	if err := discard(m.data[:m.reach]); err != nil {
 		return err
 	}
-	m.reach, m.warm, m.wasted = 0, 0, 0
+	m.reach, m.warm, m.wasted, m.short = 0, 0, 0, 0
 	if m.image.file == nil {
 		m.warm = copy(m.data, m.image.content)
 	}

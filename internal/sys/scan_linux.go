@@ -36,14 +36,14 @@ var pagemap = sync.OnceValue(func() int {
 	return fd
 })
 
-// eachPrivateRun shows visit all pages below m.reach that are neither untouched
+// eachPrivateRun shows visit all committed pages that are neither untouched
 // nor an image's. It reports false if it cannot tell, or visit does.
 func (m *Mapping) eachPrivateRun(visit func(run) bool) bool {
 	if m.runs == nil {
 		m.runs = new(scanBuffer)
 	}
 	b, base := m.runs, Address(&m.data[0])
-	for start, end := base, base+uint64(m.reach); start < end; start = b.request.walkEnd {
+	for start, end := base, base+uint64(m.committed); start < end; start = b.request.walkEnd {
 		b.request = scanRequest{
 			size: uint64(unsafe.Sizeof(b.request)), start: start, end: end,
 			regions: Address(&b.regions), maxRegions: uint64(len(b.regions)),

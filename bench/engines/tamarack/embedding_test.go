@@ -44,12 +44,17 @@ func BenchmarkGuestToGo(b *testing.B) {
 }
 
 func BenchmarkInstantiate(b *testing.B) {
-	embedding.Instantiate(b, func(wasm []byte) func() error {
+	embedding.Instantiate(b, func(guest embedding.Guest) func() error {
 		ctx := b.Context()
-		module := compile(ctx, wasm)
+		module := compile(ctx, guest.Wasm)
 		return func() error {
-			system, store := embedding.Must(wasi.New(wasi.Config{})), module.Engine().NewStore()
-			_, err := system.Instantiate(ctx, store, module)
+			stdin, done := guest.Input()
+			defer done()
+			system, store := embedding.Must(wasi.New(wasi.Config{Stdin: stdin})), module.Engine().NewStore()
+			instance, err := system.Instantiate(ctx, store, module) // which calls _initialize
+			if err == nil && guest.Call == "_start" {
+				err = embedding.Must(tamarack.Proc0(instance, guest.Call))(ctx)
+			}
 			return errors.Join(err, system.Close(), store.Close())
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
 	"github.com/tamarack/tamarack/bench/embedding"
+	"github.com/tamarack/tamarack/bench/engines/wasmtime/pooling"
 )
 
 // export returns a function of embedding.Calls. The host function takes the raw
@@ -39,19 +40,29 @@ func BenchmarkGuestToGo(b *testing.B) {
 	embedding.Check(b, count(int32(b.N)))
 }
 
-func BenchmarkInstantiate(b *testing.B) {
-	embedding.Instantiate(b, func(wasm []byte) func() error {
-		engine := wasmtime.NewEngine()
-		module := embedding.Must(wasmtime.NewModule(engine, wasm))
+func BenchmarkInstantiate(b *testing.B) { instantiate(b, wasmtime.NewEngine) }
+
+func BenchmarkInstantiatePooled(b *testing.B) {
+	instantiate(b, func() *wasmtime.Engine { return wasmtime.NewEngineWithConfig(pooling.NewConfig(0)) })
+}
+
+func instantiate(b *testing.B, newEngine func() *wasmtime.Engine) {
+	embedding.Instantiate(b, func(guest embedding.Guest) func() error {
+		engine := newEngine()
+		module := embedding.Must(wasmtime.NewModule(engine, guest.Wasm))
 		linker := wasmtime.NewLinker(engine)
-		if err := linker.DefineWasi(); err != nil {
-			b.Fatal(err)
-		}
+		embedding.Must(0, linker.DefineWasi())
 		return func() error {
-			store := wasmtime.NewStore(engine)
+			store, wasi := wasmtime.NewStore(engine), wasmtime.NewWasiConfig()
 			defer store.Close()
-			store.SetWasi(wasmtime.NewWasiConfig())
-			_, err := linker.Instantiate(store, module)
+			if guest.Stdin != "" {
+				embedding.Must(0, wasi.SetStdinFile(guest.Stdin))
+			}
+			store.SetWasi(wasi)
+			instance, err := linker.Instantiate(store, module)
+			if err == nil && guest.Call != "" {
+				_, err = instance.GetFunc(store, guest.Call).Call(store)
+			}
 			return err
 		}
 	})

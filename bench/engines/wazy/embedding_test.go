@@ -41,14 +41,22 @@ func BenchmarkGuestToGo(b *testing.B) {
 }
 
 func BenchmarkInstantiate(b *testing.B) {
-	embedding.Instantiate(b, func(wasm []byte) func() error {
+	embedding.Instantiate(b, func(guest embedding.Guest) func() error {
 		// By default a memory starts small, which suits short-lived instances.
 		ctx := context.Background()
 		runtime := wazy.NewRuntime(ctx)
 		b.Cleanup(func() { _ = runtime.Close(ctx) })
 		wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
-		module := embedding.Must(runtime.CompileModule(ctx, wasm))
-		config := wazy.NewModuleConfig().WithName("").WithStartFunctions()
-		return func() error { return embedding.Must(runtime.InstantiateModule(ctx, module, config)).Close(ctx) }
+		module := embedding.Must(runtime.CompileModule(ctx, guest.Wasm))
+		// A start function that the module lacks, such as "", is passed over.
+		config := wazy.NewModuleConfig().WithName("").WithStartFunctions(guest.Call)
+		return func() error {
+			config := config
+			if stdin, done := guest.Input(); stdin != nil {
+				defer done()
+				config = config.WithStdin(stdin)
+			}
+			return embedding.Must(runtime.InstantiateModule(ctx, module, config)).Close(ctx)
+		}
 	})
 }

@@ -1,6 +1,10 @@
 package preview1
 
-import "github.com/tamarack/tamarack/internal/wasi/abi"
+import (
+	"time"
+
+	"github.com/tamarack/tamarack/internal/wasi/abi"
+)
 
 type clockID uint32
 
@@ -19,7 +23,7 @@ func (p *Process) now(id clockID) (uint64, error) {
 		return abi.Timestamp(p.clock.Now()), nil
 	case clockMonotonic, clockProcess, clockThread:
 		// Go's runtime takes a reading of zero for a broken clock.
-		return uint64(max(p.clock.Elapsed(), 1)), nil
+		return uint64(max(p.clock.Elapsed()+time.Duration(p.clockLead.Load()), 1)), nil
 	}
 	return 0, abi.EINVAL
 }

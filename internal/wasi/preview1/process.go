@@ -40,6 +40,7 @@ type Grants struct {
 type Process struct {
 	args, env   []string
 	clock       Clock
+	clockLead   atomic.Int64 // keeps a fork's monotonic clock from going back
 	descriptors table
 	granted     int // descriptors; see EndGrants
 	inputs      stream.Signal

@@ -3,10 +3,17 @@ package preview1
 import (
 	"fmt"
 	"strconv"
+	"time"
 )
 
-// A GrantState is what a guest has made of a descriptor that it was granted.
-type GrantState struct {
+// A State is what a guest that is forked must find as it left it.
+type State struct {
+	grants  []grantState
+	elapsed time.Duration
+}
+
+// A grantState is what a guest has made of a descriptor that it was granted.
+type grantState struct {
 	name               string
 	closed             bool
 	rights, inheriting uint64
@@ -21,26 +28,28 @@ func (p *Process) EndGrants() {
 	}
 }
 
-// Capture returns the state of the granted descriptors, or names one that the guest
+// Capture returns the state, or names a descriptor that the guest
 // has opened or renumbered, which no other process can have.
-func (p *Process) Capture() (states []GrantState, obstacle string) {
+func (p *Process) Capture() (_ *State, obstacle string) {
+	var states []grantState
 	t := &p.descriptors
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for fd, d := range t.open {
 		switch {
 		case d == nil && fd < p.granted:
-			states = append(states, GrantState{closed: true})
+			states = append(states, grantState{closed: true})
 		case d == nil:
 		case d.grant == fd+1:
-			states = append(states, GrantState{d.preopen, false, d.rights.Load(), d.inheriting.Load(), d.flags.Load()})
+			states = append(states, grantState{d.preopen, false, d.rights.Load(), d.inheriting.Load(), d.flags.Load()})
 		case d.grant != 0:
 			return nil, fmt.Sprintf("descriptor %d, which was granted as %d", fd, d.grant-1)
 		default:
 			return nil, fmt.Sprintf("descriptor %d, %s that the guest has open", fd, d.noun())
 		}
 	}
-	return states, ""
+	elapsed, _ := p.now(clockMonotonic)
+	return &State{states, time.Duration(elapsed)}, ""
 }
 
 func (d *descriptor) noun() string {
@@ -57,7 +66,8 @@ func (d *descriptor) noun() string {
 
 // Adopt does to the granted descriptors what another guest did to its own, which
 // must have had the same numbers and names. It adds no rights.
-func (p *Process) Adopt(states []GrantState) error {
+func (p *Process) Adopt(captured *State) error {
+	states := captured.grants
 	if len(states) != p.granted {
 		return fmt.Errorf("the guest was captured with %d granted descriptors, and now has %d", len(states), p.granted)
 	}
@@ -68,10 +78,11 @@ func (p *Process) Adopt(states []GrantState) error {
 			return err
 		}
 	}
+	p.clockLead.Store(int64(max(0, captured.elapsed-p.clock.Elapsed())))
 	return nil
 }
 
-func (t *table) adopt(fd uint32, state GrantState) error {
+func (t *table) adopt(fd uint32, state grantState) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	d := t.at(fd)

@@ -1,0 +1,53 @@
+// Server is the example's plug-in server on wazero.
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/tamarack/tamarack/bench/engines/pooled"
+	"github.com/tamarack/tamarack/examples/pluginserver/service"
+)
+
+func main() { service.Main(prepare) }
+
+func prepare(ctx context.Context, wasm []byte) (service.Plugin, error) {
+	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().
+		WithCloseOnContextDone(true).WithMemoryLimitPages(service.MaxMemory>>16).WithDebugInfoEnabled(false))
+	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
+	module, err := runtime.CompileModule(ctx, wasm)
+	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
+		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	return func(ctx context.Context, request []byte) ([]byte, error) {
+		memory := pooled.Take()
+		defer memory.Recycle()
+		ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
+		instance, err := runtime.InstantiateModule(ctx, module, config)
+		if err != nil {
+			return nil, err
+		}
+		defer instance.Close(ctx)
+		return exchange(ctx, instance, request)
+	}, err
+}
+
+func exchange(ctx context.Context, instance api.Module, request []byte) ([]byte, error) {
+	slots := []uint64{0}
+	if err := instance.ExportedFunction("buffer").CallWithStack(ctx, slots); err != nil {
+		return nil, err
+	}
+	address := uint32(slots[0])
+	instance.Memory().Write(address, request)
+	slots[0] = uint64(len(request))
+	if err := instance.ExportedFunction("handle").CallWithStack(ctx, slots); err != nil {
+		return nil, err
+	}
+	response, _ := instance.Memory().Read(address, uint32(slots[0]))
+	return bytes.Clone(response), nil
+}

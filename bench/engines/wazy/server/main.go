@@ -1,0 +1,52 @@
+// Server is the example's plug-in server on wazy.
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+
+	"github.com/samyfodil/wazy"
+	"github.com/samyfodil/wazy/api"
+	"github.com/samyfodil/wazy/imports/wasi_snapshot_preview1"
+
+	"github.com/tamarack/tamarack/bench/engines/pooled"
+	"github.com/tamarack/tamarack/examples/pluginserver/service"
+)
+
+func main() { service.Main(prepare) }
+
+func prepare(ctx context.Context, wasm []byte) (service.Plugin, error) {
+	runtime := wazy.NewRuntimeWithConfig(ctx, wazy.NewRuntimeConfigCompiler().
+		WithMemoryLimitPages(service.MaxMemory>>16).WithDebugInfoEnabled(false))
+	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
+	module, err := runtime.CompileModule(ctx, wasm)
+	config := wazy.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
+		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	return func(ctx context.Context, request []byte) ([]byte, error) {
+		memory := pooled.Take()
+		defer memory.Recycle()
+		ctx = api.WithMemoryAllocator(ctx, api.MemoryAllocatorFunc(func(_, _ uint64) api.LinearMemory { return memory }))
+		instance, err := runtime.InstantiateModule(ctx, module, config)
+		if err != nil {
+			return nil, err
+		}
+		defer instance.Close(ctx)
+		return exchange(ctx, instance, request)
+	}, err
+}
+
+func exchange(ctx context.Context, instance api.Module, request []byte) ([]byte, error) {
+	slots := []uint64{0}
+	if err := instance.ExportedFunction("buffer").CallWithStack(ctx, slots); err != nil {
+		return nil, err
+	}
+	address := uint32(slots[0])
+	instance.Memory().Write(address, request)
+	slots[0] = uint64(len(request))
+	if err := instance.ExportedFunction("handle").CallWithStack(ctx, slots); err != nil {
+		return nil, err
+	}
+	response, _ := instance.Memory().Read(address, uint32(slots[0]))
+	return bytes.Clone(response), nil
+}

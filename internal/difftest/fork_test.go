@@ -1,0 +1,73 @@
+package difftest
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/wasmgen"
+)
+
+// exercise calls each export of r's instance, and returns only what that has logged.
+func exercise(t *testing.T, r *run) []string {
+	*r = run{instance: r.instance, inputs: newRun().inputs}
+	module := r.instance.Module()
+	for _, export := range module.Exports() {
+		if f, ok := r.instance.Export(export.Name).(*tamarack.Func); ok {
+			r.call(t.Context(), export.Name, f)
+		}
+	}
+	r.logState(t.Context(), module)
+	return r.log
+}
+
+// The first instance of a module is built. Later ones and forks must be like it.
+func TestForksAgreeWithBuiltInstances(t *testing.T) {
+	var engines []*tamarack.Engine
+	for _, backend := range tamarack.Backends() {
+		engines = append(engines, newEngine(t, tamarack.Config{Backend: backend}), newEngine(t, tamarack.Config{Backend: backend, GCStress: true}))
+	}
+	count, forked := *modules/5, uint64(0)
+	for seed := *first; seed < *first+count; seed++ {
+		ctx, r := t.Context(), newRun()
+		module, err := engines[seed%uint64(len(engines))].Compile(ctx, []byte(wasmgen.Generate(seed, config).String()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		hosts := r.hosts(module)
+		use := func(instance *tamarack.Instance, err error) []string {
+			if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			if r.instance != nil {
+				_ = r.instance.Close()
+			}
+			r.instance = instance
+			return exercise(t, r)
+		}
+		instantiate := func() []string {
+			r.inputs = newRun().inputs // for the start function
+			return use(module.Instantiate(ctx, hosts))
+		}
+		want := instantiate()
+		for range 3 {
+			if d := firstDifference(instantiate(), want); d != "" {
+				t.Fatalf("seed %d, a later instance: %s", seed, d)
+			}
+		}
+		snapshot, err := r.instance.Snapshot(ctx)
+		if _, refused := errors.AsType[*tamarack.SnapshotError](err); refused {
+			continue // it has a shared memory
+		}
+		forked, want = forked+1, exercise(t, r)
+		for range 2 {
+			if d := firstDifference(use(snapshot.Fork(ctx, hosts)), want); d != "" {
+				t.Fatalf("seed %d, a fork: %s", seed, d)
+			}
+		}
+		_, _ = r.instance.Close(), snapshot.Close()
+	}
+	if forked < count/2 {
+		t.Errorf("only %d of %d modules could be captured", forked, count)
+	}
+}
