@@ -3,6 +3,7 @@ package tamarack
 import (
 	"context"
 
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/interp"
 	lowering "github.com/tamarack/tamarack/internal/lower"
@@ -53,9 +54,25 @@ func (e *Engine) hidesTable(m *validate.Module) bool {
 
 // target names all that saved code depends on, besides the build.
 func (e *Engine) target() string {
-	target := string(e.config.Backend)
 	if e.config.Backend == Native {
-		target += " " + native.Target.Features
+		return e.targetFor(native.Target)
+	}
+	return e.targetFor(nil)
+}
+
+// loadableTargets names all saved code that e can run.
+func (e *Engine) loadableTargets() []string {
+	if e.config.Backend == Native && native.Target.Baseline != nil {
+		return []string{e.target(), e.targetFor(native.Target.Baseline)}
+	}
+	return []string{e.target()}
+}
+
+// targetFor is target for a processor, or with nil for the interpreter.
+func (e *Engine) targetFor(processor *codegen.Target) string {
+	target := string(Interpreter)
+	if processor != nil {
+		target = string(Native) + " " + processor.Features
 	}
 	if e.config.Fuel != 0 {
 		target += " fuel"

@@ -2,9 +2,13 @@ package tamarack
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
+	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/precompiled"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -26,11 +30,35 @@ var (
 //
 // Only the same build of this package loads the file. For a version that the go
 // command has downloaded, that is any program built with that version and the
-// same Go release. For a checkout or a vendored copy, it is this very executable.
+// same Go release; likewise for commands built from one unchanged commit. For any other
+// checkout or a vendored copy, it is this very executable.
 func (m *Module) Save(w io.Writer) error {
 	file, err := m.file(m.engine.target(), m.binary)
 	if err == nil {
 		_, err = file.WriteTo(w)
+	}
+	return err
+}
+
+// CrossCompile compiles a module for Linux on an architecture, "amd64" or "arm64",
+// whatever this machine is. It writes what [Module.Save] would, for an engine there
+// that has e's Fuel and Deterministic settings and is of the same build.
+func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, source []byte) error {
+	target := compile.Targets[arch]
+	if target == nil {
+		return fmt.Errorf("there is no back end for %q; expected one of %q", arch, slices.Sorted(maps.Keys(compile.Targets)))
+	}
+	encoded, valid, err := read(ctx, source)
+	if err != nil {
+		return err
+	}
+	compiled, err := compile.Module(ctx, valid, compile.Options{Target: target, Check: e.config.CheckCompiler, Semantics: e.semantics()})
+	if err != nil {
+		return err
+	}
+	file := precompiled.File{Target: e.targetFor(target), Source: encoded, Usage: valid.Usage}
+	if file.Code, err = compiled.AppendBinary(nil); err == nil {
+		_, err = file.Encode().WriteTo(w)
 	}
 	return err
 }
@@ -43,7 +71,7 @@ func IsCompiled(data []byte) bool { return precompiled.Is(data) }
 // A compiled file holds machine code, which runs unchecked. Trust it as you
 // would an executable: Load detects damage, but not tampering.
 func (e *Engine) Load(data []byte) (*Module, error) {
-	file, err := precompiled.Decode(data, e.target())
+	file, err := precompiled.Decode(data, e.loadableTargets()...)
 	if err != nil {
 		return nil, err
 	}

@@ -28,14 +28,16 @@ const (
 	Wasm64 Target = "wasm64"
 	// AMD64 is x86-64-v3, in ELF objects with the System V calling convention.
 	AMD64 Target = "amd64"
+	// ARM64 is ARMv8-A, in ELF objects with the calling convention AAPCS64.
+	ARM64 Target = "arm64"
 )
 
 // Targets returns all targets.
-func Targets() []Target { return []Target{Wasm32, Wasm64, AMD64} }
+func Targets() []Target { return []Target{Wasm32, Wasm64, AMD64, ARM64} }
 
 var (
 	wasmPointers = map[Target]core.Type{Wasm32: core.I32, Wasm64: core.I64}
-	machines     = map[Target]*build.Machine{AMD64: build.AMD64}
+	machines     = map[Target]*build.Machine{AMD64: build.AMD64, ARM64: build.ARM64}
 )
 
 // DefaultStackSize is the default of [Options.StackSize].

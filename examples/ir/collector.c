@@ -12,7 +12,11 @@ struct function { uint64_t address, frame_size, records; };
 struct location { uint8_t kind, reserved; uint16_t size, reg, reserved2; int32_t value; };
 struct record { uint64_t id; uint32_t offset; uint16_t reserved, count; struct location locations[]; };
 enum { DIRECT = 2, INDIRECT, CONSTANT, CONSTANT_INDEX };
-enum { RBP = 6, RSP = 7 };
+#ifdef __aarch64__
+enum { FRAME_POINTER = 29 };
+#else
+enum { FRAME_POINTER = 6 };
+#endif
 enum { LEADING = 3 }; // constants, of which the last counts the extra values
 
 extern const char __LLVM_StackMaps[];
@@ -20,8 +24,8 @@ static const struct header *header;
 static const struct function *functions;
 static const uint64_t *constants;
 
-// A frame is what a frame pointer points to. It lies just below the stack pointer
-// that the caller had at the call.
+// A frame is what a frame pointer points to. On x86-64 it lies just below the stack
+// pointer that the caller had at the call. On arm64 no location needs that.
 struct frame { struct frame *caller; uintptr_t return_address; };
 
 // A real collector would sort the records once, or hash them.
@@ -38,7 +42,7 @@ static const struct record *record_of(const struct frame *callee) {
 }
 
 static void *address_of(const struct location *l, struct frame *callee) {
-  return (char *)(l->reg == RBP ? callee->caller : callee + 1) + l->value;
+  return (char *)(l->reg == FRAME_POINTER ? callee->caller : callee + 1) + l->value;
 }
 
 struct node { struct node *left, *right; int64_t number; struct node *moved; };

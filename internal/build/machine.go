@@ -2,8 +2,11 @@ package build
 
 import (
 	"debug/elf"
+	"encoding/binary"
 
+	a64 "github.com/tamarack/tamarack/internal/asm/arm64"
 	"github.com/tamarack/tamarack/internal/backend/amd64"
+	"github.com/tamarack/tamarack/internal/backend/arm64"
 	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/mach"
 	"github.com/tamarack/tamarack/internal/object"
@@ -62,4 +65,33 @@ func relocateAMD64(code []byte, end uint64, use use) []relocation {
 		farAddress: elf.R_X86_64_REX_GOTPCRELX, threadOffset: elf.R_X86_64_GOTTPOFF,
 	}[use]
 	return []relocation{{offset: end - displacement, typ: uint32(typ), addend: -displacement}}
+}
+
+// ARM64 is ARMv8-A under AAPCS64.
+var ARM64 = &Machine{
+	Target: arm64.Target, C: &arm64.AAPCS64,
+	id: elf.EM_AARCH64, absolute: uint32(elf.R_AARCH64_ABS64), relocate: relocateARM64,
+}
+
+// Machines holds all, by their Arch.
+var Machines = map[string]*Machine{AMD64.Arch: AMD64, ARM64.Arch: ARM64}
+
+// relocateARM64 takes a branch, or an adrp and the add that follows it.
+func relocateARM64(code []byte, end uint64, use use) []relocation {
+	last := end - a64.WordSize
+	word := a64.Word(binary.LittleEndian.Uint32(code[last:]))
+	switch r := mach.Reg(word & 31); {
+	case use == called && word == a64.B.Of(4):
+		return []relocation{{offset: last, typ: uint32(elf.R_AARCH64_JUMP26)}}
+	case use == called:
+		return []relocation{{offset: last, typ: uint32(elf.R_AARCH64_CALL26)}}
+	case use != nearAddress: // the linker's table holds the value
+		a64.Append(code[:last], a64.Ldr.At(addressSize, r, r, 0))
+	}
+	types := [...]struct{ page, low elf.R_AARCH64 }{
+		nearAddress:  {elf.R_AARCH64_ADR_PREL_PG_HI21, elf.R_AARCH64_ADD_ABS_LO12_NC},
+		farAddress:   {elf.R_AARCH64_ADR_GOT_PAGE, elf.R_AARCH64_LD64_GOT_LO12_NC},
+		threadOffset: {elf.R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21, elf.R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC},
+	}[use]
+	return []relocation{{offset: last - a64.WordSize, typ: uint32(types.page)}, {offset: last, typ: uint32(types.low)}}
 }

@@ -12,12 +12,12 @@ import (
 	"github.com/tamarack/tamarack/internal/object"
 )
 
-// Targets holds, by architecture, the target whose code runs on every processor that
-// has a back end.
-var Targets = map[string]*codegen.Target{"amd64": amd64.Target, "arm64": arm64.Target}
+// Targets holds, by architecture, what to compile for when the Linux machine that
+// will run the code is not known.
+var Targets = map[string]*codegen.Target{"amd64": amd64.SegmentTarget, "arm64": arm64.Target}
 
 // DefaultTarget returns the one for this architecture, or amd64 if it has none.
-func DefaultTarget() *codegen.Target { return cmp.Or(Targets[runtime.GOARCH], amd64.Target) }
+func DefaultTarget() *codegen.Target { return cmp.Or(Targets[runtime.GOARCH], Targets["amd64"]) }
 
 // helpers holds the helpers of one target, compiled when first needed. They do not
 // depend on the module.

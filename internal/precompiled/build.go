@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"sync"
 )
 
@@ -18,6 +19,7 @@ const modulePath = "github.com/tamarack/tamarack"
 //
 // A version that the go command has checked against its checksum names itself,
 // so the command and every program that imports the same version share files.
+// So does a command built from a commit without changes, for any architecture.
 // Anything else may have been edited, and goes by the executable. Where not even
 // that can be told, the name is random and no other process shares it.
 var Build = sync.OnceValue(func() string {
@@ -27,6 +29,9 @@ var Build = sync.OnceValue(func() string {
 	}
 	if release := releaseOf(info); release != nil {
 		return fmt.Sprintf("%s %s %s", release.Version, release.Sum, info.GoVersion)
+	}
+	if commit := commitOf(info); commit != "" {
+		return fmt.Sprintf("commit %s %s", commit, info.GoVersion)
 	}
 	if !isLibrary(info) {
 		if id, err := identifyExecutable(); err == nil {
@@ -51,6 +56,19 @@ func releaseOf(info *debug.BuildInfo) *debug.Module {
 		}
 	}
 	return nil
+}
+
+// commitOf returns the commit of our own repository that is all of the build's source.
+func commitOf(info *debug.BuildInfo) string {
+	settings := map[string]string{}
+	for _, setting := range info.Settings {
+		settings[setting.Key] = setting.Value
+	}
+	replaced := slices.ContainsFunc(info.Deps, func(m *debug.Module) bool { return m.Sum == "" })
+	if info.Main.Path != modulePath || replaced || settings["vcs.modified"] != "false" {
+		return ""
+	}
+	return settings["vcs.revision"]
 }
 
 // isLibrary reports whether this code may lie outside the executable.

@@ -60,3 +60,16 @@ func TestOnlyChecksummedVersionsNameThemselves(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyOurUnchangedCommitsNameThemselves(t *testing.T) {
+	commit := func(path, modified string, deps ...*debug.Module) string {
+		settings := []debug.BuildSetting{{Key: "vcs.revision", Value: "abc"}, {Key: "vcs.modified", Value: modified}}
+		return commitOf(&debug.BuildInfo{Main: debug.Module{Path: path}, Deps: deps, Settings: settings})
+	}
+	if got := commit(modulePath, "false", &debug.Module{Sum: "h1:a"}); got != "abc" {
+		t.Errorf("an unchanged commit gives %q", got)
+	}
+	if got := commit(modulePath, "true") + commit("example.com/app", "false") + commit(modulePath, "false", new(debug.Module)); got != "" {
+		t.Errorf("source that may differ gives %q", got)
+	}
+}

@@ -86,9 +86,9 @@ func (p Pieces) WriteTo(w io.Writer) (written int64, err error) {
 	return written, nil
 }
 
-// Decode reads a file that this build wrote for the given target. The File
+// Decode reads a file that this build wrote for one of the given targets. The File
 // shares its bytes with data.
-func Decode(data []byte, target string) (*File, error) {
+func Decode(data []byte, targets ...string) (*File, error) {
 	sections, err := split(data)
 	if err != nil {
 		return nil, err
@@ -101,8 +101,8 @@ func Decode(data []byte, target string) (*File, error) {
 		return nil, fmt.Errorf("%w: sections are missing", ErrDamaged)
 	}
 	f := &File{Target: string(sections[1]), Source: sections[2], Code: sections[3]}
-	if f.Target != target {
-		return nil, fmt.Errorf("%w: it is for %.200q, and this engine needs %q", ErrIncompatible, f.Target, target)
+	if !slices.Contains(targets, f.Target) {
+		return nil, fmt.Errorf("%w: it is for %.200q, and this engine needs %q", ErrIncompatible, f.Target, targets[0])
 	}
 	if !decodeUsage(&f.Usage, sections[4:]) {
 		return nil, fmt.Errorf("%w: malformed function summaries", ErrDamaged)

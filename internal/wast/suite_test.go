@@ -35,7 +35,7 @@ func runEverywhere(t *testing.T, folder fs.FS) {
 		}{{name: "plain"}, {name: "stress", stress: true}, {name: "reload", options: Options{Reload: SaveAndLoad}}} {
 			t.Run(string(backend)+"/"+mode.name, func(t *testing.T) {
 				t.Parallel()
-				runFolder(t, newEngine(t, tamarack.Config{Backend: backend, GCStress: mode.stress}), folder, mode.options)
+				runFolder(t, newEngine(t, tamarack.Config{Backend: backend, GCStress: mode.stress, CheckCompiler: true}), folder, mode.options)
 			})
 		}
 	}

@@ -20,7 +20,14 @@ type Options struct {
 }
 
 // Target is any arm64 processor, and TargetLSE one with the Large System Extensions.
-var Target, TargetLSE = NewTarget(Options{}), NewTarget(Options{LSE: true})
+var (
+	Target    = NewTarget(Options{})
+	TargetLSE = func() *codegen.Target {
+		t := NewTarget(Options{LSE: true})
+		t.Baseline = Target
+		return t
+	}()
+)
 
 // NewTarget returns the target for some options.
 func NewTarget(options Options) *codegen.Target {
@@ -34,6 +41,7 @@ func NewTarget(options Options) *codegen.Target {
 		NewBackend: func() codegen.Backend {
 			b := new(Backend)
 			b.selector.lse, b.emitter.Branches, b.emitter.OnLabel = options.LSE, branches, b.emitter.arrive
+			b.emitter.RecordsFromFramePointer = true
 			return b
 		},
 		FuncAlign: funcAlign, Reach: uint32(reach), AppendVeneer: a64.AppendVeneer, Patch: a64.Patch,
@@ -49,14 +57,12 @@ type Backend struct {
 
 // Select implements codegen.Backend.
 func (b *Backend) Select(m *mach.Func, f *ir.Func, leavesInstance func(call *ir.Inst) bool) {
-	b.selector.f, b.selector.calls = f, false
-	b.selector.Run(&b.selector, &Convention, m, f, leavesInstance)
+	b.selector.run(&Convention, m, f, leavesInstance)
 }
 
 // SelectC implements codegen.Backend, under AAPCS64.
 func (b *Backend) SelectC(m *mach.Func, f *ir.Func) {
-	b.selector.f, b.selector.calls = f, false
-	b.selector.Run(&b.selector, &AAPCS64, m, f, nil)
+	b.selector.run(&AAPCS64, m, f, nil)
 }
 
 // Emit implements codegen.Backend.
@@ -67,6 +73,9 @@ func (b *Backend) Emit(p *object.Piece) {
 	e.planFrame(b.selector.calls)
 	e.AddEvent(e.Here(), object.Event{Kind: object.Depth, Value: object.InLinkRegister})
 	e.Run(p, object.InLinkRegister, e.savedSize()+e.localSize-word, a64.Pad)
+	if e.InC { // LLVM counts the link register in the frame
+		p.FrameSize += word
+	}
 }
 
 // List implements codegen.Backend.

@@ -46,8 +46,12 @@ func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 	switch op, size := a64.Op(inst.Op), int(inst.Size); {
 	case op < a64.Ldr:
 		e.Put(op.Of(size) | fields)
-	case op <= a64.StrV:
+	case op < a64.Str:
 		e.accessAt(i, op, size, mach.Reg(fields), e.addressOf(inst))
+	case op <= a64.StrV:
+		e.accessAt(i, op, size, mach.Reg(fields), e.storeAddress(i, inst))
+	case op == a64.St1:
+		e.Put(op.Of(size) | fields | a64.N(e.resolve(e.storeAddress(i, inst))))
 	case op < a64.NumOps:
 		e.Put(op.Of(size) | fields | a64.N(e.resolve(e.addressOf(inst))))
 	default:

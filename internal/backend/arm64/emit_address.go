@@ -37,10 +37,7 @@ type sum struct {
 // A base describes a register that holds a sum.
 type base struct {
 	sum
-	// inBounds is how many bytes from there on are known to be in linear memory,
-	// which never shrinks.
-	inBounds int32
-	used     uint32
+	used uint32
 }
 
 type bases [a64.IP0 - firstBaseReg + 1]base
@@ -122,13 +119,13 @@ func (e *emitter) find(s sum) (i int, found bool) {
 }
 
 // share returns a register that holds a, but with the given offset in place of its own.
-func (e *emitter) share(a address, offset int32) (mach.Reg, *base) {
+func (e *emitter) share(a address, offset int32) mach.Reg {
 	switch a.sum.offset = offset; {
 	case a.sum.index == ir.None && offset == 0:
-		return a.base, nil
+		return a.base
 	case a.base == a64.SP, a.base == a64.FP:
 		e.AddConst(scratchReg, a.base, int64(offset))
-		return scratchReg, nil
+		return scratchReg
 	}
 	i, found := e.find(a.sum)
 	r, b := firstBaseReg+mach.Reg(i), &e.bases[i]
@@ -146,16 +143,32 @@ func (e *emitter) share(a address, offset int32) (mach.Reg, *base) {
 	}
 	e.clock++
 	b.used = e.clock
-	return r, b
+	return r
 }
 
 // resolve returns a register that holds all of a, for the access that comes next.
 func (e *emitter) resolve(a address) mach.Reg {
-	r, _ := e.share(a, a.offset)
+	r := e.share(a, a.offset)
 	if a.faults {
 		e.MarkPosition(a.pos)
 	}
 	return r
+}
+
+// storeAddress returns the address of the store i, which it first reads if it must.
+// See select_edge.go.
+func (e *emitter) storeAddress(i uint32, store *mach.Inst) address {
+	a, size := e.addressOf(store), int(store.Size)
+	switch edge := edge(store.Cond); {
+	case edge == onEitherSide:
+		return a
+	case edge == maybeAcross && size == 16:
+		e.accessAt(i, a64.LdrV, size, scratchVector, a)
+	case edge == maybeAcross:
+		e.accessAt(i, a64.Ldr, size, a64.ZR, a)
+	}
+	a.faults = false
+	return a
 }
 
 // accessAt is access for instruction i, which may also use its index as it is.
@@ -165,7 +178,7 @@ func (e *emitter) accessAt(i uint32, op a64.Op, size int, r mach.Reg, a address)
 		return
 	}
 	next := &e.Insts[i+1]
-	if _, found := e.find(a.sum); found || a64.Op(next.Op) == op && int(next.Disp) == size && e.addressOf(next).sum == a.sum {
+	if _, found := e.find(a.sum); found || next.Op == e.Insts[i].Op && int(next.Disp) == size && e.addressOf(next).sum == a.sum {
 		e.access(op, size, r, a)
 		return
 	}
@@ -183,14 +196,9 @@ func (e *emitter) access(op a64.Op, size int, r mach.Reg, a address) {
 			own &= 0xff
 		}
 	}
-	from, shared := e.share(a, a.offset-own)
+	from := e.share(a, a.offset-own)
 	next := access{op: op, size: size, reg: r & 31, base: from, offset: own, faults: a.faults}
-	end := own + int32(size)
-	// A pair of stores that faults may have done either, so it must be known not to.
-	mayPair := !a.faults || op < a64.Str || shared != nil && end <= shared.inBounds
-	if shared != nil && a.faults {
-		shared.inBounds = max(shared.inBounds, end)
-	}
+	mayPair := !a.faults || op < a64.Str
 	if mayPair && e.pair(next) {
 		return
 	}

@@ -14,6 +14,14 @@ type selector struct {
 	f     *ir.Func
 	lse   bool
 	calls bool // the function makes a call that returns to it
+
+	edges   []edge   // by store; found when the first is met
+	extents []extent // by address
+}
+
+func (s *selector) run(convention *mach.Convention, m *mach.Func, f *ir.Func, leavesInstance func(*ir.Inst) bool) {
+	s.f, s.calls, s.edges = f, false, s.edges[:0]
+	s.Run(s, convention, m, f, leavesInstance)
 }
 
 // Pick implements codegen.Picker.

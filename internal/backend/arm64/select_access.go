@@ -73,7 +73,7 @@ func (s *selector) access(v ir.Value, inst *ir.Inst) {
 	case ir.LoadS:
 		s.Start(uint16([...]a64.Op{4: a64.LdrsW, 8: a64.LdrsX}[inst.Type.Size()]), size).Def(v).Mem(s.addressOf(inst))
 	case ir.Store:
-		s.store(inst, size)
+		s.store(v, inst, size)
 	case ir.AtomicLoad:
 		s.Start(uint16(a64.Ldar), size).Def(v).Mem(s.addressOf(inst))
 	case ir.AtomicStore:
@@ -88,7 +88,7 @@ func (s *selector) stored(x ir.Value, size int) ir.Value {
 	return s.orZero(s.Narrowed(x, max(size, 4)))
 }
 
-func (s *selector) store(inst *ir.Inst, size int) {
+func (s *selector) store(v ir.Value, inst *ir.Inst, size int) {
 	x, fields := inst.Args[1], a64.Word(0)
 	if bits, ok := s.f.Scalar(x); ok && s.f.TypeOf(x).IsFloat() && a64.MoveCost(bits, 8) == 1 {
 		x = s.f.Const(ir.I64, bits)
@@ -102,7 +102,7 @@ func (s *selector) store(inst *ir.Inst, size int) {
 	case op == a64.Str:
 		x = s.stored(x, size)
 	}
-	in(s.Start(uint16(op), size).Imm(int64(fields)), inD, x).Mem(s.addressOf(inst))
+	in(s.Start(uint16(op), size).Imm(int64(fields)), inD, x).Mem(s.addressOf(inst)).Inst().Cond = uint8(s.edgeOf(v))
 }
 
 // atomicUpdates holds for each operation the instruction that does it at once, what

@@ -5,7 +5,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ir"
 )
 
-// Each relaxed operation gives the result of the specification's deterministic profile.
+// Each relaxed operation gives the result of the specification's deterministic profile,
+// except that a multiply-add is fused.
 
 // laneOps holds the operations on integers that are one instruction. For those that
 // widen, its size is half that of the result's lanes.

@@ -19,6 +19,9 @@ type Emitter struct {
 	buffer  *mach.Buffer
 	// OnLabel, if set, is told of each block and, with nil, of each stub as it starts.
 	OnLabel func(*ir.Block)
+	// RecordsFromFramePointer is for targets on which a collector cannot tell a caller's
+	// stack pointer from its callee's frame pointer.
+	RecordsFromFramePointer bool
 
 	Block *ir.Block
 	Next  *ir.Block // the one that follows in the code

@@ -11,6 +11,9 @@ import (
 func (e *Emitter) MarkReturnInC(i uint32, inst *mach.Inst, sp, fp uint16) {
 	place := func(loc mach.Loc) object.Place {
 		offset, fromFramePointer := e.StackOffset(loc)
+		if e.RecordsFromFramePointer && !fromFramePointer {
+			offset, fromFramePointer = offset-int32(e.Depth-Word), true
+		}
 		if fromFramePointer {
 			return object.Place{Register: fp, Offset: offset}
 		}

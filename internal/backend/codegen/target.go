@@ -15,7 +15,9 @@ import (
 type Target struct {
 	Arch string // as GOARCH has it
 	// Features names the architecture with all that the code relies on.
-	Features   string
+	Features string
+	// Baseline, if set, relies on less, and its code may run beside this one's.
+	Baseline   *Target
 	Convention *mach.Convention // of guest code
 	NewBackend func() Backend
 

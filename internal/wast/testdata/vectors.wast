@@ -1,4 +1,4 @@
-;; Vectors, and the one result that we give for each relaxed operation.
+;; Vectors, and the result that we give for a relaxed operation: on x86, then on arm64.
 (module
   (memory 1) (data (i32.const 0) "\01\02\ff\04\05\06\07\08")
   (global $kept (mut v128) (v128.const i64x2 5 6))
@@ -27,5 +27,7 @@
 (assert_return (invoke "exchange" (i32.const 0) (v128.const i64x2 3 4)) (v128.const i64x2 0 9))
 (assert_return (invoke "signs" (v128.const f32x4 -1 -0 nan -inf)) (i32.const 9))
 (assert_return (invoke "madd" (v128.const f32x4 4097 2 0 0) (v128.const f32x4 -16785408 1 0 0)) (v128.const f32x4 1 5 0 0))
-(assert_return (invoke "truncate" (v128.const f32x4 -1.5 nan 1e30 3)) (v128.const i32x4 -1 0x80000000 0x80000000 3))
-(assert_return (invoke "blend" (v128.const i32x4 -1 0 0x80000000 0x7fffffff)) (v128.const i32x4 1 2 1 2))
+(assert_return (invoke "truncate" (v128.const f32x4 -1.5 nan 1e30 3))
+  (either (v128.const i32x4 -1 0x80000000 0x80000000 3) (v128.const i32x4 -1 0 0x7fffffff 3)))
+(assert_return (invoke "blend" (v128.const i32x4 -1 0 0x80000000 0x7fffffff))
+  (either (v128.const i32x4 1 2 1 2) (v128.const i32x4 1 2 2 1)))

@@ -1,4 +1,4 @@
-package amd64_test
+package codegen_test
 
 import (
 	"encoding/binary"
@@ -13,13 +13,12 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/numeric"
 	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// The tests of selection build expressions, run them natively, and compare the
-// results with those of package numeric.
+// The tests of selection build expressions, run them on the host's own back end, and
+// compare the results with those of package numeric.
 
 type vector = [2]uint64
 
@@ -108,7 +107,7 @@ func applyAt(name string, lane int, args ...expr) expr {
 		e.text += " " + arg.text
 	}
 	e.text += ")"
-	if form.Op == ir.Add || form.Op == ir.Mul || form.Op == ir.Min || form.Op == ir.Max {
+	if form.Op == ir.Add || form.Op == ir.Mul || form.Op == ir.Min || form.Op == ir.Max || hasOwnNaNs(form.Op) {
 		e.shape = form.Shape // the operands may change places
 	}
 	e.eval = func(params []vector) (vector, trap.Code) {
@@ -119,7 +118,7 @@ func applyAt(name string, lane int, args ...expr) expr {
 				return vector{}, code
 			}
 		}
-		return numeric.Eval(form.Op, form.Shape, uint64(lane), values[0], values[1], values[2])
+		return evalHere(form.Op, form.Shape, uint64(lane), values[0], values[1], values[2])
 	}
 	return e
 }
@@ -228,7 +227,7 @@ func (s *suite) add(build func(f *function) expr) {
 func instantiate(t *testing.T, fields string) (*tamarack.Instance, *tamarack.Memory) {
 	t.Helper()
 	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: this host runs no native code; use x86-64-v3 Linux")
+		t.Skip("skipped: this host runs no native code; use Linux on x86-64-v3 or arm64")
 	}
 	engine, err := tamarack.NewEngine(tamarack.Config{Backend: tamarack.Native, CheckCompiler: true})
 	must(t, err)

@@ -1,4 +1,4 @@
-package amd64_test
+package codegen_test
 
 import (
 	"bytes"
@@ -263,6 +263,9 @@ func shuffles(s *suite) (all [][]byte) {
 			add(size, func(i int) int { return (start + i) % n })
 			add(size, func(i int) int { return start + i/2 })
 			add(size, func(i int) int { return start + i/2 + i%2*n })
+			add(size, func(i int) int { return start + 2*i })
+			add(size, func(i int) int { return start + i&^1 + i%2*n })
+			add(size, func(i int) int { return i ^ start })
 		}
 		for half := range 40 {
 			add(size, func(i int) int { return i + n*s.random.IntN(2) })

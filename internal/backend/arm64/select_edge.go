@@ -1,0 +1,88 @@
+package arm64
+
+import (
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+)
+
+// A store that reaches from linear memory into its guard may write its first bytes
+// before it faults, as may a pair of stores. WebAssembly allows neither. So a store
+// first loads the same bytes, unless it is aligned, and therefore within one page, or
+// an access before it has shown them to be in the memory, which never shrinks.
+
+// An edge says how a store stands to the end of its memory. It is the store's Cond.
+type edge uint8
+
+const (
+	inside       edge = iota // it cannot fault
+	onEitherSide             // it may, but then as a whole
+	maybeAcross
+)
+
+// An extent says how many bytes from an address on are in its memory, wherever a
+// block has run.
+type extent struct {
+	bytes uint32
+	block int32
+}
+
+func (s *selector) edgeOf(store ir.Value) edge {
+	if len(s.edges) == 0 {
+		s.findEdges()
+	}
+	return s.edges[store]
+}
+
+func (s *selector) findEdges() {
+	f, g := s.f, &s.Graph
+	g.FindDominators()
+	s.edges, s.extents = container.Zeroed(s.edges, len(f.Insts)), container.Zeroed(s.extents, len(f.Insts))
+	for _, b := range f.Blocks {
+		for _, v := range b.Insts {
+			access := f.Inst(v)
+			if access.Op < ir.Load || access.Op > ir.AtomicCmpxchg || !ir.CanFault(access.Aux) {
+				continue
+			}
+			x, size := access.Args[0], uint64(access.Shape.Size())
+			known, end := &s.extents[x], uint32(access.Imm+size)
+			if end <= known.bytes && g.Dominates(known.block, b.ID) {
+				continue
+			}
+			if *known = (extent{end, b.ID}); access.Op != ir.Store {
+				continue
+			}
+			switch {
+			case f.Insts[x].Op == ir.Bound:
+			case (s.lowBits(x, maxAlignmentDepth)|access.Imm)&(size-1) == 0:
+				s.edges[v] = onEitherSide
+			default:
+				s.edges[v] = maybeAcross
+			}
+		}
+	}
+}
+
+const maxAlignmentDepth = 4
+
+// lowBits returns a number with no more trailing zeros than x has.
+func (s *selector) lowBits(x ir.Value, depth int) uint64 {
+	inst := s.f.Inst(x)
+	if inst.Op == ir.Const {
+		return inst.Imm
+	} else if depth == 0 {
+		return 1
+	}
+	switch a, b := inst.Args[0], inst.Args[1]; inst.Op {
+	case ir.Add, ir.Sub, ir.Or:
+		return s.lowBits(a, depth-1) | s.lowBits(b, depth-1)
+	case ir.And, ir.Mul:
+		return s.lowBits(b, depth-1)
+	case ir.WrapI64, ir.ExtendI32U:
+		return s.lowBits(a, depth-1)
+	case ir.Shl:
+		if count, ok := s.constantShift(inst); ok {
+			return 1 << count
+		}
+	}
+	return 1
+}

@@ -1,0 +1,42 @@
+// Package compiletest serves the tests of the native back ends.
+package compiletest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/compile"
+	"github.com/tamarack/tamarack/internal/golden"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+)
+
+// Module returns the valid module that source is the text of.
+func Module(t *testing.T, source string) *validate.Module {
+	t.Helper()
+	parsed, err := text.Parse([]byte(source))
+	must(t, err)
+	decoded, err := binary.Decode(binary.Encode(parsed))
+	must(t, err)
+	module, err := validate.Validate(t.Context(), decoded)
+	must(t, err)
+	return module
+}
+
+// Golden runs the golden files that hold a module and its assembly for a target.
+func Golden(t *testing.T, pattern string, target *codegen.Target) {
+	golden.Run(t, pattern, func(t *testing.T, source string) string {
+		var out strings.Builder
+		must(t, compile.Dump(t.Context(), &out, Module(t, source), compile.StageAsm, compile.Options{Target: target, Check: true}))
+		return out.String()
+	})
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

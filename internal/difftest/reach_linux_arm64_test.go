@@ -1,0 +1,16 @@
+package difftest
+
+import (
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/backend/arm64"
+	"github.com/tamarack/tamarack/internal/native"
+)
+
+// TestVeneers runs code whose branches and calls hardly reach, and which has no LSE.
+func TestVeneers(t *testing.T) {
+	usual := native.Target
+	t.Cleanup(func() { native.Target = usual })
+	native.Target = arm64.NewTarget(arm64.Options{Reach: 64})
+	TestNativeCodeAgreesWithInterpreter(t)
+}
