@@ -4,6 +4,6 @@
 // call Go, so that Go's collector, stack growth and panics see ordinary frames.
 // Code has no checks for bounds, stack overflow or interruption. Instead a signal
 // handler stands in front of Go's: it turns a fault in guest code into a trap, and
-// the scheduler's request to preempt into a call to Go, which polls the context.
-// It forwards every signal that does not come from guest code.
+// a request to yield, the scheduler's or ours, into a call to Go, which polls the
+// context. It forwards every other signal. watch.go says who sends our requests.
 package native

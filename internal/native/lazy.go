@@ -85,9 +85,14 @@ var holdBackground atomic.Bool
 
 func (l *lazy) wait(ctx context.Context, closed <-chan struct{}) error {
 	l.start()
+	return await(ctx, closed, l.finished, &l.err)
+}
+
+// await returns the outcome of work once that has finished, or why it gave up waiting.
+func await(ctx context.Context, closed, finished <-chan struct{}, outcome *error) error {
 	select {
-	case <-l.finished:
-		return l.err
+	case <-finished:
+		return *outcome
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-closed:
@@ -130,14 +135,27 @@ func (l *lazy) finish(ctx context.Context, compiler object.Compiler, owner weak.
 var errNoRoom = errors.New("no room is left for lazily compiled code")
 
 // materialize returns the address of a function's code, which it compiles if need be.
-// It gives up waiting if ctx is done or closed is closed.
-func (l *lazy) materialize(ctx context.Context, closed <-chan struct{}, function uint32) (uintptr, error) {
-	err := l.place(function)
+// It gives up waiting if ctx is done or closed is closed. Size is that of the wasm code.
+func (l *lazy) materialize(ctx context.Context, closed <-chan struct{}, function uint32, size int) (_ uintptr, err error) {
+	if size < slowFunction {
+		err = l.place(function)
+	} else {
+		var failure error
+		placed := make(chan struct{})
+		go func() {
+			defer close(placed)
+			failure = l.place(function)
+		}()
+		err = await(ctx, closed, placed, &failure)
+	}
 	if errors.Is(err, errNoRoom) {
 		err = l.wait(ctx, closed)
 	}
 	return l.slots[function-l.from.Imported].Load(), err
 }
+
+// slowFunction is the size from which compiling may take longer than cancelling should.
+const slowFunction = 8 << 10
 
 func (l *lazy) place(function uint32) error {
 	l.Lock()

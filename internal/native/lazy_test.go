@@ -122,6 +122,20 @@ func TestLazyCodeIsCachedOnceWaitedFor(t *testing.T) {
 	runChain(t, m, nothing)
 }
 
+func TestLargeFunctionOutlivesACancelledCaller(t *testing.T) {
+	native.HoldBackground(t)
+	m := compile(tamarack.Config{Lazy: true}, `(import "env" "started" (func $started)) (memory 1) (func $opaque`+bulky+`)`+
+		strings.Replace(keepingFunc(3000), "ACT", "(loop (br_if 0 (local.get $x)))", 1)+
+		`(func $run (export "run") (param i32) (call $started) (call $f (local.get 0)))`)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	in := instantiate(t, m, externs{"started": tamarack.HostProc0(func(*tamarack.Caller) error { go cancel(); return nil })})
+	if _, err := call(ctx, in, "run", 1); !errors.Is(err, context.Canceled) {
+		t.Errorf("got error %v", err)
+	}
+	must(call(t.Context(), in, "run", 0))
+}
+
 // A stuckCompiler finishes only by being cancelled.
 type stuckCompiler struct {
 	object.Compiler

@@ -152,7 +152,8 @@ func (m *Machine) compileCallee(a *activation, function uint32) {
 		defer m.endWork(a)
 	}
 	ctx, instance := m.context(), m.running()
-	address, err := codeOf(instance).lazy.materialize(ctx, m.store.Closed(), function)
+	code := codeOf(instance)
+	address, err := code.lazy.materialize(ctx, m.store.Closed(), function, len(instance.Module.Funcs[function-code.imported].Body.Code))
 	if err == nil && m.guestSP < m.limit()+word {
 		err = trap.StackExhausted
 	}
