@@ -11,12 +11,29 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/shrink"
 	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/wasi"
 )
 
 // TestCorpus runs each program as native code, with the compiler checking itself.
 func TestCorpus(t *testing.T) {
+	runCorpus(t, func(_ *testing.T, module []byte) []byte { return module })
+}
+
+func TestCorpusAfterShrinking(t *testing.T) {
+	runCorpus(t, func(t *testing.T, module []byte) []byte { return shrunk(t, module, shrink.Options{}) })
+}
+
+func shrunk(t *testing.T, module []byte, options shrink.Options) []byte {
+	result, err := shrink.Module(t.Context(), module, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Binary
+}
+
+func runCorpus(t *testing.T, prepare func(*testing.T, []byte) []byte) {
 	folder := testenv.Corpus(t)
 	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
 		t.Skip("skipped: native code does not run on this platform")
@@ -38,7 +55,7 @@ func TestCorpus(t *testing.T) {
 			if p.Stdin != "" {
 				system.Stdin = bytes.NewReader(read(p.Stdin))
 			}
-			if err := run(t, read(p.Wasm), tamarack.Config{Backend: tamarack.Native, CheckCompiler: true}, system); err != nil {
+			if err := run(t, prepare(t, read(p.Wasm)), tamarack.Config{Backend: tamarack.Native, CheckCompiler: true}, system); err != nil {
 				t.Fatalf("%v\n%s", err, &stderr)
 			}
 			if hash := fmt.Sprintf("%x", sha256.Sum256(stdout.Bytes())); hash != p.Hash {

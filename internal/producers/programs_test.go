@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/shrink"
 	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
@@ -90,6 +91,9 @@ func TestPrograms(t *testing.T) {
 			path := p.build(t)
 			module, want := must(os.ReadFile(path)), p.expected(t, path)
 			p.checkUses(t, module)
+			for _, always := range []bool{false, true} {
+				p.compare(t, shrunk(t, module, shrink.Options{Always: always}), tamarack.Config{}, want)
+			}
 			for _, backend := range tamarack.Backends() {
 				p.compare(t, module, tamarack.Config{Backend: backend, CheckCompiler: true}, want)
 				if p.size <= stressSize {

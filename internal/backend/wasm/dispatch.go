@@ -78,7 +78,9 @@ func (b *Backend) addDispatcher(header *ir.Block, edges []ir.Edge) {
 	} else {
 		b.numberEntries(edges, test, dispatch)
 	}
-	b.setSwitch(dispatch, b.targets)
+	if b.setSwitch(dispatch, b.targets); len(dispatch.Succs) == 1 {
+		b.exit(dispatch).Op, b.node(dispatch).code = ir.Jump, b.join(nil, i32Const(0), set(b.label))
+	}
 	b.noteSideEdges(dispatch, header.ID)
 }
 
@@ -131,7 +133,11 @@ func (b *Backend) repeatSwitch(edges []ir.Edge, test, dispatch *ir.Block) {
 		b.numbers[from.Succs[e.Index].Block.ID] = 0
 		b.redirect(from, e.Index, entry)
 	}
-	b.node(dispatch).code = b.join(nil, i32Const(0), set(b.label), get(index), i32Const(base), instr{op: wasm.OpI32Sub})
+	code := []instr{i32Const(0), set(b.label), get(index)}
+	if base != 0 {
+		code = append(code, i32Const(base), instr{op: wasm.OpI32Sub})
+	}
+	b.node(dispatch).code = b.join(code)
 }
 
 // switchIndex returns a local and a constant whose difference is a Switch's index.

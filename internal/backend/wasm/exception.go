@@ -10,7 +10,8 @@ import (
 // Every try_table lies within the code of one operation, so that the later stages
 // know nothing of exceptions. A block cannot see the stack below it, so these
 // operations take their operands from locals. WebAssembly looks into an exception
-// only by catching it: ExnIs and ExnGet throw it again, to a handler right there.
+// only by catching it: ExnIs throws it again, to a handler right there, and reads
+// the payload for the block that it guards. An ExnGet elsewhere does so itself.
 
 // DeclareBlockTypes adds to m the types that ExnIs and ExnGet need for the tags
 // with several values, unless it has them.
@@ -99,25 +100,38 @@ func (b *Backend) selectException(insts []ir.Value) int {
 		b.define(v, ordered, nil, b.snippet...)
 		return 1
 	}
+	if b.values[v].operation != noOperation {
+		return 1 // the ExnIs that leads here has read it
+	}
 	payload, matching := b.module.payload(inst.Aux), wasm.Catch{Tag: inst.Aux}
 	b.snippet = append(b.snippet[:0], instr{op: wasm.OpThrowRef})
-	if inst.Op == ir.ExnIs {
-		b.try(b.blockGiving(payload...), args, unreachable, matching, wasm.Catch{All: true, Label: 1})
-		b.snippet = append(slices.Insert(b.snippet, 0, b.blockGiving(wasm.I32), b.blockGiving()),
-			i32Const(1), instr{op: wasm.OpBr, x: 1}, instr{op: wasm.OpEnd}, i32Const(0), instr{op: wasm.OpEnd})
-		b.define(v, ordered, nil, b.snippet...)
-		return 1
+	if inst.Op == ir.ExnGet {
+		reads := b.payloadReads(&inst, insts)
+		b.try(b.blockGiving(payload...), args, unreachable, matching)
+		b.takeResults(len(payload), reads)
+		b.define(ir.None, ordered, nil, b.snippet...)
+		return len(reads)
 	}
-	n := 1
-	for last := &inst; ; n++ {
-		next := b.f.Inst(insts[n])
-		if next.Op != ir.ExnGet || next.Args != inst.Args || next.Aux != inst.Aux || next.Imm <= last.Imm {
-			break
+	b.try(b.blockGiving(payload...), args, unreachable, matching, wasm.Catch{All: true, Label: 1})
+	if next := b.f.Inst(insts[1]); next.Op == ir.Branch && next.Args[0] == v {
+		if matched := b.selecting.Succs[0].Block; len(matched.Preds) == 1 {
+			b.takeResults(len(payload), b.payloadReads(&inst, matched.Insts))
 		}
-		last = next
 	}
-	b.try(b.blockGiving(payload...), args, unreachable, matching)
-	b.takeResults(len(payload), insts[:n])
-	b.define(ir.None, ordered, nil, b.snippet...)
-	return n
+	b.snippet = append(slices.Insert(b.snippet, 0, b.blockGiving(wasm.I32), b.blockGiving()),
+		i32Const(1), instr{op: wasm.OpBr, x: 1}, instr{op: wasm.OpEnd}, i32Const(0), instr{op: wasm.OpEnd})
+	b.define(v, ordered, nil, b.snippet...)
+	return 1
+}
+
+// payloadReads returns the first instructions, as far as they read in order the
+// payload of the exception and tag that like names.
+func (b *Backend) payloadReads(like *ir.Inst, insts []ir.Value) []ir.Value {
+	for n, least := 0, uint64(0); ; n++ {
+		next := b.f.Inst(insts[n])
+		if next.Op != ir.ExnGet || next.Args != like.Args || next.Aux != like.Aux || next.Imm < least {
+			return insts[:n]
+		}
+		least = next.Imm + 1
+	}
 }

@@ -26,7 +26,6 @@ type flow struct {
 	nodes   []node
 	instrs  pool[instr]
 	scratch []instr
-	edges   []ir.Edge
 }
 
 func (b *Backend) node(block *ir.Block) *node { return &b.nodes[b.f.Insts[block.Insts[0]].Pos] }

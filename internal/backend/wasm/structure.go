@@ -86,7 +86,10 @@ func (b *Backend) structure() {
 			b.writeEdge(t.block, t.follow)
 		}
 	}
-	if len(b.signature.Results) > 1 && b.body[len(b.body)-1].op == wasm.OpEnd {
+	// No scope has several results, so only the last return can go.
+	if last := len(b.body) - 1; len(b.signature.Results) > 1 && b.body[last].op == wasm.OpReturn {
+		b.body = b.body[:last]
+	} else if len(b.signature.Results) > 1 && b.body[last].op == wasm.OpEnd {
 		b.body = append(b.body, instr{op: wasm.OpUnreachable})
 	}
 	b.body = append(b.body, instr{op: wasm.OpEnd})
@@ -172,8 +175,8 @@ func (b *Backend) writeBlock(block, follow *ir.Block) {
 		b.innermost().header = block
 		b.later(stepEnd, nil, nil)
 	}
-	// A block cannot see a value below it, so the scopes then open after the code's
-	// first statement.
+	// A block cannot see a value below it, so blocks open only once the
+	// parameter has been taken.
 	code, exit := n.code, b.exit(block).Op
 	if n.param != ir.Void && n.joined != nil && (exit != ir.Branch || b.node(n.joined).next != nil) {
 		code = b.consumeParam(n)
@@ -335,7 +338,7 @@ func (b *Backend) branchForm(yes, no, follow, join *ir.Block) (form wasm.Op, cos
 		cost++ // an else
 	}
 	if b.fallsTo(yes, follow) {
-		cost++ // an empty arm, which may not be kept for the sake of a byte
+		cost++ // an empty first arm needs its else too
 	}
 	return wasm.OpIf, cost + ifEnd
 }
