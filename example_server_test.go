@@ -20,7 +20,7 @@ func ExampleSnapshot() {
 	original := must(module.Instantiate(background))
 	next(original)
 	snapshot := must(original.Snapshot(background))
-	defer snapshot.Close()
+	defer func() { _ = snapshot.Close() }()
 	check(original.Close())
 
 	for range 2 {
@@ -39,7 +39,7 @@ func ExampleLimits() {
 		(func (export "hoard") (loop (br_if 0 (memory.grow (i32.const 1)))))`)))
 
 	store := must(exampleEngine.NewStoreWith(tamarack.Limits{Memory: 1 << 20, Stack: 64 << 10, StopAtLimit: true}))
-	defer store.Close()
+	defer func() { _ = store.Close() }()
 	hoard := must(tamarack.Proc0(must(store.Instantiate(background, module)), "hoard"))
 	if limit, ok := errors.AsType[*tamarack.LimitError](hoard(background)); ok {
 		fmt.Println(limit)

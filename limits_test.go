@@ -26,7 +26,7 @@ func TestMemoriesAndTablesShareAStoresLimits(t *testing.T) {
 		}
 
 		in := must(must(r.engine.NewStoreWith(tamarack.Limits{Memory: 8 << 16, StopAtLimit: true})).Instantiate(ctx, m))
-		defer in.Store().Close()
+		defer func() { _ = in.Store().Close() }()
 		r.equal(r.call(in, "memory", 6), int32(1))
 		r.equal(errorAs[*tamarack.LimitError](r, r.fail(in, "memory", 1)).Resource, tamarack.ResourceMemory)
 		r.equal(errorAs[*tamarack.LimitError](r, r.fail(in, "table", 7)).Resource, tamarack.ResourceTables)

@@ -51,7 +51,7 @@ func TestForksAreHeldToTheirOwnLimits(t *testing.T) {
 			(global anyref (array.new_default 0 (i32.const 1_000_000)))`, nil).Snapshot(ctx))
 		fork := func(limits tamarack.Limits) error {
 			s := must(r.engine.NewStoreWith(limits))
-			defer s.Close()
+			defer func() { _ = s.Close() }()
 			return errorOf(s.Fork(ctx, snapshot))
 		}
 		r.equal(errorAs[*tamarack.LimitError](r, fork(tamarack.Limits{Memory: 1 << 16})).Resource, tamarack.ResourceMemory)

@@ -62,9 +62,9 @@ func (s *sandbox) withInstance(ctx context.Context, use func(*wasi.System, *tama
 	if err != nil {
 		return err
 	}
-	defer system.Close()
+	defer func() { _ = system.Close() }()
 	store := s.module.Engine().NewStore()
-	defer store.Close()
+	defer func() { _ = store.Close() }()
 
 	var instance *tamarack.Instance
 	if s.snapshot != nil {

@@ -107,9 +107,6 @@ func (h *Heap) Allocate(size uint64) uint32 {
 		if !h.collect(size) {
 			return 0
 		}
-		// A heap that has filled up once is likely to do so again.
-		h.current.PreferHugePages()
-		h.spare.PreferHugePages()
 	}
 	ref := h.cursor()
 	zeroed, limit := h.zeroed(), ref+size

@@ -20,10 +20,6 @@ const (
 	memory64Room = 64 << 30
 	// Where address space is scarce, a memory can still grow by this much.
 	leastRoom = 2 << 20
-	// A memory of this size is worth huge pages. One that has an image is among many
-	// that are short-lived, and must outgrow what can be reused, or start at hugeImage.
-	hugeMemory = 2 * sys.HugePageSize
-	hugeImage  = 256 << 20
 )
 
 // A Memory is a linear memory. It never moves, and is given back when its last
@@ -35,12 +31,11 @@ type Memory struct {
 	home    *Store // nil if shared
 	holders atomic.Int64
 
-	growing  sync.Mutex
-	mapping  *sys.Mapping
-	limit    uint64 // in bytes
-	hugeFrom uint64
-	quota    *Quota // of the store that made it, if one did
-	waiters  waiters
+	growing sync.Mutex
+	mapping *sys.Mapping
+	limit   uint64 // in bytes
+	quota   *Quota // of the store that made it, if one did
+	waiters waiters
 }
 
 // A memoryStart is what a memory holds at first.
@@ -105,12 +100,9 @@ func (m *Memory) open(initial uint64, start memoryStart) (err error) {
 	if sys.Vast && !t.Is64 && shift == 16 {
 		least, most = guardedSize, guardedSize
 	}
-	if m.hugeFrom = hugeMemory; start.image == nil {
+	if start.image == nil {
 		m.mapping, err = sys.Reserve(least, most)
 	} else {
-		if initial < hugeImage {
-			m.hugeFrom = initial + sys.MaxWarm
-		}
 		m.mapping, err = start.image.Map(least, most, start.preferred)
 	}
 	if err != nil {
@@ -151,9 +143,6 @@ func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 }
 
 func (m *Memory) resize(length uint64) error {
-	if length >= m.hugeFrom {
-		m.mapping.PreferHugePages()
-	}
 	if err := m.mapping.Commit(length); err != nil {
 		return err
 	}

@@ -71,6 +71,7 @@ func (m *Mapping) Commit(size uint64) error {
 		return fmt.Errorf("%w: committing %d bytes: %w", ErrExhausted, size, err)
 	}
 	m.committed = end
+	m.preferHugePages()
 	return nil
 }
 
@@ -87,22 +88,19 @@ func (m *Mapping) Discard(offset uint64) {
 	}
 }
 
-// HugePageSize is the usual size of a huge page.
-const HugePageSize = 2 << 20
-
 // smallPages is how much of a range is spared huge pages. They gain a few percent on
 // programs that use less, but cost up to 15% where memory is touched sparsely, or
 // where a hypervisor has taken the free ones back.
-const smallPages = 32 * HugePageSize
+const smallPages = 64 << 20
 
-// PreferHugePages asks the system to back all but the start of the range with
-// huge pages. Sparing the start, and any image, keeps the first touch cheap.
-func (m *Mapping) PreferHugePages() {
+// preferHugePages asks the system to back all but the start of a large range with
+// huge pages. It also spares an image, and what a Mapping that is reused may grow into.
+func (m *Mapping) preferHugePages() {
 	start := smallPages
 	if m.image != nil {
-		start = max(start, m.image.end)
+		start = max(start, m.image.size+MaxWarm)
 	}
-	if !m.huge && len(m.data) > start && process().split() {
+	if !m.huge && m.committed > start && process().split() {
 		m.huge = true
 		m.claim.areas++
 		adviseHugePages(m.data[start:])

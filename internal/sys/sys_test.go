@@ -15,7 +15,6 @@ func TestMappingGrowsInPlaceAndDiscards(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer m.Release()
-	m.PreferHugePages()
 	b := m.Bytes()
 	for _, size := range []uint64{1, 70_000, 8 << 20} {
 		if err := m.Commit(size); err != nil {

@@ -79,7 +79,7 @@ func fork(b *testing.B, wasm []byte, want string, start func(guest), use func(gu
 	embedding.Must(0, started(func(system *wasi.System, instance *tamarack.Instance) {
 		snapshot = embedding.Must(system.Snapshot(ctx, instance))
 	}))
-	defer snapshot.Close()
+	defer func() { _ = snapshot.Close() }()
 	forked := func(call bool) (err error) {
 		var out strings.Builder
 		system, store := embedding.Must(wasi.New(wasi.Config{Stdout: &out})), module.Engine().NewStore()

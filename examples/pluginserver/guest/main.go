@@ -1,3 +1,5 @@
+//go:build wasip1
+
 // Guest is a plug-in that prices an order, or misbehaves if the order tells it to.
 //
 //	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o plugin.wasm ./guest

@@ -51,7 +51,7 @@ func (l Load) Run(ctx context.Context) (Result, error) {
 			if err != nil {
 				return err
 			}
-			defer conn.Close()
+			defer func() { _ = conn.Close() }()
 			if err := conn.SetDeadline(start.Add(l.Time + patience)); err != nil {
 				return err
 			}
@@ -115,7 +115,7 @@ func (e exchange) run(conn net.Conn, reader *bufio.Reader) error {
 	if err != nil {
 		return err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(response.Body)
 	if err == nil && (response.StatusCode != e.status || e.status == http.StatusOK && string(body) != e.response) {
 		return fmt.Errorf("got status %d and %.300q, want %d and %q", response.StatusCode, body, e.status, e.response)

@@ -64,7 +64,7 @@ func ReadGuest(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	path = filepath.Join(dir, "plugin.wasm")
 	build := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-o", path, "github.com/tamarack/tamarack/examples/pluginserver/guest")
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")

@@ -31,7 +31,7 @@ func prepare(ctx context.Context, wasm []byte) (service.Plugin, error) {
 		if err != nil {
 			return nil, err
 		}
-		defer instance.Close(ctx)
+		defer func() { _ = instance.Close(ctx) }()
 		return exchange(ctx, instance, request)
 	}, err
 }
