@@ -18,7 +18,7 @@ func (s *Store) Fuel(ctx context.Context) (uint64, error) {
 	if s.engine.config.Fuel == 0 {
 		return 0, ErrUnmetered
 	}
-	return enter(ctx, s.inner, func() (uint64, error) { return uint64(max(s.inner.Fuel, 0)), nil })
+	return enter(ctx, s.inner, func() (uint64, error) { return uint64(max(*s.inner.Fuel, 0)), nil })
 }
 
 // SetFuel replaces the fuel that is left. A host function passes its
@@ -28,7 +28,7 @@ func (s *Store) SetFuel(ctx context.Context, fuel uint64) error {
 		return ErrUnmetered
 	}
 	return do(ctx, s.inner, func() error {
-		s.inner.Fuel = fuelCount(fuel)
+		*s.inner.Fuel = fuelCount(fuel)
 		return nil
 	})
 }
@@ -41,11 +41,11 @@ func (c *Caller) UseFuel(amount uint64) error {
 	if s.engine.config.Fuel == 0 {
 		return nil
 	}
-	if amount > uint64(max(s.inner.Fuel, 0)) {
-		s.inner.Fuel = 0
+	if amount > uint64(max(*s.inner.Fuel, 0)) {
+		*s.inner.Fuel = 0
 		return TrapOutOfFuel
 	}
-	s.inner.Fuel -= int64(amount)
+	*s.inner.Fuel -= int64(amount)
 	return nil
 }
 

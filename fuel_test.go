@@ -3,6 +3,7 @@ package tamarack_test
 import (
 	"bytes"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/tamarack/tamarack"
@@ -152,6 +153,52 @@ func TestHostFunctionsSeeAndChangeFuel(t *testing.T) {
 	})
 }
 
+// Native code keeps the count with the instance that last ran, and must find it again
+// however control comes back.
+func TestFuelFollowsControlAcrossInstances(t *testing.T) {
+	eachMetered(t, func(r rig) {
+		s := r.store()
+		other := r.instantiateIn(s, `(module (type $void (func)) (tag $e) (table (export "table") 1 funcref) (elem (i32.const 0) $work)
+			(func $work (export "work") (drop (i32.const 1)))
+			(func (export "throws") (throw $e))
+			(func (export "traps") (drop (i32.load (i32.const 0)))) (memory 0)
+			(func (export "back") (param (ref $void)) (call_ref $void (local.get 0))))`, nil)
+		env := externs{}
+		for _, export := range other.Module().Exports() {
+			env[export.Name] = other.Export(export.Name)
+		}
+		const head = `(type $void (func)) (import "env" "work" (func $work)) (import "env" "throws" (func $throws))
+			(import "env" "traps" (func $traps)) (import "env" "back" (func $back (param (ref $void))))`
+		const own = `(func $own (drop (i32.const 1)))`
+		for _, c := range []struct {
+			fields, body string
+			cost         uint64
+		}{
+			{``, `(call $work)`, 2},
+			{`(func $wrap (local v128) (call $work) ` + strings.Repeat("nop ", 500) + `)`, `(call $wrap)`, 3},
+			{`(func $leave (return_call $work))`, `(call $leave)`, 3},
+			{`(table 1 funcref) (elem (i32.const 0) $leave) (func $leave (return_call $work))`, `(call_indirect (i32.const 0))`, 4},
+			{`(import "env" "table" (table 1 funcref))`, `(call_indirect (i32.const 0))`, 3},
+			{``, `(block (try_table (catch_all 0) (call $throws)))`, 2},
+			{own + `(elem declare func $own)`, `(call $back (ref.func $own))`, 5},
+			{own + `(global $g (ref $void) (ref.func $own))`, `(call $back (global.get $g))`, 5},
+			{own + `(table 1 (ref null $void)) (elem (i32.const 0) (ref $void) (ref.func $own))`, `(call $back (ref.as_non_null (table.get (i32.const 0))))`, 7},
+			{own + `(type $a (array (ref $void))) (elem $p (ref $void) (ref.func $own))`,
+				`(call $back (array.get $a (array.new_elem $a $p (i32.const 0) (i32.const 1)) (i32.const 0)))`, 10},
+		} {
+			in := r.instantiateIn(s, head+c.fields+`(func (export "f") `+c.body+c.body+`(drop (i32.const 0)))`, env)
+			for range 2 {
+				if used, err := r.spend(in, plenty); used != 2*c.cost+1 || err != nil {
+					r.Errorf("%s\nuses %d with error %v, want %d", c.body, used, err, 2*c.cost+1)
+				}
+			}
+		}
+		used, err := r.spend(r.instantiateIn(s, head+`(func (export "f") (call $work) (call $traps))`, env), plenty)
+		r.is(err, tamarack.TrapMemoryOutOfBounds)
+		r.equal(used, uint64(3))
+	})
+}
+
 func TestEveryInstancePaysForItsStartFunction(t *testing.T) {
 	eachMetered(t, func(r rig) {
 		m := r.compile(`(module (global (mut i32) (i32.const 0)) (start 0) (func (global.set 0 (i32.const 1))))`)
@@ -160,6 +207,22 @@ func TestEveryInstancePaysForItsStartFunction(t *testing.T) {
 			must(s.Instantiate(r.Context(), m))
 			r.equal(must(s.Fuel(r.Context())), uint64(plenty-2))
 		}
+	})
+}
+
+func TestForksHaveFuelOfTheirOwn(t *testing.T) {
+	eachMetered(t, func(r rig) {
+		in := r.instantiate(withBody(`(drop (call $one))`), nil)
+		r.call(in, "f")
+		snapshot := must(in.Snapshot(r.Context()))
+		for range 4 {
+			s := r.engine.NewStore()
+			r.call(must(s.Fork(r.Context(), snapshot)), "f")
+			r.equal(must(s.Fuel(r.Context())), uint64(plenty-2))
+			check(s.Close())
+		}
+		r.equal(must(in.Store().Fuel(r.Context())), uint64(plenty-2))
+		check(snapshot.Close())
 	})
 }
 

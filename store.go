@@ -38,7 +38,7 @@ func (e *Engine) newStore(limits Limits) *Store {
 		NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances,
 		Stress: e.config.GCStress, WrapPanic: wrapPanic, Sampler: &e.sampler,
 	})
-	s.inner.Owner, s.inner.Fuel = s, fuelCount(e.config.Fuel)
+	s.inner.Owner, *s.inner.Fuel = s, fuelCount(e.config.Fuel)
 	return s
 }
 

@@ -44,11 +44,16 @@ type unit struct {
 
 func newUnit(m *validate.Module, options Options) *unit {
 	options.Target = cmp.Or(options.Target, DefaultTarget())
+	lowered := lower.NewModule(m, m.ContextLayout())
+	translation := translate.Options{
+		Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading,
+		FixedTable: lowered.FixedTable != nil, Semantics: options.Semantics,
+	}
 	return &unit{
 		Module:     m,
 		options:    options,
-		translated: translate.NewModule(m, translate.Options{Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading, Semantics: options.Semantics}),
-		lowered:    lower.NewModule(m, m.ContextLayout()),
+		translated: translate.NewModule(m, translation),
+		lowered:    lowered,
 		tailCalls:  slices.ContainsFunc(m.Summaries, func(s validate.Summary) bool { return s&validate.TailCalls != 0 }),
 	}
 }

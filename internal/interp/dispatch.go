@@ -59,9 +59,9 @@ newFrame:
 		case opGlobalSet:
 			m.instance.Globals[in.c].Cell[0] = y
 		case opFuelGet:
-			r[in.d] = uint64(m.store.Fuel)
+			r[in.d] = uint64(*m.store.Fuel)
 		case opFuelSet:
-			if m.store.Fuel = int64(y); int64(y) < 0 {
+			if *m.store.Fuel = int64(y); int64(y) < 0 {
 				goto stop
 			}
 

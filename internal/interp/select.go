@@ -93,7 +93,7 @@ func (c *compiler) choose(s *step, inst *ir.Inst, insts []ir.Value, i int) bool 
 	case op == ir.GlobalSet && c.f.TypeOf(args[0]) != ir.V128:
 		s.opcode, s.c = opGlobalSet, inst.Aux
 		c.setY(s, args[0])
-	case op == ir.FuelGet:
+	case op == ir.FuelClaim, op == ir.FuelGet:
 		s.opcode = opFuelGet
 	case op == ir.FuelSet:
 		s.opcode = opFuelSet

@@ -29,6 +29,10 @@ type Inst struct {
 	Pos  Pos
 }
 
+// RunningTotal, as the Aux of an Add of a constant, says that the sum takes its
+// operand's place. To fold it into a later sum would keep both in registers.
+const RunningTotal = 1
+
 // A Signature lists the types that a function takes and returns.
 type Signature struct {
 	Params, Results []Type

@@ -223,6 +223,7 @@ const (
 	RefRefine // a cast that the branch into its block has proved
 
 	// The store's counter of fuel, an I64.
+	FuelClaim // reads it, and must be used first if Go or another instance may have run
 	FuelGet
 	FuelSet // writes it, and then traps if it is negative
 

@@ -264,11 +264,12 @@ var ops = [NumOps]OpInfo{
 	ArrayInitElem:    {"array.init_elem", List, Reads | Writes | Traps, ImmBoth},
 	RefRefine:        {"ref.refine", 1, Pinned, ImmType},
 
-	FuelGet: {"fuel.get", 0, Reads, ImmNone},
-	FuelSet: {"fuel.set", 1, Writes | Traps, ImmNone},
+	FuelClaim: {"fuel.claim", 0, Reads | Writes, ImmNone},
+	FuelGet:   {"fuel.get", 0, Reads, ImmNone},
+	FuelSet:   {"fuel.set", 1, Writes | Traps, ImmNone},
 
 	ExnNew: {"exn.new", List, Allocates, ImmAux},
-	ExnIs:  {"exn.is", 1, 0, ImmAux},
+	ExnIs:  {"exn.is", 1, Pinned, ImmAux},
 	ExnGet: {"exn.get", 1, Pinned, ImmBoth},
 
 	Call:         {"call", List, Calls, ImmAux},

@@ -14,7 +14,9 @@ const (
 	MemoryBase  = 8 * iota // the address of memory 0, or zero
 	InstanceID             // the instance's index in its store
 	HostEntry              // the code through which guests call Go
-	FuelCounter            // the address of the store's fuel, an int64
+	FuelHolder             // the address of the store's pointer to its fuel
+	Fuel                   // the store's fuel, an int64, while that pointer leads here
+	FuelAddress            // of the field before
 	FuncRecords            // the address of the store's FuncRecords
 	Descriptors            // the address of the store's type descriptors
 	HeapBase               // the address of the store's heap

@@ -107,7 +107,7 @@ func (l *Lowerer) lower(v ir.Value, inst ir.Inst) ir.Value {
 		return l.structure(v, inst)
 	case op >= ir.ArrayNew && op <= ir.ArrayInitElem:
 		return l.array(v, inst)
-	case op == ir.FuelGet, op == ir.FuelSet:
+	case op >= ir.FuelClaim && op <= ir.FuelSet:
 		return l.fuel(inst)
 	case op.Has(ir.IsCall):
 		l.call(v, inst)

@@ -38,7 +38,6 @@ type Store struct {
 	closing atomic.Bool
 	Stress  bool
 	level   *Caller // of the innermost entry
-	Fuel    int64   // what metered code has left; negative once it has run out
 	Limits  Limits
 	Machine Machine
 	Heap    heap.Heap
@@ -67,6 +66,12 @@ type Store struct {
 	admission               admission
 	frame                   *frame // if the first instance is a fork
 
+	// Fuel points to what metered code has left, which is negative once it has run
+	// out. Native code moves that into its instance's context, and changes this
+	// pointer with no write barrier, which is safe since instances keeps each target.
+	Fuel      *int64
+	firstFuel int64
+
 	closed    chan struct{}
 	outermost Caller
 }
@@ -93,7 +98,7 @@ func New(config Config) *Store {
 		sampler:     config.Sampler,
 		closed:      make(chan struct{}),
 	}
-	s.outermost.store, s.level = s, &s.outermost
+	s.outermost.store, s.level, s.Fuel = s, &s.outermost, &s.firstFuel
 	s.Heap.Init(s, config.Limits.Heap, config.Stress)
 	s.Machine = config.NewMachine(s)
 	return s
@@ -116,7 +121,8 @@ func (s *Store) publishAll() {
 }
 
 func (s *Store) publish(in *Instance) {
-	in.setWord(layout.FuelCounter, sys.Address(&s.Fuel))
+	in.setWord(layout.FuelHolder, sys.Address(&s.Fuel))
+	in.setWord(layout.FuelAddress, in.Context+layout.Fuel)
 	in.setWord(layout.FuncRecords, sys.Address(&s.records[0]))
 	in.setWord(layout.Descriptors, sys.Address(&s.descriptors[0]))
 	in.setWord(layout.HeapBase, s.Heap.Base())
@@ -124,6 +130,7 @@ func (s *Store) publish(in *Instance) {
 
 // free gives back all that the store holds. Nothing runs in it, or ever will.
 func (s *Store) free() {
+	s.Fuel = &s.firstFuel
 	s.Machine.Close()
 	s.Heap.Close()
 	for _, m := range s.memories {

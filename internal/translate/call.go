@@ -36,6 +36,6 @@ func (t *Translator) call(in *wasm.Instr) {
 	for i, typ := range signature.Results {
 		t.push(t.Result(call, i, t.typeOf(typ)))
 	}
-	t.account = account{}
 	t.catchFromCall()
+	t.afterCall(inst)
 }

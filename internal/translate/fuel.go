@@ -1,13 +1,16 @@
 package translate
 
 import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/wasm"
 )
 
 // Fuel is defined on the instructions of the source, so no optimization changes
 // the count. The store's counter is written, and checked, only at checkpoints: a
-// call, a return, a throw, an unreachable, the top of a loop and a bulk operation.
+// call, a return, a throw, an unreachable, a branch to a loop and a bulk operation.
 // Every cycle has one, and the counter is exact wherever Go can see it.
 //
 // In between, the fuel that is left is a variable less a debt, which is known
@@ -17,6 +20,7 @@ import (
 // A tariff is how one instruction is charged. The zero tariff is one unit.
 type tariff struct {
 	free, checks bool
+	branches     bool // it checks if it names a loop
 	// A bulk operation also costs its last operand, shifted right by sizeShift.
 	bulk      bool
 	sizeShift uint8
@@ -33,6 +37,8 @@ var tariffs = func() (table [wasm.NumOps]tariff) {
 	set(tariff{checks: true}, wasm.OpCall, wasm.OpCallIndirect, wasm.OpCallRef,
 		wasm.OpReturnCall, wasm.OpReturnCallIndirect, wasm.OpReturnCallRef,
 		wasm.OpThrow, wasm.OpThrowRef, wasm.OpRethrow, wasm.OpUnreachable)
+	set(tariff{branches: true}, wasm.OpBr, wasm.OpBrIf, wasm.OpBrTable,
+		wasm.OpBrOnNull, wasm.OpBrOnNonNull, wasm.OpBrOnCast, wasm.OpBrOnCastFail)
 	set(tariff{checks: true, bulk: true, sizeShift: 3}, wasm.OpMemoryFill, wasm.OpMemoryCopy, wasm.OpMemoryInit)
 	set(tariff{checks: true, bulk: true}, wasm.OpTableGrow, wasm.OpTableFill, wasm.OpTableCopy, wasm.OpTableInit,
 		wasm.OpArrayNew, wasm.OpArrayNewDefault, wasm.OpArrayNewData, wasm.OpArrayNewElem,
@@ -53,15 +59,19 @@ type meter struct {
 	metered bool
 	fuel    ir.Variable
 	account
-	accounts []account // on entry, by block
-	detours  []detour
+	accounts    []account // on entry, by block
+	detours     []detour
+	entered     []bool     // by block
+	recent      [2]wasm.Op // the instructions before this one
+	recentLocal uint32     // the immediate of the last
 }
 
 // An account says how much fuel is left at some point. The zero account has it all
-// in the store's counter, as on entry to a function and after a call.
+// in the store's counter, as when an exception has been caught.
 type account struct {
-	loaded bool // into the variable
-	debt   int64
+	loaded  bool // into the variable
+	claimed bool // no other instance has run since this one used the counter
+	debt    int64
 }
 
 // A detour is a block that does the accounting for one edge. It is filled last,
@@ -69,13 +79,21 @@ type account struct {
 type detour struct {
 	block, to *ir.Block
 	pos       ir.Pos
-	threaded  bool // it stands for the top of a dispatch loop
+	charge    int64
 }
 
-func (t *Translator) resetMeter() {
-	t.meter = meter{metered: t.module.options.Fuel, accounts: t.accounts[:0], detours: t.detours[:0]}
+func (t *Translator) resetMeter(function uint32) {
+	t.meter = meter{metered: t.module.options.Fuel, accounts: t.accounts[:0], detours: t.detours[:0], entered: t.entered[:0]}
 	if t.metered {
 		t.fuel = t.vars.Declare(ir.I64)
+		t.accounts = append(t.accounts, account{claimed: !t.module.entries[function]})
+	}
+}
+
+// afterCall forgets the variable, since the callee has changed the counter.
+func (t *Translator) afterCall(call ir.Inst) {
+	if t.metered {
+		t.account = account{claimed: !t.module.mayReturnFromOutside(call)}
 	}
 }
 
@@ -88,34 +106,52 @@ func (t *Translator) meteredInstruction(in *wasm.Instr) {
 	if price.bulk {
 		t.chargeSize(t.peekN(1)[0], price.sizeShift)
 	}
-	if price.checks {
+	if price.checks || price.branches && t.mayGoBack(in) {
 		t.checkpoint()
 	}
-	if in.Op != wasm.OpLoop {
-		t.instruction(in)
-		return
+	if in.Op == wasm.OpLoop {
+		t.payDownTo(0) // so that a branch back owes nothing after its checkpoint
 	}
-	t.payDownTo(0) // or each trip would pay twice: at its end, and at the top
 	t.instruction(in)
-	t.checkpoint()
+	t.recent, t.recentLocal = [2]wasm.Op{t.recent[1], in.Op}, in.X
+}
+
+// mayGoBack reports whether a branch names a loop. It excepts the way in which Go
+// jumps forward: i32.const, local.set of a dispatch loop's selector, and br.
+func (t *Translator) mayGoBack(in *wasm.Instr) bool {
+	f := t.frameAt(in.X)
+	if in.Op == wasm.OpBr && f.table != nil &&
+		t.recent == [2]wasm.Op{wasm.OpI32Const, wasm.OpLocalSet} && t.local(t.recentLocal) == f.selector {
+		to := t.dispatched(f)
+		return int(to.ID) < len(t.entered) && t.entered[to.ID]
+	}
+	isLoop := func(depth uint32) bool { return t.frameAt(depth).kind == wasm.OpLoop }
+	return isLoop(in.X) || in.Op == wasm.OpBrTable && slices.ContainsFunc(in.Labels, isLoop)
 }
 
 // payDownTo returns the variable's value after changing it so that debt is owed.
 func (t *Translator) payDownTo(debt int64) ir.Value {
 	if !t.loaded {
-		t.vars.Set(t.fuel, t.Emit(ir.Inst{Op: ir.FuelGet, Type: ir.I64}))
+		read := ir.Inst{Op: ir.FuelClaim, Type: ir.I64}
+		if t.claimed {
+			read.Op = ir.FuelGet
+		}
+		t.vars.Set(t.fuel, t.Emit(read))
 	}
 	fuel := t.vars.Get(t.fuel)
 	if debt != t.debt {
-		fuel = t.BinaryConst(ir.Sub, fuel, uint64(t.debt-debt))
+		step := t.BinaryInst(ir.Add, fuel, t.Const(ir.I64, uint64(debt-t.debt)))
+		step.Aux = ir.RunningTotal
+		fuel = t.Emit(step)
 		t.vars.Set(t.fuel, fuel)
 	}
-	t.account = account{loaded: true, debt: debt}
+	t.account = account{loaded: true, claimed: true, debt: debt}
 	return fuel
 }
 
+// checkpoint has nothing to do if it directly follows one in a caller or callee.
 func (t *Translator) checkpoint() {
-	if t.metered && t.Block != nil {
+	if t.metered && t.Block != nil && t.account != (account{claimed: true}) {
 		t.Emit(ir.Inst{Op: ir.FuelSet, Args: [3]ir.Value{t.payDownTo(0)}})
 	}
 }
@@ -157,6 +193,8 @@ func (t *Translator) accountOf(b *ir.Block) *account {
 func (t *Translator) openAccount() {
 	if t.metered {
 		t.account = *t.accountOf(t.Block)
+		t.entered = container.Extended(t.entered, len(t.accounts))
+		t.entered[t.Block.ID] = true
 	}
 }
 
@@ -184,23 +222,20 @@ func (t *Translator) newDetour(d detour) *ir.Block {
 	return d.block
 }
 
-// pastDispatch returns the block to go to for a jump that is threaded to b, past
-// the top of the loop at pos.
-func (t *Translator) pastDispatch(pos ir.Pos, b *ir.Block) *ir.Block {
+// pastDispatch returns the block to go to for a jump that is threaded to b.
+func (t *Translator) pastDispatch(b *ir.Block) *ir.Block {
 	if !t.metered {
 		return b
 	}
-	return t.newDetour(detour{to: b, pos: pos, threaded: true})
+	return t.newDetour(detour{to: b, pos: t.Pos, charge: dispatchCharge})
 }
 
 func (t *Translator) fillDetours() {
 	for _, d := range t.detours {
 		t.Block, t.Pos = d.block, d.pos
 		t.vars.Enter(d.block)
-		if t.openAccount(); d.threaded {
-			t.checkpoint()
-			t.debt += dispatchCharge
-		}
+		t.openAccount()
+		t.debt += d.charge
 		t.Jump(d.to)
 	}
 }

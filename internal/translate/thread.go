@@ -14,13 +14,12 @@ import (
 // A dispatcher describes a loop that does nothing but switch on a local.
 type dispatcher struct {
 	selector ir.Variable
-	top      ir.Pos
 	table    []*ir.Block // set once the br_table is translated
 }
 
 // beginLoop looks ahead for nothing but blocks, one local.get and a br_table.
 func (t *Translator) beginLoop(f *frame) {
-	if !t.module.options.ThreadJumps || len(f.params) > 0 {
+	if !t.module.options.ThreadJumps && !t.metered || len(f.params) > 0 {
 		return
 	}
 	code := t.module.definition(t.body.function).Body
@@ -33,7 +32,7 @@ func (t *Translator) beginLoop(f *frame) {
 	if in.Op != wasm.OpLocalGet {
 		return
 	}
-	f.selector, f.top = t.local(in.X), t.Pos
+	f.selector = t.local(in.X)
 	// With no operand below the index, the table's labels carry nothing.
 	if code.Code[t.offset-code.Offset+reader.Offset()] == byte(wasm.OpBrTable) {
 		t.dispatchLoop = len(t.frames) - 1
@@ -52,12 +51,20 @@ func (t *Translator) noteDispatch() {
 
 // target is carry, but sees through a dispatch loop where it can.
 func (t *Translator) target(f *frame) *ir.Block {
-	if f.table != nil {
-		if index, ok := t.Scalar(t.vars.Known(f.selector)); ok {
-			return t.pastDispatch(f.top, f.table[min(index, uint64(len(f.table)-1))])
-		}
+	if to := t.dispatched(f); to != nil && t.module.options.ThreadJumps {
+		return t.pastDispatch(to)
 	}
 	return t.carry(f)
+}
+
+// dispatched returns the block that the table of a dispatch loop would pick now, or nil.
+func (t *Translator) dispatched(f *frame) *ir.Block {
+	if f.table != nil {
+		if index, ok := t.Scalar(t.vars.Known(f.selector)); ok {
+			return f.table[min(index, uint64(len(f.table)-1))]
+		}
+	}
+	return nil
 }
 
 // endLoop marks as cold the other entries of a function whose first parameter
@@ -65,18 +72,19 @@ func (t *Translator) target(f *frame) *ir.Block {
 func (t *Translator) endLoop(f *frame) {
 	if f.table != nil && len(f.label.Preds) == 1 && f.selector == t.body.locals &&
 		len(t.module.Signature(t.body.function).Params) > 0 {
-		t.peelStart(f.label, f.table[0])
+		t.peelStart(f.label)
 	}
 }
 
-// peelStart puts a test for zero, which leads to start, before the Switch that is
-// all of header.
-func (t *Translator) peelStart(header, start *ir.Block) {
+// peelStart puts a test for zero before the Switch that is all of header. It leads
+// where the Switch would, so that fuel is accounted for already.
+func (t *Translator) peelStart(header *ir.Block) {
+	start := header.Succs[t.Cases(header.Terminator())[0]].Block
 	others, current := t.NewBlock(), t.Block
 	t.started = append(t.started, others)
 	header.MoveSuccs(others)
 	header.Insts, others.Insts = others.Insts, header.Insts
 	t.Block = header
-	t.Branch(t.Inst(others.Terminator()).Args[0], others, start, ir.FirstCold)
+	t.Builder.Branch(t.Inst(others.Terminator()).Args[0], others, start, ir.FirstCold)
 	t.Block = current
 }

@@ -22,6 +22,9 @@ type Options struct {
 	// Inlines, if set, decides in place of Inline. It must not choose an import, a
 	// function that makes tail calls, or all functions of a cycle.
 	Inlines func(callee uint32) bool
+	// FixedTable says that table 0 holds only the module's own functions, and that
+	// nothing but its indirect calls can see them.
+	FixedTable bool
 	Semantics
 }
 
@@ -37,11 +40,19 @@ type Module struct {
 	*validate.Module
 	options Options
 	hints   map[uint32]bool
+
+	// Only for fuel; see linkage.go.
+	entries   []bool // by function
+	tailCalls bool
 }
 
 // NewModule prepares m for translation.
 func NewModule(m *validate.Module, options Options) *Module {
-	return &Module{Module: m, options: options, hints: binary.BranchHints(m.Module)}
+	module := &Module{Module: m, options: options, hints: binary.BranchHints(m.Module)}
+	if options.Fuel {
+		module.findEntries()
+	}
+	return module
 }
 
 // A Translator translates one function at a time, reusing its buffers. The zero
@@ -88,7 +99,7 @@ func (t *Translator) Function(m *Module, index uint32, f *ir.Func) {
 	t.stack, t.frames, t.started, t.threaded = t.stack[:0], t.frames[:0], t.started[:0], t.threaded[:0]
 	t.vars.Reset(f)
 	t.resetInliner(index)
-	t.resetMeter()
+	t.resetMeter(index)
 
 	signature := m.Signature(index)
 	f.Signature.Params = m.AppendTypes(f.Signature.Params, signature.Params)

@@ -64,8 +64,9 @@ var rules = [ir.NumOps]Rule{
 	ir.ArrayInitData:    {Least: 4, Exact: true, operands: operands{ref, i32, i32, i32}},
 	ir.ArrayInitElem:    {Least: 4, Exact: true, operands: operands{ref, i32, i32, i32}},
 
-	ir.FuelGet: {Result: i64},
-	ir.FuelSet: {operands: operands{i64}},
+	ir.FuelClaim: {Result: i64},
+	ir.FuelGet:   {Result: i64},
+	ir.FuelSet:   {operands: operands{i64}},
 
 	ir.ExnNew: {Result: ref},
 	ir.ExnIs:  {Result: i32, operands: operands{ref}},

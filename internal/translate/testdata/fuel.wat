@@ -23,12 +23,12 @@ b1:
   jump b3
 b2:
   %2 = i32.eq 2, 0
-  %3 = i64.sub %1, 1
+  %3 = i64.add %1, -1
   jump b3
 b3:
   %4: i64 = phi b1: %1, b2: %3
   %5: i32 = phi b1: 1, b2: %2
-  %6 = i64.sub %4, 3
+  %6 = i64.add %4, -3
   fuel.set %6
   return %5
 }
@@ -40,23 +40,23 @@ b0:
 b1:
   %2: i64 = phi b0: %1, b4: %11
   %3: i32 = phi b0: %0, b4: %10
-  fuel.set %2
-  %4 = i64.sub %2, 3
+  %4 = i64.add %2, -3
   fuel.set %4
   branch %3, b2, b3
 b2:
   jump b4
 b3:
   %5 = i32.eq 2, 0
-  %6 = i64.sub %4, 1
+  %6 = i64.add %4, -1
   jump b4
 b4:
   %7: i64 = phi b2: %4, b3: %6
   %8: i32 = phi b2: 1, b3: %5
-  %9 = i64.sub %7, 3
+  %9 = i64.add %7, -3
   fuel.set %9
   %10 = i32.sub %3, %8
-  %11 = i64.sub %9, 3
+  %11 = i64.add %9, -3
+  fuel.set %11
   branch %10, b1, b5
 b5:
   fuel.set %11
@@ -68,7 +68,7 @@ b0:
   %1 = i32.shr_u %0, 3
   %2 = i64.extend_i32_u %1
   %3 = fuel.get
-  %4 = i64.sub %3, 4
+  %4 = i64.add %3, -4
   %5 = i64.sub %4, %2
   %6 = i64.lt_s %5, 0
   %7: i64 = select %6, -1, %5
@@ -85,29 +85,24 @@ b0:
 b1:
   branch %0, b2 unlikely, b3
 b2:
-  fuel.set %1
-  switch %0, b4, b5
+  switch %0, b3, b4
 b3:
-  %2 = i64.sub %1, -1
   jump b4
 b4:
-  %3: i64 = phi b2: %1, b3: %2
-  jump b5
+  %2: i64 = phi b2: %1, b3: %1, b6: %6
+  %3 = i64.add %2, -3
+  fuel.set %3
+  %4: i32 = call[0]
+  %5 = fuel.claim
+  branch %4, b5, b7
 b5:
-  %4: i64 = phi b2: %1, b4: %3, b7: %8
-  %5 = i64.sub %4, 3
-  fuel.set %5
-  %6: i32 = call[0]
-  %7 = fuel.get
-  branch %6, b6, b8
+  %6 = i64.add %5, -4
+  fuel.set %6
+  jump b6
 b6:
-  jump b7
+  jump b4
 b7:
-  %8 = i64.sub %7, 4
-  fuel.set %8
-  jump b5
-b8:
-  %9 = i64.sub %7, 1
-  fuel.set %9
+  %7 = i64.add %5, -1
+  fuel.set %7
   return
 }
