@@ -66,11 +66,12 @@ func (m *Memory) Size() uint64 { return uint64(len(m.inner.Bytes())) }
 // valid until use returns, even if the memory grows or is closed, and must not be
 // touched after that.
 func (m *Memory) View(use func(data []byte) error) error {
-	if m.closed.Load() || !m.inner.Retain() {
-		return ErrClosed
+	data, err := m.borrow()
+	if err != nil {
+		return err
 	}
-	defer m.inner.Release()
-	return use(m.inner.Bytes())
+	defer m.giveBack()
+	return use(data)
 }
 
 // ReadAt implements [io.ReaderAt].
