@@ -3,6 +3,7 @@ package wasi
 import (
 	"io"
 	"io/fs"
+	"net"
 	"time"
 )
 
@@ -32,14 +33,24 @@ type Config struct {
 	// Mounts are the only files that the guest can reach. They become
 	// descriptors 3, 4 and so on.
 	Mounts []Mount
+	// Listeners are sockets on which the guest may accept connections. They become
+	// the descriptors after those of the mounts. Once [New] has succeeded they are
+	// the guest's, and are closed with it.
+	Listeners []net.Listener
 
 	// Clock replaces the real clocks.
 	Clock Clock
 	// Random replaces crypto/rand as the source of random bytes. It must not block.
 	Random io.Reader
+	// Deterministic makes clocks and random bytes follow from Seed, unless Clock or
+	// Random replaces them. Time passes only as the guest reads the clock or sleeps,
+	// which takes no real time. The guest sees no terminal, cannot tell when input
+	// arrives, and can spawn no threads. See also [tamarack.Config.Deterministic].
+	Deterministic bool
+	Seed          uint64
 
-	// MaxDescriptors bounds the descriptors open at once, stdio and mounts
-	// among them. Zero means [DefaultMaxDescriptors].
+	// MaxDescriptors bounds the descriptors open at once, stdio, mounts and
+	// sockets among them. Zero means [DefaultMaxDescriptors].
 	MaxDescriptors int
 	// MaxThreads bounds the spawned threads that run at once. Zero means
 	// [DefaultMaxThreads], and a negative number allows none.

@@ -20,7 +20,7 @@ var functions = sync.OnceValue(func() *tamarack.Imports {
 	}
 	i32 := []tamarack.ValType{tamarack.I32}
 	imports.Define(spawnModule, spawnName, tamarack.NewRawHostFunc(tamarack.FuncType(i32, i32), func(c *tamarack.Caller, slots []uint64) error {
-		id, err := guestKey.Get(c).spawn(uint32(slots[0]))
+		id, err := guestKey.Get(c).spawn(c, uint32(slots[0]))
 		slots[0] = uint64(uint32(id))
 		return err
 	}))

@@ -16,6 +16,7 @@ const (
 	EBADF        Errno = 8
 	EBUSY        Errno = 10
 	ECANCELED    Errno = 11
+	ECONNABORTED Errno = 13
 	ECONNRESET   Errno = 15
 	EDQUOT       Errno = 19
 	EEXIST       Errno = 20
@@ -36,6 +37,7 @@ const (
 	ENOMEM       Errno = 48
 	ENOSPC       Errno = 51
 	ENOSYS       Errno = 52
+	ENOTCONN     Errno = 53
 	ENOTDIR      Errno = 54
 	ENOTEMPTY    Errno = 55
 	ENOTSOCK     Errno = 57

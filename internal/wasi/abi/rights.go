@@ -33,6 +33,8 @@ const (
 	RightRemoveDirectory
 	RightUnlink
 	RightPoll
+	RightShutdown
+	RightAccept
 )
 
 // The rights that apply to each kind of descriptor.
@@ -42,6 +44,8 @@ const (
 		RightAdvise | RightAllocate | RightSetSize | RightSetTimes
 	DirRights = RightSetFlags | RightSync | RightDatasync | RightStat | RightSetTimes |
 		RightOpen | RightReaddir | RightReadlink | RightPathStat | pathChangeRights
+	ConnRights     = StreamRights | RightShutdown
+	ListenerRights = StreamRights&^RightWrite | RightAccept
 )
 
 // WriteRights need a file that was opened for writing.

@@ -38,6 +38,17 @@ func (c call) transfer(fd uint32, needed abi.Rights, iovecs address, count uint3
 		return err
 	}
 	defer d.release()
+	return c.withBuffers(iovecs, count, resultAt, func(bufs [][]byte) (int, error) {
+		if needed&abi.RightRead != 0 {
+			return d.read(c.stop, bufs, offset)
+		}
+		return d.write(c.stop, bufs, offset)
+	})
+}
+
+// withBuffers runs act on the buffers of an iovec array, unless all are empty, and
+// stores the count that it returns.
+func (c call) withBuffers(iovecs address, count uint32, resultAt address, act func([][]byte) (int, error)) error {
 	result, err := c.mem.bytes(resultAt, 4)
 	if err != nil {
 		return err
@@ -49,12 +60,8 @@ func (c call) transfer(fd uint32, needed abi.Rights, iovecs address, count uint3
 	defer v.release()
 
 	var n int
-	switch {
-	case len(v.bufs) == 0:
-	case needed&abi.RightRead != 0:
-		n, err = d.read(c.stop, v.bufs, offset)
-	default:
-		n, err = d.write(c.stop, v.bufs, offset)
+	if len(v.bufs) > 0 {
+		n, err = act(v.bufs)
 	}
 	if err != nil {
 		return err
@@ -67,25 +74,37 @@ func (d *descriptor) read(stop stream.Interrupt, bufs [][]byte, offset int64) (i
 	switch {
 	case d.file != nil:
 		return d.file.Read(bufs, offset)
-	case d.has(abi.FDNonblock):
+	case d.conn != nil:
+		return d.conn.Read(stop, bufs, d.mode())
+	case d.listener != nil:
+		return 0, abi.ENOTCONN
+	case d.has(abi.FDNonblock) && !d.steady:
 		return d.input.TryRead(bufs)
 	}
 	return d.input.Read(stop, bufs)
 }
 
 func (d *descriptor) write(stop stream.Interrupt, bufs [][]byte, offset int64) (int, error) {
-	if d.file == nil {
-		n, err := d.output.Write(stop, bufs)
-		if n > 0 && err != abi.ECANCELED {
-			return n, nil // a lasting failure meets the next write
-		}
-		return 0, err
+	switch {
+	case d.conn != nil:
+		return progress(d.conn.Write(stop, bufs, d.mode()))
+	case d.file == nil:
+		return progress(d.output.Write(stop, bufs))
 	}
 	n, err := d.file.Write(bufs, offset)
 	if err == nil && d.has(abi.FDSync|abi.FDDataSync) {
 		err = d.file.Sync()
 	}
 	return n, err
+}
+
+// progress takes a transfer that got somewhere for a success. A lasting failure
+// meets the next one.
+func progress(n int, err error) (int, error) {
+	if n > 0 && err != abi.ECANCELED {
+		return n, nil
+	}
+	return 0, err
 }
 
 func (c call) fdSeek(fd uint32, offset uint64, whence uint32, resultAt address) error {

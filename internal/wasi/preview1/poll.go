@@ -137,15 +137,21 @@ func report(subscriptions []subscription, waited time.Duration, out []byte) (eve
 	return events
 }
 
-// occurred counts writes as always possible: they wait rather than give EAGAIN.
+// occurred counts writes as always possible where they wait rather than give EAGAIN.
 func (s *subscription) occurred(waited time.Duration) bool {
 	switch {
 	case s.failure != nil:
 		return true
 	case s.kind == eventClock:
 		return s.timeout <= waited
+	case s.source.listener != nil:
+		return s.source.listener.Ready()
+	case s.source.conn != nil && s.kind == eventRead:
+		return s.source.conn.Readable()
+	case s.source.conn != nil:
+		return s.source.conn.Writable()
 	case s.kind == eventRead && s.source.input != nil:
-		return s.source.input.Ready()
+		return s.source.steady || s.source.input.Ready()
 	}
 	return true
 }

@@ -66,7 +66,10 @@ func (f *fetcher) fetch(size int) bool {
 	return false
 }
 
-func (f *fetcher) read(bufs [][]byte) (int, error) {
+func (f *fetcher) read(bufs [][]byte) (int, error) { return f.deliver(bufs, false) }
+
+// deliver is read, but if it only peeks, it leaves the bytes for the next.
+func (f *fetcher) deliver(bufs [][]byte, peek bool) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.fetch(min(iovec.Len(bufs), maxChunk)) {
@@ -74,7 +77,9 @@ func (f *fetcher) read(bufs [][]byte) (int, error) {
 	}
 	if len(f.data) > 0 {
 		n := iovec.Scatter(bufs, f.data)
-		f.data = f.data[n:]
+		if !peek {
+			f.data = f.data[n:]
+		}
 		return n, nil
 	}
 	end := f.end
@@ -91,11 +96,14 @@ func (f *fetcher) ready() bool {
 	return f.fetch(pollChunk)
 }
 
+// stop ends the goroutine, once any Read of its has returned.
+func (f *fetcher) stop() { close(f.requests) }
+
 // close keeps what the guest was prevented from reading. What it merely left
 // unread is dropped, like any program's read-ahead: the reader is then free to
 // be reset for another guest, which must not see those bytes.
 func (f *fetcher) close() {
-	close(f.requests)
+	f.stop()
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.reading || len(f.data) > 0 && f.signal.interrupted.Load() {

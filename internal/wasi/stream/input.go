@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tamarack/tamarack/internal/wasi/abi"
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
 )
 
@@ -38,20 +37,7 @@ func NewInput(r io.Reader, signal *Signal) *Input {
 // Read waits for input and fills bufs with some. It returns 0 at the end of
 // input, and ECANCELED when interrupted.
 func (in *Input) Read(stop Interrupt, bufs [][]byte) (int, error) {
-	n, err := in.TryRead(bufs)
-	if err != abi.EAGAIN {
-		return n, err
-	}
-	wake := in.signal.Join()
-	defer in.signal.Leave(wake)
-	for {
-		if n, err := in.TryRead(bufs); err != abi.EAGAIN {
-			return n, err
-		}
-		if _, err := in.signal.Wait(stop, wake, nil); err != nil {
-			return 0, err
-		}
-	}
+	return in.signal.retry(stop, func() (int, error) { return in.TryRead(bufs) })
 }
 
 // TryRead is like Read, but returns EAGAIN rather than wait.

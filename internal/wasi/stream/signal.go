@@ -60,6 +60,23 @@ func (s *Signal) Leave(wake chan struct{}) {
 	s.spare = append(s.spare, wake)
 }
 
+// retry calls try until that gives something other than EAGAIN.
+func (s *Signal) retry(stop Interrupt, try func() (int, error)) (int, error) {
+	if n, err := try(); err != abi.EAGAIN {
+		return n, err
+	}
+	wake := s.Join()
+	defer s.Leave(wake)
+	for {
+		if n, err := try(); err != abi.EAGAIN {
+			return n, err
+		}
+		if _, err := s.Wait(stop, wake, nil); err != nil {
+			return 0, err
+		}
+	}
+}
+
 func (s *Signal) broadcast() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

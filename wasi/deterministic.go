@@ -1,0 +1,74 @@
+package wasi
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"time"
+)
+
+// deterministic fills in what [Config.Deterministic] implies.
+func (c Config) deterministic() (Config, error) {
+	if len(c.Listeners) > 0 {
+		return c, errors.New("a deterministic guest cannot have listening sockets")
+	}
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], c.Seed)
+	if c.Random == nil {
+		c.Random = rand.NewChaCha8(key)
+	}
+	if c.Clock == nil {
+		c.Clock = &virtualClock{start: virtualEpoch.Add(time.Duration(uint32(c.Seed)) * time.Second)}
+	}
+	if c.Stdin != nil {
+		c.Stdin = lineReader{bufio.NewReader(c.Stdin)}
+	}
+	return c, nil
+}
+
+var virtualEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// virtualTick is what a reading takes, so that a guest that spins on the clock gets on.
+const virtualTick = time.Microsecond
+
+// A virtualClock moves only when it is read or waited for.
+type virtualClock struct {
+	start   time.Time
+	mu      sync.Mutex
+	elapsed time.Duration
+}
+
+func (c *virtualClock) advance(d time.Duration) time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.elapsed += min(d, math.MaxInt64-c.elapsed)
+	return c.elapsed
+}
+
+func (c *virtualClock) Now() time.Time         { return c.start.Add(c.Elapsed()) }
+func (c *virtualClock) Elapsed() time.Duration { return c.advance(virtualTick) }
+
+func (c *virtualClock) After(d time.Duration) <-chan time.Time {
+	rung := make(chan time.Time, 1)
+	rung <- c.start.Add(c.advance(d))
+	return rung
+}
+
+// A lineReader ends each read at a newline or a full buffer, so that its size
+// depends on the input and not on how that arrives.
+type lineReader struct{ input io.ByteReader }
+
+func (r lineReader) Read(p []byte) (n int, err error) {
+	for n < len(p) && (n == 0 || p[n-1] != '\n') {
+		b, err := r.input.ReadByte()
+		if err != nil {
+			return n, err
+		}
+		p[n], n = b, n+1
+	}
+	return n, nil
+}

@@ -1,0 +1,87 @@
+package wasi_test
+
+import (
+	"errors"
+	"net"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/wasi"
+)
+
+// reactor counts its initializations, and polls its listener without waiting.
+const reactor = `(module
+  (import "wasi_snapshot_preview1" "fd_fdstat_set_flags" (func $set_flags (param i32 i32) (result i32)))
+  (import "wasi_snapshot_preview1" "sock_accept" (func $accept (param i32 i32 i32) (result i32)))
+  (memory 1)
+  (global $starts (mut i32) (i32.const 0))
+  (func (export "_initialize") (global.set $starts (i32.add (global.get $starts) (i32.const 1))))
+  (func (export "starts") (result i32) (global.get $starts))
+  (func (export "accept") (result i32)
+    (drop (call $set_flags (i32.const 3) (i32.const 4)))
+    (call $accept (i32.const 3) (i32.const 0) (i32.const 0))))`
+
+func TestReactorIsInitializedOnceAndFailsOnceClosed(t *testing.T) {
+	eachBackend(t, func(t *testing.T, engine *tamarack.Engine) {
+		ctx := t.Context()
+		module, err := engine.Compile(ctx, []byte(reactor))
+		must(t, err)
+		system, instance := instantiate(t, module, wasi.Config{})
+		if starts, err := export(t, instance, "starts").Call(ctx); err != nil || starts[0] != int32(1) {
+			t.Errorf("initialized %v times, with error %v", starts, err)
+		}
+		snapshot, err := system.Snapshot(ctx, instance)
+		must(t, err)
+		must(t, system.Close())
+
+		var errs [4]error
+		_, errs[0] = export(t, instance, "accept").Call(ctx)
+		_, errs[1] = system.Instantiate(ctx, instance.Store(), module)
+		_, errs[2] = system.Snapshot(ctx, instance)
+		_, errs[3] = system.Fork(ctx, engine.NewStore(), snapshot)
+		for i, err := range errs {
+			if !errors.Is(err, tamarack.ErrClosed) {
+				t.Errorf("use %d of a closed system gives %v", i, err)
+			}
+		}
+		must(t, errors.Join(snapshot.Close(), system.Close()))
+	})
+}
+
+// A watchedListener tells when it is closed.
+type watchedListener struct {
+	net.Listener
+	closed chan struct{}
+}
+
+func (l watchedListener) Close() error {
+	close(l.closed)
+	return l.Listener.Close()
+}
+
+func TestForgottenSystemIsClosed(t *testing.T) {
+	eachBackend(t, func(t *testing.T, engine *tamarack.Engine) {
+		module, err := engine.Compile(t.Context(), []byte(reactor))
+		must(t, err)
+		socket, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		listener := watchedListener{socket, make(chan struct{})}
+		system, err := wasi.New(wasi.Config{Listeners: []net.Listener{listener}})
+		must(t, err)
+		instance, err := system.Instantiate(t.Context(), engine.NewStore(), module)
+		must(t, err)
+		_, err = export(t, instance, "accept").Call(t.Context()) // which leaves a goroutine in Accept
+		must(t, err)
+		for range 2000 {
+			select {
+			case <-listener.closed:
+				return
+			case <-time.After(time.Millisecond):
+				runtime.GC()
+			}
+		}
+		t.Error("the listener is never closed")
+	})
+}
