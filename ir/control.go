@@ -164,7 +164,8 @@ func (b *Builder) NewException(tag Tag, payload ...Value) Value {
 	return b.emitWith("NewException", tag.symbol, core.Inst{Op: core.ExnNew}, payload...)
 }
 
-// HasTag returns an I32 that is 1 if an exception has the tag, and else 0.
+// HasTag returns an I32 that is 1 if an exception has the tag, and else 0. The
+// exception must not be null.
 func (b *Builder) HasTag(exception Value, tag Tag) Value {
 	return b.emitWith("HasTag", tag.symbol, core.Inst{Op: core.ExnIs}, exception)
 }

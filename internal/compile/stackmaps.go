@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -18,6 +19,10 @@ func dumpStackMaps(ctx context.Context, w io.Writer, m *validate.Module, options
 	if err != nil {
 		return err
 	}
+	stackPointer := uint16(stackmap.RSP)
+	if cmp.Or(options.Target, DefaultTarget()).Arch == "arm64" {
+		stackPointer = stackmap.SP
+	}
 	var functions []stackmap.Function
 	names, last := symbolNames(binary.FuncNames(m.Module)), -1
 	for _, call := range code.Calls {
@@ -31,7 +36,7 @@ func dumpStackMaps(ctx context.Context, w io.Writer, m *validate.Module, options
 		}
 		record := stackmap.Record{ID: stackmap.DefaultID, Offset: call.PC - code.Funcs[i].Start}
 		for _, slot := range code.RefSlots[call.Refs:][:call.NumRefs] {
-			record.Refs = append(record.Refs, stackmap.Location{Kind: stackmap.Indirect, Size: uint16(ir.Ref.Size()), Register: stackmap.RSP, Value: int64(slot)})
+			record.Refs = append(record.Refs, stackmap.Location{Kind: stackmap.Indirect, Size: uint16(ir.Ref.Size()), Register: stackPointer, Value: int64(slot)})
 		}
 		function := &functions[len(functions)-1]
 		function.Records = append(function.Records, record)

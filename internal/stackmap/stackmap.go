@@ -44,6 +44,8 @@ const (
 const (
 	RBP = 6
 	RSP = 7
+	X29 = 29 // on arm64
+	SP  = 31
 )
 
 // A Location says where a value is during a call.
@@ -58,7 +60,7 @@ func (l Location) String() string {
 	if l.Kind == Constant {
 		return strconv.FormatInt(l.Value, 10)
 	}
-	address := fmt.Sprintf("%s%+d", map[uint16]string{RBP: "rbp", RSP: "rsp"}[l.Register], l.Value)
+	address := fmt.Sprintf("%s%+d", map[uint16]string{RBP: "rbp", RSP: "rsp", X29: "x29", SP: "sp"}[l.Register], l.Value)
 	if l.Kind == Direct {
 		return address
 	}

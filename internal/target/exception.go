@@ -115,7 +115,7 @@ func (l *exceptionLowerer) visit(v ir.Value, inst ir.Inst) {
 	case inst.Type == ir.Exn:
 		l.define(v, inst)
 	case op == ir.ExnIs:
-		l.Replace(v, l.Binary(ir.Eq, l.wordsOf(inst.Args[0])[0], l.symbolAddress(inst.Aux)))
+		l.Replace(v, l.Binary(ir.Eq, l.tagOf(l.wordsOf(inst.Args[0])), l.symbolAddress(inst.Aux)))
 	case op == ir.ExnGet:
 		l.Replace(v, l.payload(l.wordsOf(inst.Args[0]), inst))
 	case op == ir.Throw:
@@ -246,8 +246,14 @@ func (l *exceptionLowerer) check() {
 	l.proceed(next)
 }
 
-func (l *exceptionLowerer) throw(words *exception) {
+// tagOf traps on null, as wasm does.
+func (l *exceptionLowerer) tagOf(words *exception) ir.Value {
 	l.TrapIf(l.BinaryConst(ir.Eq, words[0], 0), trap.NullException)
+	return words[0]
+}
+
+func (l *exceptionLowerer) throw(words *exception) {
+	l.tagOf(words)
 	pending := l.pending()
 	for i, word := range words {
 		l.Store(wordType(i), ir.SpaceHeap, pending, uint64(8*i), word)

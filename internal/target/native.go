@@ -68,7 +68,7 @@ func (r *rewriter) symbolAddress(symbol uint32) ir.Value {
 
 // address returns a pointer as it is, and where a reference points for now.
 func (r *rewriter) address(x ir.Value) ir.Value {
-	switch inst := r.Inst(r.Func.Resolve(x)); {
+	switch inst := r.Inst(r.Resolve(x)); {
 	case inst.Type != ir.HostRef:
 		return x
 	case inst.Op == ir.Const:

@@ -85,17 +85,19 @@ func (c *checker) findDominators() *dominators {
 	const unknown = -1
 	parent := slices.Repeat([]int{unknown}, n)
 	parent[0] = 0
+	passed, round := make([]int, n), 0
 	for changed := true; changed; {
 		changed = false
 		for _, node := range slices.Backward(postorder[:len(postorder)-1]) {
 			common := unknown
+			round++
 			for _, pred := range preds[node] {
 				switch {
 				case parent[pred] == unknown:
 				case common == unknown:
 					common = pred
 				default:
-					common = intersect(parent, left, common, pred)
+					common = intersect(parent, left, passed, round, common, pred)
 				}
 			}
 			changed = changed || parent[node] != common
@@ -111,12 +113,14 @@ func (c *checker) findDominators() *dominators {
 	return d
 }
 
-func intersect(parent, left []int, a, b int) int {
-	for a != b {
+// intersect returns the nearest common ancestor. What was passed in this round is
+// known to lie below a, which keeps a join of many edges linear.
+func intersect(parent, left, passed []int, round, a, b int) int {
+	for a != b && passed[b] != round {
 		if left[a] < left[b] {
-			a = parent[a]
+			passed[a], a = round, parent[a]
 		} else {
-			b = parent[b]
+			passed[b], b = round, parent[b]
 		}
 	}
 	return a

@@ -46,7 +46,7 @@ func symbolFault(m *ir.Module, s *ir.Symbol) string {
 		return "a name must be UTF-8, without a zero byte, and not empty"
 	case s.Origin != nil && (!imported || s.Kind == ir.DataSymbol):
 		return "only an imported function, global or tag comes from a wasm module"
-	case s.Origin != nil && !(utf8.ValidString(s.Origin[0]) && utf8.ValidString(s.Origin[1])):
+	case s.Origin != nil && (!utf8.ValidString(s.Origin[0]) || !utf8.ValidString(s.Origin[1])):
 		return "the names of its import must be UTF-8"
 	case s.Variadic && !imported:
 		return "only an import can be variadic"

@@ -1,7 +1,7 @@
 package main
 
-// The language's runtime is written in the IR's text form.
-const runtime = `tir 1
+// The language's library is written in the IR's text form.
+const library = `tir 1
 
 func print_string(%bytes: ptr, %length: i64) {
 start:
