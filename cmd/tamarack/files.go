@@ -14,6 +14,7 @@ import (
 	"github.com/tamarack/tamarack/internal/mapfile"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/ir"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -68,6 +69,9 @@ func (in input) isText() bool { return len(in.data) > 0 && in.data[0] != 0 }
 
 // assemble returns a module in the binary format, and decoded but not validated.
 func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
+	if in.isIR() {
+		return nil, nil, in.blame(errors.New("this is IR, not WebAssembly; 'tamarack build' makes a module of it"))
+	}
 	if encoded = in.data; in.isText() {
 		if module, err = text.Parse(in.data); err != nil {
 			return nil, nil, in.blame(err)
@@ -94,6 +98,9 @@ func (in input) blame(err error) error {
 	}
 	_, located := errors.AsType[*text.Error](err)
 	if fault, ok := errors.AsType[*tamarack.ValidationError](err); ok {
+		located = fault.Line > 0
+	}
+	if fault, ok := errors.AsType[*ir.Error](err); ok {
 		located = fault.Line > 0
 	}
 	if located {

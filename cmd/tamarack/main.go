@@ -78,6 +78,6 @@ func newRoot() *cobra.Command {
 		root.Version = info.Main.Version
 	}
 	root.Flags().BoolP("version", "V", false, "print the version")
-	root.AddCommand(newRun(), newCompile(), newExplore(), newOpt(), newWast(), newValidate(), newParse(), newPrint())
+	root.AddCommand(newRun(), newCompile(), newBuild(), newExplore(), newOpt(), newWast(), newValidate(), newParse(), newPrint())
 	return root
 }

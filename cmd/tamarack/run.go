@@ -15,13 +15,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/emscripten"
 	"github.com/tamarack/tamarack/wasi"
 )
 
 type runner struct {
 	engine           tamarack.Config
 	grants           wasi.Config
-	invoke           *string // an export's name may be empty
+	addresses        []string // to listen on
+	invoke           *string  // an export's name may be empty
 	timeout          time.Duration
 	profile          string
 	noCache          bool
@@ -49,7 +51,11 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 			}
 			return completeFiles("wasm", "wat", "tir", "cwasm")(cmd, args, word)
 		},
-		RunE: action(func(cmd *cobra.Command, args []string) error { return r.run(cmd.Context(), args[0], args[1:]) }),
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			r.engine.Deterministic = r.engine.Deterministic || cmd.Flags().Changed("seed")
+			r.grants.Deterministic = r.engine.Deterministic
+			return r.run(cmd.Context(), args[0], args[1:])
+		}),
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
@@ -61,6 +67,11 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the cache of compiled code")
 	flags.BoolVar(&r.allowPrecompiled, "allow-precompiled", false, "accept a compiled FILE, which must be trusted like an executable")
 	flags.StringVar(&r.profile, "profile", "", "write a CPU profile of the guest to `FILE`, for 'go tool pprof'")
+	flags.Func("tcplisten", "grant a socket that listens on `HOST:PORT`, as the descriptor after the folders; may be repeated", r.addAddress)
+	addSemantics(cmd, &r.engine, "trap after about `N` instructions",
+		"give the same results on every run and machine: fixed NaNs, and clocks and random bytes from --seed")
+	flags.Uint64Var(&r.grants.Seed, "seed", 0, "the `number` that a deterministic run follows from; implies --deterministic")
+	flags.BoolVar(&r.engine.PerfMap, "perfmap", false, "name guest functions for Linux perf, in /tmp/perf-PID.map")
 	addEngine(cmd, &r.engine.Backend)
 	must(cmd.MarkFlagDirname("dir"))
 	return cmd
@@ -129,6 +140,9 @@ func (r *runner) run(ctx context.Context, path string, args []string) error {
 		defer cancel()
 	}
 	r.grants.Args = append([]string{filepath.Base(path)}, args...)
+	if err := r.listen(); err != nil {
+		return err
+	}
 	system, err := wasi.New(r.grants)
 	if err != nil {
 		return err
@@ -138,7 +152,7 @@ func (r *runner) run(ctx context.Context, path string, args []string) error {
 		return err
 	}
 	// Nothing is closed: the process is about to end, and its threads with it.
-	instance, err := system.Instantiate(ctx, module.Engine().NewStore(), module)
+	instance, err := system.Instantiate(ctx, module.Engine().NewStore(), module, emscripten.Imports(module))
 	if err == nil && call != nil {
 		err = call.run(ctx, instance)
 	}

@@ -12,10 +12,10 @@ func newValidate() *cobra.Command {
 	return &cobra.Command{
 		Use:               "validate FILE...",
 		Short:             "Check that modules are valid",
-		Long:              "Check modules in the binary or the text format, and print the first fault of each.",
+		Long:              "Check modules in the binary or the text format, or in IR, and print the first fault of each.",
 		Example:           "  tamarack validate program.wasm math.wat",
 		Args:              someFiles,
-		ValidArgsFunction: completeFiles("wasm", "wat"),
+		ValidArgsFunction: completeFiles("wasm", "wat", "tir"),
 		RunE: action(func(cmd *cobra.Command, paths []string) (result error) {
 			for _, path := range paths {
 				if _, err := readValid(cmd.Context(), path); err != nil {
@@ -32,6 +32,10 @@ func newValidate() *cobra.Command {
 func readValid(ctx context.Context, path string) (input, error) {
 	in, err := readSource(path)
 	if err != nil {
+		return in, err
+	}
+	if in.isIR() {
+		_, err := in.parseIR()
 		return in, err
 	}
 	engine, err := tamarack.NewEngine(tamarack.Config{})
