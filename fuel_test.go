@@ -109,7 +109,8 @@ func TestFuelAfterATrapIsThatOfTheLastCheckpoint(t *testing.T) {
 			outside:                            0,
 			`(drop (i32.const 1)) unreachable`: 2,
 			`(drop (call $one))` + outside:     2,
-			`(call $throws)`:                   2,
+			`(loop $top (block (block (br_table 0 1 $top (local.get $pc))) (local.set $pc (i32.const 1)) (br $top)))` + outside: 2 + 3 + 2,
+			`(call $throws)`: 2,
 			`(memory.fill (i32.const -1) (i32.const 0) (i32.const 16))`:                                               4 + 2,
 			`(loop (drop (i32.load (local.get $i))) (local.set $i (i32.add (local.get $i) (i32.const 1024))) (br 0))`: 64 * 7,
 		} {

@@ -108,6 +108,7 @@ func (t *Translator) meteredInstruction(in *wasm.Instr) {
 	}
 	if price.checks || price.branches && t.mayGoBack(in) {
 		t.checkpoint()
+		t.dispatchLoop = 0 // no jump may be threaded past this
 	}
 	if in.Op == wasm.OpLoop {
 		t.payDownTo(0) // so that a branch back owes nothing after its checkpoint
