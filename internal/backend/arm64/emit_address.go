@@ -11,7 +11,7 @@ import (
 // An instruction adds an index or an offset to its base, but a guest's address has
 // both. So the sum of base and index, with any part of the offset that is too large,
 // goes to one of a few registers that are not allocated, where later accesses find it.
-// That lasts up to the next call or join. Sums are known by the SSA values in them,
+// That lasts up to the next call or loop. Sums are known by the SSA values in them,
 // wherever the allocator has moved those since.
 //
 // Two loads or two stores in a row, of neighbours, become a pair.
@@ -64,14 +64,28 @@ func (e *emitter) resetAddresses() {
 	e.addresses = addresses{atExit: container.Zeroed(e.atExit, len(e.IR.Blocks))}
 }
 
-// arrive starts a block, which takes over the sums of its only predecessor, or a stub.
+// arrive starts a stub, or a block, which takes over the sums that its predecessors
+// agree on. One that has not been emitted yet has none.
 func (e *emitter) arrive(b *ir.Block) {
 	if e.current != nil {
 		e.atExit[e.current.ID] = e.bases
 	}
-	e.current, e.bases, e.last = b, bases{}, access{}
-	if b != nil && len(b.Preds) == 1 && e.IsPlain(b.Preds[0].Block, int(b.Preds[0].Index)) {
-		e.bases = e.atExit[b.Preds[0].Block.ID]
+	if e.current, e.bases, e.last = b, (bases{}), (access{}); b == nil {
+		return
+	}
+	for n, edge := range b.Preds {
+		from := &e.atExit[edge.Block.ID]
+		if n == 0 {
+			e.bases = *from
+		}
+		for i := range from {
+			if from[i].sum != e.bases[i].sum {
+				e.bases[i] = base{}
+			}
+		}
+		if !e.IsPlain(edge.Block, int(edge.Index)) {
+			e.forgetIP0()
+		}
 	}
 }
 

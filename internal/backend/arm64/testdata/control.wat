@@ -49,7 +49,7 @@ L1:
 indirect:
 	stp xzr, x30, [sp,#-16]!
 	sub sp, sp, #0x10
-	ldr x1, [x27,#80]
+	ldr x1, [x27,#88]
 	ldr x2, [x1,#8]
 	cmp x0, x2
 	b.cs L1
@@ -57,10 +57,10 @@ indirect:
 	ldr x1, [x1]
 	ldr w0, [x1,x0,lsl #2]
 	cbz w0, L2
-	ldr x1, [x27,#40]
+	ldr x1, [x27,#48]
 	add x9, x1, x0
 	ldr w0, [x9,#24]
-	ldr w1, [x27,#88]
+	ldr w1, [x27,#96]
 	cmp w0, w1
 	b.ne L3
 	ldp x16, x17, [x9]
