@@ -24,18 +24,35 @@ func TestOwnScripts(t *testing.T) { runEverywhere(t, os.DirFS("testdata")) }
 
 func TestOfficialSuite(t *testing.T) { runEverywhere(t, os.DirFS(testenv.Spec(t))) }
 
+// Our own scripts are left out, since they expect the relaxed results of the machine.
+func TestOfficialSuiteMeteredAndDeterministic(t *testing.T) {
+	folder := os.DirFS(testenv.Spec(t))
+	for _, backend := range tamarack.Backends() {
+		t.Run(string(backend), func(t *testing.T) {
+			t.Parallel()
+			config := tamarack.Config{Backend: backend, Fuel: tamarack.MaxFuel, Deterministic: true, CheckCompiler: true}
+			runFolder(t, newEngine(t, config), folder, Options{})
+		})
+	}
+}
+
 // runEverywhere runs all scripts in a folder on each backend: as they are, under
 // GC stress, and through compiled files.
 func runEverywhere(t *testing.T, folder fs.FS) {
 	for _, backend := range tamarack.Backends() {
 		for _, mode := range []struct {
 			name    string
-			stress  bool
+			config  tamarack.Config
 			options Options
-		}{{name: "plain"}, {name: "stress", stress: true}, {name: "reload", options: Options{Reload: SaveAndLoad}}} {
+		}{
+			{name: "plain"},
+			{name: "stress", config: tamarack.Config{GCStress: true}},
+			{name: "reload", options: Options{Reload: SaveAndLoad}},
+		} {
 			t.Run(string(backend)+"/"+mode.name, func(t *testing.T) {
 				t.Parallel()
-				runFolder(t, newEngine(t, tamarack.Config{Backend: backend, GCStress: mode.stress, CheckCompiler: true}), folder, mode.options)
+				mode.config.Backend, mode.config.CheckCompiler = backend, true
+				runFolder(t, newEngine(t, mode.config), folder, mode.options)
 			})
 		}
 	}
