@@ -54,7 +54,7 @@ func TestSignalsChangeNoResult(t *testing.T) {
 	m := compile(tamarack.Config{}, churning())
 	in := instantiate(t, m, env)
 	native.Storm(t, stormPeriod)
-	for range 1000 { // for some ten thousand signals, several for each instruction
+	for range 1000 { // for thousands of signals
 		if got := must(call(t.Context(), in, "run", rounds))[0]; got != want {
 			t.Fatalf("got %v, want %v", got, want)
 		}
@@ -154,6 +154,25 @@ func TestTypedCallsMixClassesWithoutAllocating(t *testing.T) {
 	}); allocs != 0 {
 		t.Errorf("a call allocates %v times", allocs)
 	}
+}
+
+// convert checks a typed call each way for one pair of classes.
+func convert[P, R int64 | float32 | float64](t *testing.T, param, result string) {
+	in := start(t, fmt.Sprintf(`(import "env" "f" (func $f (param %[1]s) (result %[2]s)))
+		(func (export "run") (param %[1]s) (result %[2]s) (%[2]s.add (call $f (%[1]s.add (local.get 0) (%[1]s.const 1))) (%[2]s.const 100)))`, param, result),
+		externs{"f": tamarack.HostFunc1(func(_ *tamarack.Caller, x P) (R, error) { return 2 * R(x), nil })})
+	run := must(tamarack.Func1[P, R](in, "run"))
+	for x := range 4 { // the first calls take other paths
+		if got, err := run(t.Context(), P(x)); got != R(2*x+102) || err != nil {
+			t.Errorf("%s to %s: got %v, %v for %d", param, result, got, err, x)
+		}
+	}
+}
+
+func TestSingleFloatsCross(t *testing.T) {
+	convert[int64, float64](t, "i64", "f64")
+	convert[float32, int64](t, "f32", "i64")
+	convert[float64, float32](t, "f64", "f32")
 }
 
 func benchmarkCalls[T int32 | float64](b *testing.B, wasmType string) {

@@ -36,11 +36,12 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	if c == nil {
 		return e.prepareAndCall(ctx, a0, a1, a2, a3, a4, a5)
 	}
-	if e.floats {
+	if e.scattered {
 		p := &e.params
 		*c.at(p[0]), *c.at(p[1]), *c.at(p[2]), *c.at(p[3]), *c.at(p[4]), *c.at(p[5]) = a0, a1, a2, a3, a4, a5
 	} else {
 		c.integers[0], c.integers[1], c.integers[2], c.integers[3], c.integers[4], c.integers[5] = a0, a1, a2, a3, a4, a5
+		c.vectors[0][0] = a0
 	}
 	e.caller.SetContext(ctx)
 	e.machine.depth = 1
@@ -58,12 +59,15 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	if err := ctx.Err(); err != nil {
 		return 0, &store.Stopped{Err: err}
 	}
-	if enter(c, &e.record, c.top(), e.floats); c.state != running {
-		if err := e.machine.finish(&e.record, c.top(), e.floats); err != nil {
+	if enter(c, &e.record, c.top(), e.scattered); c.state != running {
+		if err := e.machine.finish(&e.record, c.top(), e.scattered); err != nil {
 			return 0, err
 		}
 	}
-	return *c.at(e.result), nil
+	if e.floatResult {
+		return c.vectors[0][0], nil
+	}
+	return c.integers[0], nil
 }
 
 func (e *Entry) abandon(panicked any) {

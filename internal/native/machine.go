@@ -26,7 +26,7 @@ type Machine struct {
 	direct      []directHost
 	stopWaiting func() bool // not nil while the current call is armed
 	sampler     *store.Sampler
-	scalars     [integerArgs]uint64 // the arguments of a direct host function that has floats
+	scalars     [store.MaxScalars]uint64 // the arguments of a direct host function, if they were scattered
 
 	outermost    activation
 	err          error

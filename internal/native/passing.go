@@ -27,21 +27,20 @@ type place struct {
 // A scalarPassing is the passing of up to store.MaxScalars numbers and one result, which
 // always fit in registers.
 type scalarPassing struct {
-	floats bool
-	params [store.MaxScalars]register
-	result register
+	// scattered says that there are several parameters, and a float among them. Else
+	// they are the integer registers, or the one float that every switch carries.
+	scattered, floatParam, floatResult bool
+	params                             [store.MaxScalars]register
 }
 
 func scalarPassingOf(t *canon.Type) scalarPassing {
-	p := scalarPassing{floats: !isSimple(t), result: noRegister}
-	var params, results registerCounter
+	p := scalarPassing{floatParam: !fitIntegers(t.Params), floatResult: !fitIntegers(t.Results)}
+	p.scattered = p.floatParam && len(t.Params) > 1
+	var used registerCounter
 	for i := range p.params {
 		if p.params[i] = noRegister; i < len(t.Params) {
-			p.params[i] = params.next(irType(t.Params[i]))
+			p.params[i] = used.next(irType(t.Params[i]))
 		}
-	}
-	if len(t.Results) > 0 {
-		p.result = results.next(irType(t.Results[0]))
 	}
 	return p
 }

@@ -29,16 +29,18 @@ func serve(m *Machine) {
 		m.serveSlowly(uint32(record))
 		return
 	}
-	host, caller, args := &m.direct[record], m.store.Level(), &c.integers
-	if p := &host.params; host.floats {
-		args = &m.scalars
+	host, caller, args := &m.direct[record], m.store.Level(), c.integers[:store.MaxScalars]
+	if p := &host.params; host.scattered {
+		args = m.scalars[:]
 		args[0], args[1], args[2], args[3], args[4], args[5] = *c.at(p[0]), *c.at(p[1]), *c.at(p[2]), *c.at(p[3]), *c.at(p[4]), *c.at(p[5])
+	} else if host.floatParam {
+		args = c.vectors[0][:]
 	}
-	to := c.at(host.result)
 	caller.Begin(host.f)
-	result, err := host.f.Scalar(caller, args[:])
+	result, err := host.f.Scalar(caller, args)
 	caller.Finish()
-	if *to = result; err != nil || m.store.Poll(caller.CallContext()) != nil {
+	c.integers[0], c.vectors[0][0], c.withVectors = result, result, false
+	if err != nil || m.store.Poll(caller.CallContext()) != nil {
 		m.resume(err)
 	}
 }

@@ -48,7 +48,7 @@ type control struct {
 type suspended struct {
 	guestSP     uintptr                // points at the return address
 	saved       [savedRegisters]uint64 // the callee-saved registers, then the pinned ones
-	withVectors bool                   // the vector registers carry results
+	withVectors bool                   // it needs more of the vector registers than a single float
 }
 
 // The values of control.state.

@@ -105,6 +105,7 @@ TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-25
 	LOAD_INTEGERS(BX)
 	TESTL R12, R12
 	JNE   load
+	VMOVQ control_vectors(BX), X0
 
 call:
 	MOVQ  R10, SP
@@ -113,6 +114,7 @@ call:
 	STORE_INTEGERS(BX)
 	TESTL R12, R12
 	JNE   store
+	VMOVQ X0, control_vectors(BX)
 	RET
 
 load:
@@ -180,6 +182,7 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	JNE  checkIn
 	CMPB withVectors(AX), $0
 	JNE  vectors
+	VMOVQ control_vectors(AX), X0
 
 integers:
 	LOAD_INTEGERS(AX)

@@ -91,6 +91,7 @@ TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
 	CHECK_THREAD(R19)
 	BNE  refuse
 	LOAD_INTEGERS(R19)
+	FMOVD control_vectors(R19), F0
 	CBZ  R20, call
 	LOAD_VECTORS(R19)
 
@@ -101,6 +102,7 @@ call:
 	CALL (R16)
 	TO_GO_STACK(R19)
 	STORE_INTEGERS(R19)
+	FMOVD F0, control_vectors(R19)
 	CBZ  R20, done
 	STORE_VECTORS(R19)
 
@@ -169,6 +171,7 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	BNE   leave
 	CHECK_THREAD(R16)
 	BNE   checkIn
+	FMOVD control_vectors(R16), F0
 	MOVBU withVectors(R16), R0
 	CBZ   R0, integers
 	LOAD_VECTORS(R16)
