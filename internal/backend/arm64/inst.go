@@ -83,3 +83,12 @@ func (s *selector) orZero(x ir.Value) ir.Value {
 	}
 	return x
 }
+
+// ownedInst is Owned for any operation whose Args are its operands. If it fails, the
+// instruction is all zeros.
+func (s *selector) ownedInst(v ir.Value) (ir.Inst, bool) {
+	if op := s.f.Insts[v].Op; op.Info().Arity != ir.List {
+		return s.Owned(v, op)
+	}
+	return ir.Inst{}, false
+}

@@ -47,7 +47,7 @@ func (s *selector) fieldOf(inst *ir.Inst) (field, bool) {
 // value that one instruction can start from.
 func (s *selector) deepen(f field, all uint64) field {
 	for {
-		inst, _ := s.Owned(f.of, s.f.Insts[f.of].Op)
+		inst, _ := s.ownedInst(f.of)
 		inner, ok := s.fieldOf(&inst)
 		low, high := max(f.from, inner.to), min(f.from+f.width, inner.to+inner.width)
 		if !ok || low >= high {
@@ -126,7 +126,7 @@ func (s *selector) insert(v, x, y ir.Value) bool {
 	if !ok {
 		return false
 	}
-	inst, _ := s.Owned(y, s.f.Insts[y].Op)
+	inst, _ := s.ownedInst(y)
 	kept, isConst := s.f.Scalar(cleared.Args[1])
 	f, ok := s.fieldOf(&inst)
 	if !isConst || !ok {

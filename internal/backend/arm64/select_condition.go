@@ -65,7 +65,7 @@ func (s *selector) predicateOf(v ir.Value) predicate {
 
 // isSet returns the predicate that holds if the integer x is not zero.
 func (s *selector) isSet(x ir.Value) predicate {
-	inst, owned := s.Owned(x, s.f.Insts[x].Op)
+	inst, owned := s.ownedInst(x)
 	switch mask, isConst := s.f.Scalar(inst.Args[1]); {
 	case !owned:
 	case inst.Op == ir.AnyTrue, inst.Op == ir.AllTrue:
@@ -90,7 +90,7 @@ func (s *selector) condition(v ir.Value) a64.Cond {
 // test is condition for any integer.
 func (s *selector) test(x ir.Value) a64.Cond {
 	size := s.f.TypeOf(x).Size()
-	switch inst, owned := s.Owned(x, s.f.Insts[x].Op); {
+	switch inst, owned := s.ownedInst(x); {
 	case owned && s.isChain(&inst, maxChain):
 		return s.chain(&inst)
 	case owned && inst.Op == ir.And:
@@ -109,8 +109,8 @@ func (s *selector) isChain(inst *ir.Inst, room int) bool {
 	if inst.Op != ir.And && inst.Op != ir.Or || room == 0 {
 		return false
 	}
-	first, owned := s.Owned(inst.Args[0], s.f.Insts[inst.Args[0]].Op)
-	last, alsoOwned := s.Owned(inst.Args[1], s.f.Insts[inst.Args[1]].Op)
+	first, owned := s.ownedInst(inst.Args[0])
+	last, alsoOwned := s.ownedInst(inst.Args[1])
 	return owned && alsoOwned && last.Op.IsComparison() && last.Shape.IsInt() &&
 		(first.Op.IsComparison() || s.isChain(&first, room-1))
 }
@@ -205,7 +205,7 @@ func (s *selector) alternative(y, x ir.Value) (a64.Op, ir.Value) {
 			return a64.Csinc, x
 		}
 	}
-	inst, _ := s.Owned(y, s.f.Insts[y].Op)
+	inst, _ := s.ownedInst(y)
 	switch c, isConst := s.f.Scalar(inst.Args[1]); {
 	case inst.Op == ir.Add && isConst && c == 1:
 		return a64.Csinc, inst.Args[0]

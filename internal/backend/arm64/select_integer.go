@@ -92,7 +92,7 @@ func (s *selector) constantShift(inst *ir.Inst) (count uint64, ok bool) {
 // second returns y as the second source of an addition, which can extend it, or else
 // of a logical instruction, which can rotate it.
 func (s *selector) second(y ir.Value, size int, arithmetic bool) source {
-	inst, _ := s.Owned(y, s.f.Insts[y].Op)
+	inst, _ := s.ownedInst(y)
 	count, shifted := s.constantShift(&inst)
 	if shifted = shifted && inst.Type.Size() == size; !shifted {
 		count, inst = 0, ir.Inst{Op: ir.Shl, Args: [3]ir.Value{y}}
@@ -110,7 +110,7 @@ func (s *selector) second(y ir.Value, size int, arithmetic bool) source {
 
 // extension returns what y extends to the given size, if its user may do that.
 func (s *selector) extension(y ir.Value, size int) (ir.Value, a64.Extend, bool) {
-	inst, _ := s.Owned(y, s.f.Insts[y].Op)
+	inst, _ := s.ownedInst(y)
 	x, fits := s.Low(inst.Args[0]), inst.Type.Size() == size
 	switch mask, isConst := s.f.Scalar(inst.Args[1]); {
 	case inst.Op == ir.Extend8S:

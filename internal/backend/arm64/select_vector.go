@@ -119,7 +119,7 @@ func (s *selector) vectorSequence(inst *ir.Inst, size int) ir.Value {
 
 // fuse returns the instruction form of x and y, if it can compute y too.
 func (s *selector) fuse(form a64.Op, shape ir.Type, x, y ir.Value) ir.Value {
-	inner, ok := s.Owned(y, s.f.Insts[y].Op)
+	inner, ok := s.ownedInst(y)
 	if !ok || inner.Shape != shape {
 		return ir.None
 	}
