@@ -425,7 +425,7 @@ newFrame:
 			*m.top = frame{fn: callee, instance: m.instance, base: caller.base + caller.fn.out}
 			caller.fn.gather(r, &caller.fn.sites[in.c])
 			r[caller.fn.out] = 0
-			if m.fuel--; m.fuel < 0 {
+			if m.untilPoll--; m.untilPoll < 0 {
 				return nil
 			}
 			goto newFrame
@@ -437,7 +437,7 @@ newFrame:
 	jump:
 		pc = in.d
 	jumped:
-		if m.fuel--; m.fuel < 0 {
+		if m.untilPoll--; m.untilPoll < 0 {
 			m.top.pc = pc
 			return nil
 		}

@@ -17,15 +17,15 @@ const pollInterval = 1024
 func NewMachine(s *store.Store) store.Machine { return &machine{store: s, depth: -1} }
 
 type machine struct {
-	store    *store.Store
-	stack    []uint64
-	frames   []frame // those up to depth are in use
-	depth    int
-	top      *frame
-	instance *store.Instance // top's, while dispatch runs
-	memory   []byte          // that instance's first, as large as it was when dispatch began
-	targets  []target        // by function record
-	fuel     int
+	store     *store.Store
+	stack     []uint64
+	frames    []frame // those up to depth are in use
+	depth     int
+	top       *frame
+	instance  *store.Instance // top's, while dispatch runs
+	memory    []byte          // that instance's first, as large as it was when dispatch began
+	targets   []target        // by function record
+	untilPoll int
 }
 
 // HostEntry implements store.Machine.
@@ -81,7 +81,7 @@ func (m *machine) run(ctx context.Context) error {
 		var err error
 		switch in := m.dispatch(); {
 		case in == nil:
-			m.fuel = pollInterval
+			m.untilPoll = pollInterval
 			if err = m.store.Poll(ctx); err != nil {
 				m.top.pc++ // a trace shows the instruction before it
 			}
