@@ -22,7 +22,14 @@ func Backends() []Backend {
 	return []Backend{Interpreter}
 }
 
+func (c Config) isChecked() bool { return c.Backend == Native && (c.Checked || native.NeedsChecks()) }
+
+func (e *Engine) processor() *codegen.Target { return native.TargetFor(e.config.Checked) }
+
 func (e *Engine) newMachine(s *store.Store) store.Machine {
+	if e.config.Checked {
+		return native.NewCheckedMachine(s)
+	}
 	if e.config.Backend == Native {
 		return native.NewMachine(s)
 	}
@@ -33,8 +40,8 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 	if e.config.Backend != Native {
 		return interp.Compile(m, e.semantics()), nil
 	}
-	options := compile.Options{Target: native.Target, Check: e.config.CheckCompiler, Semantics: e.semantics()}
-	if e.config.Lazy {
+	options := compile.Options{Target: e.processor(), Checked: e.config.Checked, Check: e.config.CheckCompiler, Semantics: e.semantics()}
+	if e.config.Lazy && !e.config.Checked {
 		// Where the system forbids adding to code that is running, do without.
 		if code, err := native.LoadLazily(compile.NewLazy(m, options), e.nativeModule(m)); err == nil {
 			return code, nil
@@ -55,15 +62,15 @@ func (e *Engine) hidesTable(m *validate.Module) bool {
 // target names all that saved code depends on, besides the build.
 func (e *Engine) target() string {
 	if e.config.Backend == Native {
-		return e.targetFor(native.Target)
+		return e.targetFor(e.processor())
 	}
 	return e.targetFor(nil)
 }
 
 // loadableTargets names all saved code that e can run.
 func (e *Engine) loadableTargets() []string {
-	if e.config.Backend == Native && native.Target.Baseline != nil {
-		return []string{e.target(), e.targetFor(native.Target.Baseline)}
+	if e.config.Backend == Native && e.processor().Baseline != nil {
+		return []string{e.target(), e.targetFor(e.processor().Baseline)}
 	}
 	return []string{e.target()}
 }
@@ -73,6 +80,9 @@ func (e *Engine) targetFor(processor *codegen.Target) string {
 	target := string(Interpreter)
 	if processor != nil {
 		target = string(Native) + " " + processor.Features
+	}
+	if e.config.Checked {
+		target += " checked"
 	}
 	if e.config.Fuel != 0 {
 		target += " fuel"

@@ -29,6 +29,10 @@ const (
 type Config struct {
 	// Backend is one of [Backends], by default the first.
 	Backend Backend
+	// Checked makes native code check its own bounds, stack and interruptions. It is
+	// slower, but installs no signal handler and reserves little address space. It is
+	// always on outside Linux, and where address space is short. Lazy then has no effect.
+	Checked bool
 	// Limits bound each store, unless [Engine.NewStoreWith] gives it others.
 	Limits Limits
 	// MaxInstances, if not zero, bounds the instances in all of the engine's open
@@ -66,18 +70,20 @@ type Config struct {
 // An Engine compiles modules and makes stores. It is safe for concurrent use.
 type Engine struct {
 	config    Config
+	asked     Config // before the defaults
 	instances *store.Quota // nil unless they are limited
 	sampler   atomic.Pointer[store.Sampler]
 }
 
 // NewEngine returns an engine with the given settings.
 func NewEngine(config Config) (*Engine, error) {
-	available := Backends()
+	asked, available := config, Backends()
 	config.Backend = cmp.Or(config.Backend, available[0])
 	if !slices.Contains(available, config.Backend) {
 		return nil, fmt.Errorf("backend %q is not available on this %s/%s machine, which has %q",
 			config.Backend, runtime.GOOS, runtime.GOARCH, available)
 	}
+	config.Checked = config.isChecked()
 	config.Limits = config.Limits.or(defaultLimits)
 	if err := config.Limits.check(); err != nil {
 		return nil, err
@@ -91,7 +97,7 @@ func NewEngine(config Config) (*Engine, error) {
 	if config.CacheLimit = cmp.Or(config.CacheLimit, DefaultCacheLimit); config.CacheLimit < 0 {
 		return nil, fmt.Errorf("a cache limit of %d bytes is negative", config.CacheLimit)
 	}
-	return &Engine{config: config, instances: instanceQuota(config.MaxInstances)}, nil
+	return &Engine{config: config, asked: asked, instances: instanceQuota(config.MaxInstances)}, nil
 }
 
 // Config returns the engine's settings, with the defaults filled in.

@@ -27,6 +27,10 @@ func eachBackend(t *testing.T, config tamarack.Config, test func(rig)) {
 	for _, config.Backend = range tamarack.Backends() {
 		t.Run(string(config.Backend), func(t *testing.T) { test(rig{t, must(tamarack.NewEngine(config))}) })
 	}
+	if config.Backend = ""; tamarack.Backends()[0] == tamarack.Native && !must(tamarack.NewEngine(config)).Config().Checked {
+		config.Checked = true
+		t.Run("checked", func(t *testing.T) { test(rig{t, must(tamarack.NewEngine(config))}) })
+	}
 }
 
 func must[T any](value T, err error) T {

@@ -53,6 +53,9 @@ func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Co
 		symbols:     symbols.New(valid.Module, encoded),
 	}
 	m.inner.Owner, m.inner.HidesTable = m, e.hidesTable(valid)
+	if e.config.Checked {
+		m.inner.Layout = m.inner.Layout.WithChecks()
+	}
 	var seen [len(valid.Imported)]uint32
 	for i := range valid.Imports {
 		kind := valid.Imports[i].Kind

@@ -31,6 +31,9 @@ func (e *Engine) Sample(receive func(Sample)) (stop func(), err error) {
 	if e.config.Backend != Native {
 		return nil, fmt.Errorf("profiling needs the %s backend, not the %s", Native, e.config.Backend)
 	}
+	if e.config.Checked {
+		return nil, errors.New("profiling needs signals, which checked mode does without")
+	}
 	if err := native.CheckTicks(); err != nil {
 		return nil, fmt.Errorf("profiling needs a timer of processor time: %w", err)
 	}

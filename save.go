@@ -52,7 +52,8 @@ func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, sou
 	if err != nil {
 		return err
 	}
-	compiled, err := compile.Module(ctx, valid, compile.Options{Target: target, Check: e.config.CheckCompiler, Semantics: e.semantics()})
+	e = &Engine{config: e.asked} // this machine's need for checks is not the other's
+	compiled, err := compile.Module(ctx, valid, compile.Options{Target: target, Checked: e.config.Checked, Check: e.config.CheckCompiler, Semantics: e.semantics()})
 	if err != nil {
 		return err
 	}

@@ -30,6 +30,7 @@ const baseline = "wasmtime"
 var allEngines = []engine{
 	{name: baseline, prepare: goBuilder("CGO_ENABLED=1")},
 	{name: "tamarack", prepare: goBuilder("CGO_ENABLED=0")},
+	{name: "tamarack-checked", prepare: prepareChecked},
 	{name: "wazero", prepare: goBuilder("CGO_ENABLED=0"), commandsOnly: true},
 	{name: "wazy", prepare: goBuilder("CGO_ENABLED=0"), commandsOnly: true},
 	{name: "v8", prepare: prepareV8, optional: true},
@@ -61,15 +62,20 @@ func prepareEngines(ctx context.Context, names []string, programs []program, scr
 	return ready, nil
 }
 
-func goBuilder(env string) func(ctx context.Context, name, scratch string) ([]string, error) {
+func goBuilder(env string, flags ...string) func(ctx context.Context, name, scratch string) ([]string, error) {
 	return func(ctx context.Context, name, scratch string) ([]string, error) {
 		executable := filepath.Join(scratch, name)
-		build := exec.CommandContext(ctx, "go", "build", "-o", executable,
-			"github.com/tamarack/tamarack/bench/engines/"+name)
+		build := exec.CommandContext(ctx, "go", slices.Concat([]string{"build", "-o", executable}, flags,
+			[]string{"github.com/tamarack/tamarack/bench/engines/" + name})...)
 		build.Env = append(os.Environ(), env)
 		build.Stderr = os.Stderr
 		return []string{executable}, build.Run()
 	}
+}
+
+// prepareChecked builds Tamarack's engine with checked mode on.
+func prepareChecked(ctx context.Context, _, scratch string) ([]string, error) {
+	return goBuilder("CGO_ENABLED=0", "-ldflags=-X=main.mode=checked")(ctx, "tamarack", filepath.Join(scratch, "checked"))
 }
 
 //go:embed engines/v8/main.mjs

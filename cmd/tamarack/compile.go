@@ -46,7 +46,7 @@ a FILE in IR, those are of the native object that 'build' makes.`,
 	addChoice(cmd, &emit, "emit", "print this form of the code", "ir", "asm", "stackmaps")
 	addChoice(cmd, &arch, "target", "compile for Linux on this architecture, not for this machine", "amd64", "arm64")
 	addSemantics(cmd, &config, "make code for 'run --fuel', which may give any other `N`", "make code for 'run --deterministic'")
-	addEngine(cmd, &config.Backend)
+	addEngine(cmd, &config)
 	cmd.MarkFlagsMutuallyExclusive("emit", "engine")
 	cmd.MarkFlagsMutuallyExclusive("target", "engine")
 	return cmd
@@ -125,6 +125,7 @@ func dump(ctx context.Context, path, output, arch string, stage compile.Stage, c
 		return err
 	}
 	return writeOutput(output, in, func(w io.Writer) error {
-		return compile.Dump(ctx, w, valid, stage, compile.Options{Target: cmp.Or(compile.Targets[arch], native.Target), Semantics: semanticsOf(config)})
+		target := cmp.Or(compile.Targets[arch], native.TargetFor(config.Checked))
+		return compile.Dump(ctx, w, valid, stage, compile.Options{Target: target, Checked: config.Checked, Semantics: semanticsOf(config)})
 	})
 }

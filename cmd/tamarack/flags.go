@@ -33,9 +33,10 @@ func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, word
 	must(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func addEngine(cmd *cobra.Command, backend *tamarack.Backend) {
-	*backend = tamarack.Backends()[0]
-	addChoice(cmd, backend, "engine", "what runs the code", string(tamarack.Native), string(tamarack.Interpreter))
+func addEngine(cmd *cobra.Command, config *tamarack.Config) {
+	config.Backend = tamarack.Backends()[0]
+	cmd.Flags().BoolVar(&config.Checked, "checked", false, "use explicit checks in place of signals, as on systems other than Linux")
+	addChoice(cmd, &config.Backend, "engine", "what runs the code", string(tamarack.Native), string(tamarack.Interpreter))
 }
 
 func addOutput(cmd *cobra.Command, path *string, usage string) {

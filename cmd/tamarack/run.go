@@ -72,7 +72,7 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 		"give the same results on every run and machine: fixed NaNs, and clocks and random bytes from --seed")
 	flags.Uint64Var(&r.grants.Seed, "seed", 0, "the `number` that a deterministic run follows from; implies --deterministic")
 	flags.BoolVar(&r.engine.PerfMap, "perfmap", false, "name guest functions for Linux perf, in /tmp/perf-PID.map")
-	addEngine(cmd, &r.engine.Backend)
+	addEngine(cmd, &r.engine)
 	must(cmd.MarkFlagDirname("dir"))
 	return cmd
 }

@@ -30,7 +30,7 @@ with 'N passed, N failed', counting every assertion. What cannot be run has fail
 			return runScripts(cmd.Context(), paths, config, options)
 		}),
 	}
-	addEngine(cmd, &config.Backend)
+	addEngine(cmd, &config)
 	cmd.Flags().BoolVar(&config.GCStress, "gc-stress", false, "collect, and move every object, at each opportunity")
 	cmd.Flags().BoolVar(&reload, "reload", false, "save and load each module before it is used")
 	return cmd

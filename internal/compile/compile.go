@@ -27,6 +27,8 @@ type Options struct {
 	Target *codegen.Target
 	// Check verifies the IR after every pass, and the register allocation.
 	Check bool
+	// Checked makes code that needs no signal handler, for a context with layout.Context.WithChecks.
+	Checked bool
 	// Without turns parts of the optimizer off.
 	Without                     opt.Switches
 	NoInlining, NoJumpThreading bool
@@ -44,7 +46,11 @@ type unit struct {
 
 func newUnit(m *validate.Module, options Options) *unit {
 	options.Target = cmp.Or(options.Target, DefaultTarget())
-	lowered := lower.NewModule(m, m.ContextLayout())
+	context := m.ContextLayout()
+	if options.Checked {
+		context = context.WithChecks()
+	}
+	lowered := lower.NewModule(m, context)
 	translation := translate.Options{
 		Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading,
 		FixedTable: lowered.FixedTable != nil, Semantics: options.Semantics,

@@ -54,7 +54,7 @@ func (l *linker) use(symbol object.Symbol) {
 }
 
 func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
-	for i, compiled := range helpersFor(l.options.Target) {
+	for i, compiled := range helpersFor(Options{Target: l.options.Target, Checked: l.options.Checked}) {
 		if !l.used[i] {
 			continue
 		}

@@ -21,6 +21,7 @@ var pipeline = []pass{
 	{"merge blocks", func(w *worker) { w.optimizer.MergeBlocks(&w.f) }, verifyIR},
 	{"dead code", func(w *worker) { w.optimizer.RemoveDeadCode(&w.f) }, verifyIR},
 	{"thread jumps", func(w *worker) { w.optimizer.ThreadJumps(&w.f) }, verifyIR},
+	{"add checks", addChecks, verifyIR},
 	{"select", func(w *worker) { w.backend.Select(&w.m, &w.f, w.leavesInstance) }, nil},
 	{"allocate", func(w *worker) { w.allocator.Allocate(&w.m) }, checkAllocation},
 	{"emit", func(w *worker) { w.backend.Emit(&w.piece) }, nil},
@@ -29,8 +30,23 @@ var pipeline = []pass{
 // The parts of the pipeline that are also used alone.
 const (
 	firstAfterLowering = 2
-	firstOfBackEnd     = 6
+	addingChecks       = 6
+	firstOfBackEnd     = 7
 )
+
+// addChecks does nothing unless code is checked. The optimizer's second walk keeps the
+// memory's length in a register between calls.
+func addChecks(w *worker) {
+	if w.m.ChecksStack = w.options.Checked; !w.options.Checked {
+		return
+	}
+	if w.lowered != nil { // a helper's callers have checked its bounds
+		w.lowerer.CheckBounds(w.lowered, &w.f)
+		w.optimizer.Simplify(&w.f, (opt.Number|opt.Forward|opt.Hoist)&^w.options.Without)
+		w.optimizer.RemoveDeadCode(&w.f)
+	}
+	w.lowerer.AddPolls(&w.f)
+}
 
 func verifyIR(w *worker) error { return verify.Func(&w.f) }
 

@@ -23,26 +23,26 @@ func DefaultTarget() *codegen.Target { return cmp.Or(Targets[runtime.GOARCH], Ta
 // depend on the module.
 type helpers [object.NumHelpers]func() (object.Piece, error)
 
-var helpersByTarget sync.Map
+var helpersByOptions sync.Map
 
-func helpersFor(target *codegen.Target) *helpers {
-	known, ok := helpersByTarget.Load(target)
+func helpersFor(options Options) *helpers {
+	known, ok := helpersByOptions.Load(options)
 	if !ok {
 		all := new(helpers)
 		for i := range all {
-			all[i] = sync.OnceValues(func() (object.Piece, error) { return compileHelper(target, object.FirstHelper+object.Symbol(i)) })
+			all[i] = sync.OnceValues(func() (object.Piece, error) { return compileHelper(options, object.FirstHelper+object.Symbol(i)) })
 		}
-		known, _ = helpersByTarget.LoadOrStore(target, all)
+		known, _ = helpersByOptions.LoadOrStore(options, all)
 	}
 	return known.(*helpers)
 }
 
-func compileHelper(target *codegen.Target, symbol object.Symbol) (p object.Piece, err error) {
+func compileHelper(options Options, symbol object.Symbol) (p object.Piece, err error) {
 	if symbol == object.TrapStub {
-		target.EmitTrapStub(&p)
+		options.Target.EmitTrapStub(&p)
 		return p, nil
 	}
-	w := newWorker(&unit{options: Options{Target: target}})
+	w := newWorker(&unit{options: options})
 	defer w.release()
 	w.index = symbol
 	lower.Helper(symbol, &w.f)

@@ -31,7 +31,7 @@ func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, op
 		if err := w.run(pipeline[i : i+1]); err != nil {
 			return nil, err
 		}
-		if i < firstOfBackEnd {
+		if i < firstOfBackEnd && (i != addingChecks || options.Checked) {
 			w.f.Name = symbolNames(names).of(index)
 			trace.Passes = append(trace.Passes, Snapshot{pipeline[i].name, irtext.PrintPositions(&w.f)})
 		}

@@ -74,18 +74,19 @@ func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
 	native := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true})
 	stressed := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true, GCStress: true})
 	lazy := newEngine(t, tamarack.Config{Backend: tamarack.Native, Lazy: true})
+	checked := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true, Checked: true})
 	if *moduleFile != "" {
 		source, err := os.ReadFile(*moduleFile)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if d, err := difference(oracle, []*tamarack.Engine{native, stressed, lazy}, string(source)); d != "" || err != nil {
+		if d, err := difference(oracle, []*tamarack.Engine{native, stressed, lazy, checked}, string(source)); d != "" || err != nil {
 			t.Fatal(d, err)
 		}
 		return
 	}
 	for seed := *first; seed < *first+*modules; seed++ {
-		m, engines := wasmgen.Generate(seed, config), []*tamarack.Engine{native}
+		m, engines := wasmgen.Generate(seed, config), []*tamarack.Engine{native, checked}
 		if m.Allocates {
 			engines = append(engines, stressed)
 		}

@@ -266,6 +266,7 @@ const (
 	SymbolAddress // Aux is an object.Symbol
 	HeapAddress   // heap base plus reference, valid up to the next safepoint
 	TrapIf
+	YieldIf  // lets Go run if its operand is not zero; it is no safepoint, and changes no register
 	Bound    // the first operand, if it is below the second, even under speculation
 	Allocate // only as the Aux of CallRuntime: that many zeroed bytes of heap
 

@@ -300,6 +300,7 @@ var ops = [NumOps]OpInfo{
 	SymbolAddress: {"symbol_address", 0, 0, ImmAux},
 	HeapAddress:   {"heap_address", 2, 0, ImmNone},
 	TrapIf:        {"trap_if", 1, Traps, ImmTrap},
+	YieldIf:       {"yield_if", 1, Traps, ImmNone},
 	Bound:         {"bound", 2, Traps, ImmTrap},
 	Allocate:      {"allocate", 1, Allocates, ImmNone},
 

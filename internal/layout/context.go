@@ -80,14 +80,17 @@ type Counts struct {
 // A Context gives the byte offsets in the contexts of one module's instances.
 type Context struct {
 	counts                                          Counts
+	memories                                        uint32
 	globals, tables, imports, refFuncs, types, tags uint32
 	Size                                            uint32 // a multiple of eight
 }
 
 // NewContext lays out a context. Globals come early, for short displacements.
-func NewContext(counts Counts) *Context {
-	c := &Context{counts: counts}
-	c.globals = contextHeader + memorySize*counts.Memories
+func NewContext(counts Counts) *Context { return newContext(counts, contextHeader) }
+
+func newContext(counts Counts, header uint32) *Context {
+	c := &Context{counts: counts, memories: header}
+	c.globals = c.memories + memorySize*counts.Memories
 	c.tables = c.globals + GlobalSize*counts.Globals
 	c.imports = c.tables + 8*counts.Tables
 	c.refFuncs = c.imports + 4*counts.ImportedFuncs
@@ -98,7 +101,7 @@ func NewContext(counts Counts) *Context {
 }
 
 // Memory locates the MemoryData and MemoryLength of memory i.
-func (c *Context) Memory(i uint32) uint32 { return contextHeader + memorySize*i }
+func (c *Context) Memory(i uint32) uint32 { return c.memories + memorySize*i }
 
 // Global locates the cell of a defined global, or the address of the cell of
 // an imported one.

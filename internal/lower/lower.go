@@ -7,6 +7,7 @@
 package lower
 
 import (
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/trap"
@@ -24,7 +25,7 @@ type Module struct {
 	FixedTable []uint32
 }
 
-// NewModule prepares m for lowering.
+// NewModule prepares m for lowering. A context that HasChecks asks for checked code.
 func NewModule(m *validate.Module, context *layout.Context) *Module {
 	return &Module{Module: m, layout: context, FixedTable: fixedTable(m)}
 }
@@ -40,6 +41,11 @@ type Lowerer struct {
 	succs  ir.Block // holds the edges of the block being lowered, while it is split
 	args   []ir.Value
 	fields []field
+
+	// For checked code.
+	graph cfg.Graph
+	bounds
+	unpolled []int // by block: the instructions from the last poll to its end
 }
 
 // Function lowers f in place. It leaves aliases.

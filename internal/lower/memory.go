@@ -10,17 +10,17 @@ import (
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
-// isGuarded reports whether every access beyond a memory's end faults by itself:
-// the runtime reserves what an i32 address and an offset can reach, and maps it
-// by whole pages.
-func (m *Module) isGuarded(memory uint32) bool {
+// isOrdinary reports whether every access beyond a memory's end can fault by itself:
+// the runtime maps it by whole pages and, unless code is checked, reserves what an
+// i32 address and an offset can reach.
+func (m *Module) isOrdinary(memory uint32) bool {
 	t := &m.MemoryTypes[memory]
 	return !t.Is64 && t.PageShift() == 16
 }
 
 // isPlainAccess reports whether a load or store needs no lowering.
 func (l *Lowerer) isPlainAccess(inst *ir.Inst) bool {
-	return inst.Aux == 0 && inst.Imm <= math.MaxInt32 && l.module.isGuarded(0)
+	return inst.Aux == 0 && inst.Imm <= math.MaxInt32 && l.module.isOrdinary(0)
 }
 
 func (l *Lowerer) memoryData(memory uint32) ir.Value {
@@ -56,7 +56,8 @@ func (l *Lowerer) access(v ir.Value, inst ir.Inst) ir.Value {
 // locate rewrites the address of an access so that it is safe to perform.
 func (l *Lowerer) locate(inst *ir.Inst) {
 	memory, address := inst.Aux, inst.Args[0]
-	if !l.module.isGuarded(memory) {
+	leftToCheckBounds := memory == 0 && inst.Imm <= math.MaxInt32
+	if !l.module.isOrdinary(memory) || l.module.layout.HasChecks() && !leftToCheckBounds {
 		address = l.checkAccess(memory, l.wide(address), inst.Imm, uint64(inst.Shape.Size()))
 	}
 	if inst.Imm > math.MaxInt32 {
@@ -71,7 +72,7 @@ func (l *Lowerer) locate(inst *ir.Inst) {
 // checkAccess returns address if size bytes at the given offset from it are in the
 // memory. If not it traps, or returns an address at which the access does.
 func (l *Lowerer) checkAccess(memory uint32, address ir.Value, offset, size uint64) ir.Value {
-	if t := &l.module.MemoryTypes[memory]; t.PageShift() == 16 && !t.Shared && offset <= layout.MemoryGuard-size {
+	if t := &l.module.MemoryTypes[memory]; t.PageShift() == 16 && !t.Shared && offset <= layout.MemoryGuard-size && !l.module.layout.HasChecks() {
 		// Whole pages are mapped and a guard follows, so the access faults if it
 		// starts at the end. Another thread could move that end, though.
 		length := l.memoryLength(memory)

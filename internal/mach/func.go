@@ -22,6 +22,8 @@ type Func struct {
 	Operands   []Operand
 	// ListPositions asks that the listing give each instruction's source.
 	ListPositions bool
+	// ChecksStack asks that prologues check for overflow.
+	ChecksStack bool
 
 	Allocation
 }

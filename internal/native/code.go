@@ -22,6 +22,7 @@ type Code struct {
 type Module struct {
 	Imported uint32 // functions
 	Defined  int
+	Checked  bool // its code is
 	// PerfName, if set, names a function for Linux perf. The code is then never freed,
 	// since perf's map cannot give an address a second name.
 	PerfName func(function uint32) string
@@ -59,15 +60,25 @@ func loadSegment(m *object.Module, from Module) (*segment, error) {
 	if len(m.Code) == 0 {
 		return s, nil
 	}
-	installed, err := install(m.Code)
+	installed, free, err := from.install(m.Code)
 	if err != nil {
 		return nil, fmt.Errorf("cannot make %d bytes of code executable: %w", len(m.Code), err)
 	}
 	s.object.Code, s.start = installed, addressOf(installed)
 	if from.describe(s); from.PerfName == nil {
-		runtime.AddCleanup(s, uninstall, installed)
+		runtime.AddCleanup(s, free, installed)
+	} else {
+		keepForPerf(free)
 	}
 	return s, nil
+}
+
+func (m Module) install(code []byte) (installed []byte, free func([]byte), err error) {
+	if m.Checked {
+		return installChecked(code)
+	}
+	installed, err = install(code)
+	return installed, uninstall, err
 }
 
 // Wait returns once every function is compiled.

@@ -6,4 +6,6 @@
 // handler stands in front of Go's: it turns a fault in guest code into a trap, and
 // a request to yield, the scheduler's or ours, into a call to Go, which polls the
 // context. It forwards every other signal. watch.go says who sends our requests.
+//
+// Checked code does without the handler: see checked.go.
 package native

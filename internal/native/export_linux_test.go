@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // Storm ties the test to its thread, and has the kernel interrupt that at a short
@@ -31,4 +33,10 @@ func FreeCodeSpace(*testing.T) (bytes int) {
 		bytes += e.end - e.start
 	}
 	return bytes
+}
+
+// HandlesSignals reports whether our handler is installed.
+func HandlesSignals() bool {
+	var current sigaction
+	return setAction(unix.SIGSEGV, nil, &current) != nil || current.handler == signalHandler()
 }

@@ -111,7 +111,10 @@ var failingHost = tamarack.NewRawHostFunc(
 
 func TestEveryFrameShapeUnwinds(t *testing.T) {
 	for _, lazy := range []bool{false, true} {
-		engine := must(tamarack.NewEngine(tamarack.Config{Lazy: lazy}))
+		engine := must(tamarack.NewEngine(tamarack.Config{Lazy: lazy, Checked: checked}))
+		if lazy && engine.Config().Checked {
+			continue
+		}
 		other := must(engine.Compile(t.Context(), []byte(otherInstance)))
 		for _, shape := range shapes {
 			for _, act := range acts {

@@ -14,8 +14,11 @@ import (
 	"github.com/tamarack/tamarack/internal/native"
 )
 
+// restrictionVariable is set in a child that must restrict itself before it asks what can run.
+const restrictionVariable = "TAMARACK_TEST_RESTRICTION"
+
 func TestMain(m *testing.M) {
-	if !native.Supported() {
+	if os.Getenv(restrictionVariable) == "" && !native.Supported() {
 		fmt.Println("skipped: native code does not run on this machine")
 		return
 	}
@@ -45,6 +48,7 @@ func (e externs) imports() *tamarack.Imports {
 }
 
 func compile(config tamarack.Config, source string) *tamarack.Module {
+	config.Checked = config.Checked || checked
 	return must(must(tamarack.NewEngine(config)).Compile(context.Background(), []byte(source)))
 }
 

@@ -17,6 +17,7 @@ type Machine struct {
 	*stack   // nil until the first call
 	*control // the stack's
 	store    *store.Store
+	checked  bool // so is its code
 	// current is the innermost call from Go, if depth is not 0.
 	current *activation
 	depth   int
@@ -79,7 +80,7 @@ func (m *Machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 	}
 	sp := m.top()
 	if m.depth != 0 {
-		if sp = m.guestSP &^ (stackAlign - 1); sp < m.limit()+stackMargin+uintptr(m.calleeOf(f.Ref).area) {
+		if sp = m.guestSP &^ (stackAlign - 1); sp < m.limit()+checkedMargin+uintptr(m.calleeOf(f.Ref).area) {
 			return &store.Trap{Code: trap.StackExhausted} // the host function's caller adds the frames
 		}
 		m.nest()

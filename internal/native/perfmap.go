@@ -40,3 +40,15 @@ func (m Module) describe(s *segment) {
 		_, _ = file.Write(lines) // a full disk costs perf its names, and nothing else
 	}
 }
+
+var keptForPerf struct {
+	sync.Mutex
+	list []any
+}
+
+// keepForPerf keeps what owns some code reachable for good.
+func keepForPerf(owner any) {
+	keptForPerf.Lock()
+	defer keptForPerf.Unlock()
+	keptForPerf.list = append(keptForPerf.list, owner)
+}

@@ -1,16 +1,4 @@
 package native
 
-import "golang.org/x/sys/cpu"
-
-// Supported reports whether compiled code can run here. Every processor that has
-// BMI2 also has LZCNT.
-func Supported() bool {
-	x := &cpu.X86
-	return x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasFMA && x.HasPOPCNT
-}
-
 // An x86 processor sees new code by itself.
-
-func flushCode([]byte) {}
-
 func flushPipelines() error { return nil }

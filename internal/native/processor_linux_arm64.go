@@ -6,14 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Supported reports whether compiled code can run here. Go itself needs all that it does.
-func Supported() bool { return true }
-
-// flushCode makes instruction fetches see code that has just been written.
-//
-//go:noescape
-func flushCode(code []byte)
-
 // flushPipelines makes every thread drop what it has fetched ahead. That is needed
 // when code is added to pages that they may be running in.
 func flushPipelines() error {

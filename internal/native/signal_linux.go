@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const hasHandler = true
+
 // sigaction is the kernel's structure, which differs from the C library's.
 type sigaction struct {
 	handler, flags, restorer uintptr

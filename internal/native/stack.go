@@ -28,7 +28,7 @@ type control struct {
 	// goSP is 0 unless guest code is running, or about to.
 	goSP atomic.Uintptr
 	goBP uintptr // or on arm64, where the frame pointer follows from goSP, the link register
-	// thread is the key of the thread that has checked in, or 0. See watch.go.
+	// thread is the key of the thread, or the goroutine, that has checked in, or 0. See watch.go.
 	thread      atomic.Uint64
 	ticks       atomic.Uint32
 	machine     uintptr // the *Machine, which the caller of enter keeps alive
@@ -95,13 +95,15 @@ type stack struct {
 
 func addressOf(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
 
-func (s *stack) attach(m *Machine) { m.control, s.machine = s.control, uintptr(unsafe.Pointer(m)) }
+func (s *stack) attach(m *Machine) {
+	m.control, s.machine, s.segmentMask = s.control, uintptr(unsafe.Pointer(m)), 0
+	if usesSegment() && !m.checked {
+		s.segmentMask = ^uint64(0)
+	}
+}
 
 func (s *stack) init(region []byte) {
 	s.region, s.control = region, (*control)(unsafe.Pointer(&region[regionSize-controlSize]))
-	if usesSegment() {
-		s.segmentMask = ^uint64(0)
-	}
 }
 
 // limit returns the lowest address above the guard.

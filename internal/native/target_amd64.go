@@ -14,6 +14,9 @@ var Target = func() *codegen.Target {
 	return amd64.Target
 }()
 
+// Other systems keep their own data behind GS, so checked code leaves it alone.
+var checkedTarget = amd64.Target
+
 func usesSegment() bool { return Target == amd64.SegmentTarget }
 
 const (

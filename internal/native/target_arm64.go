@@ -15,6 +15,8 @@ var Target = func() *codegen.Target {
 	return arm64.Target
 }()
 
+var checkedTarget = Target
+
 func usesSegment() bool { return false }
 
 const (

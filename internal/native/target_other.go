@@ -7,6 +7,8 @@ import "github.com/tamarack/tamarack/internal/backend/codegen"
 // Target is what code must be compiled for in order to run here.
 var Target *codegen.Target
 
+var checkedTarget = Target
+
 func usesSegment() bool { return false }
 
 // Nothing runs here, but the control block needs a shape.

@@ -34,10 +34,11 @@ var monitor struct {
 
 // A watch is what other goroutines see of a machine. The monitor's lock guards it.
 type watch struct {
-	control *control // nil unless the machine has a stack and has checked in
-	thread  *thread
-	listed  bool
-	armed   bool // the call will be interrupted if it must stop
+	control   *control // nil unless the machine has a stack and has checked in
+	thread    *thread
+	goroutine goroutine // in place of thread, for checked code
+	listed    bool
+	armed     bool // the call will be interrupted if it must stop
 }
 
 // checkIn makes the current thread the one that runs the guest.
@@ -46,8 +47,13 @@ func (m *Machine) checkIn() {
 	monitor.Lock()
 	defer monitor.Unlock()
 	w := &m.watch
-	w.control, w.thread = m.control, currentThread()
-	w.control.thread.Store(w.thread.key)
+	if w.control = m.control; m.checked {
+		w.goroutine = m.followGoroutine()
+		w.control.thread.Store(uint64(w.goroutine))
+	} else {
+		w.thread = currentThread()
+		w.control.thread.Store(w.thread.key)
+	}
 	if !w.armed {
 		w.enlist()
 	}
@@ -74,10 +80,15 @@ func (w *watch) enlist() {
 // signal interrupts the guest, if its own code is running. A thread in a host function
 // is spared, since a signal would cut short some system calls.
 func (w *watch) signal() (sent bool) {
-	if sent = w.control.goSP.Load() != 0; sent {
+	switch {
+	case w.control.goSP.Load() == 0:
+		return false
+	case w.goroutine != 0:
+		w.goroutine.preempt()
+	default:
 		w.thread.signal()
 	}
-	return sent
+	return true
 }
 
 // Interrupt implements store.Interrupter.

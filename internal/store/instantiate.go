@@ -181,6 +181,7 @@ func (in *Instance) listRefs() {
 
 // publishAddresses tells the context where the memories and tables are.
 func (in *Instance) publishAddresses() {
+	in.publishMask()
 	at := in.Module.Layout
 	for i, memory := range in.Memories {
 		in.setWord(at.Memory(uint32(i))+layout.MemoryData, memory.base())

@@ -42,6 +42,7 @@ type Memory struct {
 type memoryStart struct {
 	pages     uint64
 	image     *sys.Image // of that size, or nil for zeros
+	unguarded bool       // only checked code will use it
 	preferred uint64     // its address, if that is to be had
 }
 
@@ -51,6 +52,7 @@ func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
 }
 
 func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error) {
+	start.unguarded = s.checked && !t.Shared
 	m, err := newMemory(t, start, &s.memoryQuota)
 	if err != nil {
 		return nil, err
@@ -63,7 +65,7 @@ func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error)
 }
 
 // NewMemory returns a memory of a valid type, which the caller holds. Where
-// sys.Vast, a 32-bit memory with 64 KiB pages faults on any access that is out of bounds.
+// sys.Roomy, a 32-bit memory with 64 KiB pages faults on any access that is out of bounds.
 func NewMemory(t wasm.MemoryType) (*Memory, error) {
 	return newMemory(t, memoryStart{pages: t.Min}, nil)
 }
@@ -97,8 +99,10 @@ func (m *Memory) open(initial uint64, start memoryStart) (err error) {
 	}
 	limit := pages << shift
 	least, most := min(limit, initial+leastRoom)+guardSize, limit+guardSize
-	if sys.Vast && !t.Is64 && shift == 16 {
-		least, most = guardedSize, guardedSize
+	if isOrdinary(t) {
+		if least, most = guardedSize, guardedSize; start.unguarded || !sys.Roomy() {
+			least, most = covering(min(limit, initial+leastRoom))+guardSize, covering(limit)+guardSize
+		}
 	}
 	if start.image == nil {
 		m.mapping, err = sys.Reserve(least, most)
@@ -109,7 +113,9 @@ func (m *Memory) open(initial uint64, start memoryStart) (err error) {
 		return err
 	}
 	m.data = m.mapping.Bytes()
-	m.limit = min(limit, uint64(len(m.data))-guardSize)
+	if m.limit = min(limit, m.room()); isOrdinary(t) {
+		m.limit = min(limit, maskable(m.room()))
+	}
 	if err = m.resize(initial); err != nil {
 		m.mapping.Release()
 	}

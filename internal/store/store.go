@@ -24,6 +24,8 @@ type Config struct {
 	Instances *Quota
 	// Stress collects at every allocation, Perform and call of a host function.
 	Stress bool
+	// Checked says that all code checks its own accesses, so memories need no guard.
+	Checked bool
 	// WrapPanic returns what a host function's panic goes on with past some frames.
 	WrapPanic func(value any, frames []Frame) any
 	// Sampler holds what receives samples, or nil. It may change at any time.
@@ -72,6 +74,9 @@ type Store struct {
 	Fuel      *int64
 	firstFuel int64
 
+	checked bool
+	checks  Checks
+
 	closed    chan struct{}
 	outermost Caller
 }
@@ -94,6 +99,7 @@ func New(config Config) *Store {
 		memoryQuota: Quota{Resource: MemoryBytes, Limit: config.Limits.Memory},
 		tableQuota:  Quota{Resource: TableElements, Limit: config.Limits.TableElements},
 		admission:   admission{quota: config.Instances},
+		checked:     config.Checked,
 		wrapPanic:   config.WrapPanic,
 		sampler:     config.Sampler,
 		closed:      make(chan struct{}),
@@ -126,6 +132,7 @@ func (s *Store) publish(in *Instance) {
 	in.setWord(layout.FuncRecords, sys.Address(&s.records[0]))
 	in.setWord(layout.Descriptors, sys.Address(&s.descriptors[0]))
 	in.setWord(layout.HeapBase, s.Heap.Base())
+	in.publishChecks()
 }
 
 // free gives back all that the store holds. Nothing runs in it, or ever will.

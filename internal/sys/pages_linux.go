@@ -33,3 +33,6 @@ func systemLimits() (space, areas uint64) {
 	}
 	return space, areas
 }
+
+// AvoidHugePages is only advice.
+func AvoidHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE) }

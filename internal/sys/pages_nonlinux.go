@@ -5,3 +5,6 @@ package sys
 func adviseHugePages([]byte) {}
 
 func systemLimits() (space, areas uint64) { return defaultSpace(), defaultAreas }
+
+// AvoidHugePages is only advice.
+func AvoidHugePages([]byte) {}

@@ -2,6 +2,8 @@
 
 package sys
 
+import "errors"
+
 // Without virtual memory, a reservation is an ordinary allocation.
 const canReserve = false
 
@@ -17,3 +19,5 @@ func discard(pages []byte) error {
 }
 
 func release([]byte) {}
+
+func makeExecutable([]byte) error { return errors.ErrUnsupported }

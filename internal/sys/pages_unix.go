@@ -27,3 +27,5 @@ func release(pages []byte) {
 	// that it had merged, and then nothing better than a leak is left.
 	_ = unix.MunmapPtr(unsafe.Pointer(&pages[0]), uintptr(len(pages)))
 }
+
+func makeExecutable(pages []byte) error { return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC) }

@@ -39,3 +39,16 @@ func discard(pages []byte) error {
 func release(pages []byte) { _ = windows.VirtualFree(start(pages), 0, windows.MEM_RELEASE) }
 
 func start(pages []byte) uintptr { return uintptr(unsafe.Pointer(&pages[0])) }
+
+var flushInstructionCache = windows.NewLazySystemDLL("kernel32.dll").NewProc("FlushInstructionCache")
+
+func makeExecutable(pages []byte) error {
+	var old uint32
+	if err := windows.VirtualProtect(start(pages), uintptr(len(pages)), windows.PAGE_EXECUTE_READ, &old); err != nil {
+		return err
+	}
+	if ok, _, err := flushInstructionCache.Call(uintptr(windows.CurrentProcess()), start(pages), uintptr(len(pages))); ok == 0 {
+		return err
+	}
+	return nil
+}

@@ -37,7 +37,7 @@ func TestOfficialSuiteMeteredAndDeterministic(t *testing.T) {
 }
 
 // runEverywhere runs all scripts in a folder on each backend: as they are, under
-// GC stress, and through compiled files.
+// GC stress, through compiled files, and in checked mode.
 func runEverywhere(t *testing.T, folder fs.FS) {
 	for _, backend := range tamarack.Backends() {
 		for _, mode := range []struct {
@@ -48,7 +48,12 @@ func runEverywhere(t *testing.T, folder fs.FS) {
 			{name: "plain"},
 			{name: "stress", config: tamarack.Config{GCStress: true}},
 			{name: "reload", options: Options{Reload: SaveAndLoad}},
+			{name: "checked", config: tamarack.Config{Checked: true}},
+			{name: "checked-stress-reload", config: tamarack.Config{Checked: true, GCStress: true}, options: Options{Reload: SaveAndLoad}},
 		} {
+			if mode.config.Checked && backend != tamarack.Native {
+				continue
+			}
 			t.Run(string(backend)+"/"+mode.name, func(t *testing.T) {
 				t.Parallel()
 				mode.config.Backend, mode.config.CheckCompiler = backend, true

@@ -19,6 +19,9 @@ type engine struct {
 	memory func() (*tamarack.Memory, error) // that threads share
 }
 
+// mode is set by the linker.
+var mode string
+
 func main() {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -30,7 +33,7 @@ func newSharedMemory() (*tamarack.Memory, error) {
 }
 
 func (e *engine) Compile(source []byte) error {
-	compiler, err := tamarack.NewEngine(tamarack.Config{Limits: tamarack.Limits{Memory: tamarack.NoLimit}})
+	compiler, err := tamarack.NewEngine(tamarack.Config{Checked: mode == "checked", Limits: tamarack.Limits{Memory: tamarack.NoLimit}})
 	if err == nil {
 		e.module, err = compiler.Compile(e.ctx, source)
 	}

@@ -167,6 +167,8 @@ func (e *emitter) emitSequence(inst *mach.Inst, enc *encoding) {
 		e.Bind(done)
 	case opTrapIf:
 		e.JumpIf(enc.Cond, e.TrapStub(trap.Code(inst.Imm), inst.Pos))
+	case opYieldIf:
+		e.yieldIf(enc.Cond, inst)
 	case opDivide:
 		e.divide(inst, enc.RM)
 	case opAtomicLoop:
@@ -202,8 +204,12 @@ func (e *emitter) divide(inst *mach.Inst, divisor x86.RM) {
 	e.Bind(done)
 }
 
-// EmitRare implements codegen.Encoder: it divides by minus one.
+// EmitRare implements codegen.Encoder: it yields, or divides by minus one.
 func (e *emitter) EmitRare(inst *mach.Inst) {
+	if x86.Op(inst.Op) == opYieldIf {
+		e.yield(inst)
+		return
+	}
 	if ir.Op(inst.Imm) == ir.RemS {
 		e.zero(x86.RDX)
 		return

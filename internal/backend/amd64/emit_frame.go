@@ -54,6 +54,7 @@ func (e *emitter) grow(bytes int32) {
 
 // Prologue implements codegen.Encoder.
 func (e *emitter) Prologue() {
+	e.checkStack()
 	if e.FramePointer {
 		e.Emit(x86.Inst{Op: x86.Push, RM: x86.Direct(x86.RBP)})
 		e.SetDepth(word)

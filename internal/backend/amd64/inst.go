@@ -7,13 +7,14 @@ import (
 
 // A mach.Inst's Op is an x86.Op, one of codegen's or one of these, which emit.go expands.
 const (
-	opCopy       = x86.NumOps + iota // only the copy that its tied result implies
-	opSet                            // Cond as 0 or 1
-	opMask                           // the carry flag in every bit
-	opMoveIf                         // Cmov for vector registers
-	opTrapIf                         // Imm is the trap.Code
-	opDivide                         // Imm is the ir.Op
-	opAtomicLoop                     // Imm is the x86.Op to apply
+	opCopy   = x86.NumOps + iota // only the copy that its tied result implies
+	opSet                        // Cond as 0 or 1
+	opMask                       // the carry flag in every bit
+	opMoveIf                     // Cmov for vector registers
+	opTrapIf                     // Imm is the trap.Code
+	opYieldIf
+	opDivide     // Imm is the ir.Op
+	opAtomicLoop // Imm is the x86.Op to apply
 	opFence
 	opSymbol        // Imm is the object.Symbol
 	opTable         // the address of the block's jump table

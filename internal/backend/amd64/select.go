@@ -27,6 +27,9 @@ func (s *selector) Pick(v ir.Value, inst *ir.Inst) {
 		s.choose(v, inst)
 	case op == ir.TrapIf:
 		s.trapIf(s.condition(inst.Args[0]), inst.Aux)
+	case op == ir.YieldIf:
+		cond := s.condition(inst.Args[0])
+		s.op(opYieldIf, 0).When(uint8(cond))
 	case op == ir.Bound:
 		s.bound(v, inst)
 	case op == ir.SymbolAddress:

@@ -66,6 +66,8 @@ func (e *emitter) emitSequence(inst *mach.Inst, regs *registers, fields a64.Word
 		e.branch(a64.Test(fields))
 	case opTrapIf:
 		e.JumpIf(a64.Test(fields), e.TrapStub(trap.Code(inst.Disp), inst.Pos))
+	case opYieldIf:
+		e.yieldIf(a64.Test(fields), inst)
 	case opSwitch:
 		e.forgetIP0()
 		e.LoadAddress(a64.IP0, e.JumpTable(int(inst.Disp)))
@@ -108,6 +110,3 @@ func (e *emitter) exclusive(inst *mach.Inst, regs *registers) {
 	e.JumpIf(a64.IfZero(4).On(scratchReg).Not(), again)
 	e.Bind(done)
 }
-
-// EmitRare implements codegen.Encoder. No instruction has a rare case.
-func (*emitter) EmitRare(*mach.Inst) {}

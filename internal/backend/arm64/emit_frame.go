@@ -69,6 +69,7 @@ func (e *emitter) Prologue() {
 	if top < 0 {
 		return
 	}
+	e.checkStack()
 	if e.savedPair(a64.Stp, top, -pairSize, a64.Before); e.FramePointer {
 		e.AddConst(a64.FP, a64.SP, 0)
 	}

@@ -12,6 +12,7 @@ const (
 	opCopy          = a64.NumOps + iota // only the copy that its tied result implies
 	opBranch                            // the fields are an a64.Test
 	opTrapIf                            // likewise, and Disp is the trap.Code
+	opYieldIf                           // the fields are an a64.Test
 	opSwitch                            // Disp is the number of entries
 	opExclusive                         // an atomic update as a loop; Cond is the ir.Op, from ir.AtomicAdd on
 	opSymbol                            // Disp is the object.Symbol

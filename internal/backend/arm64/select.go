@@ -37,6 +37,8 @@ func (s *selector) Pick(v ir.Value, inst *ir.Inst) {
 		s.choose(v, inst)
 	case op == ir.TrapIf:
 		s.trapIf(s.predicateOf(inst.Args[0]), trap.Code(inst.Aux))
+	case op == ir.YieldIf:
+		s.branch(opYieldIf, s.predicateOf(inst.Args[0]))
 	case op == ir.Bound:
 		s.bound(v, inst)
 	case op == ir.SymbolAddress:

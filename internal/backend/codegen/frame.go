@@ -9,8 +9,8 @@ import (
 //
 // From the stack pointer up, a frame holds the outgoing area, the stack slots, the
 // spill slots, a copy of the context register if it needs one, and the saved
-// registers. Then come the return address and the incoming area. There is no check
-// for overflow: the stack ends in a guard.
+// registers. Then come the return address and the incoming area. Only checked code
+// checks for overflow: the stack ends in a guard.
 //
 // Only native objects have stack slots and a frame pointer, which is saved right
 // below the return address. What they allocate as they run goes between the

@@ -94,6 +94,7 @@ var rules = [ir.NumOps]Rule{
 	ir.SymbolAddress: {Result: ints},
 	ir.HeapAddress:   {Result: i64, operands: operands{i64, ref}},
 	ir.TrapIf:        {operands: operands{i32}},
+	ir.YieldIf:       {operands: operands{i32}},
 	ir.Bound:         {Result: ints, operands: operands{tied, tied}},
 	ir.Allocate:      {Result: ref, operands: operands{ints}},
 

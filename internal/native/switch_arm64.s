@@ -1,81 +1,14 @@
 #include "textflag.h"
 #include "funcdata.h"
 #include "go_asm.h"
+#include "switch_arm64.h"
 
 // Guest code follows the convention of internal/backend/arm64, and the protocol is that of
-// switch_linux_amd64.s. Go sees a suspended guest as it does there: its return address
+// switch_amd64.s. Go sees a suspended guest as it does there: its return address
 // is stored just below its stack pointer, and control.guestSP points at that.
 //
 // R27 is the guest's context, but the assembler expands some instructions through it.
 // So it is saved first and loaded last.
-
-// The fields of layout.FuncRecord.
-#define record_code 0
-#define record_context 8
-#define record_memory 16
-
-#define guestSP (control_suspended+suspended_guestSP)
-#define withVectors (control_suspended+suspended_withVectors)
-#define saved (control_suspended+suspended_saved)
-
-// FIND_CONTROL turns an address on a guest stack into that of its control block.
-#define FIND_CONTROL(from, c) \
-	ORR $(const_regionSize-1), from, c \
-	SUB $(const_controlSize-1), c
-
-// ROOM gives how far such an address is above the guard. It changes R10.
-#define ROOM(from, c, room) \
-	MOVD control_guard(c), R10             \
-	AND  $(const_regionSize-1), from, room \
-	SUB  R10, room
-
-// The offset of a goroutine's thread, which Go's linker relies on too.
-#define g_m 48
-
-// CHECK_THREAD records where Go is, and only then compares the thread with the one that
-// has checked in, so that the monitor cannot miss the guest.
-#define CHECK_THREAD(c) \
-	MOVD RSP, R0                 \
-	MOVD R0, control_goSP(c)     \
-	MOVD LR, control_goBP(c)     \
-	MOVD g_m(g), R0              \
-	MOVD ·threadKeyIndex(SB), R1 \
-	MOVD (R0)(R1<<3), R0         \
-	MOVD control_thread(c), R1   \
-	CMP  R0, R1
-
-#define TO_GO_STACK(c) \
-	MOVD control_goSP(c), R17 \
-	MOVD control_goBP(c), LR  \
-	MOVD R17, RSP             \
-	SUB  $8, R17, R29         \
-	MOVD ZR, control_goSP(c)
-
-#define LOAD_INTEGERS(c) \
-	LDP   (control_integers+0)(c), (R0, R1) \
-	LDP   (control_integers+16)(c), (R2, R3) \
-	LDP   (control_integers+32)(c), (R4, R5) \
-	LDP   (control_integers+48)(c), (R6, R7)
-
-#define STORE_INTEGERS(c) \
-	STP   (R0, R1), (control_integers+0)(c) \
-	STP   (R2, R3), (control_integers+16)(c) \
-	STP   (R4, R5), (control_integers+32)(c) \
-	STP   (R6, R7), (control_integers+48)(c)
-
-#define LOAD_VECTORS(c) \
-	ADD   $control_vectors, c, R17 \
-	FLDPQ 0(R17), (F0, F1) \
-	FLDPQ 32(R17), (F2, F3) \
-	FLDPQ 64(R17), (F4, F5) \
-	FLDPQ 96(R17), (F6, F7)
-
-#define STORE_VECTORS(c) \
-	ADD   $control_vectors, c, R17 \
-	FSTPQ (F0, F1), 0(R17) \
-	FSTPQ (F2, F3), 32(R17) \
-	FSTPQ (F4, F5), 64(R17) \
-	FSTPQ (F6, F7), 96(R17)
 
 // func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
 TEXT ·enter(SB), NOSPLIT, $8-25
@@ -154,7 +87,7 @@ overflow:
 	SUB  $4, LR, R0
 	MOVD R0, control_faultPC(R16)
 	MOVD R15, control_faultAddress(R16)
-	JMP  onFault<>(SB)
+	JMP  ·onFault(SB)
 
 TEXT ·callGo(SB), NOSPLIT, $16-0
 	NO_LOCAL_POINTERS
@@ -206,7 +139,7 @@ checkIn:
 	JMP  (R0)
 
 // The handler sends a guest that has faulted here, with its control block in R16.
-TEXT onFault<>(SB), NOSPLIT|NOFRAME, $0
+TEXT ·onFault(SB), NOSPLIT|NOFRAME, $0
 	MOVD RSP, R0
 	MOVD R0, guestSP(R16)
 	MOVD LR, control_faultLink(R16)
@@ -215,10 +148,10 @@ TEXT onFault<>(SB), NOSPLIT|NOFRAME, $0
 	TO_GO_STACK(R16)
 	RET
 
-// The handler sends a guest here once it has pushed the link register and the PC. This
+// Checked code or the handler comes here, having pushed the link register and the PC. This
 // saves what a call to Go does not: the flags, and the registers that a call may change.
 // It resumes through the frame pointer, which guest code does not use.
-TEXT onPreempt<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
+TEXT ·onPreempt(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	SUB   $(const_yieldFrame-8), RSP
 	STP   (R0, R1), 0(RSP)
 	STP   (R2, R3), 16(RSP)
@@ -279,122 +212,28 @@ TEXT onPreempt<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	CLREX // the guest may be between the halves of an exclusive access
 	JMP   (R29)
 
-// Offsets in Linux's ucontext_t and siginfo_t.
-#define uc_x16 312
-#define uc_lr 424
-#define uc_sp 432
-#define uc_pc 440
-#define si_code 8
-#define si_addr 16
-#define si_overrun 20
-#define si_value 24
-
-#define SIGSTKFLT 16
-#define SIGURG 23
-#define SI_TIMER -2
-#define SI_TKILL -6
-
-// LOAD_GLOBAL spares R27, which a handler must keep.
-#define LOAD_GLOBAL(symbol, r) \
-	MOVD $symbol, r \
-	MOVD (r), r
-
-// The C convention holds: R0 is the signal, R1 its siginfo_t and R2 the ucontext_t.
-TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
-	// R11 is 0 if the signal is only ours. Then R12 is the ticks that it stands for.
-	MOVD  $1, R11
-	MOVD  ZR, R12
-	MOVW  si_code(R1), R13
-	CMPW  $SIGSTKFLT, R0
-	BNE   locate
-	CMN   $-(SI_TKILL), R13
-	BEQ   ours
-	CMN   $-(SI_TIMER), R13
-	BNE   forward
-	MOVWU si_overrun(R1), R12
-	ADD   $1, R12
-
-ours:
-	MOVD ZR, R11
-
-locate:
-	MOVD  uc_pc(R2), R3
-	LOAD_GLOBAL(·arenaStart(SB), R4)
-	LOAD_GLOBAL(·arenaEnd(SB), R5)
-	CMP   R4, R3
-	BLO   outside
-	CMP   R5, R3
-	BHS   outside
-	MOVD  uc_sp(R2), R4
-	FIND_CONTROL(R4, R5)
-	MOVWU control_ticks(R5), R6
-	ADD   R12, R6
-	MOVW  R6, control_ticks(R5)
-	CMPW  $SIGSTKFLT, R0
-	BEQ   preempt
-	CMPW  $SIGURG, R0
-	BEQ   preempt
-	CMP   $0, R13
-	BLE   forward               // sent by a process, not caused by the guest
-	MOVD  si_addr(R1), R4
-	MOVD  ZR, R11
-
-fault:
-	MOVD R3, control_faultPC(R5)
-	MOVD R4, control_faultAddress(R5)
-	MOVD R5, uc_x16(R2)
-	MOVD $onFault<>(SB), R3
-	MOVD R3, uc_pc(R2)
-	JMP  handled
-
-outside:
-	CBZ   R12, handled
-	MOVD  si_value(R1), R3
-	MOVWU (R3), R4
-	ADD   R12, R4
-	MOVW  R4, (R3)
-	RET
-
-preempt:
-	ROOM(R4, R5, R6)
-	CMP   $const_stackMargin, R6
-	BLT   fault
-	MOVD  uc_lr(R2), R6
-	STP.W (R6, R3), -16(R4)
-	MOVD  $onPreempt<>(SB), R3
-	STP   (R4, R3), uc_sp(R2)
-
-	// Go's handler must see SIGURG too: it acknowledges the signal, or the
-	// scheduler never sends another.
-handled:
-	CBZ R11, done
-
-forward:
-	MOVWU R0, R3
-	MOVD  $·previousHandlers(SB), R16
-	MOVD  (R16)(R3<<3), R16
-	CBZ   R16, done
-	JMP   (R16)
-
-done:
-	RET
-
-// func currentM() *[16]uint64
-TEXT ·currentM(SB), NOSPLIT, $0-8
-	MOVD g_m(g), R0
-	MOVD R0, ret+0(FP)
-	RET
-
-// func signalHandler() uintptr
-TEXT ·signalHandler(SB), NOSPLIT, $0-8
-	MOVD $handler<>(SB), R0
-	MOVD R0, ret+0(FP)
-	RET
-
 // func hostEntries() (general, withIntegers uintptr)
 TEXT ·hostEntries(SB), NOSPLIT, $0-16
 	MOVD $toGo<>(SB), R0
 	MOVD R0, general+0(FP)
 	MOVD $toGoWithIntegers<>(SB), R0
 	MOVD R0, withIntegers+8(FP)
+	RET
+
+// func yieldEntry() uintptr
+TEXT ·yieldEntry(SB), NOSPLIT, $0-8
+	MOVD $·onPreempt(SB), R0
+	MOVD R0, ret+0(FP)
+	RET
+
+// func currentGoroutine() goroutine
+TEXT ·currentGoroutine(SB), NOSPLIT, $0-8
+	MOVD g, ret+0(FP)
+	RET
+
+// func storeWord(address, value uintptr)
+TEXT ·storeWord(SB), NOSPLIT, $0-16
+	MOVD address+0(FP), R0
+	MOVD value+8(FP), R1
+	STLR R1, (R0)
 	RET

@@ -6,26 +6,16 @@ import (
 	"errors"
 	"sync/atomic"
 	"time"
-
-	"github.com/tamarack/tamarack/internal/layout"
 )
 
-// Supported reports whether compiled code can run here.
-func Supported() bool { return false }
+// Our handler is not ported here, so all code is checked.
+const hasHandler = false
+
+var threadKeyIndex uintptr
 
 func install([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
 
 func uninstall([]byte) {}
-
-func newStack() (*stack, error) { return nil, errors.ErrUnsupported }
-
-func (*stack) discard() {}
-
-func (*stack) moveGuard(uintptr) error { return errors.ErrUnsupported }
-
-func enter(*control, *layout.FuncRecord, uintptr, bool) {}
-
-func hostEntries() (general, withIntegers uintptr) { return 0, 0 }
 
 func newAppendOnly(int, int, bool) (*appendOnly, error) { return nil, errors.ErrUnsupported }
 
@@ -49,4 +39,4 @@ func (*thread) signal() {}
 
 func handleSignals() error { return errors.ErrUnsupported }
 
-func pause(time.Duration) {}
+func pause(d time.Duration) { time.Sleep(d) }

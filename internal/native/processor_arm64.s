@@ -19,7 +19,16 @@ TEXT ·flushCode(SB), NOSPLIT|NOFRAME, $0-24
 	MOVD code_len+8(FP), R1
 	CBZ  R1, done
 	ADD  R0, R1
-	MRS  CTR_EL0, R2
+
+#ifdef GOOS_windows
+	JMP done // the system has done it
+#endif
+#ifdef GOOS_darwin
+	MOVD $(1<<IDC|4), R2 // the register cannot be read here, and lines have 64 bytes
+#else
+	MRS CTR_EL0, R2
+#endif
+
 	TBNZ $IDC, R2, cleaned
 	LINE_SIZE(16)
 
@@ -36,6 +45,11 @@ cleaned:
 
 invalidate:
 	WORD $0xd50b7524 // ic ivau, x4
+
+#ifdef GOOS_darwin
+	DSB $11 // Apple's own routine does not let many be outstanding
+#endif
+
 	ADD  R3, R4
 	CMP  R1, R4
 	BLO  invalidate

@@ -1,0 +1,118 @@
+package lower
+
+import (
+	"math"
+
+	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/trap"
+)
+
+// Checked code cannot let an access fault. Those to a 32-bit memory 0 are nearly all, so
+// they stay bare while the optimizer forwards and hoists them, and get their checks here.
+//
+// An access needs none if it ends below the memory's minimum, or below where an earlier
+// check of the same address has shown the memory to reach: that never shrinks. One check
+// covers all the accesses from an address up to the next effect.
+//
+// The address is also masked, so that an access which is only predicted to pass its
+// check stays within the memory's reservation. The mask does not wait for the comparison.
+
+// An extent is what is known of an address.
+type extent struct {
+	// In the blocks that block dominates, the bytes up to end after it are in the memory.
+	block int32
+	end   uint64
+	// check is the sum that its latest check compares, which is open to change during run.
+	check ir.Value
+	run   uint32
+	// masked stands for it during span.
+	masked ir.Value
+	span   uint32
+}
+
+type bounds struct {
+	extents []extent // by value
+	// A run ends at any effect but a trap for bounds, and a span at any call. Neither
+	// outlasts its block.
+	run, span uint32
+}
+
+// CheckBounds guards the accesses that lowering has left bare. f must hold no aliases.
+func (l *Lowerer) CheckBounds(m *Module, f *ir.Func) {
+	if len(m.MemoryTypes) == 0 || !m.isOrdinary(0) {
+		return
+	}
+	l.Func, l.module = f, m
+	l.graph.Sort(f)
+	l.graph.FindDominators()
+	l.extents = container.Zeroed(l.extents, len(f.Insts))
+	for _, b := range f.Blocks {
+		l.Block, l.run, l.span = b, l.run+1, l.span+1
+		l.input, b.Insts = append(l.input[:0], b.Insts...), b.Insts[:0]
+		for _, v := range l.input {
+			inst := *f.Inst(v)
+			if inst.Op >= ir.Load && inst.Op <= ir.AtomicCmpxchg && inst.Aux == 0 && f.TypeOf(inst.Args[0]) == ir.I32 {
+				l.Pos = inst.Pos
+				l.guard(&inst)
+				*f.Inst(v) = inst
+			}
+			if l.keep(v); inst.IsKept() && inst.Op != ir.Load && inst.Op != ir.LoadS {
+				l.run++
+			}
+			if inst.Op.Has(ir.IsCall) {
+				l.span++
+			}
+		}
+	}
+}
+
+func (l *Lowerer) guard(access *ir.Inst) {
+	l.foldProvenSum(access)
+	address, end := access.Args[0], access.Imm+uint64(access.Shape.Size())
+	if l.UpperBound(address)+end <= l.module.MemoryTypes[0].Min<<16 {
+		return
+	}
+	known := &l.extents[address]
+	if end > l.proven(address) {
+		if known.run == l.run {
+			bound := l.Const(ir.I64, end)
+			l.Inst(known.check).Args[1] = bound
+		} else {
+			known.check, known.run = l.BinaryConst(ir.Add, l.wide(address), end), l.run
+			l.TrapIf(l.Binary(ir.GtU, known.check, l.memoryLength(0)), trap.MemoryOutOfBounds)
+		}
+		known.block, known.end = l.Block.ID, end
+	}
+	if end > layout.MemoryGuard {
+		access.Args[0], access.Imm = l.masked(l.BinaryConst(ir.Add, l.wide(address), access.Imm)), 0
+		return
+	}
+	if known.span != l.span {
+		known.masked, known.span = l.masked(l.wide(address)), l.span
+	}
+	access.Args[0] = known.masked
+}
+
+// proven returns how many bytes from an address on are known to be in the memory.
+func (l *Lowerer) proven(address ir.Value) uint64 {
+	if known := &l.extents[address]; l.graph.Dominates(known.block, l.Block.ID) {
+		return known.end
+	}
+	return 0
+}
+
+// foldProvenSum moves a constant into the offset if a check has shown that it does not wrap.
+func (l *Lowerer) foldProvenSum(access *ir.Inst) {
+	if sum := l.Inst(access.Args[0]); sum.Op == ir.Add {
+		if c, ok := l.Scalar(sum.Args[1]); ok && c < l.proven(sum.Args[0]) && access.Imm+c <= math.MaxInt32 {
+			access.Args[0], access.Imm = sum.Args[0], access.Imm+c
+		}
+	}
+}
+
+// masked reads the mask anew each time, so that it takes no register.
+func (l *Lowerer) masked(address ir.Value) ir.Value {
+	return l.Binary(ir.And, address, l.Load(ir.I64, ir.SpaceVolatile, l.Context(), layout.MemoryMask))
+}

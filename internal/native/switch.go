@@ -1,0 +1,34 @@
+//go:build amd64 || arm64
+
+package native
+
+import "github.com/tamarack/tamarack/internal/layout"
+
+// enter calls the function of record with the arguments in c, on the guest stack
+// from sp down. It returns when that does, or when c.state leaves running, which
+// it may do at once.
+// vectors says whether the signature needs more of the vector registers than a single
+// float each way.
+//
+//go:noescape
+func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
+
+// callGo is the frame under which a guest's requests are served.
+func callGo()
+
+// hostEntries returns the addresses that guests call to make a request.
+func hostEntries() (general, withIntegers uintptr)
+
+// yieldEntry returns the address of onPreempt.
+func yieldEntry() uintptr
+
+func currentGoroutine() goroutine
+
+// storeWord writes where the race detector does not look.
+func storeWord(address, value uintptr)
+
+func onFault()
+func onPreempt()
+
+// Only the assembly uses these.
+var _, _, _, _, _ = callGo, serve, onFault, onPreempt, threadKeyIndex

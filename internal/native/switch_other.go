@@ -1,0 +1,21 @@
+//go:build !amd64 && !arm64
+
+package native
+
+import "github.com/tamarack/tamarack/internal/layout"
+
+// Nothing runs here.
+
+func suitableProcessor() bool { return false }
+
+func flushCode([]byte) {}
+
+func enter(*control, *layout.FuncRecord, uintptr, bool) {}
+
+func hostEntries() (general, withIntegers uintptr) { return 0, 0 }
+
+func yieldEntry() uintptr { return 0 }
+
+func currentGoroutine() goroutine { return 0 }
+
+func storeWord(_, _ uintptr) {}

@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package sys
+
+func toleratesUnsignedCode() bool { return true }
