@@ -83,7 +83,8 @@ type Backend struct {
 	forms     *ir.Correspondence
 	accesses  *accessTable
 
-	values []value // by ir.Value
+	ancestors []ancestry // by block
+	values    []value    // by ir.Value
 	selection
 	stackifier
 	liveness
@@ -114,6 +115,7 @@ var stages = []func(*Backend){
 	(*Backend).addDispatchers,
 	(*Backend).mergeTails,
 	(*Backend).tidyFlow,
+	(*Backend).formSelects,
 	(*Backend).dropDeadStores,
 	(*Backend).structure,
 	(*Backend).encode,
@@ -146,17 +148,3 @@ type Unsupported string
 func (u Unsupported) Error() string { return string(u) }
 
 func refuse(format string, args ...any) { panic(Unsupported(fmt.Sprintf(format, args...))) }
-
-func (b *Backend) analyze() {
-	b.graph.Sort(b.f)
-	b.graph.FindDominators()
-	b.f.DropAliases()
-}
-
-// commonDominator returns the nearest block that dominates two blocks.
-func (b *Backend) commonDominator(x, y int32) int32 {
-	for x, y = min(x, y), max(x, y); !b.graph.Dominates(x, y); {
-		x = b.graph.Idom(b.f.Blocks[x]).ID
-	}
-	return x
-}

@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"slices"
 	"sort"
 )
 
@@ -58,26 +59,28 @@ func (r *rangeStore) absorb(o, other *occupancy) {
 	o.live, o.zero = r.union(o.live, other.live), r.union(o.zero, other.zero)
 }
 
-// union adds other to s, in time that depends on the part of s after other's start.
+// union adds other to s. Only the part of s that other spans is looked at.
 func (r *rangeStore) union(s, other rangeSet) rangeSet {
 	if len(other) == 0 {
 		return s
 	}
-	tail := s.from(other[0].start - 1)
-	s, r.merged = s[:len(s)-len(tail)], r.merged[:0]
-	for len(tail)+len(other) > 0 {
-		if len(tail) == 0 || len(other) > 0 && other[0].start < tail[0].start {
-			tail, other = other, tail
+	first := len(s) - len(s.from(other[0].start-1))
+	limit := min(len(s)-len(s.from(other[len(other)-1].end))+1, len(s))
+	spanned := s[first:limit]
+	r.merged = r.merged[:0]
+	for len(spanned)+len(other) > 0 {
+		if len(spanned) == 0 || len(other) > 0 && other[0].start < spanned[0].start {
+			spanned, other = other, spanned
 		}
-		if last := len(r.merged) - 1; last >= 0 && r.merged[last].end >= tail[0].start {
-			r.merged[last].end = max(r.merged[last].end, tail[0].end)
+		if last := len(r.merged) - 1; last >= 0 && r.merged[last].end >= spanned[0].start {
+			r.merged[last].end = max(r.merged[last].end, spanned[0].end)
 		} else {
-			r.merged = append(r.merged, tail[0])
+			r.merged = append(r.merged, spanned[0])
 		}
-		tail = tail[1:]
+		spanned = spanned[1:]
 	}
-	if n := len(s) + len(r.merged); n > cap(s) {
+	if n := len(s) + len(r.merged) - (limit - first); n > cap(s) {
 		s = r.segments.copy(s, 2*n)
 	}
-	return append(s, r.merged...)
+	return slices.Replace(s, first, limit, r.merged...)
 }

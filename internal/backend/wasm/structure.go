@@ -191,12 +191,13 @@ func (b *Backend) writeBlock(block, follow *ir.Block) {
 			b.node(join).label = b.openScope(wasm.OpBlock, join)
 		}
 	}
+	start := len(b.body)
 	b.writeCode(code)
 	switch exit {
 	case ir.Jump:
 		b.later(stepEdge, block.Succs[0].Block, follow)
 	case ir.Branch:
-		b.writeBranch(block, follow, ifJoin)
+		b.writeBranch(block, start, follow, ifJoin)
 	case ir.Switch:
 		b.writeSwitch(block)
 	default:
@@ -292,13 +293,22 @@ func (b *Backend) writeSwitch(block *ir.Block) {
 
 // writeBranch writes the shortest form of a two-way branch. If there is a join,
 // it must be an if, and the end of that is already a task.
-func (b *Backend) writeBranch(block, follow, join *ir.Block) {
+func (b *Backend) writeBranch(block *ir.Block, start int, follow, join *ir.Block) {
 	yes, no := block.Succs[0].Block, block.Succs[1].Block
 	if last := len(b.body) - 1; b.body[last].op == wasm.OpI32Eqz {
 		b.body, yes, no = b.body[:last], no, yes
 		if b.body[last-1].op == wasm.OpI32Eqz {
 			b.body, yes, no = b.body[:last-1], no, yes
 		}
+	}
+	switch {
+	case join != nil:
+	case b.writeValueBranch(start, yes, follow, false):
+		b.later(stepEdge, no, follow)
+		return
+	case b.writeValueBranch(start, no, follow, true):
+		b.later(stepEdge, yes, follow)
+		return
 	}
 	form, cost := b.branchForm(yes, no, follow, join)
 	swapped, swappedCost := b.branchForm(no, yes, follow, join)

@@ -61,12 +61,10 @@
     call $put
   )
   (func $tails (;3;) (type 1) (param i32)
+    i32.const 1
+    i32.const 2
     local.get 0
-    if (;@1;) (result i32)
-      i32.const 1
-    else
-      i32.const 2
-    end
+    select
     call $put
     i32.const 1000
     call $get
