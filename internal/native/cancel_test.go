@@ -118,6 +118,24 @@ func TestEveryGuestStops(t *testing.T) {
 	}
 }
 
+func TestStoppedGrowthLeavesTheTable(t *testing.T) {
+	const step = 9_000_000
+	ctx, cancel := context.WithCancel(t.Context())
+	in := instantiate(t, compile(tamarack.Config{Limits: tamarack.Limits{TableElements: step + 1}}, `
+		(import "env" "started" (func $started)) (table 1 funcref) (elem declare func $started)
+		(func (export "size") (result i32) (table.size))
+		(func (export "grow") (param i32) (result i32) (call $started) (table.grow (ref.func $started) (local.get 0)))`),
+		externs{"started": tamarack.HostProc0(func(*tamarack.Caller) error { time.AfterFunc(100*time.Microsecond, cancel); return nil })})
+	_, err := call(ctx, in, "grow", step)
+	size := must(call(t.Context(), in, "size"))[0].(int32)
+	if size != 1+step && (size != 1 || !errors.Is(err, context.Canceled)) {
+		t.Fatalf("the table has %d elements after %v", size, err)
+	}
+	if old := must(call(t.Context(), in, "grow", 1+step-size))[0]; old != size {
+		t.Errorf("growing up to the limit gives %d, want %d", old, size)
+	}
+}
+
 // BenchmarkStop reports the time from cancelling or closing until the call returns, for
 // a call that has just started and for an older one.
 func BenchmarkStop(b *testing.B) {

@@ -143,7 +143,7 @@ func (m *Machine) slot(p place, area uintptr) *uint64 {
 // pass puts slots where the guest expects them.
 func (m *Machine) pass(slots []uint64, simple bool, places []place, area uintptr) {
 	if c := m.control; simple {
-		for i, x := range slots {
+		for i, x := range slots { //nolint:staticcheck // copy is slower for a word or two
 			c.integers[i] = x
 		}
 	}

@@ -3,4 +3,4 @@
 package native
 
 // Only the assembly uses these.
-var _, _ = callGo, serve
+var _, _, _ = callGo, serve, arenaEnd

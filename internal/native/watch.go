@@ -64,7 +64,7 @@ func (m *Machine) checkOut() {
 	monitor.Lock()
 	defer monitor.Unlock()
 	m.watch.control = nil
-	m.control.thread.Store(0)
+	m.thread.Store(0)
 }
 
 func (w *watch) enlist() {
@@ -120,7 +120,7 @@ func (m *Machine) disarm() {
 	monitor.Lock()
 	defer monitor.Unlock()
 	m.watch.armed = false
-	m.control.thread.Store(0)
+	m.thread.Store(0)
 }
 
 func runMonitor() {

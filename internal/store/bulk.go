@@ -77,3 +77,20 @@ func repeat[T any](target []T, n int) {
 		}
 	}
 }
+
+// makeElems leaves a large slice to another goroutine, since Go may take many
+// milliseconds to clear it.
+func (o operation) makeElems(n uint64) ([]uint32, error) {
+	if n <= chunk || o.in == nil {
+		return make([]uint32, n), nil
+	}
+	made := make(chan []uint32, 1)
+	go func() { made <- make([]uint32, n) }()
+	select {
+	case elems := <-made:
+		return elems, nil
+	case <-o.ctx.Done():
+	case <-o.in.Store.closed:
+	}
+	return nil, o.poll()
+}

@@ -83,8 +83,9 @@ func (t *Table) grow(o operation, delta uint64, ref uint32) (old uint64, err err
 	}
 	elems, size := t.Elems, old+delta
 	if t.borrowed || size > uint64(cap(elems)) {
-		elems = make([]uint32, old, max(size, min(old+old/2, limit)))
-		err = copyChunks(o, elems, t.Elems, false)
+		if elems, err = o.makeElems(max(size, min(old+old/2, limit))); err == nil {
+			err = copyChunks(o, elems[:old], t.Elems, false)
+		}
 	}
 	if err == nil {
 		err = fillChunks(o, elems[old:size], ref)
