@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv"
 )
 
 const (
@@ -48,7 +48,7 @@ func TestProcessesShareACache(t *testing.T) {
 		var wg sync.WaitGroup
 		for range n {
 			wg.Go(func() {
-				process := exec.Command(must(os.Executable()), "-test.run=^"+t.Name()+"$")
+				process := testenv.Self(t.Context(), t, "-test.run=^"+t.Name()+"$")
 				process.Env = append(os.Environ(), sharedCacheVariable+"="+dir)
 				if log, err := process.CombinedOutput(); err != nil {
 					t.Errorf("%v\n%s", err, log)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"regexp"
 	"runtime"
@@ -14,7 +13,6 @@ import (
 	"runtime/trace"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -22,6 +20,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/testenv"
 )
 
 // neighbours are things that a process may do with signals before or after it first
@@ -72,12 +71,9 @@ func TestInOtherProcesses(t *testing.T) {
 				t.Parallel()
 				ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 				defer cancel()
-				child := exec.CommandContext(ctx, os.Args[0], "-test.run=^TestInOtherProcesses$")
+				child := testenv.Self(ctx, t, "-test.run=^TestInOtherProcesses$")
 				child.Env = append(append(os.Environ(), neighbourVariable+"="+name), strings.Fields(settings)...)
 				output, err := child.CombinedOutput()
-				if errors.Is(err, syscall.ENOEXEC) {
-					t.Skip("skipped: this emulated program cannot start itself")
-				}
 				if err != nil || !bytes.Contains(output, []byte("PASS")) {
 					t.Errorf("%v: %s", err, output)
 				}

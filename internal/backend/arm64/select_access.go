@@ -108,20 +108,20 @@ func (s *selector) store(v ir.Value, inst *ir.Inst, size int) {
 // atomicUpdates holds for each operation the instruction that does it at once, what
 // that needs done to the operand first, and the instruction to repeat without LSE.
 var atomicUpdates = [...]struct{ whole, first, repeated a64.Op }{
-	ir.AtomicAdd - ir.AtomicAdd:     {a64.Ldaddal, 0, a64.Add},
-	ir.AtomicSub - ir.AtomicAdd:     {a64.Ldaddal, a64.Sub, a64.Sub},
-	ir.AtomicAnd - ir.AtomicAdd:     {a64.Ldclral, a64.Orn, a64.And},
-	ir.AtomicOr - ir.AtomicAdd:      {a64.Ldsetal, 0, a64.Orr},
-	ir.AtomicXor - ir.AtomicAdd:     {a64.Ldeoral, 0, a64.Eor},
-	ir.AtomicXchg - ir.AtomicAdd:    {whole: a64.Swpal},
-	ir.AtomicCmpxchg - ir.AtomicAdd: {whole: a64.Casal},
+	ir.AtomicAdd:     {a64.Ldaddal, 0, a64.Add},
+	ir.AtomicSub:     {a64.Ldaddal, a64.Sub, a64.Sub},
+	ir.AtomicAnd:     {a64.Ldclral, a64.Orn, a64.And},
+	ir.AtomicOr:      {a64.Ldsetal, 0, a64.Orr},
+	ir.AtomicXor:     {a64.Ldeoral, 0, a64.Eor},
+	ir.AtomicXchg:    {whole: a64.Swpal},
+	ir.AtomicCmpxchg: {whole: a64.Casal},
 }
 
 // atomic selects an update. Each both acquires and releases, which with Ldar and Stlr
 // makes them sequentially consistent. The old value always gets a register, since an
 // instruction that discards it does not acquire.
 func (s *selector) atomic(v ir.Value, inst *ir.Inst, size int) {
-	update, x, replacement := atomicUpdates[inst.Op-ir.AtomicAdd], inst.Args[1], inst.Args[2]
+	update, x, replacement := atomicUpdates[inst.Op], inst.Args[1], inst.Args[2]
 	switch {
 	case !s.lse:
 		b := s.Start(uint16(opExclusive), size).

@@ -60,7 +60,7 @@ type Encoder interface {
 func (e *Emitter) Begin(encoder Encoder, buffer *mach.Buffer, s *Selector) {
 	e.encoder, e.buffer, e.Func, e.Frame = encoder, buffer, s.Func, &s.Frame
 	buffer.Reset(len(e.IR.Blocks))
-	e.Tables.Reset()
+	e.Reset()
 	e.origins, e.marked = e.origins[:0], 0
 	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
 	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
