@@ -56,7 +56,7 @@ func TestEveryMethodOfWhatIsClosed(t *testing.T) {
 			}
 			if extern, ok := object.(tamarack.Extern); ok {
 				importer := r.compile(`(import "env" "x" (` + importable[extern.Type().Kind] + `))`)
-				errorAs[*tamarack.LinkError](r, errorOf(importer.Instantiate(ctx, externs{"x": extern}.imports())))
+				_ = errorAs[*tamarack.LinkError](r, errorOf(importer.Instantiate(ctx, externs{"x": extern}.imports())))
 			}
 			if memory, ok := object.(*tamarack.Memory); ok {
 				r.is(errorOf(tamarack.ReadString(memory, 0, 1)), tamarack.ErrClosed)
