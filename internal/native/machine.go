@@ -151,8 +151,9 @@ func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
 	p, c := m.calleeOf(f.Ref), m.control
 	sp -= uintptr(p.area)
 	m.pass(slots[:f.ParamSlots], p.simple, p.params, sp)
-	if enter(c, m.store.Record(f.Ref), sp, !p.simple); c.state != running {
-		if err := m.finish(m.store.Record(f.Ref), sp, !p.simple); err != nil {
+	all := !p.simple || f.ResultSlots > 1
+	if enter(c, m.store.Record(f.Ref), sp, all); c.state != running {
+		if err := m.finish(m.store.Record(f.Ref), sp, all); err != nil {
 			return err
 		}
 	}

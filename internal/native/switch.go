@@ -8,7 +8,7 @@ import "github.com/tamarack/tamarack/internal/layout"
 // from sp down. It returns when that does, or when c.state leaves running, which
 // it may do at once.
 // vectors says whether the signature needs more of the vector registers than a single
-// float each way.
+// float each way, or has several results.
 //
 //go:noescape
 func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)

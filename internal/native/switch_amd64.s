@@ -29,9 +29,9 @@ call:
 	MOVQ  R10, SP
 	CALL  R11
 	TO_GO_STACK(BX)
-	STORE_INTEGERS(BX)
 	TESTL R12, R12
 	JNE   store
+	MOVQ  DI, control_integers(BX)
 	VMOVQ X0, control_vectors(BX)
 	RET
 
@@ -40,6 +40,7 @@ load:
 	JMP call
 
 store:
+	STORE_INTEGERS(BX)
 	STORE_VECTORS(BX)
 	RET
 
