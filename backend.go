@@ -2,6 +2,7 @@ package tamarack
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/compile"
@@ -111,7 +112,7 @@ func (e *Engine) loadCode(m *validate.Module, saved []byte) (store.Code, error) 
 	}
 	var compiled codeobject.Module
 	if err := compiled.UnmarshalBinary(saved); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return native.Load(&compiled, e.nativeModule(m))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/sys"
 	"github.com/tamarack/tamarack/internal/trap"
@@ -20,6 +21,12 @@ var (
 	// ErrNoExport says that an instance has no export of a given name and kind.
 	ErrNoExport = errors.New("no such export")
 )
+
+// A ComplexityError reports a valid function that would take time or memory out of all
+// proportion to its size to compile. Its fields are the index of the Func, and the Reason:
+// what it has too many of. It is the error of [Engine.Compile] or, with [Config.Lazy] or
+// the interpreter, is wrapped by that of the call that needs the function.
+type ComplexityError = budget.Error
 
 // A TrapCode is the reason for a trap. It is an error, which [errors.Is] finds in
 // a [Trap], and which a host function may return to trap.

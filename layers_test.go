@@ -16,7 +16,7 @@ import (
 // lower layers and from its own entry, which covers the folders below it that
 // have no entry of their own.
 var layers = [][]string{
-	{"wasm", "internal/container", "internal/cstruct", "internal/sys", "internal/trap", "internal/atomicfile", "internal/mapfile", "internal/testenv", "internal/golden"},
+	{"wasm", "internal/budget", "internal/container", "internal/cstruct", "internal/sys", "internal/trap", "internal/atomicfile", "internal/mapfile", "internal/testenv", "internal/golden"},
 	{"internal/layout", "internal/cache", "internal/wasi"},
 	{"internal/wasm", "internal/heap"},
 	{"internal/ir", "internal/precompiled", "internal/symbols"},
@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/backend"},
 	{"internal/compile", "internal/shrink", "internal/native", "internal/build", "ir"},
 	{"."},
-	{"compile", "wasi", "emscripten", "profile", "internal/wast", "internal/difftest", "internal/producers", "internal/explore"},
+	{"compile", "wasi", "emscripten", "profile", "internal/wast", "internal/difftest", "internal/scale", "internal/producers", "internal/explore"},
 	{"cmd", "examples"},
 }
 

@@ -3,7 +3,10 @@ package tamarack_test
 import (
 	"bytes"
 	"context"
+	stdbinary "encoding/binary"
 	"errors"
+	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -130,4 +133,31 @@ func BenchmarkWarmCache(b *testing.B) {
 	for b.Loop() {
 		compileUnder(b, config, source)
 	}
+}
+
+// Compiled files are trusted, but one that was damaged before its checksum was taken must
+// not bring down the process that loads it. No code is run.
+func FuzzLoad(f *testing.F) {
+	engine := must(tamarack.NewEngine(tamarack.Config{}))
+	var saved bytes.Buffer
+	check(must(engine.Compile(f.Context(), []byte(savedSource))).Save(&saved))
+	// What names the build stays, so that inputs are good for any.
+	head, tail, _ := bytes.Cut(saved.Bytes()[:saved.Len()-crc32.Size], []byte("\x00asm"))
+	head = slices.Concat(head, []byte("\x00asm"))
+	f.Add(tail)
+	for at := 0; at < len(tail); at += 5 {
+		f.Add(slices.Concat(tail[:at], []byte{^tail[at]}, tail[at+1:]))
+	}
+	f.Fuzz(func(t *testing.T, tail []byte) {
+		data := slices.Concat(head, tail)
+		module, err := engine.Load(stdbinary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+		if err == nil {
+			err = module.Save(io.Discard)
+		} else if errors.Is(err, tamarack.ErrDamaged) {
+			return
+		}
+		if err != nil {
+			t.Errorf("an error of no known kind: %v", err)
+		}
+	})
 }

@@ -70,6 +70,12 @@ func (g *Graph) leastSemi(v, limit int32) int32 {
 // Idom returns b's immediate dominator, and the entry for the entry.
 func (g *Graph) Idom(b *ir.Block) *ir.Block { return g.f.Blocks[g.dom[b.ID].idom] }
 
+// Subtree implements ir.DominatorTree.
+func (g *Graph) Subtree(b *ir.Block) (first, end int32) {
+	node := g.dom[b.ID]
+	return node.first, node.first + node.size
+}
+
 // Dominates reports whether every path to the block with ID b passes the block
 // with ID a. A block dominates itself.
 func (g *Graph) Dominates(a, b int32) bool {

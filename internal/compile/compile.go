@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/opt"
@@ -25,7 +26,8 @@ import (
 type Options struct {
 	// Target is what to compile for, by default DefaultTarget.
 	Target *codegen.Target
-	// Check verifies the IR after every pass, and the register allocation.
+	// Check verifies the IR after every pass, the addresses of guest accesses, and the
+	// register allocation.
 	Check bool
 	// Checked makes code that needs no signal handler, for a context with layout.Context.WithChecks.
 	Checked bool
@@ -41,6 +43,7 @@ type unit struct {
 	options    Options
 	translated *translate.Module
 	lowered    *lower.Module
+	context    *layout.Context
 	tailCalls  bool // some function makes one
 }
 
@@ -60,15 +63,9 @@ func newUnit(m *validate.Module, options Options) *unit {
 		options:    options,
 		translated: translate.NewModule(m, translation),
 		lowered:    lowered,
+		context:    context,
 		tailCalls:  slices.ContainsFunc(m.Summaries, func(s validate.Summary) bool { return s&validate.TailCalls != 0 }),
 	}
-}
-
-func (u *unit) codeSize() (size uint64) {
-	for i := range u.Funcs {
-		size += uint64(len(u.Funcs[i].Body.Code))
-	}
-	return size
 }
 
 // bytesPerWorker is how much code it takes to be worth another goroutine.
@@ -83,20 +80,20 @@ func Module(ctx context.Context, m *validate.Module, options Options) (*object.M
 	for i := range queue {
 		queue[i] = uint32(i)
 	}
-	workers := min(runtime.GOMAXPROCS(0), 1+int(u.codeSize()/bytesPerWorker))
+	workers := min(runtime.GOMAXPROCS(0), 1+int(u.translated.CodeSize()/bytesPerWorker))
 	if workers > 1 {
 		slices.SortFunc(queue, func(i, j uint32) int { return cmp.Compare(len(m.Funcs[j].Body.Code), len(m.Funcs[i].Body.Code)) })
 	}
 	pieces := make([]object.Piece, len(m.Funcs), len(m.Funcs)+object.NumHelpers)
 	var next atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
+	group, failed := errgroup.WithContext(ctx)
 	for range workers {
 		group.Go(func() error {
 			w := newWorker(u)
 			for n := next.Add(1) - 1; n < int64(len(queue)); n = next.Add(1) - 1 {
 				i := queue[n]
-				if err := cmp.Or(ctx.Err(), w.function(m.Imported[wasm.ExternFunc]+i, &pieces[i])); err != nil {
-					return err
+				if err := w.function(ctx, m.Imported[wasm.ExternFunc]+i, &pieces[i]); err != nil || failed.Err() != nil {
+					return cmp.Or(err, failed.Err())
 				}
 			}
 			w.release()

@@ -2,7 +2,6 @@ package compile
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -38,7 +37,7 @@ func Dump(ctx context.Context, w io.Writer, m *validate.Module, stage Stage, opt
 	worker := newWorker(newUnit(m, options))
 	for i := range m.Funcs {
 		worker.index, worker.piece = m.Imported[wasm.ExternFunc]+uint32(i), object.Piece{}
-		if err := cmp.Or(ctx.Err(), worker.run(passes)); err != nil {
+		if err := worker.run(ctx, passes); err != nil {
 			return err
 		}
 		// Flush reports the errors of writes.

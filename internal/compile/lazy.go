@@ -64,7 +64,7 @@ func (z *Lazy) Plan() (*object.Plan, error) {
 	if plan.Stubs, err = z.stubs.link([]object.Piece{stubs}); err != nil {
 		return nil, err
 	}
-	room := uint64(len(plan.Stubs.Code)) + roomPerByte*(z.codeSize()+uint64(target.FuncAlign)*uint64(plan.Funcs))
+	room := uint64(len(plan.Stubs.Code)) + roomPerByte*(z.translated.CodeSize()+uint64(target.FuncAlign)*uint64(plan.Funcs))
 	plan.Room = uint32(max(min(room, maxRoom, uint64(target.Reach)), uint64(len(plan.Stubs.Code))))
 	return plan, nil
 }
@@ -73,7 +73,9 @@ func (z *Lazy) Plan() (*object.Plan, error) {
 func (z *Lazy) Compile(function uint32) error {
 	i := function - z.Imported[wasm.ExternFunc]
 	w := newWorker(z.unit)
-	err := z.compile(w, i)
+	if err := z.compile(w, i); err != nil {
+		return err
+	}
 	w.release()
 
 	z.Lock()
@@ -84,13 +86,14 @@ func (z *Lazy) Compile(function uint32) error {
 			z.likely = append(z.likely, callee-z.Imported[wasm.ExternFunc])
 		}
 	}
-	return err
+	return nil
 }
 
+// compile cannot be cancelled, since others may be waiting for the same function.
 func (z *Lazy) compile(w *worker, i uint32) error {
 	state := &z.states[i]
 	state.started.Store(true)
-	state.once.Do(func() { state.err = w.function(z.Imported[wasm.ExternFunc]+i, &z.pieces[i]) })
+	state.once.Do(func() { state.err = w.function(context.Background(), z.Imported[wasm.ExternFunc]+i, &z.pieces[i]) })
 	return state.err
 }
 

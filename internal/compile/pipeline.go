@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"github.com/tamarack/tamarack/internal/backend/sandbox"
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/opt"
 	"github.com/tamarack/tamarack/internal/regalloc/check"
@@ -22,7 +23,7 @@ var pipeline = []pass{
 	{"dead code", func(w *worker) { w.optimizer.RemoveDeadCode(&w.f) }, verifyIR},
 	{"thread jumps", func(w *worker) { w.optimizer.ThreadJumps(&w.f) }, verifyIR},
 	{"add checks", addChecks, verifyIR},
-	{"select", func(w *worker) { w.backend.Select(&w.m, &w.f, w.leavesInstance) }, nil},
+	{"select", func(w *worker) { w.backend.Select(&w.m, &w.f, w.leavesInstance) }, checkSandbox},
 	{"allocate", func(w *worker) { w.allocator.Allocate(&w.m) }, checkAllocation},
 	{"emit", func(w *worker) { w.backend.Emit(&w.piece) }, nil},
 }
@@ -49,5 +50,9 @@ func addChecks(w *worker) {
 }
 
 func verifyIR(w *worker) error { return verify.Func(&w.f) }
+
+func checkSandbox(w *worker) error {
+	return sandbox.Check(sandbox.Module{Target: w.target, Memories: w.MemoryTypes, Context: w.context}, &w.m)
+}
 
 func checkAllocation(w *worker) error { return check.Allocation(&w.m) }

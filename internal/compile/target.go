@@ -2,6 +2,7 @@ package compile
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"sync"
 
@@ -46,6 +47,6 @@ func compileHelper(options Options, symbol object.Symbol) (p object.Piece, err e
 	defer w.release()
 	w.index = symbol
 	lower.Helper(symbol, &w.f)
-	err = w.finish(pipeline[firstAfterLowering:], &p)
+	err = w.finish(context.Background(), pipeline[firstAfterLowering:], &p)
 	return p, err
 }

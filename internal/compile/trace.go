@@ -2,6 +2,7 @@ package compile
 
 import (
 	"bufio"
+	"context"
 	"strings"
 
 	irtext "github.com/tamarack/tamarack/internal/ir/text"
@@ -28,7 +29,7 @@ func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, op
 	w.index, w.piece, w.m.ListPositions = index, object.Piece{}, true
 	trace := &Trace{Arch: w.target.Arch}
 	for i := range pipeline {
-		if err := w.run(pipeline[i : i+1]); err != nil {
+		if err := w.run(context.Background(), pipeline[i:i+1]); err != nil {
 			return nil, err
 		}
 		if i < firstOfBackEnd && (i != addingChecks || options.Checked) {

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"context"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -54,16 +55,16 @@ func (w *worker) release() {
 }
 
 // function compiles the function with the given index into out.
-func (w *worker) function(index uint32, out *object.Piece) error {
+func (w *worker) function(ctx context.Context, index uint32, out *object.Piece) error {
 	w.index = index
-	return w.finish(pipeline, out)
+	return w.finish(ctx, pipeline, out)
 }
 
 // finish runs the last passes of the pipeline, and moves the result to out.
-func (w *worker) finish(passes []pass, out *object.Piece) error {
+func (w *worker) finish(ctx context.Context, passes []pass, out *object.Piece) error {
 	p := &w.piece
 	*p = object.Piece{Code: p.Code[:0], Events: p.Events[:0], Relocs: p.Relocs[:0]}
-	if err := w.run(passes); err != nil {
+	if err := w.run(ctx, passes); err != nil {
 		return err
 	}
 	*out = *p
@@ -72,23 +73,32 @@ func (w *worker) finish(passes []pass, out *object.Piece) error {
 	return nil
 }
 
-// run turns a fault of the compiler into an error, so that it spares the host.
-func (w *worker) run(passes []pass) (err error) {
+// run turns a fault of the compiler into an error, so that it spares the host. After
+// any error the worker is unfit for further use.
+func (w *worker) run(ctx context.Context, passes []pass) (err error) {
 	var current *pass
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &Error{w.index, current.name, fmt.Sprintf("%v\n%s", cause, debug.Stack())}
 		}
 	}()
-	for i := range passes {
-		current = &passes[i]
-		if current.run(w); w.options.Check && current.check != nil {
-			if err := current.check(w); err != nil {
-				return &Error{w.index, current.name, err}
+	all := func() {
+		for i := 0; i < len(passes) && err == nil; i++ {
+			current = &passes[i]
+			w.f.Meter.Poll()
+			if current.run(w); w.options.Check && current.check != nil {
+				if fault := current.check(w); fault != nil {
+					err = &Error{w.index, current.name, fault}
+				}
 			}
 		}
 	}
-	return nil
+	if w.index >= object.FirstHelper {
+		all()
+	} else if stopped := w.translated.Metered(ctx, w.index, &w.f, all); stopped != nil {
+		return stopped
+	}
+	return err
 }
 
 // leavesInstance reports whether the callee may end in a tail call, which may go

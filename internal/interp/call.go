@@ -18,7 +18,7 @@ type target struct {
 	host     *store.Func // of the host
 }
 
-func (m *machine) target(ref uint32) *target {
+func (m *machine) target(ctx context.Context, ref uint32) (*target, error) {
 	index := int(ref / layout.RecordSize)
 	if missing := index + 1 - len(m.targets); missing > 0 {
 		m.targets = append(m.targets, make([]target, missing)...)
@@ -26,25 +26,27 @@ func (m *machine) target(ref uint32) *target {
 	t := &m.targets[index]
 	if t.typ == nil {
 		f := m.store.Func(ref)
-		if *t = (target{typ: f.Type, instance: f.Instance}); f.Host != nil {
+		var err error
+		if f.Host != nil {
 			t.host = f
-		} else {
-			t.fn = f.Instance.Module.Code.(*module).function(f.Index)
+		} else if t.fn, err = f.Instance.Module.Code.(*module).function(ctx, f.Index); err != nil {
+			return nil, err
 		}
+		t.typ, t.instance = f.Type, f.Instance
 	}
-	return t
+	return t, nil
 }
 
 // callee returns the target of a call whose last operand, if it is indirect, is x.
-func (m *machine) callee(op ir.Op, site *site, x uint64) (*target, error) {
+func (m *machine) callee(ctx context.Context, op ir.Op, site *site, x uint64) (*target, error) {
 	switch op {
 	case ir.Call, ir.ReturnCall:
-		return m.target(m.instance.FuncRef(site.aux)), nil
+		return m.target(ctx, m.instance.FuncRef(site.aux))
 	case ir.CallRef, ir.ReturnCallRef:
 		if x == 0 {
 			return nil, trap.NullFunction
 		}
-		return m.target(uint32(x)), nil
+		return m.target(ctx, uint32(x))
 	}
 	ref, err := m.instance.Tables[site.imm].Get(x)
 	switch {
@@ -53,8 +55,8 @@ func (m *machine) callee(op ir.Op, site *site, x uint64) (*target, error) {
 	case ref == 0:
 		return nil, trap.UninitializedElement
 	}
-	if t := m.target(ref); t.typ.IsSubtypeOf(site.callee) {
-		return t, nil
+	if t, err := m.target(ctx, ref); err != nil || t.typ.IsSubtypeOf(site.callee) {
+		return t, err
 	}
 	return nil, trap.IndirectCallType
 }
@@ -63,7 +65,7 @@ func (m *machine) callee(op ir.Op, site *site, x uint64) (*target, error) {
 func (m *machine) call(ctx context.Context, in *instr, x uint64) error {
 	caller := *m.top
 	site, tail := &caller.fn.sites[in.c], in.op.Has(ir.Terminator)
-	t, err := m.callee(in.op, site, x)
+	t, err := m.callee(ctx, in.op, site, x)
 	if err != nil {
 		return err
 	}

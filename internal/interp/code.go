@@ -8,6 +8,7 @@
 package interp
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -20,12 +21,12 @@ import (
 
 // Compile returns the code of m, of which nothing is translated yet.
 func Compile(m *validate.Module, semantics translate.Semantics) store.Code {
-	return &module{translate.NewModule(m, translate.Options{Semantics: semantics}), make([]atomic.Pointer[function], len(m.FuncTypes))}
+	return &module{translate.NewModule(m, translate.Options{Semantics: semantics}), make([]lazyFunction, len(m.FuncTypes))}
 }
 
 type module struct {
 	source *translate.Module
-	funcs  []atomic.Pointer[function] // nil for imports, and until the first call
+	funcs  []lazyFunction
 }
 
 // Entry implements store.Code. Calls find a function by its index instead.
@@ -33,17 +34,31 @@ func (*module) Entry(uint32) uint64 { return 0 }
 
 var compilers = sync.Pool{New: func() any { return new(compiler) }}
 
-// function returns a defined function. Goroutines that race to be the first
-// caller make equal ones.
-func (m *module) function(index uint32) *function {
-	f := m.funcs[index].Load()
-	if f == nil {
-		c := compilers.Get().(*compiler)
-		f = c.compile(m, index)
-		compilers.Put(c)
-		m.funcs[index].Store(f)
+// function returns a defined function, unless ctx ends or it is too complex to flatten.
+func (m *module) function(ctx context.Context, index uint32) (*function, error) {
+	lazy := &m.funcs[index]
+	if f := lazy.Load(); f != nil {
+		return f, nil
 	}
-	return f
+	lazy.Lock()
+	defer lazy.Unlock()
+	if lazy.Load() == nil {
+		var f *function
+		c := compilers.Get().(*compiler)
+		if err := m.source.Metered(ctx, index, &c.f, func() { f = c.compile(m, index) }); err != nil {
+			return nil, err
+		}
+		compilers.Put(c)
+		lazy.Store(f)
+	}
+	return lazy.Load(), nil
+}
+
+// A lazyFunction is nil for an import, and until the first call. Its lock has the
+// module's budget pay for it only once.
+type lazyFunction struct {
+	atomic.Pointer[function]
+	sync.Mutex
 }
 
 // A function is register code. It never changes.

@@ -1,9 +1,11 @@
 package interp
 
 import (
+	"math"
 	"slices"
 	"sort"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 )
@@ -49,7 +51,13 @@ type liveness struct {
 	values   []struct{ def, uses uint32 }
 	reached  []mention // by block, how far the value in next is needed
 	touched  []int32
+	// effort is how many more edges may be followed freely. Once it runs out, a value that
+	// crosses more than longLived keeps its slot throughout. A reference cannot, since
+	// roots must be exact, so it is paid for from the function's budget.
+	effort int
 }
+
+const longLived = 256
 
 // A mention is a place up to which a value must last, or where it is defined.
 type mention struct {
@@ -99,7 +107,7 @@ func (c *compiler) findLiveSpans() {
 		}
 	}
 	c.live, c.reached = container.Zeroed(c.live, len(f.Insts)), container.Zeroed(c.reached, len(f.Blocks))
-	c.storage = c.storage[:0]
+	c.storage, c.effort = c.storage[:0], 1<<20+100*len(f.Insts)
 	for v, lists := range c.values {
 		if lists.def != 0 {
 			c.live[v] = c.explore(uint32(v), c.mentions[lists.def], lists.uses)
@@ -121,10 +129,18 @@ func (c *compiler) explore(v uint32, def mention, uses uint32) spans {
 	for ; uses != 0; uses = c.mentions[uses].next {
 		reach(c.mentions[uses].block, c.mentions[uses].point)
 	}
+	edges, mayGiveUp := 0, c.effort < 0 && c.f.Insts[v].Type != ir.Ref
 	for i := 1; i < len(c.touched); i++ {
-		for _, e := range c.f.Blocks[c.touched[i]].Preds {
+		preds := c.f.Blocks[c.touched[i]].Preds
+		if edges += len(preds); mayGiveUp && edges > longLived {
+			return spans{{0, math.MaxUint32}}
+		}
+		for _, e := range preds {
 			reach(e.Block.ID, c.blockEnd(e.Block))
 		}
+	}
+	if c.effort -= edges; c.effort < 0 && !mayGiveUp {
+		c.f.Meter.Spend(budget.LiveReferences, edges)
 	}
 	slices.Sort(c.touched)
 	first := len(c.storage)

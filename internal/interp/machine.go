@@ -49,7 +49,11 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 		return &store.Trap{Code: trap.StackExhausted}
 	}
 	m.top.pc = 1
-	if !m.push(m.target(f.Ref).fn, f.Instance, base) {
+	callee, err := m.target(ctx, f.Ref)
+	if err != nil {
+		return &store.Stopped{Err: err}
+	}
+	if !m.push(callee.fn, f.Instance, base) {
 		return &store.Trap{Code: trap.StackExhausted}
 	}
 	copy(m.stack[base+firstArg:], slots[:f.ParamSlots])

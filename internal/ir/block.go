@@ -152,10 +152,12 @@ func (f *Func) SplitEdge(b *Block, i int) *Block {
 	return middle
 }
 
+// dropped is the ID of a block that is no longer in its function.
+const dropped = -1
+
 // SetBlocks makes blocks, in that order, the blocks of f. No edge may lead from
 // one of them to a block that is left out; edges the other way are deleted.
 func (f *Func) SetBlocks(blocks []*Block) {
-	const dropped = -1
 	for _, b := range f.Blocks {
 		b.ID = dropped
 	}

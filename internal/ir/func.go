@@ -11,6 +11,10 @@
 // to host memory.
 package ir
 
+import (
+	"github.com/tamarack/tamarack/internal/budget"
+)
+
 // A Value is an instruction, and its result if it has one.
 type Value uint32
 
@@ -47,6 +51,8 @@ type Func struct {
 	Vectors   [][2]uint64
 	Inlined   Inlinings
 	Source    *Source // only in a portable function
+	// Meter, if set, bounds the work on the function. Reset keeps it.
+	Meter *budget.Meter
 
 	lists     []Value
 	cases     []uint32

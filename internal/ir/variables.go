@@ -1,8 +1,10 @@
 package ir
 
 import (
+	"math"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 )
 
@@ -26,10 +28,11 @@ type Variables struct {
 	run          uint32
 	head, filled *Block
 
-	blocks  []blockValues
-	walk    []visit
-	pending []Value
-	phis    []event
+	blocks   []blockValues
+	walk     []visit
+	pending  []Value
+	phis     []event
+	searched int // edges
 }
 
 type variable struct {
@@ -125,13 +128,24 @@ func (vs *Variables) record(b *Block, v Value, next uint32) uint32 {
 // Resolve inserts the phis that the reads need and rewrites their users. Blocks
 // must still have the IDs that they had when they were filled.
 func (vs *Variables) Resolve() {
+	vs.search(math.MaxInt)
+	vs.finish()
+}
+
+// search resolves variables until it has followed more than so many edges, and returns
+// how many are done.
+func (vs *Variables) search(edges int) int {
 	f := vs.f
+	vs.searched = 0
 	vs.blocks = container.Zeroed(vs.blocks, len(f.Blocks))
 	vs.phis = vs.phis[:0]
 	for x := range vs.vars {
 		s, stamp := &vs.vars[x], uint32(x+1)
 		if s.reads == 0 {
 			continue
+		}
+		if vs.searched > edges {
+			return x
 		}
 		for i := s.defs; i != 0; i = vs.events[i].next {
 			known := &vs.blocks[vs.events[i].block]
@@ -142,9 +156,13 @@ func (vs *Variables) Resolve() {
 			vs.settle(read.value, vs.valueOnEntry(f.Blocks[read.block], s.typ, stamp))
 		}
 	}
+	return len(vs.vars)
+}
+
+func (vs *Variables) finish() {
 	vs.dropTrivialPhis()
 	vs.placePhis()
-	f.DropAliases()
+	vs.f.DropAliases()
 }
 
 // settle makes a placeholder stand for v. Only in a cycle that nothing reaches
@@ -193,6 +211,7 @@ func (vs *Variables) open(b *Block, stamp uint32) {
 	known := &vs.blocks[b.ID]
 	known.in, known.inStamp = None, stamp
 	vs.walk = append(vs.walk, visit{b, len(vs.pending)})
+	vs.searched += len(b.Preds)
 }
 
 // join gives b its value on entry from those of its predecessors.
@@ -212,11 +231,18 @@ func (vs *Variables) join(b *Block, t Type, incoming []Value) Value {
 	if self == None {
 		self = vs.placeholder(t)
 	}
-	f.Insts[self].Op, f.Insts[self].Aux = Phi, known.inStamp // a hint: phis with equal Aux can share a place
-	f.SetArgs(self, incoming)
+	vs.fillPhi(self, known.inStamp, incoming)
 	vs.phis = append(vs.phis, event{block: b.ID, value: self})
 	known.in = self
 	return self
+}
+
+// fillPhi turns a placeholder into a phi, which itself costs as much as two operands.
+func (vs *Variables) fillPhi(v Value, stamp uint32, incoming []Value) {
+	f := vs.f
+	f.Meter.Spend(budget.Merges, 2+len(incoming))
+	f.Insts[v].Op, f.Insts[v].Aux = Phi, stamp // a hint: phis with equal Aux can share a place
+	f.SetArgs(v, incoming)
 }
 
 // OnlyValue reports whether values stand for at most one value besides self,

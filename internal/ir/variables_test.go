@@ -1,9 +1,11 @@
 package ir_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/irtest"
 	"github.com/tamarack/tamarack/internal/ir/text"
@@ -48,12 +50,26 @@ func randomProgram(r *rand.Rand, vars *ir.Variables) (*ir.Func, map[*ir.Block][]
 			}
 		}
 	}
-	vars.Resolve()
+	vars.ResolveLarge(func() ir.DominatorTree {
+		var graph cfg.Graph
+		graph.Sort(b.Func)
+		graph.FindDominators()
+		return &graph
+	})
 	return b.Func, steps
 }
 
 // Along any path, each addition must find in SSA form what the variable holds.
 func TestVariablesAgainstSimulation(t *testing.T) {
+	for name, edges := range map[string]int{"by search": math.MaxInt, "by dominance": -1, "by both": 8} {
+		t.Run(name, func(t *testing.T) {
+			ir.LimitSearch(t, edges)
+			simulate(t)
+		})
+	}
+}
+
+func simulate(t *testing.T) {
 	var vars ir.Variables
 	for seed := range uint64(3000) {
 		r := rand.New(rand.NewPCG(seed, 0))

@@ -7,6 +7,8 @@
 package lower
 
 import (
+	"sync/atomic"
+
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/layout"
@@ -23,11 +25,12 @@ type Module struct {
 	// FixedTable lists the function at each index of table 0, if that never
 	// changes and indirect calls therefore go through call tables. Else it is nil.
 	FixedTable []uint32
+	placements []atomic.Pointer[placement] // by type, once needed
 }
 
 // NewModule prepares m for lowering. A context that HasChecks asks for checked code.
 func NewModule(m *validate.Module, context *layout.Context) *Module {
-	return &Module{Module: m, layout: context, FixedTable: fixedTable(m)}
+	return &Module{Module: m, layout: context, FixedTable: fixedTable(m), placements: make([]atomic.Pointer[placement], len(m.Types))}
 }
 
 // A Lowerer lowers one function at a time, reusing its buffers. The zero Lowerer
@@ -36,11 +39,10 @@ type Lowerer struct {
 	ir.Builder
 	module *Module
 
-	order  []*ir.Block
-	input  []ir.Value
-	succs  ir.Block // holds the edges of the block being lowered, while it is split
-	args   []ir.Value
-	fields []field
+	order []*ir.Block
+	input []ir.Value
+	succs ir.Block // holds the edges of the block being lowered, while it is split
+	args  []ir.Value
 
 	// For checked code.
 	graph cfg.Graph

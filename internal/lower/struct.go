@@ -48,27 +48,35 @@ type field struct {
 	offset uint32
 }
 
-// placeFields lays out a struct's fields or an exception's payload, up to n of
-// them, in l.fields. It returns where the last ends.
-func (l *Lowerer) placeFields(inst ir.Inst, n uint64) (end uint32) {
-	l.fields, end = l.fields[:0], layout.FirstField
+// A placement is the layout of a struct, or of an exception's payload.
+type placement struct {
+	fields []field
+	end    uint32 // of the last
+}
+
+// placeFields returns the layout of the object that inst names.
+func (m *Module) placeFields(inst ir.Inst) *placement {
+	index := inst.Aux
+	if inst.Op >= ir.ExnNew {
+		index = m.TagTypes[index]
+	}
+	if known := m.placements[index].Load(); known != nil {
+		return known
+	}
+	p := &placement{end: layout.FirstField}
 	place := func(t wasm.FieldType) {
 		f := field{FieldType: t}
-		f.offset, end = layout.PlaceField(end, t.Type)
-		l.fields = append(l.fields, f)
+		f.offset, p.end = layout.PlaceField(p.end, t.Type)
+		p.fields = append(p.fields, f)
 	}
-	if m := l.module; inst.Op >= ir.ExnNew {
-		params := m.Types[m.TagTypes[inst.Aux]].Func.Params
-		for _, t := range params[:min(n, uint64(len(params)))] {
-			place(wasm.FieldType{Type: t})
-		}
-	} else {
-		fields := m.Types[inst.Aux].Fields
-		for _, t := range fields[:min(n, uint64(len(fields)))] {
-			place(t)
-		}
+	for _, t := range m.Types[index].Func.Params {
+		place(wasm.FieldType{Type: t})
 	}
-	return end
+	for _, t := range m.Types[index].Fields {
+		place(t)
+	}
+	m.placements[index].Store(p)
+	return p
 }
 
 func (l *Lowerer) structure(v ir.Value, inst ir.Inst) ir.Value {
@@ -83,8 +91,7 @@ func (l *Lowerer) structure(v ir.Value, inst ir.Inst) ir.Value {
 	default:
 		l.checkNotNull(inst.Args[0], trap.NullStruct)
 	}
-	l.placeFields(inst, inst.Imm+1)
-	f, address := l.fields[inst.Imm], l.objectAddress(inst.Args[0])
+	f, address := l.module.placeFields(inst).fields[inst.Imm], l.objectAddress(inst.Args[0])
 	if inst.Op == ir.StructSet {
 		l.storeField(f, address, inst.Args[1])
 		return ir.None
@@ -93,10 +100,10 @@ func (l *Lowerer) structure(v ir.Value, inst ir.Inst) ir.Value {
 }
 
 func (l *Lowerer) newStruct(v ir.Value, inst ir.Inst, typeOffset uint32) ir.Value {
-	end := l.placeFields(inst, ^uint64(0))
-	ref, address := l.allocate(l.Const(ir.I64, layout.ObjectSize(uint64(end))), typeOffset)
+	placed := l.module.placeFields(inst)
+	ref, address := l.allocate(l.Const(ir.I64, layout.ObjectSize(uint64(placed.end))), typeOffset)
 	for i, x := range l.Args(v) {
-		l.initField(l.fields[i], address, x)
+		l.initField(placed.fields[i], address, x)
 	}
 	return ref
 }

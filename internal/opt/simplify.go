@@ -79,6 +79,7 @@ func (o *Optimizer) Simplify(f *ir.Func, switches Switches) {
 	o.surveyWrites()
 	o.findPreheaders()
 	for _, b := range f.Blocks {
+		f.Meter.Poll()
 		o.simplifyBlock(b)
 	}
 	// Back edges carry values that were rewritten after their phis were seen.

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"math"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 )
@@ -10,11 +11,11 @@ import (
 // Liveness costs the number of blocks times the values live in each. Where that is
 // out of proportion to a function's size, the values that span many blocks are
 // banished: each is stored once, in a slot that it keeps throughout, and is in a
-// register only between its uses within a block. References are exempt, since stack
-// maps must be exact.
+// register only between its uses within a block. References cannot be, since stack
+// maps must be exact, so they are paid for from the function's budget.
 
-// liveInBudget returns how many entries the live-in sets of a function with that many
-// instructions may have, and over how many blocks a value may live if they have more.
+// liveInBudget returns how many edges the values of a function with that many instructions
+// may live across in all, and over how many blocks each may live if it is more.
 // Tests lower it.
 var liveInBudget = func(insts int) (total, each int) { return 1<<20 + 100*insts, 256 }
 
@@ -50,7 +51,7 @@ func (a *Allocator) findLiveIns() {
 }
 
 // countLiveIns puts the size of each block's set in the end of its range, and reports
-// whether they come to at most total. It banishes the values that are in more than each.
+// whether values cross at most total edges. It banishes those in more than each blocks.
 func (a *Allocator) countLiveIns(total, each int) bool {
 	a.marks = container.Zeroed(a.marks, len(a.blocks))
 	for i := range a.blocks {
@@ -67,10 +68,15 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 		if val.banished = !a.walkBack(ir.Value(i), limit); val.banished {
 			continue
 		}
+		edges := 0
 		for _, e := range a.found {
 			a.blocks[e.block].liveIn.End++
+			edges += len(a.IR.Blocks[e.block].Preds)
 		}
-		if total -= len(a.found); total < 0 {
+		if limit > each {
+			a.IR.Meter.Spend(budget.LiveReferences, edges)
+		}
+		if total -= edges; total < 0 {
 			return false
 		}
 	}

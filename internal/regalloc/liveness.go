@@ -87,6 +87,7 @@ func (a *Allocator) findLiveness() {
 		a.StackMaps = container.Zeroed(a.StackMaps, len(a.Insts))
 	}
 	for i := len(a.Order) - 1; i >= 0; i-- {
+		a.IR.Meter.Poll()
 		a.scoreBlock(a.Order[i])
 		a.scanBlock(a.Order[i])
 	}

@@ -115,6 +115,7 @@ func (a *Allocator) Allocate(f *mach.Func) {
 	a.findLiveness()
 	a.buildWebs()
 	for _, b := range a.Order {
+		f.IR.Meter.Poll()
 		a.allocateBlock(b)
 	}
 	a.resolveEdges()

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
 )
@@ -115,6 +116,7 @@ func (a *Allocator) endSpan(v ir.Value, start uint32) {
 
 func (a *Allocator) recordStackMap(call uint32) {
 	a.liveRefs = slices.DeleteFunc(a.liveRefs, func(v ir.Value) bool { return a.values[v].urgency == 0 })
+	a.IR.Meter.Spend(budget.LiveReferences, len(a.liveRefs))
 	start := len(a.mapped)
 	a.mapped = append(a.mapped, a.liveRefs...)
 	a.StackMaps[call] = mach.Range{Start: uint32(start), End: uint32(len(a.mapped))}

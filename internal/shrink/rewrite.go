@@ -112,21 +112,26 @@ func (w *worker) rewriteFunction() (err error) {
 	if f.traits&legacyTry != 0 {
 		return nil
 	}
+	var stopped error
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
-		if err != nil {
+		if err != nil && err != stopped {
 			err = fmt.Errorf("internal error in function %d, pass %s: %w", w.index, pass, err)
 		}
 	}()
-	for _, p := range pipeline {
-		pass = p.name
-		if p.run(w); w.options.Check && !p.untidy {
-			if err := verify.Func(&w.f); err != nil {
-				return err
+	stopped = w.source.Metered(w.ctx, w.index, &w.f, func() {
+		for i := 0; i < len(pipeline) && err == nil; i++ {
+			p := &pipeline[i]
+			pass = p.name
+			if p.run(w); w.options.Check && !p.untidy {
+				err = verify.Func(&w.f)
 			}
 		}
+	})
+	if err = cmp.Or(stopped, err); err != nil {
+		return err
 	}
 	pass = "back end"
 	code, err := w.backend.Function(w.target, w.index, &w.f)

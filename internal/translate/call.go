@@ -27,6 +27,7 @@ func (t *Translator) call(in *wasm.Instr) {
 		inst.Imm = uint64(in.Y)
 	}
 	signature := &t.module.Types[typeIndex].Func
+	t.pass(len(signature.Params) + len(signature.Results))
 	args := t.popN(len(signature.Params) + callees)
 	if inst.Op.Has(ir.Terminator) {
 		t.End(inst, args...)

@@ -73,6 +73,7 @@ func (t *Translator) begin(in *wasm.Instr) {
 	case wasm.OpIf:
 		then := t.NewBlock()
 		f.otherwise = t.NewBlock()
+		t.pass(len(f.params))
 		t.saved = append(t.saved, t.peekN(len(f.params))...)
 		t.Branch(cond, then, f.otherwise, t.hint())
 		t.proceed(then)
@@ -135,6 +136,7 @@ func (t *Translator) end() {
 // carry hands the top operands to f's label, and returns its block.
 func (t *Translator) carry(f *frame) *ir.Block {
 	types := f.labelTypes()
+	t.pass(len(types))
 	if f.label == nil {
 		f.label, f.carried = t.NewBlock(), ir.Variable(t.vars.Len())
 		for _, typ := range types {
@@ -157,6 +159,7 @@ func (t *Translator) arrive(f *frame) {
 }
 
 func (t *Translator) emitReturn() {
+	t.pass(len(t.Signature.Results))
 	t.End(ir.Inst{Op: ir.Return}, t.peekN(len(t.Signature.Results))...)
 }
 

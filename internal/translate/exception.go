@@ -82,6 +82,7 @@ func (t *Translator) matchTag(f *frame, exception ir.Value, tag uint32) {
 	is := t.Emit(ir.Inst{Op: ir.ExnIs, Type: ir.I32, Aux: tag, Args: [3]ir.Value{exception}})
 	t.Branch(is, matched, f.clauses, ir.NoHint)
 	t.proceed(matched)
+	t.pass(len(t.module.tagParams(tag)))
 	for i, typ := range t.module.tagParams(tag) {
 		t.push(t.Emit(ir.Inst{Op: ir.ExnGet, Type: t.typeOf(typ), Aux: tag, Imm: uint64(i), Args: [3]ir.Value{exception}}))
 	}

@@ -44,6 +44,7 @@ func (t *Translator) inline(callee uint32) bool {
 	t.nextPos += ir.Pos(len(code.Code))
 	t.budget -= len(code.Code)
 	t.active = append(t.active, callee)
+	t.pass(len(t.module.Signature(callee).Params))
 	t.translateBody(callee, start-ir.Pos(code.Offset))
 	t.active = t.active[:len(t.active)-1]
 	return true

@@ -6,6 +6,9 @@
 package translate
 
 import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
@@ -40,6 +43,7 @@ type Module struct {
 	*validate.Module
 	options Options
 	hints   map[uint32]bool
+	account *budget.Account
 
 	// Only for fuel; see linkage.go.
 	entries   []bool // by function
@@ -49,10 +53,28 @@ type Module struct {
 // NewModule prepares m for translation.
 func NewModule(m *validate.Module, options Options) *Module {
 	module := &Module{Module: m, options: options, hints: binary.BranchHints(m.Module)}
+	module.account = budget.NewAccount(len(m.Funcs), module.CodeSize())
 	if options.Fuel {
 		module.findEntries()
 	}
 	return module
+}
+
+// CodeSize returns the bytes of all functions' instructions.
+func (m *Module) CodeSize() (size uint64) {
+	for i := range m.Funcs {
+		size += uint64(len(m.Funcs[i].Body.Code))
+	}
+	return size
+}
+
+// Metered calls compile, which translates the function of the given index into f and
+// may go on with it, within the module's budget. See budget.Meter.Run.
+func (m *Module) Metered(ctx context.Context, index uint32, f *ir.Func, compile func()) error {
+	if f.Meter == nil {
+		f.Meter = new(budget.Meter)
+	}
+	return f.Meter.Run(ctx, m.account, index, len(m.definition(index).Body.Code), compile)
 }
 
 // A Translator translates one function at a time, reusing its buffers. The zero
@@ -106,6 +128,7 @@ func (t *Translator) Function(m *Module, index uint32, f *ir.Func) {
 	f.Signature.Results = m.AppendTypes(f.Signature.Results, signature.Results)
 	t.Pos = ir.Pos(m.definition(index).Body.Offset)
 	t.enter(f.NewBlock())
+	t.pass(len(signature.Params))
 	for i, typ := range f.Signature.Params {
 		t.push(t.Emit(ir.Inst{Op: ir.Param, Type: typ, Imm: uint64(i)}))
 	}
@@ -114,9 +137,28 @@ func (t *Translator) Function(m *Module, index uint32, f *ir.Func) {
 		t.emitReturn()
 	}
 	t.fillDetours()
-	t.vars.Resolve()
-	f.SetBlocks(t.started)
-	t.graph.Sort(f)
+	sorted := false
+	t.vars.ResolveLarge(func() ir.DominatorTree {
+		t.sortBlocks()
+		t.graph.FindDominators()
+		sorted = true
+		return &t.graph
+	})
+	if !sorted {
+		t.sortBlocks()
+	}
+}
+
+func (t *Translator) sortBlocks() {
+	t.SetBlocks(t.started)
+	t.graph.Sort(t.Func)
+}
+
+// pass pays for n values that one instruction moves, since a type of a few bytes can
+// name a thousand. The usual few are covered by the instruction's own size.
+func (t *Translator) pass(n int) {
+	const usual = 8
+	t.Meter.Spend(budget.Operands, n-usual)
 }
 
 // AppendTypes appends the IR types of the given wasm types.
@@ -141,6 +183,7 @@ func (t *Translator) translateBody(function uint32, posShift ir.Pos) {
 	}
 	for _, locals := range definition.Locals {
 		typ := t.typeOf(locals.Type)
+		t.Meter.Spend(budget.Locals, int(locals.Count))
 		for range locals.Count {
 			// An inlined body may run again, and must not see its old locals.
 			if x := t.vars.Declare(typ); t.body.frame > 0 {
@@ -203,6 +246,7 @@ func (t *Translator) peekN(n int) []ir.Value { return t.stack[len(t.stack)-n:] }
 // enter starts filling a block that any block may lead to.
 func (t *Translator) enter(b *ir.Block) {
 	t.Block, t.started = b, append(t.started, b)
+	t.Meter.Poll()
 	t.vars.Enter(b)
 	t.openAccount()
 }

@@ -1,9 +1,11 @@
 package preview1
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,47 +42,75 @@ func plausible(name string, path func() string) []any {
 	}[name]
 }
 
-// Whatever the arguments, a call returns, and changes nothing but the one
-// writable mount.
-func TestHostileArguments(t *testing.T) {
+// makeHostileCalls makes n calls, of which choose picks every part. Whatever the arguments,
+// a call must return, and change nothing but the one writable mount.
+func makeHostileCalls(t *testing.T, n int, choose func(options int) int, scratch []byte, saw func(*Function, abi.Errno)) {
 	edges := []uint64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 1024, 1025, 4097, 1<<16 - 8, 1<<16 - 1, 1 << 16,
 		math.MaxInt32, 1 << 31, math.MaxUint32 - 7, math.MaxUint32}
 	// None of these is a size that a disk would try to provide.
 	wide := []uint64{0, 1, 100, math.MaxInt64, 1 << 63, math.MaxUint64}
 	paths := []string{".", "..", "file", "a", "a/b/file", "new", "new/", "a/new", "out", "out/secret", "up/", "loop", "secret", "../outside"}
-	succeeded := map[string]bool{}
 
+	root, locked := makeTree(t, linkedTree), makeTree(t, linkedTree)
+	outside := filepath.Join(root, "outside")
+	before := snapshot(t, outside) + snapshot(t, locked)
+	g := newGuest(t, Grants{Args: []string{"a", "bc"}, Env: []string{"A=b"}, Stdin: strings.NewReader("input")})
+	g.mount(hostBackends[[]string{"native", "portable"}[choose(2)]], filepath.Join(root, "mount"), false)
+	g.mount(vfs.OpenHost, filepath.Join(locked, "mount"), true)
+	g.mount(allBackends["FS"], filepath.Join(locked, "mount"), true)
+	g.open(3, "scratch", abi.OpenCreate, readWrite)
+	g.open(5, "file", 0, read)
+	g.open(4, "file", 0, read)
+	for range n {
+		f := &Functions[choose(len(Functions))]
+		args := g.slots(plausible(f.Name, func() string { return paths[choose(len(paths))] })...)
+		for range min(choose(4), len(args)) {
+			i := choose(len(args))
+			if args[i] = edges[choose(len(edges))]; f.Params[i] == wasm.I64 {
+				args[i] = wide[choose(len(wide))]
+			}
+		}
+		// Only subscriptions and iovecs are left to chance, so that every path names a file of ours.
+		memory := g.mem
+		if scratch != nil && !strings.HasPrefix(f.Name, "path_") {
+			memory = slices.Clone(memory)
+			copy(memory, scratch)
+			copy(memory[512:], scratch)
+		}
+		errno, err := f.Call(g, g.Process, memory, args)
+		if _, exit := err.(Exit); exit != (f.Name == "proc_exit") || !exit && err != nil {
+			t.Fatalf("%s%v ended the guest: %v", f.Name, args, err)
+		}
+		saw(f, errno)
+	}
+	if snapshot(t, outside)+snapshot(t, locked) != before {
+		t.Fatal("files outside the writable mount changed")
+	}
+	must(t, g.Close())
+}
+
+func FuzzCalls(f *testing.F) {
+	for i := range Functions {
+		f.Add([]byte{byte(i), byte(i), 2, 0, 0, byte(i), 5, 1, 1, 20}, []byte("\x00\x01\x00\x00\x08"))
+	}
+	f.Fuzz(func(t *testing.T, choices, scratch []byte) {
+		makeHostileCalls(t, min(len(choices)/3, 100), func(options int) (choice int) {
+			if len(choices) > 0 {
+				choice, choices = int(choices[0])%options, choices[1:]
+			}
+			return choice
+		}, scratch, func(*Function, abi.Errno) {})
+	})
+}
+
+func TestHostileArguments(t *testing.T) {
+	succeeded := map[string]bool{}
 	for seed := range uint64(30) {
-		rng := rand.New(rand.NewPCG(seed, 0))
-		root, locked := makeTree(t, linkedTree), makeTree(t, linkedTree)
-		outside := filepath.Join(root, "outside")
-		before := snapshot(t, outside) + snapshot(t, locked)
-		g := newGuest(t, Grants{Args: []string{"a", "bc"}, Env: []string{"A=b"}, Stdin: strings.NewReader("input")})
-		g.mount(hostBackends[[]string{"native", "portable"}[seed%2]], filepath.Join(root, "mount"), false)
-		g.mount(vfs.OpenHost, filepath.Join(locked, "mount"), true)
-		g.mount(allBackends["FS"], filepath.Join(locked, "mount"), true)
-		g.open(3, "scratch", abi.OpenCreate, readWrite)
-		g.open(5, "file", 0, read)
-		g.open(4, "file", 0, read)
-		for range 1000 {
-			f := &Functions[rng.IntN(len(Functions))]
-			args := g.slots(plausible(f.Name, func() string { return paths[rng.IntN(len(paths))] })...)
-			for range min(rng.IntN(4), len(args)) {
-				i := rng.IntN(len(args))
-				if args[i] = edges[rng.IntN(len(edges))]; f.Params[i] == wasm.I64 {
-					args[i] = wide[rng.IntN(len(wide))]
-				}
-			}
-			errno, err := f.Call(g, g.Process, g.mem, args)
-			if _, exit := err.(Exit); exit != (f.Name == "proc_exit") || !exit && err != nil {
-				t.Fatalf("seed %d: %s%v ended the guest: %v", seed, f.Name, args, err)
-			}
-			succeeded[f.Name] = succeeded[f.Name] || errno == abi.Success || errno == abi.ENOTSUP || errno == abi.ENOTSOCK || errno == abi.ENOSYS
-		}
-		if snapshot(t, outside)+snapshot(t, locked) != before {
-			t.Fatalf("seed %d: files outside the writable mount changed", seed)
-		}
-		must(t, g.Close())
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			makeHostileCalls(t, 1000, rand.New(rand.NewPCG(seed, 0)).IntN, nil, func(f *Function, errno abi.Errno) {
+				succeeded[f.Name] = succeeded[f.Name] || errno == abi.Success || errno == abi.ENOTSUP || errno == abi.ENOTSOCK || errno == abi.ENOSYS
+			})
+		})
 	}
 	for _, f := range Functions {
 		if !succeeded[f.Name] {

@@ -1,0 +1,220 @@
+package scale
+
+import (
+	"context"
+	stdbinary "encoding/binary"
+	"errors"
+	"flag"
+	"io"
+	"runtime"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/compile"
+	"github.com/tamarack/tamarack/internal/shrink"
+	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
+)
+
+var size = flag.Int("size", 1000, "the larger size of each shape, up to 10000; the smaller is a tenth")
+
+var littleEndian = stdbinary.LittleEndian
+
+func must[T any](x T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return x
+}
+
+func encode(s Shape, n int) []byte { return binary.Encode(must(text.Parse(s.Text(n)))) }
+
+func named(name string) Shape {
+	for _, s := range Shapes {
+		if s.Name == name {
+			return s
+		}
+	}
+	panic(name)
+}
+
+// run returns what f leaves in the memory.
+func run(ctx context.Context, config tamarack.Config, module []byte) (string, error) {
+	engine := must(tamarack.NewEngine(config))
+	m, err := engine.Compile(ctx, module)
+	if err != nil {
+		return "", err
+	}
+	store := engine.NewStore()
+	defer func() { _ = store.Close() }()
+	in, err := store.Instantiate(ctx, m)
+	if err != nil {
+		return "", err
+	}
+	if _, err = must(in.Func("f")).Call(ctx, int32(0)); err != nil {
+		return "", err
+	}
+	memory := make([]byte, 1<<16)
+	_, err = must(in.Memory("memory")).ReadAt(memory, 0)
+	return string(memory), err
+}
+
+type tool struct {
+	name string
+	use  func(context.Context, []byte) error
+}
+
+func runOn(config tamarack.Config) func(context.Context, []byte) error {
+	return func(ctx context.Context, module []byte) error {
+		_, err := run(ctx, config, module)
+		return err
+	}
+}
+
+// compilers are the tools that go through the IR.
+var compilers = []tool{
+	{"run", runOn(tamarack.Config{})},
+	{"interpret", runOn(tamarack.Config{Backend: tamarack.Interpreter})},
+	{"arm64", func(ctx context.Context, module []byte) error {
+		m := must(validate.Validate(context.Background(), must(binary.Decode(module))))
+		_, err := compile.Module(ctx, m, compile.Options{Target: compile.Targets["arm64"]})
+		return err
+	}},
+	{"opt", func(ctx context.Context, module []byte) error {
+		_, err := shrink.Module(ctx, module, shrink.Options{})
+		return err
+	}},
+}
+
+var printer = tool{"print", func(_ context.Context, module []byte) error {
+	return text.Print(io.Discard, must(binary.Decode(module)))
+}}
+
+// allocated returns the bytes that do allocates, with no buffers left from earlier.
+func allocated(do func()) uint64 {
+	runtime.GC()
+	runtime.GC() // a sync.Pool outlasts one
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	do()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestTenTimesTheModuleTakesAboutTenTimesTheMemory(t *testing.T) {
+	// Buffers that grow step by step allocate up to twice as much for each element in the end.
+	const growth, slack = 25, 1 << 20
+	for _, s := range Shapes {
+		if s.Product {
+			continue
+		}
+		modules := [...][]byte{encode(s, *size/10), encode(s, *size)}
+		for _, tool := range append(compilers, printer) {
+			var bytes [2]uint64
+			for i, module := range modules {
+				bytes[i] = allocated(func() {
+					if err := tool.use(t.Context(), module); err != nil {
+						t.Errorf("%s, %s: %v", s.Name, tool.name, err)
+					}
+				})
+			}
+			if bytes[1] > growth*bytes[0]+slack {
+				t.Errorf("%s, %s: %d bytes, then %d", s.Name, tool.name, bytes[0], bytes[1])
+			}
+		}
+	}
+}
+
+// A product is compiled or refused, and either way takes far less than a word for each pair.
+func TestProductsAreCompiledOrRefused(t *testing.T) {
+	const most = 2 << 30 // with all the garbage
+	for _, s := range Shapes {
+		if !s.Product {
+			continue
+		}
+		module := encode(s, max(*size, 3000))
+		for _, tool := range compilers[:2] {
+			var err error
+			bytes := allocated(func() { err = tool.use(t.Context(), module) })
+			if _, refused := errors.AsType[*tamarack.ComplexityError](err); err != nil && (!refused || fits[s.Name]) || bytes > most {
+				t.Errorf("%s, %s: %d bytes, error %v", s.Name, tool.name, bytes, err)
+			}
+		}
+	}
+}
+
+// fits holds the products that need no more than their sum.
+var fits = map[string]bool{
+	"locals x blocks": true, "unset locals x blocks": true, "operands x blocks": true, "operands x nested loops": true,
+	"operands x handlers": true, "values x calls": true, "fields x allocations": true, "signatures x table entries": true,
+}
+
+// Large functions take other ways through the compiler and the interpreter than small ones.
+func TestLongLivedValuesArriveWhole(t *testing.T) {
+	const n = 3000
+	module := encode(Shape{source: f + locals + `{(i32.store offset=@ (local.get $p) (i32.const #))}` + define +
+		`(loop {(if (i32.and (local.get $x#) (i32.const 1)) (then (local.set $x# (i32.add (local.get $x#) (i32.const #)))))}` +
+		`(br_if 0 (i32.const 0)))` + use + `)`}, n)
+	memory := make([]byte, 1<<16)
+	var values [n]uint32
+	for i := range n {
+		littleEndian.PutUint32(memory[i+1:], uint32(i))
+	}
+	for i := range values {
+		values[i] = littleEndian.Uint32(memory[i:])
+		values[i] += values[i] & 1 * uint32(i)
+	}
+	for i, x := range values {
+		littleEndian.PutUint32(memory[i:], x)
+	}
+	for _, backend := range tamarack.Backends() {
+		if got, err := run(t.Context(), tamarack.Config{Backend: backend}, module); err != nil || got != string(memory) {
+			t.Errorf("%s: wrong memory, error %v", backend, err)
+		}
+	}
+}
+
+func TestRefusalNamesTheFunctionAndSparesLaterOnes(t *testing.T) {
+	tooComplex, fine := encode(named("parameters x calls"), 5000), encode(named("dispatch loop"), 10)
+	for _, tool := range append(compilers, tool{"lazy", runOn(tamarack.Config{Lazy: true})}) {
+		refusal, ok := errors.AsType[*tamarack.ComplexityError](tool.use(t.Context(), tooComplex))
+		if !ok || refusal.Func != 2 || refusal.Reason != "values passed by calls, branches and handlers" {
+			t.Errorf("%s: got %v", tool.name, refusal)
+		}
+		if err := tool.use(t.Context(), fine); err != nil {
+			t.Errorf("%s, afterwards: %v", tool.name, err)
+		}
+	}
+}
+
+// A countdown is a context that ends once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left atomic.Int64
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func newCountdown(questions int64) *countdown {
+	c := &countdown{Context: context.Background()}
+	c.left.Store(questions)
+	return c
+}
+
+// The module has one function of any size, so only what asks inside it gets this far.
+func TestCancellationStopsOneLongFunction(t *testing.T) {
+	module := encode(named("blocks"), 1000)
+	for _, tool := range compilers {
+		ctx := newCountdown(500)
+		if err := tool.use(ctx, module); !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: got %v", tool.name, err)
+		}
+	}
+}
