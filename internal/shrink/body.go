@@ -76,7 +76,6 @@ const (
 	tailCalls
 	catches   // try_table
 	legacyTry // try, which the back end does not write
-	loops
 )
 
 var traitsOf = func() (table [wasm.NumOps]traits) {
@@ -91,7 +90,7 @@ var traitsOf = func() (table [wasm.NumOps]traits) {
 	mark(typedReferences, wasm.OpRefEq, wasm.OpI31GetU)
 	mark(tailCalls, wasm.OpReturnCall, wasm.OpReturnCallIndirect)
 	table[wasm.OpReturnCallRef] |= tailCalls
-	table[wasm.OpTryTable], table[wasm.OpTry], table[wasm.OpLoop] = catches, legacyTry, loops
+	table[wasm.OpTryTable], table[wasm.OpTry] = catches, legacyTry
 	return table
 }()
 

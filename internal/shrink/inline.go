@@ -7,8 +7,8 @@ import (
 
 // The limits of inlining. Sizes are bytes of code.
 const (
-	// tinyBody is about what a call and its share of the callee take.
-	tinyBody = 12
+	// A tiny function is no longer than a call that passes locals.
+	callSize, argumentSize, maxTinySize = 4, 2, 12
 	// Engines take long over large functions, and allocate their registers badly.
 	maxInlinedSize = 16 << 10
 	maxGrownSize   = 48 << 10
@@ -63,13 +63,19 @@ func (u *unit) planInlining(c *census) *inlinePlan {
 				}
 			}
 			plan.replaces[index] = size
-			plan.chosen[index] = !calls && f.canBeInlined() && size <= tinyBody && len(f.Locals) == 0 &&
-				size <= 4+2*len(u.Signature(index).Params)
+			plan.chosen[index] = !calls && f.canBeInlined() && size <= min(callSize+argumentSize*len(u.Signature(index).Params), maxTinySize)
 		}
 	}
 	return plan
 }
 
-// canBeInlined is false where a tail call would leave the caller too, and where
-// the body as it is will be shorter than what the back end makes of it.
-func (f *function) canBeInlined() bool { return f.traits&(tailCalls|catches|legacyTry) == 0 }
+// canBeInlined is false where a tail call would leave the caller too, where the
+// body as it is will be shorter than what the back end makes of it, and where its
+// size says too little about the work that its locals make.
+func (f *function) canBeInlined() bool {
+	locals := 0
+	for _, run := range f.Locals {
+		locals += int(run.Count)
+	}
+	return f.traits&(tailCalls|catches|legacyTry) == 0 && locals <= f.size()
+}
