@@ -70,7 +70,7 @@ type Config struct {
 // An Engine compiles modules and makes stores. It is safe for concurrent use.
 type Engine struct {
 	config    Config
-	asked     Config // before the defaults
+	asked     Config       // before the defaults
 	instances *store.Quota // nil unless they are limited
 	sampler   atomic.Pointer[store.Sampler]
 }

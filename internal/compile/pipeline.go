@@ -35,18 +35,18 @@ const (
 	firstOfBackEnd     = 7
 )
 
-// addChecks does nothing unless code is checked. The optimizer's second walk keeps the
-// memory's length in a register between calls.
+// addChecks does nothing unless code is checked. The optimizer's second walk keeps what
+// the checks read in registers between calls. No later pass may add an access or a cycle.
 func addChecks(w *worker) {
-	if w.m.ChecksStack = w.options.Checked; !w.options.Checked {
+	if w.m.Checked = w.options.Checked; !w.options.Checked {
 		return
 	}
 	if w.lowered != nil { // a helper's callers have checked its bounds
 		w.lowerer.CheckBounds(w.lowered, &w.f)
-		w.optimizer.Simplify(&w.f, (opt.Number|opt.Forward|opt.Hoist)&^w.options.Without)
-		w.optimizer.RemoveDeadCode(&w.f)
 	}
 	w.lowerer.AddPolls(&w.f)
+	w.optimizer.Simplify(&w.f, (opt.Number|opt.Forward|opt.Hoist)&^w.options.Without)
+	w.optimizer.RemoveDeadCode(&w.f)
 }
 
 func verifyIR(w *worker) error { return verify.Func(&w.f) }

@@ -3,6 +3,7 @@ package lower
 import (
 	"math"
 
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/layout"
@@ -24,19 +25,15 @@ type extent struct {
 	// In the blocks that block dominates, the bytes up to end after it are in the memory.
 	block int32
 	end   uint64
-	// check is the sum that its latest check compares, which is open to change during run.
+	// check holds the end that its latest check compares, which may grow during run.
 	check ir.Value
 	run   uint32
-	// masked stands for it during span.
-	masked ir.Value
-	span   uint32
 }
 
 type bounds struct {
 	extents []extent // by value
-	// A run ends at any effect but a trap for bounds, and a span at any call. Neither
-	// outlasts its block.
-	run, span uint32
+	// A run ends with its block, or at any effect but a trap for bounds.
+	run uint32
 }
 
 // CheckBounds guards the accesses that lowering has left bare. f must hold no aliases.
@@ -47,9 +44,10 @@ func (l *Lowerer) CheckBounds(m *Module, f *ir.Func) {
 	l.Func, l.module = f, m
 	l.graph.Sort(f)
 	l.graph.FindDominators()
+	l.graph.FindLoops()
 	l.extents = container.Zeroed(l.extents, len(f.Insts))
 	for _, b := range f.Blocks {
-		l.Block, l.run, l.span = b, l.run+1, l.span+1
+		l.Block, l.run = b, l.run+1
 		l.input, b.Insts = append(l.input[:0], b.Insts...), b.Insts[:0]
 		for _, v := range l.input {
 			inst := *f.Inst(v)
@@ -60,9 +58,6 @@ func (l *Lowerer) CheckBounds(m *Module, f *ir.Func) {
 			}
 			if l.keep(v); inst.IsKept() && inst.Op != ir.Load && inst.Op != ir.LoadS {
 				l.run++
-			}
-			if inst.Op.Has(ir.IsCall) {
-				l.span++
 			}
 		}
 	}
@@ -77,23 +72,36 @@ func (l *Lowerer) guard(access *ir.Inst) {
 	known := &l.extents[address]
 	if end > l.proven(address) {
 		if known.run == l.run {
-			bound := l.Const(ir.I64, end)
-			l.Inst(known.check).Args[1] = bound
+			wider := l.Const(ir.I64, end)
+			l.Inst(known.check).Args[1] = wider
 		} else {
-			known.check, known.run = l.BinaryConst(ir.Add, l.wide(address), end), l.run
-			l.TrapIf(l.Binary(ir.GtU, known.check, l.memoryLength(0)), trap.MemoryOutOfBounds)
+			known.check, known.run = l.check(l.wide(address), end), l.run
 		}
 		known.block, known.end = l.Block.ID, end
 	}
 	if end > layout.MemoryGuard {
-		access.Args[0], access.Imm = l.masked(l.BinaryConst(ir.Add, l.wide(address), access.Imm)), 0
-		return
+		address, access.Imm = l.BinaryConst(ir.Add, l.wide(address), access.Imm), 0
 	}
-	if known.span != l.span {
-		known.masked, known.span = l.masked(l.wide(address)), l.span
-	}
-	access.Args[0] = known.masked
+	access.Args[0] = l.Binary(ir.And, l.wide(address), l.fixed(ir.I64, layout.MemoryMask))
 }
+
+// check traps unless end bytes from address on are in the memory. It returns the
+// instruction that has end as its second operand.
+func (l *Lowerer) check(address ir.Value, end uint64) ir.Value {
+	loop := l.graph.LoopOf(l.Block.ID)
+	if end <= maxSharedEnd && l.Inst(address).Op != ir.Const && loop != cfg.NoLoop && l.graph.Loops[loop].Innermost {
+		last := l.BinaryConst(ir.Sub, l.memoryLength(0), end)
+		l.TrapIf(l.Binary(ir.GtS, address, last), trap.MemoryOutOfBounds)
+		return last
+	}
+	sum := l.BinaryConst(ir.Add, address, end)
+	l.TrapIf(l.Binary(ir.GtU, sum, l.memoryLength(0)), trap.MemoryOutOfBounds)
+	return sum
+}
+
+// maxSharedEnd bounds the ends that many addresses have, those of accesses without an
+// offset. In an inner loop, the last address at which each fits is computed beforehand.
+const maxSharedEnd = 16
 
 // proven returns how many bytes from an address on are known to be in the memory.
 func (l *Lowerer) proven(address ir.Value) uint64 {
@@ -110,9 +118,4 @@ func (l *Lowerer) foldProvenSum(access *ir.Inst) {
 			access.Args[0], access.Imm = sum.Args[0], access.Imm+c
 		}
 	}
-}
-
-// masked reads the mask anew each time, so that it takes no register.
-func (l *Lowerer) masked(address ir.Value) ir.Value {
-	return l.Binary(ir.And, address, l.Load(ir.I64, ir.SpaceVolatile, l.Context(), layout.MemoryMask))
 }

@@ -57,6 +57,7 @@ func makesCalls(f *ir.Func) bool {
 	return slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return slices.ContainsFunc(b.Insts, isCall) })
 }
 
+// poll reads the flag's address anew too, since a register is dearer than that load.
 func (l *Lowerer) poll() {
 	flag := l.Load(ir.I64, ir.SpaceVolatile, l.Load(ir.I64, ir.SpaceVolatile, l.Context(), layout.YieldFlag), 0)
 	l.Emit(ir.Inst{Op: ir.YieldIf, Args: [3]ir.Value{l.BinaryConst(ir.LtS, flag, 0)}})

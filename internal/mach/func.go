@@ -22,8 +22,8 @@ type Func struct {
 	Operands   []Operand
 	// ListPositions asks that the listing give each instruction's source.
 	ListPositions bool
-	// ChecksStack asks that prologues check for overflow.
-	ChecksStack bool
+	// Checked says that no access can fault, and asks that prologues check for overflow.
+	Checked bool
 
 	Allocation
 }

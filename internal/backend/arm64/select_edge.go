@@ -27,6 +27,9 @@ type extent struct {
 }
 
 func (s *selector) edgeOf(store ir.Value) edge {
+	if s.Checked {
+		return inside
+	}
 	if len(s.edges) == 0 {
 		s.findEdges()
 	}

@@ -10,7 +10,7 @@ import (
 // StackCheck reports whether a prologue must compare the stack pointer with
 // layout.StackLimit, and how many bytes it must take off first.
 func (e *Emitter) StackCheck() (bytes uint32, needed bool) {
-	if !e.ChecksStack {
+	if !e.Checked {
 		return 0, false
 	}
 	if size := e.framedDepth - e.bareDepth; size > layout.SmallFrame {

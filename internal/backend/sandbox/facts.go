@@ -59,6 +59,12 @@ func (c *checker) learn(cond ir.Value, outcome bool, at place) {
 	note := func(fact atMost) { c.known[fact] = append(c.known[fact], at) }
 	if bits, ok := c.IR.Scalar(cond); ok && (bits != 0) != outcome {
 		note(atMost{})
+	} else if inst := c.IR.Inst(cond); inst.Op == ir.GtS && inst.Shape == ir.I64 && !outcome {
+		// A 32-bit address is at most the length less a constant, which may be negative.
+		x, offset := c.peel(inst.Args[0])
+		if length, less := c.peel(inst.Args[1]); offset == 0 && -less < 1<<32 && length != ir.None && c.lengthOf(length) == 0 && c.IR.TypeOf(x) == ir.I32 {
+			c.reaches[x] = append(c.reaches[x], reach{at, -less})
+		}
 	} else if less, more, ok := c.ordering(cond, outcome); ok {
 		if fact := (atMost{c.sumOf(less), c.sumOf(more)}); fact != (atMost{}) {
 			note(fact)

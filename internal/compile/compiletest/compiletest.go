@@ -26,10 +26,11 @@ func Module(t *testing.T, source string) *validate.Module {
 }
 
 // Golden runs the golden files that hold a module and its assembly for a target.
+// A module that starts with the comment ";; checked" is compiled in checked mode.
 func Golden(t *testing.T, pattern string, target *codegen.Target) {
 	golden.Run(t, pattern, func(t *testing.T, source string) string {
 		var out strings.Builder
-		must(t, compile.Dump(t.Context(), &out, Module(t, source), compile.StageAsm, compile.Options{Target: target, Check: true}))
+		must(t, compile.Dump(t.Context(), &out, Module(t, source), compile.StageAsm, compile.Options{Target: target, Check: true, Checked: strings.HasPrefix(source, ";; checked")}))
 		return out.String()
 	})
 }
