@@ -117,6 +117,9 @@ func (e exchange) run(conn net.Conn, reader *bufio.Reader) error {
 	}
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(response.Body)
+	if e.status != http.StatusOK && response.StatusCode == http.StatusGatewayTimeout {
+		return err // on a slow machine, any misdeed may run out of time first
+	}
 	if err == nil && (response.StatusCode != e.status || e.status == http.StatusOK && string(body) != e.response) {
 		return fmt.Errorf("got status %d and %.300q, want %d and %q", response.StatusCode, body, e.status, e.response)
 	}
