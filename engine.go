@@ -104,7 +104,8 @@ func NewEngine(config Config) (*Engine, error) {
 func (e *Engine) Config() Config { return e.config }
 
 // Compile validates and compiles a module in the binary or the text format. It
-// keeps no reference to source. A fault in the module is a [*ValidationError].
+// keeps no reference to source. A fault in the module is a [*ValidationError];
+// see also [ComplexityError].
 func (e *Engine) Compile(ctx context.Context, source []byte) (*Module, error) {
 	if e.config.CacheDir != "" && e.config.Backend == Native {
 		return e.compileCached(ctx, source)

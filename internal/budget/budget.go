@@ -41,7 +41,7 @@ var costs = [...]struct {
 	Operands:       {32, "values passed by calls, branches and handlers"},
 	Merges:         {8, "values merged where branches meet"},
 	Joins:          {2, "branches between the assignments of locals"},
-	LiveReferences: {2, "references live across blocks and calls"},
+	LiveReferences: {2, "references live across blocks"},
 }
 
 // An Error reports a valid function that is too costly to compile.

@@ -123,6 +123,9 @@ type Allocation struct {
 	// references that live across it. It is empty if there are none at all.
 	StackMaps []Range
 	RefSlots  []Loc
+	// Pinned says that every stack map is all of RefSlots, live or not. The entry block
+	// makes those slots null before its first call, and they only ever hold references.
+	Pinned    bool
 	SlotBytes uint32
 	Saved     RegSet // the callee-saved registers that the function writes
 }

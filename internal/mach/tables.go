@@ -69,13 +69,19 @@ func (t *Tables) Write(p *object.Piece, finished *Buffer) {
 	for _, r := range t.relocs {
 		p.Relocs = append(p.Relocs, object.Reloc{At: finished.Offset(r.end), Symbol: r.symbol, Kind: r.kind})
 	}
+	var listed []Loc // the latest that were written; pinned slots are the same at every call
 	for _, site := range t.calls {
 		call := object.Call{PC: finished.Offset(site.Return), Popped: site.Popped, Refs: uint32(len(p.RefSlots)), NumRefs: uint32(len(site.Refs))}
 		if site.Handler != 0 {
 			call.Handler = finished.LabelOffset(site.Handler)
 		}
-		for _, slot := range site.Refs {
-			p.RefSlots = append(p.RefSlots, site.SlotBase+slot.Index())
+		if len(site.Refs) > 0 && len(site.Refs) == len(listed) && &site.Refs[0] == &listed[0] {
+			call.Refs -= call.NumRefs
+		} else if len(site.Refs) > 0 {
+			listed = site.Refs
+			for _, slot := range listed {
+				p.RefSlots = append(p.RefSlots, site.SlotBase+slot.Index())
+			}
 		}
 		p.Calls = append(p.Calls, call)
 	}

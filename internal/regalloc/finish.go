@@ -40,7 +40,7 @@ func (a *Allocator) finish() {
 	for i, r := range a.OnEdge {
 		a.OnEdge[i] = a.writeMoves(len(a.Moves), r)
 	}
-	a.RefSlots = a.RefSlots[:0]
+	a.RefSlots, a.Pinned = a.RefSlots[:0], a.null != ir.None
 	for _, v := range a.mapped {
 		a.RefSlots = append(a.RefSlots, a.final(a.slotOf(v)))
 	}
@@ -89,7 +89,9 @@ func (a *Allocator) finishBlock(b *ir.Block) {
 	}
 	for i := a.Code[b.ID].Start; i < a.Code[b.ID].End; i++ {
 		a.Before[i] = a.writeMoves(start, a.Before[i])
-		start = len(a.Moves)
+		if start = len(a.Moves); b.ID == 0 && i == a.Code[0].Start {
+			a.clearPinned()
+		}
 		operands := a.OperandsOf(&a.Insts[i])
 		for j := range operands {
 			if op := &operands[j]; op.Role != mach.Use {

@@ -3,7 +3,6 @@ package regalloc
 import (
 	"math"
 
-	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 )
@@ -11,8 +10,8 @@ import (
 // Liveness costs the number of blocks times the values live in each. Where that is
 // out of proportion to a function's size, the values that span many blocks are
 // banished: each is stored once, in a slot that it keeps throughout, and is in a
-// register only between its uses within a block. References cannot be, since stack
-// maps must be exact, so they are paid for from the function's budget.
+// register only between its uses within a block. References are banished only all
+// together: see pinned.go.
 
 // liveInBudget returns how many edges the values of a function with that many instructions
 // may live across in all, and over how many blocks each may live if it is more.
@@ -24,10 +23,11 @@ func (v *value) isTracked() bool { return !v.isConst && !v.banished }
 
 // findLiveIns gives each block the values that are live on entry to it. It walks
 // twice, to count and then to fill, so that the sets take no more room than they need.
-func (a *Allocator) findLiveIns() {
+// It reports false if references take too much.
+func (a *Allocator) findLiveIns() bool {
 	total, each := liveInBudget(len(a.Insts))
-	if !a.countLiveIns(total, math.MaxInt) {
-		a.countLiveIns(math.MaxInt, each)
+	if !a.countLiveIns(total, math.MaxInt) && !a.countLiveIns(math.MaxInt, each) {
+		return false
 	}
 	next := uint32(0)
 	for i := range a.blocks {
@@ -48,6 +48,7 @@ func (a *Allocator) findLiveIns() {
 		}
 		val.stamp, val.uses = 0, 0
 	}
+	return true
 }
 
 // countLiveIns puts the size of each block's set in the end of its range, and reports
@@ -59,7 +60,7 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 	}
 	for i := range a.values {
 		val, limit := &a.values[i], each
-		if val.uses == 0 {
+		if val.uses == 0 || val.banished {
 			continue
 		}
 		if val.isRef {
@@ -74,9 +75,9 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 			edges += len(a.IR.Blocks[e.block].Preds)
 		}
 		if limit > each {
-			a.IR.Meter.Spend(budget.LiveReferences, edges)
+			a.refRoom -= edges
 		}
-		if total -= edges; total < 0 {
+		if total -= edges; total < 0 || a.refRoom < 0 {
 			return false
 		}
 	}

@@ -66,10 +66,16 @@ func (a *Allocator) liveInto(b *ir.Block) []liveValue {
 	return a.liveIn[r.Start:r.End]
 }
 
-func (a *Allocator) findLiveness() {
+// findLiveness reports false if references take too much room, and must be pinned.
+func (a *Allocator) findLiveness() bool {
 	a.loops = container.Zeroed(a.loops, len(a.Graph.Loops))
 	a.findUses()
-	a.findLiveIns()
+	if a.mapped = a.mapped[:0]; a.null != ir.None {
+		a.pinReferences()
+	}
+	if !a.findLiveIns() {
+		return false
+	}
 	// Scores take one round to cross each back edge.
 	rounds := min(len(a.Graph.Loops)-1, 2)
 	if len(a.liveIn) > maxRescored {
@@ -82,14 +88,16 @@ func (a *Allocator) findLiveness() {
 		}
 	}
 	a.after = container.Sized(a.after, len(a.Operands))
-	a.links, a.mapped, a.StackMaps = append(a.links[:0], link{}), a.mapped[:0], a.StackMaps[:0]
+	a.links, a.StackMaps = append(a.links[:0], link{}), a.StackMaps[:0]
 	if a.hasRefs {
 		a.StackMaps = container.Zeroed(a.StackMaps, len(a.Insts))
 	}
 	for i := len(a.Order) - 1; i >= 0; i-- {
 		a.IR.Meter.Poll()
 		a.scoreBlock(a.Order[i])
-		a.scanBlock(a.Order[i])
+		if a.scanBlock(a.Order[i]); a.refRoom < 0 {
+			return false
+		}
 	}
 	for id := 1; id < len(a.loops); id++ {
 		inner, outer := &a.loops[id], &a.loops[a.Graph.Loops[id].Parent]
@@ -98,6 +106,7 @@ func (a *Allocator) findLiveness() {
 			outer.pressure[class] = max(outer.pressure[class], pressure)
 		}
 	}
+	return true
 }
 
 // findUses numbers the instructions, and lists for each value the other blocks

@@ -48,10 +48,22 @@ func TestRandomFunctions(t *testing.T) {
 func TestBanishedValues(t *testing.T) {
 	regalloc.BanishEagerly(t, 3)
 	var a regalloc.Allocator
+	planted := 0
 	for seed := range *functions / 4 {
-		if err := allocate(&a, generate(seed, 1+int(seed%40))); err != nil {
+		f := generate(seed, 1+int(seed%40))
+		if err := allocate(&a, f); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
+		// A number in a pinned slot would be taken for a reference.
+		if at := slices.IndexFunc(f.Moves, func(m mach.Move) bool { return f.Pinned && m.To == f.RefSlots[0] }); at >= 0 {
+			f.Moves[at].Type = ir.I64
+			if planted++; check.Allocation(f) == nil {
+				t.Fatalf("seed %d: the checker lets a number into a pinned slot", seed)
+			}
+		}
+	}
+	if planted == 0 {
+		t.Error("no function had its references pinned")
 	}
 }
 

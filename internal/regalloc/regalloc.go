@@ -19,6 +19,8 @@
 package regalloc
 
 import (
+	"math"
+
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
@@ -32,6 +34,7 @@ type Allocator struct {
 	blocks []block
 
 	liveness
+	pins
 	webs
 	registers
 	joins
@@ -98,21 +101,12 @@ type move struct {
 
 // Allocate fills in f's operands and its Allocation.
 func (a *Allocator) Allocate(f *mach.Func) {
-	a.Func = f
-	a.values = container.Sized(a.values, len(f.IR.Insts))
-	for v := range a.values {
-		inst := &f.IR.Insts[v]
-		a.values[v] = value{
-			reg: noReg, entryReg: noReg, wanted: noReg, web: web{home: noReg},
-			class: mach.ClassOf(inst.Type), isConst: inst.Op == ir.Const, isRef: inst.Type.IsTraced(),
-		}
+	a.Func, a.pinned, a.null = f, a.pinned[:0], ir.None
+	if a.reset(); !a.findLiveness() {
+		a.null = f.IR.Zero(ir.Ref)
+		a.reset()
+		a.findLiveness()
 	}
-	a.blocks = container.Zeroed(a.blocks, len(f.IR.Blocks))
-	a.Before = container.Sized(a.Before, len(f.Insts))
-	a.pending, a.snapshots, a.Saved = a.pending[:0], a.snapshots[:0], 0
-
-	a.orderBlocks()
-	a.findLiveness()
 	a.buildWebs()
 	for _, b := range a.Order {
 		f.IR.Meter.Poll()
@@ -120,6 +114,26 @@ func (a *Allocator) Allocate(f *mach.Func) {
 	}
 	a.resolveEdges()
 	a.finish()
+}
+
+func (a *Allocator) reset() {
+	f := a.Func
+	a.refRoom, _ = liveInBudget(len(f.Insts))
+	a.values = container.Sized(a.values, len(f.IR.Insts))
+	for v := range a.values {
+		inst := &f.IR.Insts[v]
+		a.values[v] = value{
+			reg: noReg, entryReg: noReg, wanted: noReg, web: web{home: noReg},
+			class: mach.ClassOf(inst.Type), isConst: inst.Op == ir.Const, isRef: inst.Type.IsTraced(),
+		}
+		if inst.Type == ir.HostRef { // its stack maps go to others, who expect exact ones
+			a.refRoom = math.MaxInt
+		}
+	}
+	a.blocks = container.Zeroed(a.blocks, len(f.IR.Blocks))
+	a.Before = container.Sized(a.Before, len(f.Insts))
+	a.pending, a.snapshots, a.Saved = a.pending[:0], a.snapshots[:0], 0
+	a.orderBlocks()
 }
 
 func (a *Allocator) orderBlocks() {

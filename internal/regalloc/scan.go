@@ -3,7 +3,6 @@ package regalloc
 import (
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
 )
@@ -115,8 +114,12 @@ func (a *Allocator) endSpan(v ir.Value, start uint32) {
 }
 
 func (a *Allocator) recordStackMap(call uint32) {
+	if a.null != ir.None || a.refRoom < 0 {
+		a.StackMaps[call] = mach.Range{End: uint32(len(a.pinned))}
+		return
+	}
 	a.liveRefs = slices.DeleteFunc(a.liveRefs, func(v ir.Value) bool { return a.values[v].urgency == 0 })
-	a.IR.Meter.Spend(budget.LiveReferences, len(a.liveRefs))
+	a.refRoom -= len(a.liveRefs)
 	start := len(a.mapped)
 	a.mapped = append(a.mapped, a.liveRefs...)
 	a.StackMaps[call] = mach.Range{Start: uint32(start), End: uint32(len(a.mapped))}

@@ -103,9 +103,12 @@ func allocated(do func()) uint64 {
 	return after.TotalAlloc - before.TotalAlloc
 }
 
+// growth is about ten: buffers that grow step by step allocate up to twice as much for each
+// element once they are large.
+const growth = 25
+
 func TestTenTimesTheModuleTakesAboutTenTimesTheMemory(t *testing.T) {
-	// Buffers that grow step by step allocate up to twice as much for each element in the end.
-	const growth, slack = 25, 1 << 20
+	const slack = 1 << 20
 	for _, s := range Shapes {
 		if s.Product {
 			continue
@@ -148,7 +151,8 @@ func TestProductsAreCompiledOrRefused(t *testing.T) {
 // fits holds the products that need no more than their sum.
 var fits = map[string]bool{
 	"locals x blocks": true, "unset locals x blocks": true, "operands x blocks": true, "operands x nested loops": true,
-	"operands x handlers": true, "values x calls": true, "fields x allocations": true, "signatures x table entries": true,
+	"operands x handlers": true, "values x calls": true, "references x calls": true, "references x allocations": true,
+	"fields x allocations": true, "signatures x table entries": true,
 }
 
 // Large functions take other ways through the compiler and the interpreter than small ones.
@@ -173,6 +177,35 @@ func TestLongLivedValuesArriveWhole(t *testing.T) {
 		if got, err := run(t.Context(), tamarack.Config{Backend: backend}, module); err != nil || got != string(memory) {
 			t.Errorf("%s: wrong memory, error %v", backend, err)
 		}
+	}
+}
+
+// Each box is garbage to a collector that misses it, and moves under one that finds it.
+func TestLongLivedReferencesSurviveCollections(t *testing.T) {
+	const n = 1500
+	module := encode(Shape{source: f + `{(local $x# (ref null $box))} {(local.set $x# (struct.new $box (i32.const @)))}
+		{(i32.store (i32.shl (i32.const #) (i32.const 2)) (struct.get $box 0 (local.get $x#)))})`}, n)
+	memory := make([]byte, 1<<16)
+	for i := range n {
+		littleEndian.PutUint32(memory[4*i:], uint32(i+1))
+	}
+	for _, backend := range tamarack.Backends() {
+		if got, err := run(t.Context(), tamarack.Config{Backend: backend, GCStress: true}, module); err != nil || got != string(memory) {
+			t.Errorf("%s: wrong memory, error %v", backend, err)
+		}
+	}
+}
+
+// On the way into the loop every phi equals every other, in every slot.
+func TestCheckerSharesWhatEqualPhisHave(t *testing.T) {
+	shape := Shape{source: f + locals + `(loop {(local.set $x# (i32.load offset=# (local.get $x#)))} (br_if 0 (local.get $p))))`}
+	var bytes [2]uint64
+	for i, n := range []int{300, 3000} {
+		m := must(validate.Validate(t.Context(), must(binary.Decode(encode(shape, n)))))
+		bytes[i] = allocated(func() { must(compile.Module(t.Context(), m, compile.Options{Check: true})) })
+	}
+	if bytes[1] > growth*bytes[0] {
+		t.Errorf("%d bytes, then %d", bytes[0], bytes[1])
 	}
 }
 

@@ -12,6 +12,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,7 +26,7 @@ func Allocation(f *mach.Func) error {
 	if err := c.checkRules(); err != nil {
 		return err
 	}
-	if err := c.findLiveness(); err != nil {
+	if err := cmp.Or(c.checkPinned(), c.findLiveness()); err != nil {
 		return err
 	}
 	c.entries = make([]entry, len(f.IR.Blocks))
@@ -161,20 +162,23 @@ func (c *checker) runCall(b *ir.Block, i uint32) error {
 		isLiveRef := func(v ir.Value) bool {
 			return c.IR.TypeOf(v).IsTraced() && (c.isConstant(v) || c.isLiveAfter(b, i, v))
 		}
-		if values := c.now.read(slot, ir.HostRef); !slices.ContainsFunc(values, isLiveRef) {
+		if values := c.now.read(slot, ir.HostRef); !c.Pinned && !slices.ContainsFunc(values, isLiveRef) {
 			return fmt.Errorf("the stack map lists %v, which holds no live reference but %s", slot, names(values))
 		}
 	}
 	c.now.destroy(^c.Convention.CalleeSaved)
-	c.now.forget(func(loc mach.Loc, v ir.Value) bool {
-		if loc.Kind() == mach.Outgoing {
-			return true
-		}
+	survivors := map[bool]memo[listID]{false: {}, true: {}}
+	for f := range c.now.facts {
 		// The collector leaves a reference stale unless it is listed, and may
 		// rewrite a listed slot whatever else that is taken to hold.
-		_, isListed := slices.BinarySearch(listed, loc)
-		return !c.isConstant(v) && isListed != c.IR.TypeOf(v).IsTraced()
-	})
+		_, isListed := slices.BinarySearch(listed, f.loc)
+		c.now.set(f.loc, survivors[isListed].derive(idOf(f.values), len(f.values), func() []ir.Value {
+			return without(f.values, func(v ir.Value) bool { return !c.isConstant(v) && isListed != c.IR.TypeOf(v).IsTraced() })
+		}))
+		if f.loc.Kind() == mach.Outgoing {
+			c.now.empty(f.loc)
+		}
+	}
 	if c.Insts[i].Flags&mach.Throws != 0 {
 		c.thrown = slices.DeleteFunc(c.now.appendFacts(c.thrown[:0]), func(f fact) bool { return f.loc.IsReg() })
 	}
@@ -190,12 +194,17 @@ func (c *checker) reach(e ir.Edge) {
 	}
 	c.markOnly(c.liveIn[e.Block.ID])
 	var facts []fact
+	arriving := memo[listID]{}
 	for f := range c.now.facts {
-		if c.isMarked(f.value) || c.isConstant(f.value) {
-			facts = append(facts, f)
-		}
-		for _, phi := range fed[f.value] {
-			facts = append(facts, fact{f.loc, phi})
+		values := arriving.derive(idOf(f.values), len(f.values)+len(fed[f.values[0]]), func() []ir.Value {
+			values := slices.Clip(without(f.values, func(v ir.Value) bool { return !c.isMarked(v) && !c.isConstant(v) }))
+			for _, v := range f.values {
+				values = append(values, fed[v]...)
+			}
+			return values
+		})
+		if len(values) > 0 {
+			facts = append(facts, fact{f.loc, values})
 		}
 	}
 	c.entries[e.Block.ID] = entry{facts: facts, reached: true, changed: true}
@@ -204,19 +213,21 @@ func (c *checker) reach(e ir.Edge) {
 // meet drops the facts of a block that the edge e does not bring.
 func (c *checker) meet(e ir.Edge) {
 	to := &c.entries[e.Block.ID]
-	before, marked := len(to.facts), mach.Loc(0)
-	to.facts = slices.DeleteFunc(to.facts, func(f fact) bool {
-		// Facts come location by location, and one may hold hundreds of equal phis.
-		if f.loc != marked {
-			marked = f.loc
-			c.markOnly(c.now.cell(f.loc).values)
-		}
-		if c.home[f.value] == e.Block {
-			f.value = c.IR.Args(f.value)[e.Index]
-		}
-		return !c.isMarked(f.value)
-	})
-	to.changed = to.changed || len(to.facts) != before
+	common := memo[[2]listID]{}
+	for i, f := range to.facts {
+		brought := c.now.cell(f.loc).values
+		to.facts[i].values = common.derive([2]listID{idOf(f.values), idOf(brought)}, len(f.values)+len(brought), func() []ir.Value {
+			c.markOnly(brought)
+			return without(f.values, func(v ir.Value) bool {
+				if c.home[v] == e.Block {
+					v = c.IR.Args(v)[e.Index]
+				}
+				return !c.isMarked(v)
+			})
+		})
+		to.changed = to.changed || len(to.facts[i].values) != len(f.values)
+	}
+	to.facts = slices.DeleteFunc(to.facts, func(f fact) bool { return len(f.values) == 0 })
 }
 
 func (c *checker) isConstant(v ir.Value) bool { return c.IR.Inst(v).Op == ir.Const }

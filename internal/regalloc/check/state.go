@@ -9,11 +9,60 @@ import (
 	"github.com/tamarack/tamarack/internal/mach"
 )
 
-// A fact says that a location holds a value. A location holds several when they
-// are equal, as a phi and its operand are.
+// A fact says that a location holds some values. It holds several when they are equal,
+// as a phi and its operand are. A list of values never changes, so that locations can
+// share one: a thousand phis that start as zero, in a thousand slots, cost one list.
 type fact struct {
-	loc   mach.Loc
-	value ir.Value
+	loc    mach.Loc
+	values []ir.Value
+}
+
+// without returns the values that are not lost, in the same list if none is.
+func without(values []ir.Value, lost func(ir.Value) bool) []ir.Value {
+	first := slices.IndexFunc(values, lost)
+	if first < 0 {
+		return values
+	}
+	kept := values[:first:first]
+	for _, v := range values[first+1:] {
+		if !lost(v) {
+			kept = append(kept, v)
+		}
+	}
+	return kept
+}
+
+// A listID is equal only for equal lists.
+type listID struct {
+	only   ir.Value
+	first  *ir.Value
+	length int
+}
+
+func idOf(values []ir.Value) listID {
+	switch len(values) {
+	case 0:
+		return listID{}
+	case 1:
+		return listID{only: values[0]}
+	}
+	return listID{first: &values[0], length: len(values)}
+}
+
+// A memo holds the long lists that have been derived from others.
+type memo[K comparable] map[K][]ir.Value
+
+// derive returns what compute does, and keeps that for the same key if the work is long.
+func (m memo[K]) derive(key K, work int, compute func() []ir.Value) []ir.Value {
+	if work <= 8 {
+		return compute()
+	}
+	values, known := m[key]
+	if !known {
+		values = compute()
+		m[key] = values
+	}
+	return values
 }
 
 // A state is the facts at one point in the code.
@@ -21,7 +70,6 @@ type state struct {
 	f       *ir.Func
 	cells   [mach.Constant][]cell // by kind, then by register or word
 	touched []mach.Loc            // every location whose cell may hold something
-	carried []ir.Value
 }
 
 // A cell holds the values that start in one register or word of the stack.
@@ -41,18 +89,15 @@ func (s *state) cell(loc mach.Loc) *cell {
 	return &(*cells)[i]
 }
 
-func (s *state) add(loc mach.Loc, v ir.Value) {
+func (s *state) set(loc mach.Loc, values []ir.Value) {
 	c := s.cell(loc)
-	if !c.touched {
+	if !c.touched && len(values) > 0 {
 		c.touched, s.touched = true, append(s.touched, loc)
 	}
-	c.values = append(c.values, v)
+	c.values = values
 }
 
-func (s *state) empty(loc mach.Loc) {
-	c := s.cell(loc)
-	c.values = c.values[:0]
-}
+func (s *state) empty(loc mach.Loc) { s.cell(loc).values = nil }
 
 func (s *state) holds(loc mach.Loc, v ir.Value) bool {
 	if loc.Kind() == mach.Constant {
@@ -61,15 +106,14 @@ func (s *state) holds(loc mach.Loc, v ir.Value) bool {
 	return slices.Contains(s.cell(loc).values, v)
 }
 
-// read returns the values in loc that a copy of type t carries whole. The slice
-// is good until the next read.
-func (s *state) read(loc mach.Loc, t ir.Type) []ir.Value {
+// read returns the values in loc that a copy of type t carries whole.
+func (s *state) read(loc mach.Loc, t ir.Type) (values []ir.Value) {
 	if loc.Kind() == mach.Constant {
-		s.carried = append(s.carried[:0], ir.Value(loc.Index()))
+		values = []ir.Value{ir.Value(loc.Index())}
 	} else {
-		s.carried = append(s.carried[:0], s.cell(loc).values...)
+		values = s.cell(loc).values
 	}
-	return slices.DeleteFunc(s.carried, func(v ir.Value) bool {
+	return without(values, func(v ir.Value) bool {
 		own := s.f.TypeOf(v)
 		return mach.ClassOf(own) != mach.ClassOf(t) || width(own) > width(t)
 	})
@@ -84,25 +128,22 @@ func width(t ir.Type) int {
 
 // write stores a t that equals values, and destroys all that it overlaps.
 func (s *state) write(loc mach.Loc, t ir.Type, values ...ir.Value) {
-	s.empty(loc)
 	if !loc.IsReg() {
 		if mach.SlotSize(t) > wordSize {
 			s.empty(loc + wordSize)
 		}
 		if loc.Index() >= wordSize {
 			below := s.cell(loc - wordSize)
-			below.values = slices.DeleteFunc(below.values, func(v ir.Value) bool {
+			below.values = without(below.values, func(v ir.Value) bool {
 				return mach.SlotSize(s.f.TypeOf(v)) > wordSize
 			})
 		}
 	}
-	for _, v := range values {
-		s.add(loc, v)
-	}
+	s.set(loc, values)
 }
 
 func (s *state) swap(a, b mach.Loc) {
-	inA, inB := slices.Clone(s.cell(a).values), slices.Clone(s.cell(b).values)
+	inA, inB := s.cell(a).values, s.cell(b).values
 	s.write(a, ir.Void, inB...)
 	s.write(b, ir.Void, inA...)
 }
@@ -113,19 +154,10 @@ func (s *state) destroy(regs mach.RegSet) {
 	}
 }
 
-func (s *state) forget(lost func(mach.Loc, ir.Value) bool) {
-	for _, loc := range s.touched {
-		c := s.cell(loc)
-		c.values = slices.DeleteFunc(c.values, func(v ir.Value) bool { return lost(loc, v) })
-	}
-}
-
 func (s *state) facts(yield func(fact) bool) {
 	for _, loc := range s.touched {
-		for _, v := range s.cell(loc).values {
-			if !yield(fact{loc, v}) {
-				return
-			}
+		if values := s.cell(loc).values; len(values) > 0 && !yield(fact{loc, values}) {
+			return
 		}
 	}
 }
@@ -136,11 +168,11 @@ func (s *state) appendFacts(facts []fact) []fact { return slices.AppendSeq(facts
 func (s *state) restore(facts []fact) {
 	for _, loc := range s.touched {
 		c := s.cell(loc)
-		c.values, c.touched = c.values[:0], false
+		c.values, c.touched = nil, false
 	}
 	s.touched = s.touched[:0]
 	for _, f := range facts {
-		s.add(f.loc, f.value)
+		s.set(f.loc, f.values)
 	}
 }
 
@@ -148,7 +180,7 @@ func (s *state) restore(facts []fact) {
 func (s *state) describe(loc mach.Loc, v ir.Value) string {
 	var places []mach.Loc
 	for f := range s.facts {
-		if f.value == v {
+		if slices.Contains(f.values, v) {
 			places = append(places, f.loc)
 		}
 	}
