@@ -136,7 +136,7 @@ func (c *checker) checkInst(inst *mach.Inst) error {
 		return nil
 	case !faults:
 		return errors.New("a fault in this access would not be a trap")
-	case inst.Disp < 0 && !(inst.Flags&mach.Wraps != 0 && c.wrapsInSegment):
+	case inst.Disp < 0 && (inst.Flags&mach.Wraps == 0 || !c.wrapsInSegment):
 		return errors.New("the offset is negative")
 	}
 	return c.checkAccess(a)

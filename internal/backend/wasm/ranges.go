@@ -67,6 +67,9 @@ func (r *rangeStore) union(s, other rangeSet) rangeSet {
 	first := len(s) - len(s.from(other[0].start-1))
 	limit := min(len(s)-len(s.from(other[len(other)-1].end))+1, len(s))
 	spanned := s[first:limit]
+	if half := len(other) / 2; half > 0 && len(spanned) > 64*len(other) { // a few segments, far apart
+		return r.union(r.union(s, other[half:]), other[:half])
+	}
 	r.merged = r.merged[:0]
 	for len(spanned)+len(other) > 0 {
 		if len(spanned) == 0 || len(other) > 0 && other[0].start < spanned[0].start {
