@@ -24,6 +24,7 @@ func TestChecked(t *testing.T) {
 	t.Run("guests stop", TestEveryGuestStops)
 	t.Run("nothing stalls", TestSpinningGuestsStallNothing)
 	t.Run("old contexts", TestOldContextStopsNoLaterCall)
+	t.Run("synctest", TestUnderSynctest)
 	t.Run("frames unwind", TestEveryFrameShapeUnwinds)
 	t.Run("full stack", TestNearlyFullStack)
 }

@@ -65,3 +65,6 @@ func setAction(signal unix.Signal, set, old *sigaction) error {
 	}
 	return nil
 }
+
+// Only the assembly reads it.
+var _ = arenaEnd

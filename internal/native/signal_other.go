@@ -5,7 +5,6 @@ package native
 import (
 	"errors"
 	"sync/atomic"
-	"time"
 )
 
 // Our handler is not ported here, so all code is checked.
@@ -38,5 +37,3 @@ func currentThread() *thread { return &thread{err: errors.ErrUnsupported} }
 func (*thread) signal() {}
 
 func handleSignals() error { return errors.ErrUnsupported }
-
-func pause(d time.Duration) { time.Sleep(d) }
