@@ -41,7 +41,7 @@ L1:
 
 indirect:
 	sub rsp, 8
-	mov rax, qword ptr [r15 + 72]
+	mov rax, qword ptr [r15 + 88]
 	cmp rdi, qword ptr [rax + 8]
 	jae L1
 	sbb rcx, rcx
@@ -50,10 +50,10 @@ indirect:
 	mov eax, dword ptr [rax + 4*rcx]
 	test eax, eax
 	je L2
-	mov rcx, qword ptr [r15 + 32]
+	mov rcx, qword ptr [r15 + 48]
 	lea rdx, [rcx + rax]
 	mov eax, dword ptr [rcx + rax + 24]
-	cmp eax, dword ptr [r15 + 80]
+	cmp eax, dword ptr [r15 + 96]
 	jne L3
 	mov rax, rdx
 	cmp r15, qword ptr [rax + 8]
