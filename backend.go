@@ -106,7 +106,7 @@ func (m *Module) savedCode() ([]byte, error) {
 	return nil, nil
 }
 
-func (e *Engine) loadCode(m *validate.Module, saved []byte) (store.Code, error) {
+func (e *Engine) loadCode(m *validate.Module, saved []byte, fromCache bool) (store.Code, error) {
 	if e.config.Backend != Native {
 		return interp.Compile(m, e.semantics()), nil
 	}
@@ -114,7 +114,9 @@ func (e *Engine) loadCode(m *validate.Module, saved []byte) (store.Code, error) 
 	if err := compiled.UnmarshalBinary(saved); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	return native.Load(&compiled, e.nativeModule(m))
+	from := e.nativeModule(m)
+	from.InFile = fromCache
+	return native.Load(&compiled, from)
 }
 
 // Wait returns once all that [Config.Lazy] left to the background is done: every

@@ -62,7 +62,7 @@ func (e *Engine) loadEntry(folder cache.Cache, key cache.Key, target string, sou
 		if isText(source) {
 			encoded = bytes.Clone(file.Source)
 		}
-		m, err = e.load(encoded, file)
+		m, err = e.load(encoded, file, true)
 		return err
 	})
 	return m, err

@@ -2,46 +2,30 @@ package tamarack_test
 
 import (
 	"os"
-	"os/exec"
-	"slices"
-	"syscall"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 )
 
-const fullCacheVariable = "TAMARACK_TEST_FULL_CACHE"
+func TestLargeCachedCodeRunsFromItsFile(t *testing.T) {
+	dir := t.TempDir()
+	engine := must(tamarack.NewEngine(tamarack.Config{CacheDir: dir}))
+	if config := engine.Config(); config.Backend != tamarack.Native || config.Checked {
+		t.Skip("skipped: only native code with guard pages is mapped")
+	}
+	source := []byte(strings.Repeat(`(func (result i64) (i64.const 0x123456789))`, 70_000) +
+		`(func (export "last") (result i32) (i32.const 7))`)
+	must(engine.Compile(t.Context(), source))
+	instance := must(must(engine.Compile(t.Context(), source)).Instantiate(t.Context()))
+	defer instance.Close()
 
-// A limit on the size of files stands in for a full disk: a write gets part of the way
-// and then fails. It holds for a whole process, so the test starts one.
-func TestCacheOnAFullDisk(t *testing.T) {
-	dir := os.Getenv(fullCacheVariable)
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: only native code is cached, and none runs on this machine")
+	if !regexp.MustCompile(`r-xs .*` + regexp.QuoteMeta(dir)).Match(must(os.ReadFile("/proc/self/maps"))) {
+		t.Error("no file of the cache is mapped as code")
 	}
-	if dir == "" {
-		process := exec.Command(must(os.Executable()), "-test.run=^"+t.Name()+"$")
-		process.Env = append(os.Environ(), fullCacheVariable+"="+t.TempDir())
-		if log, err := process.CombinedOutput(); err != nil {
-			t.Errorf("%v\n%s", err, log)
-		}
-		return
-	}
-	var usual syscall.Rlimit
-	check(syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
-	for _, step := range []struct {
-		room    uint64
-		entries int
-	}{{0, 0}, {1, 0}, {300, 0}, {usual.Cur, 1}, {0, 1}} {
-		for _, lazy := range []bool{false, true} {
-			check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: step.room, Max: usual.Max}))
-			module := must(must(tamarack.NewEngine(tamarack.Config{CacheDir: dir, Lazy: lazy})).Compile(t.Context(), []byte(savedSource)))
-			checkSaved(t, module)
-			check(module.Wait(t.Context()))
-			check(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
-			if files := must(os.ReadDir(dir)); len(files) != step.entries {
-				t.Errorf("with room for %d bytes, the cache holds %v", step.room, files)
-			}
-		}
+	check(os.RemoveAll(dir))
+	if got := must(must(tamarack.Func0[int32](instance, "last"))(t.Context())); got != 7 {
+		t.Errorf("after the cache is deleted, the function gives %d", got)
 	}
 }

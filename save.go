@@ -76,7 +76,7 @@ func (e *Engine) Load(data []byte) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.load(bytes.Clone(file.Source), file)
+	return e.load(bytes.Clone(file.Source), file, false)
 }
 
 func (m *Module) file(target string, source []byte) (precompiled.Pieces, error) {
@@ -89,7 +89,8 @@ func (m *Module) file(target string, source []byte) (precompiled.Pieces, error) 
 }
 
 // load makes a module that shares its bytes with encoded, its binary, but not with file.
-func (e *Engine) load(encoded []byte, file *precompiled.File) (*Module, error) {
+// If that is a mapped cache entry, though, its code may be run from the file.
+func (e *Engine) load(encoded []byte, file *precompiled.File, fromCache bool) (*Module, error) {
 	var valid *validate.Module
 	decoded, err := binary.Decode(encoded)
 	if err == nil {
@@ -99,7 +100,7 @@ func (e *Engine) load(encoded []byte, file *precompiled.File) (*Module, error) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	valid.Usage = file.Usage
-	code, err := e.loadCode(valid, file.Code)
+	code, err := e.loadCode(valid, file.Code, fromCache)
 	if err != nil {
 		return nil, err
 	}

@@ -80,8 +80,5 @@ func (a *appendOnly) seal() { _ = a.file.Close() } // it fails only if it is not
 
 func (a *appendOnly) free() {
 	a.seal()
-	// Pages that still map the file must never be handed out again.
-	if mapOver(a.pages, -1, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE) == nil {
-		uninstall(a.pages)
-	}
+	unshare(a.pages)
 }

@@ -20,6 +20,9 @@ type Code struct {
 
 // A Module is what loading needs to know of the module that code comes from.
 type Module struct {
+	// InFile says that its code may be part of a shared mapping of a file that nobody
+	// changes, from which it can be run without a copy.
+	InFile   bool
 	Imported uint32 // functions
 	Defined  int
 	Checked  bool // its code is
@@ -73,9 +76,17 @@ func loadSegment(m *object.Module, from Module) (*segment, error) {
 	return s, nil
 }
 
+// minShared is the size of code from which a mapping of its own beats a copy.
+const minShared = 1 << 20
+
 func (m Module) install(code []byte) (installed []byte, free func([]byte), err error) {
 	if m.Checked {
 		return installChecked(code)
+	}
+	if m.InFile && m.PerfName == nil && len(code) >= minShared {
+		if installed, free = share(code); installed != nil {
+			return installed, free, nil
+		}
 	}
 	installed, err = install(code)
 	return installed, uninstall, err

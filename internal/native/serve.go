@@ -85,6 +85,7 @@ func (m *Machine) yield() {
 	if m.stopWaiting == nil {
 		m.arm(ctx)
 	}
+	m.pollDeadline(ctx)
 	if err := m.store.Poll(ctx); err != nil {
 		m.stop(store.Failure(err, m.trace(m.yielding())))
 	}

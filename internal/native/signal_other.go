@@ -5,6 +5,7 @@ package native
 import (
 	"errors"
 	"sync/atomic"
+	"time"
 )
 
 // Our handler is not ported here, so all code is checked.
@@ -13,6 +14,8 @@ const hasHandler = false
 var threadKeyIndex uintptr
 
 func install([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func share([]byte) ([]byte, func([]byte)) { return nil, nil }
 
 func uninstall([]byte) {}
 
@@ -35,5 +38,7 @@ type thread struct {
 func currentThread() *thread { return &thread{err: errors.ErrUnsupported} }
 
 func (*thread) signal() {}
+
+func (*thread) signalAfter(time.Duration) {}
 
 func handleSignals() error { return errors.ErrUnsupported }

@@ -22,6 +22,8 @@ type thread struct {
 	id    int
 	timer timer
 	err   error // why it has no timer
+	// alarm goes off once, at a guest's deadline. It is made when first needed.
+	alarm *timer
 	// ticks counts the periods that have ended outside guest code.
 	ticks atomic.Uint32
 }
@@ -64,6 +66,9 @@ func forgetEndedThreads() {
 		if unix.Tgkill(processID, t.id, 0) != unix.ESRCH {
 			continue
 		}
+		if t.alarm != nil {
+			t.alarm.delete()
+		}
 		if delete(monitor.threads, key); t.err == nil {
 			t.timer.delete()
 		}
@@ -84,19 +89,38 @@ type sigevent struct {
 // A timer is the kernel's name for one.
 type timer int32
 
-// newTimer has the thread signalled at each period of a clock.
+// signalAfter has the thread signalled once. If that fails, its ticks remain.
+func (t *thread) signalAfter(delay time.Duration) {
+	if t.alarm == nil {
+		id, err := t.newTimer(unix.CLOCK_MONOTONIC, 0)
+		if err != nil {
+			return
+		}
+		t.alarm = &id
+	}
+	_ = t.alarm.set(delay, 0)
+}
+
+// newTimer has the thread signalled at each period of a clock, unless that is 0.
 func (t *thread) newTimer(clock uintptr, period time.Duration) (id timer, err error) {
 	const toThread = 4 // SIGEV_THREAD_ID
 	event := sigevent{value: &t.ticks, signal: int32(interruptSignal), notify: toThread, thread: int32(t.id)}
 	if _, _, errno := unix.RawSyscall(unix.SYS_TIMER_CREATE, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&id))); errno != 0 {
 		return 0, os.NewSyscallError("timer_create", errno)
 	}
-	setting := unix.ItimerSpec{Interval: unix.NsecToTimespec(int64(period)), Value: unix.NsecToTimespec(int64(period))}
-	if _, _, errno := unix.RawSyscall6(unix.SYS_TIMER_SETTIME, uintptr(id), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0); errno != 0 {
+	if err := id.set(period, period); err != nil {
 		id.delete()
-		return 0, os.NewSyscallError("timer_settime", errno)
+		return 0, err
 	}
 	return id, nil
+}
+
+func (id timer) set(first, period time.Duration) error {
+	setting := unix.ItimerSpec{Interval: unix.NsecToTimespec(int64(period)), Value: unix.NsecToTimespec(int64(first))}
+	if _, _, errno := unix.RawSyscall6(unix.SYS_TIMER_SETTIME, uintptr(id), 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0); errno != 0 {
+		return os.NewSyscallError("timer_settime", errno)
+	}
+	return nil
 }
 
 func (id timer) delete() { _, _, _ = unix.RawSyscall(unix.SYS_TIMER_DELETE, uintptr(id), 0, 0) } // it exists

@@ -53,6 +53,7 @@ func (m *Machine) checkIn() {
 	} else {
 		w.thread = currentThread()
 		w.control.thread.Store(w.thread.key)
+		w.setAlarm(m.context())
 	}
 	if !w.armed {
 		w.enlist()

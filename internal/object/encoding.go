@@ -7,14 +7,18 @@ import (
 	"github.com/tamarack/tamarack/internal/ir"
 )
 
-// A module is stored as the lengths of its six slices, then their elements, all
+// A module is stored as the lengths of its six slices, padded so that the code keeps the
+// encoding's alignment, then their elements, all
 // little-endian. Only the build that wrote it may read it.
+
+const headerPadding = 64 - 6*4
 
 // AppendBinary appends m's encoding to out.
 func (m *Module) AppendBinary(out []byte) (_ []byte, err error) {
 	for _, n := range [...]int{len(m.Code), len(m.Events), len(m.Funcs), len(m.Calls), len(m.RefSlots), len(m.Inlined)} {
 		out = binary.LittleEndian.AppendUint32(out, uint32(n))
 	}
+	out = append(out, make([]byte, headerPadding)...)
 	out = append(append(out, m.Code...), m.Events...)
 	m.eachWord(func(word *uint32) { out = binary.LittleEndian.AppendUint32(out, *word) })
 	return out, nil
@@ -24,7 +28,10 @@ var errTruncated = errors.New("compiled code has the wrong size")
 
 // UnmarshalBinary undoes AppendBinary. m shares its code and events with data.
 func (m *Module) UnmarshalBinary(data []byte) error {
-	var n struct{ Code, Events, Funcs, Calls, RefSlots, Inlined uint32 }
+	var n struct {
+		Code, Events, Funcs, Calls, RefSlots, Inlined uint32
+		_                                             [headerPadding]byte
+	}
 	header, err := binary.Decode(data, binary.LittleEndian, &n)
 	words := 5*uint64(n.Funcs) + 5*uint64(n.Calls) + uint64(n.RefSlots) + 3*uint64(n.Inlined)
 	if err != nil || uint64(len(data)-header) != uint64(n.Code)+uint64(n.Events)+4*words {

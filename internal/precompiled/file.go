@@ -2,7 +2,7 @@
 //
 // A file is the magic, a run of sections, and a CRC-32 of all before it. A
 // section is a 64-bit length and that many bytes, which are padded to start at a
-// multiple of 16. Numbers are little-endian. The first section names the build
+// multiple of 64. Numbers are little-endian. The first section names the build
 // that wrote the file. That much never changes, so any build can refuse
 // another's file clearly; the rest may change with each.
 //
@@ -38,7 +38,7 @@ var (
 
 const (
 	magic     = "\x00tamarack\r\n\x1a"
-	alignment = 16
+	alignment = 64
 )
 
 // Is reports whether data starts as a compiled file does.
