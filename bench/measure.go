@@ -41,6 +41,13 @@ func measure(ctx context.Context, e engine, p program, timeout time.Duration, sc
 		Size:    p.Size,
 		Threads: p.Threads,
 	}
+	if p.Folder {
+		job.Folder = filepath.Join(scratch, "folder")
+		if err := os.Mkdir(job.Folder, 0o700); err != nil {
+			return figures{}, err
+		}
+		defer os.RemoveAll(job.Folder)
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	stdout, err := runChild(ctx, e, job, p.Stdin)

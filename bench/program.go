@@ -20,6 +20,7 @@ type program struct {
 
 	Args         []string `json:"args"`
 	Stdin        string   `json:"stdin"`
+	Folder       bool     `json:"folder"` // whether it is granted an empty one
 	StdoutSHA256 string   `json:"stdout_sha256"`
 
 	Invoke  string `json:"invoke"`

@@ -19,6 +19,7 @@ type Job struct {
 	Wasm   string   // the module's file
 	Report string   // the file to write
 	Args   []string // of a WASI command, its name first
+	Folder string   // to grant the command as /, unless it is empty
 	// Invoke names a function from i32 to i64 to call with Size, in place of
 	// running a command. The sum of its results is printed.
 	Invoke string
@@ -38,7 +39,7 @@ type Report struct {
 type Engine interface {
 	Compile(wasm []byte) error
 	// Command instantiates the module with WASI and calls _start.
-	Command(args []string) error
+	Command(job Job) error
 }
 
 // An Invoker is an Engine that also runs the jobs that name a function.
@@ -83,7 +84,7 @@ func (job Job) measure(engine Engine) error {
 
 func (job Job) run(engine Engine) error {
 	if job.Invoke == "" {
-		return engine.Command(job.Args)
+		return engine.Command(job)
 	}
 	invoker, ok := engine.(Invoker)
 	if !ok {

@@ -15,11 +15,14 @@ import (
 )
 
 // Calls returns a module that imports host.next and exports next, each of which
-// adds one to an i32, and count, which counts to its argument through host.next.
+// adds one to an i32, and count, which counts to its argument through host.next. Its
+// export fault reads out of bounds.
 func Calls() []byte {
 	return assemble(`
 		(import "host" "next" (func $next (param i32) (result i32)))
 		(func (export "next") (param i32) (result i32) (i32.add (local.get 0) (i32.const 1)))
+		(memory 1)
+		(func (export "fault") (param i32) (result i32) (i32.load offset=65536 (local.get 0)))
 		(func (export "count") (param $n i32) (result i32) (local $i i32)
 			(loop $again (br_if $again (i32.lt_u (local.tee $i (call $next (local.get $i))) (local.get $n))))
 			(local.get $i))`)

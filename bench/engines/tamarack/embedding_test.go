@@ -59,3 +59,12 @@ func BenchmarkInstantiate(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkTrap(b *testing.B) {
+	fault := export(b, "fault")
+	for b.Loop() {
+		if _, err := fault(b.Context(), 0); err == nil {
+			b.Fatal("no trap")
+		}
+	}
+}

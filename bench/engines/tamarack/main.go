@@ -40,8 +40,12 @@ func (e *engine) Compile(source []byte) error {
 	return err
 }
 
-func (e *engine) Command(args []string) error {
-	return wasi.Run(e.ctx, e.module, wasi.Config{Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+func (e *engine) Command(job child.Job) error {
+	config := wasi.Config{Args: job.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	if job.Folder != "" {
+		config.Mounts = []wasi.Mount{{Dir: job.Folder, Path: "/"}}
+	}
+	return wasi.Run(e.ctx, e.module, config)
 }
 
 func (e *engine) Invoke(job child.Job) (int64, error) {

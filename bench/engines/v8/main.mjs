@@ -5,7 +5,7 @@ import { WASI } from "node:wasi";
 import { Worker, isMainThread, parentPort, workerData } from "node:worker_threads";
 
 function run(job, module, memory) {
-  const wasi = new WASI({ version: "preview1", args: job.Args ?? [] });
+  const wasi = new WASI({ version: "preview1", args: job.Args ?? [], preopens: job.Folder ? { "/": job.Folder } : {} });
   const instance = new WebAssembly.Instance(module, { ...wasi.getImportObject(), env: { memory } });
   if (!job.Invoke) {
     const status = wasi.start(instance);

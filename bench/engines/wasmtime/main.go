@@ -34,8 +34,9 @@ func (e *engine) Compile(wasm []byte) (err error) {
 	return err
 }
 
-func (e *engine) Command(args []string) error {
-	_, err := e.call(child.Job{Args: args, Invoke: "_start"})
+func (e *engine) Command(job child.Job) error {
+	job.Invoke = "_start"
+	_, err := e.call(job)
 	if failure, ok := errors.AsType[*wasmtime.Error](err); ok {
 		if status, exited := failure.ExitStatus(); exited && status == 0 {
 			return nil
@@ -55,6 +56,11 @@ func (e *engine) Invoke(job child.Job) (int64, error) {
 func (e *engine) call(job child.Job, params ...any) (any, error) {
 	wasi := wasmtime.NewWasiConfig()
 	wasi.SetArgv(job.Args)
+	if job.Folder != "" {
+		if err := wasi.PreopenDir(job.Folder, "/", wasmtime.DIR_READ|wasmtime.DIR_WRITE, wasmtime.FILE_READ|wasmtime.FILE_WRITE); err != nil {
+			return nil, err
+		}
+	}
 	wasi.InheritStdin()
 	wasi.InheritStdout()
 	wasi.InheritStderr()

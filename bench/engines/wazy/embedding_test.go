@@ -60,3 +60,12 @@ func BenchmarkInstantiate(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkTrap(b *testing.B) {
+	fault, stack := export(b, "fault"), []uint64{0}
+	for b.Loop() {
+		if fault.CallWithStack(context.Background(), stack) == nil {
+			b.Fatal("no trap")
+		}
+	}
+}

@@ -36,10 +36,13 @@ func (e *engine) Compile(wasm []byte) (err error) {
 	return err
 }
 
-func (e *engine) Command(args []string) error {
-	config := wazy.NewModuleConfig().WithArgs(args...).
+func (e *engine) Command(job child.Job) error {
+	config := wazy.NewModuleConfig().WithArgs(job.Args...).
 		WithStdin(os.Stdin).WithStdout(os.Stdout).WithStderr(os.Stderr).
 		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	if job.Folder != "" {
+		config = config.WithFSConfig(wazy.NewFSConfig().WithDirMount(job.Folder, "/"))
+	}
 	_, err := e.runtime.InstantiateModule(e.ctx, e.module, config)
 	return err
 }

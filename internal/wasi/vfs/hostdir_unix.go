@@ -84,8 +84,10 @@ func (d hostDir) List() (Lister, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file, nil
+	return hostLister{file}, nil
 }
+
+type hostLister struct{ *os.File }
 
 func (d hostDir) Sync() error {
 	file, err := d.reopen()

@@ -19,6 +19,12 @@ type Entry struct {
 	Type  abi.FileType
 }
 
+// A numberedLister is a Lister that knows inodes without examining each entry.
+type numberedLister interface {
+	// appendEntries appends some entries, or none at the end.
+	appendEntries(to []Entry, dir Dir) ([]Entry, error)
+}
+
 // A Listing numbers the entries of a directory, starting with "." and "..",
 // and holds only a window of them. Within the window numbers are stable, so a
 // guest that removes entries as it reads them misses none. The zero value is
@@ -68,6 +74,14 @@ func (l *Listing) advance(dir Dir) error {
 	if excess := len(l.window) - listWindow; excess > 0 {
 		l.window = slices.Delete(l.window, 0, excess)
 		l.first += uint64(excess)
+	}
+	if numbered, ok := l.lister.(numberedLister); ok {
+		before := len(l.window)
+		var err error
+		if l.window, err = numbered.appendEntries(l.window, dir); err == nil && len(l.window) == before {
+			l.closeLister()
+		}
+		return err
 	}
 	batch, err := l.lister.ReadDir(listBatch)
 	for _, found := range batch {
