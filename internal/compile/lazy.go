@@ -28,7 +28,9 @@ type Lazy struct {
 	// likely holds the callees of the functions asked for, which the background
 	// takes first, the latest on top.
 	likely []uint32
-	next   uint32 // what the background takes otherwise
+	// reachable queues the callees of what the background has compiled, which come next.
+	reachable []uint32
+	next      uint32 // what the background takes otherwise
 }
 
 type lazyState struct {
@@ -77,16 +79,22 @@ func (z *Lazy) Compile(function uint32) error {
 		return err
 	}
 	w.release()
+	z.noteCallees(&z.likely, i)
+	return nil
+}
 
+// noteCallees appends what the defined function i calls and nobody has started on, the
+// first callee last.
+func (z *Lazy) noteCallees(list *[]uint32, i uint32) {
 	z.Lock()
 	defer z.Unlock()
 	relocs := z.pieces[i].Relocs
 	for n := len(relocs) - 1; n >= 0; n-- {
-		if callee := relocs[n].Symbol; callee < object.FirstHelper {
-			z.likely = append(z.likely, callee-z.Imported[wasm.ExternFunc])
+		callee := relocs[n].Symbol - z.Imported[wasm.ExternFunc]
+		if relocs[n].Symbol < object.FirstHelper && !z.states[callee].started.Load() {
+			*list = append(*list, callee)
 		}
 	}
-	return nil
 }
 
 // compile cannot be cancelled, since others may be waiting for the same function.
@@ -126,6 +134,7 @@ func (z *Lazy) Finish(ctx context.Context) (*object.Module, error) {
 				if err := cmp.Or(ctx.Err(), z.compile(w, i)); err != nil {
 					return err
 				}
+				z.noteCallees(&z.reachable, i)
 			}
 			w.release()
 			return nil
@@ -151,6 +160,12 @@ func (z *Lazy) take() (uint32, bool) {
 	defer z.Unlock()
 	for len(z.likely) > 0 {
 		if i := container.Pop(&z.likely); !z.states[i].started.Swap(true) {
+			return i, true
+		}
+	}
+	for len(z.reachable) > 0 {
+		i := z.reachable[0]
+		if z.reachable = z.reachable[1:]; !z.states[i].started.Swap(true) {
 			return i, true
 		}
 	}

@@ -9,8 +9,9 @@ import (
 const (
 	// A tiny function is no longer than a call that passes locals.
 	callSize, argumentSize, maxTinySize = 4, 2, 12
-	// Engines take long over large functions, and allocate their registers badly.
-	maxInlinedSize = 16 << 10
+	// Engines take long over large functions, and allocate their registers badly. With
+	// 16 KiB as the limit, Ruby was 5% slower on Wasmtime and no smaller.
+	maxInlinedSize = 512
 	maxGrownSize   = 48 << 10
 	maxInlineDepth = 32
 )
