@@ -114,7 +114,7 @@ func (s *selector) vectorSequence(inst *ir.Inst) ir.Value {
 	case ir.Shl, ir.ShrS, ir.ShrU:
 		return s.shiftLanes(op, shape, x, y)
 	case ir.Shuffle:
-		return s.shuffle(x, y, s.picksOf(z))
+		return s.shuffle(x, y, picks(s.PicksOf(z)))
 	case ir.Swizzle:
 		return s.swizzle(x, y)
 	case ir.Splat:

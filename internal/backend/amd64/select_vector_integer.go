@@ -88,7 +88,7 @@ func (s *selector) extendHalf(to ir.Type, x ir.Value, high, signed bool) ir.Valu
 	}
 	// Compilers often reach the upper half through a shuffle.
 	if shuffle, ok := s.Owned(x, ir.Shuffle); ok && !high {
-		if p := s.picksOf(shuffle.Args[2]); [8]byte(p[:8]) == [8]byte(inPlace[8:]) {
+		if p := s.PicksOf(shuffle.Args[2]); [8]byte(p[:8]) == [8]byte(inPlace[8:]) {
 			x, high = shuffle.Args[0], true
 		}
 	}

@@ -12,20 +12,9 @@ var (
 	extractions = [...]x86.Op{1: x86.Vpextrb, 2: x86.Vpextrw, 4: x86.Vpextrd, 8: x86.Vpextrq}
 )
 
-// ownedLane returns the vector and the offset in it of the low size bytes of x,
-// if x is a lane that its user may read in place.
-func (s *selector) ownedLane(x ir.Value, size int) (vector ir.Value, offset int, ok bool) {
-	op := s.f.Insts[x].Op
-	extract, ok := s.Owned(x, op)
-	if !ok || op < ir.ExtractLane || op > ir.ExtractLaneU || extract.Shape.Lane().Size() < size {
-		return ir.None, 0, false
-	}
-	return extract.Args[0], int(extract.Imm) * extract.Shape.Lane().Size(), true
-}
-
 func (s *selector) splat(lane ir.Type, x ir.Value) ir.Value {
 	size := lane.Size()
-	if vector, offset, ok := s.ownedLane(x, size); ok {
+	if vector, offset, ok := s.OwnedLane(x, size); ok {
 		return s.permute(vector, everywhere(offset, size))
 	}
 	if !lane.IsFloat() && !s.CanFold(x, size) {
@@ -57,7 +46,7 @@ func (s *selector) extractLane(inst *ir.Inst) ir.Value {
 
 // storeLane selects a store of size bytes of x straight from a vector, if x is a lane.
 func (s *selector) storeLane(store *ir.Inst, x ir.Value, size int) bool {
-	vector, offset, ok := s.ownedLane(x, size)
+	vector, offset, ok := s.OwnedLane(x, size)
 	if !ok {
 		return false
 	}
@@ -71,7 +60,7 @@ func (s *selector) storeLane(store *ir.Inst, x ir.Value, size int) bool {
 
 func (s *selector) replaceLane(lane ir.Type, x, y ir.Value, index uint64) ir.Value {
 	size := lane.Size()
-	if vector, offset, ok := s.ownedLane(y, size); ok && size >= 4 {
+	if vector, offset, ok := s.OwnedLane(y, size); ok && size >= 4 {
 		p := inPlace
 		for i := range size {
 			p[int(index)*size+i] = byte(second + offset + i)

@@ -102,7 +102,7 @@ func (s *selector) asBlend(control ir.Value) (p picks, ok bool) {
 	if s.f.Insts[control].Op != ir.Const {
 		return p, false
 	}
-	for i, bits := range s.picksOf(control) {
+	for i, bits := range s.PicksOf(control) {
 		if bits != 0 && bits != 0xff {
 			return p, false
 		}

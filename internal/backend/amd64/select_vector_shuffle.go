@@ -1,15 +1,22 @@
 package amd64
 
 import (
-	"encoding/binary"
 	"math/bits"
 
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/ir"
 )
 
 // picks says which byte of two operands goes to each byte of a result.
-type picks [16]byte
+type picks codegen.Picks
+
+func (s *selector) picksConst(p picks) ir.Value { return s.PicksConst(codegen.Picks(p)) }
+
+func (p picks) lanes(size int) (picks, bool) {
+	lanes, ok := codegen.Picks(p).Lanes(size)
+	return picks(lanes), ok
+}
 
 const (
 	second  = 16   // the first pick that names a byte of the second operand
@@ -25,17 +32,6 @@ var upperHalf = dwords{2, 3, 2, 3}
 
 func (d dwords) imm() int64 { return int64(d[0]&3 | d[1]&3<<2 | d[2]&3<<4 | d[3]&3<<6) }
 
-func (s *selector) picksOf(constant ir.Value) (p picks) {
-	for i, half := range s.f.ConstBits(constant) {
-		binary.LittleEndian.PutUint64(p[8*i:], half)
-	}
-	return p
-}
-
-func (s *selector) picksConst(p picks) ir.Value {
-	return s.f.VectorConst([2]uint64{binary.LittleEndian.Uint64(p[:]), binary.LittleEndian.Uint64(p[8:])})
-}
-
 // pattern returns the picks that a formula gives.
 func pattern(pick func(i int) int) (p picks) {
 	for i := range p {
@@ -46,16 +42,6 @@ func pattern(pick func(i int) int) (p picks) {
 
 // everywhere returns the picks that repeat the size bytes at offset.
 func everywhere(offset, size int) picks { return pattern(func(i int) int { return offset + i%size }) }
-
-// lanes returns p for lanes of the given size, if it moves only whole ones.
-func (p picks) lanes(size int) (lanes picks, ok bool) {
-	for i, pick := range p {
-		if lanes[i/size] = p[i-i%size] / byte(size); int(pick) != int(lanes[i/size])*size+i%size {
-			return lanes, false
-		}
-	}
-	return lanes, true
-}
 
 // swapped returns p for exchanged operands.
 func (p picks) swapped() picks { return pattern(func(i int) int { return int(p[i] ^ second) }) }
@@ -111,7 +97,7 @@ func window(start byte) picks { return pattern(func(i int) int { return int(star
 
 func (s *selector) swizzle(x, y ir.Value) ir.Value {
 	if s.f.Insts[y].Op == ir.Const {
-		p := s.picksOf(y)
+		p := picks(s.PicksOf(y))
 		if p == p.merged() {
 			return s.permute(x, p)
 		}
