@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -36,7 +37,7 @@ func NewSharedMemory(t wasm.MemoryType) (*Memory, error) {
 }
 
 func newMemory(t wasm.MemoryType, allocate func(wasm.MemoryType) (*store.Memory, error), holds bool) (*Memory, error) {
-	if err := checkDeclared(&wasm.Module{Memories: []wasm.MemoryType{t}}); err != nil {
+	if err := validate.MemoryType(t); err != nil {
 		return nil, err
 	}
 	inner, err := allocate(t)

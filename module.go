@@ -7,9 +7,9 @@ import (
 
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/symbols"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Module is a compiled module. It is safe for concurrent use. Its code is

@@ -17,7 +17,7 @@ func (s *Store) NewTable(ctx context.Context, elem ValType, limits wasm.Limits, 
 	if !elem.inner.IsRef() {
 		return nil, fmt.Errorf("a table holds references, not %v", elem)
 	}
-	if err := checkDeclared(&wasm.Module{Tables: []wasm.Table{{Type: wasm.TableType{Limits: limits, Elem: wasm.FuncRef}}}}); err != nil {
+	if err := validate.TableLimits(limits); err != nil {
 		return nil, err
 	}
 	return enter(ctx, s.inner, func() (*Table, error) {
@@ -31,15 +31,6 @@ func (s *Store) NewTable(ctx context.Context, elem ValType, limits wasm.Limits, 
 		}
 		return &Table{table}, nil
 	})
-}
-
-// checkDeclared holds what a host declares to the rules for a module's declarations.
-func checkDeclared(m *wasm.Module) error {
-	_, err := validate.Declarations(m)
-	if fault, ok := err.(*validate.Error); ok {
-		return fmt.Errorf("invalid type: %s", fault.Message)
-	}
-	return err
 }
 
 // Type implements [Extern].

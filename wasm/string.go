@@ -3,7 +3,6 @@ package wasm
 import (
 	"fmt"
 	"strconv"
-	"strings"
 )
 
 // heapNames holds, by its negated number, each abstract heap type's name and
@@ -63,33 +62,6 @@ func (t ValType) String() string {
 	}
 }
 
-// String returns t as the text format spells it: (func (param i32) (result i64)).
-func (t FuncType) String() string {
-	return "(func" + clause("param", t.Params) + clause("result", t.Results) + ")"
-}
-
-func clause(keyword string, types []ValType) string {
-	if len(types) == 0 {
-		return ""
-	}
-	words := []string{keyword}
-	for _, t := range types {
-		words = append(words, t.String())
-	}
-	return " (" + strings.Join(words, " ") + ")"
-}
-
-// String returns t as the text format spells it: i8 or (mut i8).
-func (t FieldType) String() string {
-	if t.Mutable {
-		return "(mut " + t.Type.String() + ")"
-	}
-	return t.Type.String()
-}
-
-// String returns t as the text format spells it: i32 or (mut i32).
-func (t GlobalType) String() string { return FieldType(t).String() }
-
 // String returns l as the text format spells it: 1, 1 2 or i64 1 2.
 func (l Limits) String() string {
 	s := strconv.FormatUint(l.Min, 10)
@@ -113,9 +85,6 @@ func (t MemoryType) String() string {
 	}
 	return s
 }
-
-// String returns t as the text format spells it: 1 2 funcref.
-func (t TableType) String() string { return t.Limits.String() + " " + t.Elem.String() }
 
 // String returns k's keyword in the text format.
 func (k TypeKind) String() string { return keyword(k, "func", "struct", "array") }

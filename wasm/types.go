@@ -1,5 +1,5 @@
-// Package wasm models WebAssembly 3.0 modules: their types, their sections and
-// one table that describes every instruction.
+// Package wasm has the parts of WebAssembly's types that package tamarack takes
+// and returns: abstract heap types, kinds, limits and memory types.
 package wasm
 
 // A ValType is the type of a value, or of a packed field. Its low byte is the
@@ -79,17 +79,6 @@ func (t ValType) Unpacked() ValType {
 	return t
 }
 
-// A FuncType is the signature of a function, a tag or a block.
-type FuncType struct {
-	Params, Results []ValType
-}
-
-// A FieldType describes a struct's field or an array's elements.
-type FieldType struct {
-	Type    ValType
-	Mutable bool
-}
-
 // A TypeKind tells the three forms of defined type apart.
 type TypeKind uint8
 
@@ -100,14 +89,17 @@ const (
 	ArrayKind
 )
 
-// A DefType is one entry of a module's type index space.
-type DefType struct {
-	Kind   TypeKind
-	Final  bool
-	Supers []uint32    // a valid type has at most one
-	Func   FuncType    // for FuncKind
-	Fields []FieldType // for StructKind; an array has exactly one
-}
+// An ExternKind names an index space whose entries are imported and exported.
+type ExternKind uint8
+
+// The kinds of extern, numbered as in the binary format.
+const (
+	ExternFunc ExternKind = iota
+	ExternTable
+	ExternMemory
+	ExternGlobal
+	ExternTag
+)
 
 // Limits bound the size of a memory, in pages, or of a table, in elements.
 type Limits struct {
@@ -139,16 +131,4 @@ func (t MemoryType) PageShift() uint32 {
 		return t.PageSizeLog2
 	}
 	return 16
-}
-
-// A TableType describes a table.
-type TableType struct {
-	Limits
-	Elem ValType
-}
-
-// A GlobalType describes a global.
-type GlobalType struct {
-	Type    ValType
-	Mutable bool
 }

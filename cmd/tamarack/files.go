@@ -12,10 +12,10 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/atomicfile"
 	"github.com/tamarack/tamarack/internal/mapfile"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/ir"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // standardStream is the name of standard input or output in place of a file's.

@@ -7,8 +7,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/target"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // The memory of a linked module holds, from address 0 up: nothing, the shadow stack

@@ -10,8 +10,8 @@ import (
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // The numbers below are those of Linking.md in WebAssembly/tool-conventions.

@@ -18,8 +18,8 @@ import (
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/opt"
 	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // Options are mostly for tests and for bisecting. The zero Options make the best code.

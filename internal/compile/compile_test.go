@@ -10,11 +10,11 @@ import (
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/opt"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/internal/wasmgen"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func must[T any](x T, err error) T {

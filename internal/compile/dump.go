@@ -10,9 +10,9 @@ import (
 
 	irtext "github.com/tamarack/tamarack/internal/ir/text"
 	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Stage is a form that functions take on their way through the pipeline.

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/tamarack/tamarack/internal/object"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // ErrTooLarge reports a module whose code would be beyond the reach of its calls.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/object"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // withVeneers returns pieces, but with each call that may not reach its callee going

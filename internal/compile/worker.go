@@ -15,8 +15,8 @@ import (
 	"github.com/tamarack/tamarack/internal/opt"
 	"github.com/tamarack/tamarack/internal/regalloc"
 	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A worker compiles one function after another. All its buffers are reused, so it

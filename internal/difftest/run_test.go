@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A run is one instance of a module, and a record of all that it has done.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/tamarack/tamarack/internal/symbols"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Module is a module with the names of its functions.

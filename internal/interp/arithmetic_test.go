@@ -11,8 +11,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/numeric"
 	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 var edges = map[wasm.ValType][][2]uint64{

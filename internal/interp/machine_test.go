@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 func TestEveryEndlessGuestStops(t *testing.T) {

@@ -1,6 +1,6 @@
 package ir
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 // A Type is the type of a value or, as an instruction's Shape, the way in which
 // the instruction looks at its operands or at memory.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A Form is an operation on a shape.

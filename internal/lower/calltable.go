@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // noFunction is a null entry of a fixed table.

@@ -2,8 +2,8 @@ package lower
 
 import (
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func (l *Lowerer) global(inst ir.Inst) ir.Value {

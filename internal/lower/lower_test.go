@@ -13,9 +13,9 @@ import (
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/opt"
 	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func prepare(t *testing.T, source string) *lower.Module {

@@ -3,8 +3,8 @@ package shrink
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A literal is a constant instruction, or with op 0 any other value.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A function is a body in its shortest encoding, and what it refers to.

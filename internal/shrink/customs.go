@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // stalePrefixes start the names of the custom sections that hold code offsets, or

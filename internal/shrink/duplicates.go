@@ -4,9 +4,9 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // mergeDuplicates lets one of several equal functions stand in for the others.

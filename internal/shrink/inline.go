@@ -2,7 +2,7 @@ package shrink
 
 import (
 	"github.com/tamarack/tamarack/internal/container"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // The limits of inlining. Sizes are bytes of code.

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A numbering gives the entries of an index space their new indices.

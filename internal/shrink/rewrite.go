@@ -12,7 +12,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/opt"
 	"github.com/tamarack/tamarack/internal/translate"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A rewriting is what the workers share while they rewrite functions.

@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // Options are for tests. The zero Options make the smallest module.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A trimming is how a function that is only ever called directly loses parameters

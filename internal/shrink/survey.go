@@ -6,7 +6,7 @@ import (
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
 	"github.com/tamarack/tamarack/internal/container"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // scan reads the bodies, and finds the module's roots and features.

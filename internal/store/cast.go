@@ -2,8 +2,8 @@ package store
 
 import (
 	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // IsSubtype reports whether the type id is super or below it. No type is below zero.

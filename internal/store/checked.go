@@ -6,7 +6,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Checks holds what checked code compares with and calls, as package layout describes it.

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // evaluate returns the slots of a valid constant expression, or zeros if it is empty.

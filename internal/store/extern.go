@@ -1,8 +1,8 @@
 package store
 
 import (
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // An Extern is a *Func, *HostFunc, *Table, *Memory, *Global or *Tag.

@@ -1,8 +1,8 @@
 package store
 
 import (
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Global is a global variable.

@@ -1,6 +1,6 @@
 package store
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 // Imports are what one module imports. They never change.
 type Imports struct {

@@ -7,8 +7,8 @@ import (
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // Instantiate makes an instance of m, which Start then initializes. Whatever a

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/sys"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 const (

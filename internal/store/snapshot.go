@@ -10,8 +10,8 @@ import (
 	"github.com/tamarack/tamarack/internal/heap"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Snapshot is the state of a store that has one instance. References and type IDs

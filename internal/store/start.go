@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Start applies the active segments and runs the start function. If it fails,

@@ -7,8 +7,8 @@ import (
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
 	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // MaxTableSize bounds one table, as in the JavaScript API.

@@ -2,8 +2,8 @@ package store
 
 import (
 	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Tag tells one kind of exception from all others.

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A template is what a module keeps of an instance as it was before its start

@@ -5,8 +5,8 @@ import (
 
 	"github.com/tamarack/tamarack/internal/heap"
 	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Type is a type that has a descriptor in its store.

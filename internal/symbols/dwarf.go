@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // debugInfo is a module's DWARF, of which a unit is read when an address first falls

@@ -11,8 +11,8 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Table describes one module. It is safe for concurrent use.

@@ -14,9 +14,9 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/symbols"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func must[T any](value T, err error) T {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/trap"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // UnusedMemory is how much of the start of a wasm memory holds nothing, here and

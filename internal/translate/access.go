@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // An access is how one wasm memory instruction is spelled in IR: a plain access,

@@ -2,7 +2,7 @@ package translate
 
 import (
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Each try has a block that tests an exception against its clauses in order. A

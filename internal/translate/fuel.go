@@ -5,7 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Fuel is defined on the instructions of the source, so no optimization changes

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // The limits of inlining. Sizes are bytes of wasm code.

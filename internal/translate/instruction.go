@@ -3,7 +3,7 @@ package translate
 import (
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/trap"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // instruction translates the instructions that have no operation of their own

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // findEntries marks the functions that Go or another instance may call.

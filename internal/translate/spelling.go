@@ -2,7 +2,7 @@ package translate
 
 import (
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Access returns how the memory instruction op is spelled in IR: as a plain

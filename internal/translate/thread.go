@@ -2,8 +2,8 @@ package translate
 
 import (
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // Producers that have no structured control flow, Go among them, wrap a

@@ -11,11 +11,11 @@ import (
 	irtext "github.com/tamarack/tamarack/internal/ir/text"
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/internal/wasmgen"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func load(t *testing.T, source string) *validate.Module {

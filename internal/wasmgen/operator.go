@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // An operator is an instruction of the table that takes and gives only numbers.

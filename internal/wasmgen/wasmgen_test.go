@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 	"github.com/tamarack/tamarack/internal/wasmgen"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 var everything = wasmgen.Config{Relaxed: true}

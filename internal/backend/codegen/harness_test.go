@@ -14,7 +14,7 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/trap"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // The tests of selection build expressions, run them on the host's own back end, and

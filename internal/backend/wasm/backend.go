@@ -10,8 +10,8 @@ import (
 
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Module is what the functions of one module share. Backends only read it.

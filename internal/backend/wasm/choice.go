@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // An arm that only pushes a constant or a local needs no if: its value can go

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A phi shares a local with each operand that is not live at the same time. The

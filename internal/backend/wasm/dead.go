@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // dropDeadStores removes the writes to locals that nothing reads any more, now

@@ -6,7 +6,7 @@ import (
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A loop that can be entered at the side gets a new header, which tests a local:

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 type encoder struct {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Every try_table lies within the code of one operation, so that the later stages

@@ -2,7 +2,7 @@ package wasm
 
 import (
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // expand selects several instructions for an operation that the module's features

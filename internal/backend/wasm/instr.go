@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // An instr is a wasm instruction in a compact form, equal for equal code.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // An instruction has two positions: it reads at the first and writes at the second.

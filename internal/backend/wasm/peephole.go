@@ -2,7 +2,7 @@ package wasm
 
 import (
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // append adds in to code, or rewrites the end of code to do as much. The stack

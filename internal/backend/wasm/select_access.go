@@ -6,7 +6,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/translate"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // An access is what a memory instruction does, in the terms of the IR.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // selectArithmetic covers comparisons, arithmetic, conversions and vector operations.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A block is written from its end to its start, while keeping the operand stack

@@ -6,7 +6,7 @@ import (
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Structure comes from the dominator tree, after Ramsey, "Beyond Relooper". A block

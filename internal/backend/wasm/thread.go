@@ -5,7 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // threadJumps lets a block that sets a flag to a constant skip the block that does

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // tidyFlow takes out empty blocks and needless choices, joins each block to a

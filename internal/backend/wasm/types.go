@@ -3,8 +3,8 @@ package wasm
 import (
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // The IR tells references apart only as far as machines do. Their wasm types are

@@ -10,10 +10,10 @@ import (
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/script"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func must[T any](value T, err error) T {

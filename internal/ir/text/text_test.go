@@ -11,7 +11,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ir/text"
 	"github.com/tamarack/tamarack/internal/ir/typing"
 	"github.com/tamarack/tamarack/internal/ir/verify"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden file")

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A Set has a bit for each ir.Type in it.

@@ -6,7 +6,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/typing"
 	"github.com/tamarack/tamarack/internal/trap"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 func (c *checker) types(b *ir.Block) *Error {

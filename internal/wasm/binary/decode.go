@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // IsModule reports whether data starts as the binary format does.

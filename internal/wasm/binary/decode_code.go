@@ -3,7 +3,7 @@ package binary
 import (
 	"math"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 func (d *decoder) code() {

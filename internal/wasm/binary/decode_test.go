@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 const (

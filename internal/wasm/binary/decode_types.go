@@ -1,6 +1,6 @@
 package binary
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 // abstractHeap returns the heap type whose one-byte encoding is code, if any.
 func abstractHeap(code byte) (wasm.HeapType, bool) {

@@ -3,7 +3,7 @@ package binary
 import (
 	"slices"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Encode returns m in the binary format. It copies expressions as they are,

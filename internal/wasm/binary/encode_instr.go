@@ -3,7 +3,7 @@ package binary
 import (
 	"encoding/binary"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // AppendInstr appends the shortest encoding of in.

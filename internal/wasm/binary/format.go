@@ -5,7 +5,7 @@
 // test suite uses for the fault.
 package binary
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 const (
 	magic          = "\x00asm"

@@ -1,6 +1,6 @@
 package binary
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 // BranchHintSection is the name of the custom section that holds branch hints.
 const BranchHintSection = "metadata.code.branch_hint"

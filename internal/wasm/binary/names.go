@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // NameSection is the name of the custom section that Names describes.

@@ -1,6 +1,6 @@
 package binary
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 // A Reader decodes the instructions of an expression, one at a time. It checks
 // each one's encoding but not how they nest. A copy reads on independently.

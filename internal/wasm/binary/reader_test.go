@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // randomInstr sets just the fields that op has, to numbers of every length.

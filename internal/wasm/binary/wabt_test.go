@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack/internal/testenv"
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Our own formats share the table, so only another tool can find a wrong opcode

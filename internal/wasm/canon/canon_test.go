@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 func structOf(types ...wasm.ValType) wasm.DefType {

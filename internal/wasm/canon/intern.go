@@ -7,7 +7,7 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A group is a recursion group. Its types point back to it, so it stays

@@ -6,7 +6,7 @@ package canon
 import (
 	"strings"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A Type is a function, struct or array type.

@@ -1,6 +1,6 @@
 package canon
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 // A ValType is a value or field type that belongs to no module. Equal types
 // compare equal. A reference to a defined type has Def set and heap type 0.

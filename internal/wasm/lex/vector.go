@@ -1,6 +1,6 @@
 package lex
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 // A Shape divides a number into lanes; a scalar has one.
 type Shape struct {

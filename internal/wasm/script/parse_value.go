@@ -1,8 +1,8 @@
 package script
 
 import (
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // valueForms holds what the keyword of a value says of it.

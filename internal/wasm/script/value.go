@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Form says what a Value stands for.

@@ -1,8 +1,8 @@
 package text
 
 import (
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // declareModule binds the identifiers of all fields and returns their offsets.

@@ -3,9 +3,9 @@ package text
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // Locate returns the place in src of the instruction that holds an offset of

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A placedCustom is a custom section in the gap that follows its After.

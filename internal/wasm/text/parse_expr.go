@@ -3,9 +3,9 @@ package text
 import (
 	"bytes"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // body is the state of the expression being parsed. Nesting lives in frames,

@@ -1,8 +1,8 @@
 package text
 
 import (
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // field parses a field that the first walk has declared, other than a type.

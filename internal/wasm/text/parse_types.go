@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func (p *parser) heapType() wasm.HeapType {

@@ -4,9 +4,9 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // Print writes m in the text format. The module need not be valid, but a

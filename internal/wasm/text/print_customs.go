@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // findHints prepares to print branch hints as annotations, which stay right

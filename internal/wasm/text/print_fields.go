@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // itemsPerLine bounds a line of locals or of function indices.

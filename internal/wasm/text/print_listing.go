@@ -3,7 +3,7 @@ package text
 import (
 	"strings"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // A Line is one line of a function's text.

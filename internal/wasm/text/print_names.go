@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // An identifier stands for a name. If it had to differ, @name gives the name.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -1,6 +1,6 @@
 package text
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 func (p *printer) heapType(h wasm.HeapType) {
 	if h.IsAbstract() {

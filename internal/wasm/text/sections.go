@@ -3,8 +3,8 @@ package text
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A section is one that a custom section can be placed next to.

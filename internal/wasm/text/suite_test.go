@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/script"
 	"github.com/tamarack/tamarack/internal/wasm/text"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 func TestSuite(t *testing.T) {

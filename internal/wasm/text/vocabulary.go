@@ -3,9 +3,9 @@ package text
 import (
 	"strings"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // The annotations that have a meaning. A branch hint has its section's name.

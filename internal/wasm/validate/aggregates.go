@@ -1,6 +1,6 @@
 package validate
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 func (c *checker) structInstr(in *wasm.Instr) {
 	fields := c.defType(in.X, wasm.StructKind).Fields

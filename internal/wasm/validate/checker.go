@@ -3,8 +3,8 @@ package validate
 import (
 	"context"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A checker types expressions in one pass, with a stack of operand types and a

@@ -1,8 +1,8 @@
 package validate
 
 import (
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A frame is an open block.

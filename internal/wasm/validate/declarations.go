@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A declarer checks the sections in order and builds the index spaces as it

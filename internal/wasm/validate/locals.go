@@ -3,7 +3,7 @@ package validate
 import (
 	"slices"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // locals holds the locals of one function. A few bytes can declare thousands, so

@@ -4,8 +4,8 @@ package validate
 
 import (
 	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Module is a valid module with its index spaces spelled out, imports first.

@@ -1,6 +1,6 @@
 package validate
 
-import "github.com/tamarack/tamarack/wasm"
+import "github.com/tamarack/tamarack/internal/wasm"
 
 func refTo(typeIndex uint32, nullable bool) wasm.ValType {
 	return wasm.Ref(wasm.HeapType(typeIndex), nullable)

@@ -3,7 +3,7 @@ package validate
 import (
 	"slices"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 func (c *checker) push(t wasm.ValType) { c.stack = append(c.stack, t) }

@@ -3,7 +3,7 @@ package validate
 import (
 	"math"
 
-	"github.com/tamarack/tamarack/wasm"
+	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // addressType returns the index type of a memory.

@@ -3,8 +3,8 @@ package validate
 import (
 	"math"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // An environment is a module with what its instructions are checked against.

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // everyFeature is a valid module that draws on each proposal.

@@ -85,18 +85,6 @@ type Locals struct {
 	Type  ValType
 }
 
-// An ExternKind names an index space whose entries are imported and exported.
-type ExternKind uint8
-
-// The kinds of extern, numbered as in the binary format.
-const (
-	ExternFunc ExternKind = iota
-	ExternTable
-	ExternMemory
-	ExternGlobal
-	ExternTag
-)
-
 // An Import is one import. Kind says which of the descriptions applies.
 type Import struct {
 	Module, Name string

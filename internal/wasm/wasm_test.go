@@ -46,18 +46,10 @@ func TestLookupOp(t *testing.T) {
 
 func TestStrings(t *testing.T) {
 	for want, value := range map[string]fmt.Stringer{
-		"v128":                                V128,
-		"funcref":                             FuncRef,
-		"nullexnref":                          Ref(HeapNoExn, true),
-		"(ref i31)":                           Ref(HeapI31, false),
-		"(ref null 4294967295)":               Ref(1<<32-1, true),
 		"(func)":                              FuncType{},
 		"(func (param i32 f64) (result i64))": FuncType{[]ValType{I32, F64}, []ValType{I64}},
 		"(mut externref)":                     GlobalType{ExternRef, true},
 		"1 anyref":                            TableType{Limits{Min: 1}, AnyRef},
-		"i64 1 2 shared (pagesize 1)":         MemoryType{Limits{1, 2, true, true}, true, true, 0},
-		"tag":                                 ExternTag,
-		"array":                               ArrayKind,
 		"Op(255)":                             Op(0xff),
 	} {
 		if got := value.String(); got != want {

@@ -605,15 +605,15 @@ var table = [NumOps]OpInfo{
 
 // The operand and result lists that rows share.
 var (
-	array      = []ValType{ValType(HeapArray)<<8 | refNull}
+	array      = []ValType{Ref(HeapArray, true)}
 	f32        = []ValType{F32}
 	f64        = []ValType{F64}
-	i31        = []ValType{ValType(HeapI31)<<8 | refNull}
+	i31        = []ValType{Ref(HeapI31, true)}
 	i32        = []ValType{I32}
 	i64        = []ValType{I64}
-	someI31    = []ValType{ValType(HeapI31)<<8 | refNonNull}
+	someI31    = []ValType{Ref(HeapI31, false)}
 	v128       = []ValType{V128}
-	eqPair     = []ValType{ValType(HeapEq)<<8 | refNull, ValType(HeapEq)<<8 | refNull}
+	eqPair     = []ValType{Ref(HeapEq, true), Ref(HeapEq, true)}
 	f32Pair    = []ValType{F32, F32}
 	f64Pair    = []ValType{F64, F64}
 	i32F32     = []ValType{I32, F32}
