@@ -1,28 +1,131 @@
 package difftest
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/shrink"
 	"github.com/tamarack/tamarack/internal/wasmgen"
 )
 
+var checkEvery = flag.Uint64("checkevery", 1, "let the compiler check itself, which is slow, on one in so many modules")
+
 var (
-	modules    = flag.Uint64("modules", 300, "how many random modules to run")
-	first      = flag.Uint64("first", 0, "the seed of the first module")
-	moduleFile = flag.String("module", "", "run only the module in this file")
-	noShrink   = flag.Bool("noshrink", false, "list all failing seeds, rather than shrink the first")
-	lastFile   = flag.String("last", "", "write each module to this file before it runs, in case the process dies")
+	interpreter = tamarack.Config{Backend: tamarack.Interpreter}
+	// The interpreter's relaxed instructions are those of amd64.
+	generator = wasmgen.Config{Relaxed: runtime.GOARCH == "amd64"}
 )
 
-// The interpreter's relaxed instructions are those of amd64.
-var config = wasmgen.Config{Relaxed: runtime.GOARCH == "amd64"}
+func needNative(t *testing.T) {
+	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
+		t.Skip("skipped: native code does not run on this machine")
+	}
+}
+
+// nativeSubjects returns guarded and checked code. Any four seeds in a row try all their settings.
+func nativeSubjects(seed uint64) []Subject {
+	check := seed/4%*checkEvery == 0
+	return []Subject{
+		On(tamarack.Config{CheckCompiler: check, GCStress: seed%2 == 0, Lazy: seed%4 == 1}),
+		On(tamarack.Config{CheckCompiler: check, GCStress: seed%4 == 1, Checked: true}),
+	}
+}
+
+// afterOpt returns the subject that is the interpreter on what opt makes of a module.
+func afterOpt(t *testing.T, options shrink.Options) Subject {
+	withoutFrames := func(err error) error {
+		message, _, _ := strings.Cut(err.Error(), "\n")
+		return errors.New(message)
+	}
+	return func(module []byte, want Record) error {
+		result, err := shrink.Module(t.Context(), module, options)
+		if err != nil {
+			return err
+		}
+		got, err := Execute(interpreter, result.Binary)
+		if err == nil {
+			err = got.WithErrors(withoutFrames).Differs(want.WithErrors(withoutFrames))
+		}
+		if err != nil {
+			return fmt.Errorf("after opt: %w", err)
+		}
+		return nil
+	}
+}
+
+func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
+	needNative(t)
+	Campaign{interpreter, generator, nativeSubjects}.Run(t, 1)
+}
+
+func TestShrunkModulesDoTheSame(t *testing.T) {
+	Campaign{interpreter, generator, func(seed uint64) []Subject {
+		return []Subject{afterOpt(t, shrink.Options{Check: seed%*checkEvery == 0, Always: seed%4 != 0})}
+	}}.Run(t, 4)
+}
+
+// Each file is a module on which some subject once differed.
+func TestPastFailures(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.wast")
+	if err != nil || len(paths) == 0 {
+		t.Fatal("no files: ", err)
+	}
+	subjects := []Subject{afterOpt(t, shrink.Options{Check: true, Always: true})}
+	for seed := range uint64(4) {
+		subjects = append(subjects, nativeSubjects(seed)...)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			source, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := errors.Join(Campaign{Oracle: interpreter}.Compare(string(source), subjects)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// The comparison is only worth something if modules run far, and if it notices
+// a small change.
+func TestModulesShowWhatTheyDo(t *testing.T) {
+	var calls, traps, changed, noticed int
+	for seed := range uint64(100) {
+		source := wasmgen.Generate(seed, generator).String()
+		original, err := Execute(interpreter, []byte(source))
+		if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		for _, e := range original {
+			if e.Kind == Call {
+				calls++
+			}
+			if isTrap(e.Err) {
+				traps++
+			}
+		}
+		if wrong := strings.ReplaceAll(source, "(i32.xor ", "(i32.or "); wrong != source {
+			if changed++; On(interpreter)([]byte(wrong), original) != nil {
+				noticed++
+			}
+		}
+	}
+	t.Logf("%d of %d calls trap; %d of %d changes are noticed", traps, calls, noticed, changed)
+	if traps == 0 || traps > calls/4 || noticed < changed/3 || noticed == changed {
+		t.Fail()
+	}
+}
+
+func isTrap(err error) bool { return errors.As(err, new(*tamarack.Trap)) }
 
 func newEngine(t *testing.T, config tamarack.Config) *tamarack.Engine {
 	engine, err := tamarack.NewEngine(config)
@@ -30,113 +133,4 @@ func newEngine(t *testing.T, config tamarack.Config) *tamarack.Engine {
 		t.Fatal(err)
 	}
 	return engine
-}
-
-// difference returns the first thing that source does differently on an engine
-// than on the oracle, or "". The error says that the oracle rejects it.
-func difference(oracle *tamarack.Engine, engines []*tamarack.Engine, source string) (string, error) {
-	if *lastFile != "" {
-		if err := os.WriteFile(*lastFile, []byte(source), 0o666); err != nil {
-			return "", err
-		}
-	}
-	want, err := execute(oracle, []byte(source))
-	if err != nil {
-		return "", err
-	}
-	for _, engine := range engines {
-		got, err := execute(engine, []byte(source))
-		if err != nil {
-			return fmt.Sprintf("with %+v: %v", engine.Config(), err), nil
-		}
-		if d := firstDifference(got.log, want.log); d != "" {
-			return fmt.Sprintf("with %+v: %s", engine.Config(), d), nil
-		}
-	}
-	return "", nil
-}
-
-func firstDifference(got, want []string) string {
-	got, want = append(got, "the end"), append(want, "the end")
-	for i := range min(len(got), len(want)) {
-		if got[i] != want[i] {
-			return fmt.Sprintf("after\n%s\ngot  %s\nwant %s", strings.Join(want[max(i-4, 0):i], "\n"), got[i], want[i])
-		}
-	}
-	return ""
-}
-
-func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: native code does not run on this machine")
-	}
-	oracle := newEngine(t, tamarack.Config{Backend: tamarack.Interpreter})
-	native := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true})
-	stressed := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true, GCStress: true})
-	lazy := newEngine(t, tamarack.Config{Backend: tamarack.Native, Lazy: true})
-	checked := newEngine(t, tamarack.Config{Backend: tamarack.Native, CheckCompiler: true, Checked: true})
-	if *moduleFile != "" {
-		source, err := os.ReadFile(*moduleFile)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if d, err := difference(oracle, []*tamarack.Engine{native, stressed, lazy, checked}, string(source)); d != "" || err != nil {
-			t.Fatal(d, err)
-		}
-		return
-	}
-	for seed := *first; seed < *first+*modules; seed++ {
-		m, engines := wasmgen.Generate(seed, config), []*tamarack.Engine{native, checked}
-		if m.Allocates {
-			engines = append(engines, stressed)
-		}
-		if seed%4 == 0 {
-			engines = append(engines, lazy)
-		}
-		d, err := difference(oracle, engines, m.String())
-		switch {
-		case err != nil:
-			t.Fatalf("seed %d: %v", seed, err)
-		case d != "" && *noShrink:
-			t.Errorf("seed %d: %s", seed, d)
-		case d != "":
-			t.Errorf("seed %d: %s", seed, d)
-			m.Shrink(func(source string) bool {
-				smaller, _ := difference(oracle, engines, source)
-				if smaller != "" {
-					d = smaller
-				}
-				return smaller != ""
-			})
-			t.Fatalf("shrunk to\n%s%s", m, d)
-		}
-	}
-}
-
-// The comparison is only worth something if modules run far, and if it notices
-// a small change.
-func TestModulesShowWhatTheyDo(t *testing.T) {
-	oracle := newEngine(t, tamarack.Config{Backend: tamarack.Interpreter})
-	var calls, traps, changed, noticed int
-	for seed := range uint64(100) {
-		source := wasmgen.Generate(seed, config).String()
-		original, err := execute(oracle, []byte(source))
-		if err != nil {
-			t.Fatalf("seed %d: %v", seed, err)
-		}
-		calls, traps = calls+original.calls, traps+original.traps
-		if wrong := strings.ReplaceAll(source, "(i32.xor ", "(i32.or "); wrong != source {
-			mutant, err := execute(oracle, []byte(wrong))
-			if err != nil {
-				t.Fatalf("seed %d: %v", seed, err)
-			}
-			if changed++; firstDifference(mutant.log, original.log) != "" {
-				noticed++
-			}
-		}
-	}
-	t.Logf("%d of %d calls trap; %d of %d changes are noticed", traps, calls, noticed, changed)
-	if traps == 0 || traps > calls/4 || noticed < changed/3 {
-		t.Fail()
-	}
 }

@@ -1,8 +1,3 @@
-// Package difftest holds the test that runs random modules on the interpreter and
-// as native code, and compares all that they do. For a longer run:
-//
-//	go test ./internal/difftest -modules 100000 -first 1000 -timeout 0
-//
-// A module on which the two differ is shrunk, and printed as text. With -module,
-// the test runs only the module in a file.
+// Package difftest runs random modules on the interpreter and on other subjects, and
+// compares all that they do. docs/testing.md says how to run it at length.
 package difftest

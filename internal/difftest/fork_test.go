@@ -8,8 +8,8 @@ import (
 	"github.com/tamarack/tamarack/internal/wasmgen"
 )
 
-// exercise calls each export of r's instance, and returns only what that has logged.
-func exercise(t *testing.T, r *run) []string {
+// exercise calls each export of r's instance, and returns only what that has done.
+func exercise(t *testing.T, r *run) Record {
 	*r = run{instance: r.instance, inputs: newRun().inputs}
 	module := r.instance.Module()
 	for _, export := range module.Exports() {
@@ -17,8 +17,8 @@ func exercise(t *testing.T, r *run) []string {
 			r.call(t.Context(), export.Name, f)
 		}
 	}
-	r.logState(t.Context(), module)
-	return r.log
+	r.noteState(t.Context(), module)
+	return r.record
 }
 
 // The first instance of a module is built. Later ones and forks must be like it.
@@ -27,15 +27,16 @@ func TestForksAgreeWithBuiltInstances(t *testing.T) {
 	for _, backend := range tamarack.Backends() {
 		engines = append(engines, newEngine(t, tamarack.Config{Backend: backend}), newEngine(t, tamarack.Config{Backend: backend, GCStress: true}))
 	}
-	count, forked := *modules/5, uint64(0)
-	for seed := *first; seed < *first+count; seed++ {
+	from, to := Seeds(5)
+	count, forked := to-from, uint64(0)
+	for seed := from; seed < to; seed++ {
 		ctx, r := t.Context(), newRun()
-		module, err := engines[seed%uint64(len(engines))].Compile(ctx, []byte(wasmgen.Generate(seed, config).String()))
+		module, err := engines[seed%uint64(len(engines))].Compile(ctx, []byte(wasmgen.Generate(seed, generator).String()))
 		if err != nil {
 			t.Fatal(err)
 		}
 		hosts := r.hosts(module)
-		use := func(instance *tamarack.Instance, err error) []string {
+		use := func(instance *tamarack.Instance, err error) Record {
 			if err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
@@ -45,13 +46,13 @@ func TestForksAgreeWithBuiltInstances(t *testing.T) {
 			r.instance = instance
 			return exercise(t, r)
 		}
-		instantiate := func() []string {
+		instantiate := func() Record {
 			r.inputs = newRun().inputs // for the start function
 			return use(module.Instantiate(ctx, hosts))
 		}
 		want := instantiate()
 		for range 3 {
-			if d := firstDifference(instantiate(), want); d != "" {
+			if d := instantiate().Differs(want); d != nil {
 				t.Fatalf("seed %d, a later instance: %s", seed, d)
 			}
 		}
@@ -61,7 +62,7 @@ func TestForksAgreeWithBuiltInstances(t *testing.T) {
 		}
 		forked, want = forked+1, exercise(t, r)
 		for range 2 {
-			if d := firstDifference(use(snapshot.Fork(ctx, hosts)), want); d != "" {
+			if d := use(snapshot.Fork(ctx, hosts)).Differs(want); d != nil {
 				t.Fatalf("seed %d, a fork: %s", seed, d)
 			}
 		}

@@ -1,7 +1,6 @@
 package difftest
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -14,30 +13,13 @@ import (
 	"github.com/tamarack/tamarack/internal/wasmgen"
 )
 
-// refuel logs the fuel that is left, and gives the next call either plenty or so
-// little that it may run out anywhere.
-func (r *run) refuel(ctx context.Context, store *tamarack.Store) {
-	left, err := store.Fuel(ctx)
-	if err == tamarack.ErrUnmetered {
-		return
-	}
-	next := store.Engine().Config().Fuel >> (r.calls * 7 % 20)
-	r.logf("fuel %d, error %v, then %v", left, err, store.SetFuel(ctx, next))
-}
-
 func TestFuelAndDeterminismAgreeEverywhere(t *testing.T) {
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: native code does not run on this machine")
-	}
+	needNative(t)
 	const fuel = 1 << 20
-	oracle := newEngine(t, tamarack.Config{Fuel: fuel, Deterministic: true, Backend: tamarack.Interpreter})
-	engines := []*tamarack.Engine{newEngine(t, tamarack.Config{Fuel: fuel, Deterministic: true, CheckCompiler: true})}
-	for seed := *first; seed < *first+*modules/2; seed++ {
-		m := wasmgen.Generate(seed, wasmgen.Config{Relaxed: true})
-		if d, err := difference(oracle, engines, m.String()); d != "" || err != nil {
-			t.Fatalf("seed %d: %s%v", seed, d, err)
-		}
-	}
+	oracle := tamarack.Config{Fuel: fuel, Deterministic: true, Backend: tamarack.Interpreter}
+	Campaign{oracle, wasmgen.Config{Relaxed: true}, func(seed uint64) []Subject {
+		return []Subject{On(tamarack.Config{Fuel: fuel, Deterministic: true, CheckCompiler: seed%*checkEvery == 0, Checked: seed%4 == 1})}
+	}}.Run(t, 2)
 }
 
 var (
@@ -73,7 +55,7 @@ func countingCopy(t *testing.T, source string) string {
 func TestFuelCountsInstructions(t *testing.T) {
 	metered, plain := newEngine(t, tamarack.Config{Fuel: tamarack.MaxFuel}), newEngine(t, tamarack.Config{})
 	compared := 0
-	for seed := *first; seed < *first+*modules/2; seed++ {
+	for seed, end := Seeds(2); seed < end; seed++ {
 		source := wasmgen.Generate(seed, wasmgen.Config{}).String()
 		if chargedBySize.MatchString(source) {
 			continue
@@ -115,12 +97,11 @@ func compareCounts(t *testing.T, name string, metered, plain *tamarack.Engine, s
 		if !ok {
 			continue
 		}
-		traps := original.traps
 		usedBefore, countedBefore := counts()
 		original.call(ctx, export.Name, f)
 		reference.call(ctx, export.Name, reference.instance.Export(export.Name).(*tamarack.Func))
 		used, counted := counts()
-		if used, counted = used-usedBefore, counted-countedBefore; original.traps == traps {
+		if used, counted = used-usedBefore, counted-countedBefore; !isTrap(original.record[len(original.record)-1].Err) {
 			compared++
 		} else if used <= counted {
 			continue

@@ -36,7 +36,7 @@ func (g *generator) tryStatement(depth int) *node {
 	tag, done, caught, other := g.IntN(len(g.tags)), g.newLabel(), g.newLabel(), g.newLabel()
 	body, payload := g.tryBody(depth), g.tags[tag]
 	handler := lines(g.consume(payload), g.statements(depth-1))
-	switch g.IntN(6) {
+	switch pickIf(g.config.Portable, 2, 0) + g.IntN(6) {
 	case 0:
 		return stmt("try%s catch $e%d%s end", body, tag, handler)
 	case 1:

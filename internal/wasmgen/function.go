@@ -46,12 +46,14 @@ func (g *generator) defineFunctions() {
 	}
 	count := 1 + g.IntN(4)
 	for i := range count {
-		f, budget := &function{name: fmt.Sprint("$f", i), signature: g.signature(g.types)}, pick(g, []int{40, 120, 300, 800})
-		if i < count-1 && g.oneIn(4) {
-			budget = smallBody
-		}
-		if g.oneIn(60) {
+		f, budget := &function{name: fmt.Sprint("$f", i), signature: g.signature(g.types)}, pick(g, []int{30, 50, 80, 120, 250})
+		switch {
+		case g.oneIn(400):
 			budget = 5000
+		case g.oneIn(20):
+			budget = 800
+		case i < count-1 && g.oneIn(4):
+			budget = smallBody
 		}
 		if i == count-1 {
 			f.signature = g.signature(g.numbers)
@@ -94,14 +96,14 @@ func (g *generator) define(f *function, isLeaf bool, budget int) {
 	}
 	g.budget += len(f.results)
 	code = append(code, g.values(f.results, 3))
-	export := ""
-	if !f.hasRefs() {
+	export, wrapped := "", slices.ContainsFunc(slices.Concat(f.params, f.results), g.staysInside)
+	if !wrapped {
 		export = fmt.Sprintf(` (export "%s")`, f.name[1:])
 	}
 	f.cost++
 	g.field("(func %s%s%s%s%s)", f.name, export, header.String(), clause("result", f.results), lines(slices.Concat(declarations, scratch(), code)...))
 	g.funcs = append(g.funcs, f)
-	if f.hasRefs() {
+	if wrapped {
 		g.body = body{self: new(function), isLeaf: true, budget: 40}
 		call := row(g.call("", f, maxDepth), g.consume(f.results))
 		g.field(`(func (export "%s")%s)`, f.name[1:], lines(append(scratch(), call)...))

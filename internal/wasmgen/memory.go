@@ -24,7 +24,7 @@ func (g *generator) declareMemories() {
 		limits := pick(g, []string{"1 1", "1 3"})
 		if m.shared = g.atomics && g.oneIn(2); m.shared {
 			limits += " shared"
-		} else if g.oneIn(8) {
+		} else if g.oneIn(8) && !g.config.Portable {
 			m.size = 8*window + g.IntN(64)
 			limits = fmt.Sprintf("%d %d (pagesize 1)", m.size, m.size+g.IntN(8))
 		}

@@ -21,14 +21,13 @@ type Config struct {
 	// Relaxed admits the relaxed vector instructions, on whose results engines
 	// need not agree.
 	Relaxed bool
+	// Portable suits an engine that is driven through a narrow interface: a module imports
+	// nothing, exports no vector, and has neither legacy exceptions nor small pages.
+	Portable bool
 }
 
 // A Module is a generated module.
-type Module struct {
-	root *node
-	// Allocates says that it makes structs, arrays or exceptions.
-	Allocates bool
-}
+type Module struct{ root *node }
 
 // String returns the module in the text format.
 func (m *Module) String() string {
@@ -84,7 +83,7 @@ func Generate(seed uint64, config Config) *Module {
 	g.declareTags()
 	g.defineFunctions()
 	g.defineDigest()
-	return &Module{piece("", "(module%s)\n", lines(g.fields...)), g.gc || g.exceptions}
+	return &Module{piece("", "(module%s)\n", lines(g.fields...))}
 }
 
 func pick[T any](g *generator, from []T) T { return from[g.IntN(len(from))] }
@@ -100,6 +99,9 @@ func (g *generator) oneIn(n int) bool { return g.IntN(n) == 0 }
 
 // risk reports whether to let an operation trap.
 func (g *generator) risk() bool { return g.oneIn(g.riskOdds) }
+
+// staysInside reports whether no export may have a t.
+func (g *generator) staysInside(t valType) bool { return t.isRef() || t == v128 && g.config.Portable }
 
 // field adds a module field. The shrinker may drop it, if nothing refers to it.
 func (g *generator) field(format string, args ...any) {
@@ -124,7 +126,7 @@ func (g *generator) chooseTypes() {
 }
 
 func (g *generator) declareImports() {
-	for i := range pick(g, []int{0, 0, 1, 2}) {
+	for i := range pickIf(g.config.Portable, 0, pick(g, []int{0, 0, 1, 2})) {
 		f := &function{name: fmt.Sprint("$host", i), signature: g.signature(g.numbers), cost: 1}
 		g.field(`(import "host" "%d" (func %s%v))`, i, f.name, f.signature)
 		g.funcs, g.leaves = append(g.funcs, f), append(g.leaves, f)
@@ -140,7 +142,7 @@ func (g *generator) declareGlobals() {
 		if !global.typ.isRef() {
 			initial = g.constant(global.typ)
 		}
-		if g.oneIn(2) && !global.typ.isRef() {
+		if g.oneIn(2) && !g.staysInside(global.typ) {
 			export = fmt.Sprintf(` (export "g%d")`, i)
 		}
 		if g.oneIn(5) {

@@ -1,9 +1,6 @@
 package wasmgen
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // A valType is a type as the text format spells it.
 type valType string
@@ -64,10 +61,6 @@ func clause(keyword string, types []valType) string {
 type signature struct{ params, results []valType }
 
 func (s signature) String() string { return clause("param", s.params) + clause("result", s.results) }
-
-func (s signature) hasRefs() bool {
-	return slices.ContainsFunc(s.params, valType.isRef) || slices.ContainsFunc(s.results, valType.isRef)
-}
 
 // A variable is a local or a global.
 type variable struct {

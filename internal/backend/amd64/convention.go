@@ -57,6 +57,3 @@ const (
 	vectorCountReg = x86.RAX
 	cCalleeReg     = x86.R11
 )
-
-// DWARF's numbers for the registers that frames are addressed from.
-const dwarfRBP, dwarfRSP = 6, 7

@@ -40,7 +40,7 @@ type encoding struct {
 func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 	op := x86.Op(inst.Op)
 	if op >= opBranch {
-		e.emitControl(i, inst)
+		e.emitControl(inst)
 		return
 	}
 	enc := encoding{Inst: x86.Inst{

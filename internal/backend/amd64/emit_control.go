@@ -10,17 +10,13 @@ import (
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
-func (e *emitter) emitControl(i uint32, inst *mach.Inst) {
+func (e *emitter) emitControl(inst *mach.Inst) {
 	switch x86.Op(inst.Op) {
-	case codegen.OpCall:
-		e.call(i, inst)
 	case codegen.OpTailCall:
 		e.tailCall(inst)
 	case codegen.OpReturn:
 		e.epilogue()
 		e.Return(e.Own.Popped)
-	case codegen.OpCaught:
-		e.reloadPinned()
 	case opBranch:
 		e.branch(x86.Cond(inst.Cond))
 	case opSwitch:
@@ -84,39 +80,17 @@ func request(a *x86.Assembler, op x86.Op, r object.Request) {
 	a.Emit(x86.Inst{Op: op, RM: x86.At(contextReg, layout.HostEntry)})
 }
 
-// call leaves a call into another instance to a stub.
-func (e *emitter) call(i uint32, inst *mach.Inst) {
-	if e.InC {
-		e.transfer(inst, x86.CallRelative, x86.Call)
-		e.MarkReturnInC(i, inst, dwarfRSP, dwarfRBP)
-		return
-	}
-	done := e.NewLabel()
-	if codegen.CallKind(inst.Scale) == codegen.ToRecord {
-		e.Emit(x86.Inst{Op: x86.Cmp, Size: 8, Reg: contextReg, RM: x86.At(calleeReg, layout.RecordContext)})
-		e.JumpIf(x86.NotEqual, e.CrossingStub(i, done))
-	}
-	e.callSite(i, inst)
-	if inst.Cond != 0 {
-		e.reloadPinned()
-	}
-	e.Bind(done)
+// Call implements codegen.Caller.
+func (e *emitter) Call(inst *mach.Inst) { e.transfer(inst, x86.CallRelative, x86.Call) }
+
+// JumpIfCrossing implements codegen.Caller.
+func (e *emitter) JumpIfCrossing(target mach.Label) {
+	e.Emit(x86.Inst{Op: x86.Cmp, Size: 8, Reg: contextReg, RM: x86.At(calleeReg, layout.RecordContext)})
+	e.JumpIf(x86.NotEqual, target)
 }
 
-// CallAcrossInstances implements codegen.Encoder.
-func (e *emitter) CallAcrossInstances(i uint32, inst *mach.Inst) {
-	e.saveContext()
-	e.switchInstance()
-	e.callSite(i, inst)
-	e.reloadPinned()
-}
-
-func (e *emitter) callSite(i uint32, inst *mach.Inst) {
-	e.MarkPosition(inst.Pos)
-	e.transfer(inst, x86.CallRelative, x86.Call)
-	e.MarkReturn(i, inst)
-	e.grow(inst.Disp)
-}
+// FrameRegisters implements codegen.Caller.
+func (*emitter) FrameRegisters() (sp, fp uint16) { return 7, 6 }
 
 func (e *emitter) tailCall(inst *mach.Inst) {
 	if area := uint32(inst.Disp); e.InC || area == 0 && e.Own.Area == 0 {
@@ -125,7 +99,7 @@ func (e *emitter) tailCall(inst *mach.Inst) {
 		e.replaceFrame(area)
 	}
 	if codegen.CallKind(inst.Scale) == codegen.ToRecord {
-		e.switchInstance()
+		e.SwitchInstance()
 	}
 	e.transfer(inst, x86.JmpRelative, x86.Jmp)
 }

@@ -44,8 +44,8 @@ func (e *emitter) stackAddress(loc mach.Loc) x86.RM {
 
 func (e *emitter) contextSlot() x86.RM { return onStack(e.ContextOffset()) }
 
-// grow moves the stack pointer down, or up if bytes is negative.
-func (e *emitter) grow(bytes int32) {
+// Grow implements codegen.Caller.
+func (e *emitter) Grow(bytes int32) {
 	if bytes != 0 {
 		e.Emit(x86.Inst{Op: x86.SubImm, Size: 8, RM: x86.Direct(x86.RSP), Imm: int64(bytes)})
 		e.SetDepth(e.Depth + uint32(bytes))
@@ -68,9 +68,9 @@ func (e *emitter) Prologue() {
 	for probed := uint32(object.ProbeInterval); probed <= e.localSize(); probed += object.ProbeInterval {
 		e.Emit(x86.Inst{Op: x86.Test, Size: 4, RM: onStack(-probed)})
 	}
-	e.grow(int32(e.localSize()))
+	e.Grow(int32(e.localSize()))
 	if e.KeepsContext {
-		e.saveContext()
+		e.SaveContext()
 	}
 }
 
@@ -82,7 +82,7 @@ func (e *emitter) epilogue() {
 		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: x86.RSP, RM: x86.At(x86.RBP, int32(word-e.savedSize()))})
 		e.SetDepth(e.savedSize())
 	} else {
-		e.grow(-int32(e.localSize()))
+		e.Grow(-int32(e.localSize()))
 	}
 	for left := e.Saved; left != 0; left &^= left.Last().Set() {
 		e.pop(left.Last())
@@ -122,15 +122,16 @@ func (e *emitter) replaceFrame(area uint32) {
 	e.SetDepth(0)
 }
 
-func (e *emitter) saveContext() {
+// SaveContext implements codegen.Caller.
+func (e *emitter) SaveContext() {
 	e.Emit(x86.Inst{Op: x86.MovTo, Size: 8, Reg: contextReg, RM: e.contextSlot()})
 }
 
-// reloadPinned takes the pinned registers back to the function's own instance.
-func (e *emitter) reloadPinned() { e.pin(e.contextSlot()) }
+// ReloadPinned implements codegen.Caller.
+func (e *emitter) ReloadPinned() { e.pin(e.contextSlot()) }
 
-// switchInstance gives them to the instance of the record in calleeReg.
-func (e *emitter) switchInstance() { e.pin(x86.At(calleeReg, layout.RecordContext)) }
+// SwitchInstance implements codegen.Caller.
+func (e *emitter) SwitchInstance() { e.pin(x86.At(calleeReg, layout.RecordContext)) }
 
 // pin loads the pinned registers for the context whose address is at from. Writing
 // the base of GS takes some 30 cycles, so that is done only if it must be.

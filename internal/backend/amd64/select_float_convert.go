@@ -4,6 +4,7 @@ import (
 	"math"
 
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
+	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/trap"
 )
@@ -109,6 +110,7 @@ func (s *selector) replaceIf(cond x86.Cond, t ir.Type, x, with ir.Value) ir.Valu
 }
 
 // truncate is right for the values of x, a float of type from, that fit the result.
+// An unsigned result is always an I64.
 func (s *selector) truncate(to, from ir.Type, x ir.Value, signed bool) ir.Value {
 	if signed {
 		result := s.Temp(to)
@@ -124,14 +126,6 @@ func (s *selector) truncate(to, from ir.Type, x ir.Value, signed bool) ir.Value 
 	return s.update(x86.Or, small, s.update(x86.And, rest, s.updateImm(x86.SarImm, small, 63)))
 }
 
-// limitOf returns the least number that is too great for an integer of type t.
-func limitOf(t ir.Type, signed bool) float64 {
-	if signed {
-		return float64(signBit(t))
-	}
-	return 2 * float64(signBit(t))
-}
-
 func (s *selector) compareWithConst(x ir.Value, c float64) {
 	t := s.f.TypeOf(x)
 	limit := s.floatConst(t, c)
@@ -139,20 +133,24 @@ func (s *selector) compareWithConst(x ir.Value, c float64) {
 }
 
 func (s *selector) truncateOrTrap(to ir.Type, x ir.Value, signed bool) ir.Value {
-	from, limit := s.f.TypeOf(x), limitOf(to, signed)
-	least, tooSmall := -limit, x86.Below
-	switch {
-	case !signed:
-		least, tooSmall = -1, x86.BelowEqual
-	case from == ir.F64 && to == ir.I32: // only here are there fractions below the least integer
-		least, tooSmall = math.MinInt32-1, x86.BelowEqual
+	from, tooSmall := s.f.TypeOf(x), x86.BelowEqual
+	least, closed, limit := codegen.TruncationRange(to, from, signed)
+	if closed {
+		tooSmall = x86.Below
 	}
 	s.compareWithConst(x, least)
 	s.trapIf(x86.Parity, uint32(trap.InvalidConversion))
 	s.trapIf(tooSmall, uint32(trap.IntegerOverflow))
 	s.compareWithConst(x, limit)
 	s.trapIf(x86.AboveEqual, uint32(trap.IntegerOverflow))
-	return s.truncate(to, from, x, signed)
+	result := s.truncate(to, from, x, signed)
+	if s.f.TypeOf(result) == to {
+		return result
+	}
+	// The upper half is zero, but not on a path that was only predicted.
+	low := s.Temp(to)
+	s.PickWrap(low, result)
+	return low
 }
 
 func (s *selector) truncateSaturating(to ir.Type, x ir.Value, signed bool) ir.Value {
@@ -161,7 +159,8 @@ func (s *selector) truncateSaturating(to ir.Type, x ir.Value, signed bool) ir.Va
 		clamped, greatest = s.binary(floatOps[ir.Max][from], x, s.zeros()), to.Mask()
 	}
 	result := s.truncate(to, from, clamped, signed)
-	s.compareWithConst(x, limitOf(to, signed))
+	_, _, limit := codegen.TruncationRange(to, from, signed)
+	s.compareWithConst(x, limit)
 	result = s.replaceIf(x86.AboveEqual, to, result, s.f.Const(to, greatest))
 	if signed {
 		result = s.replaceIf(x86.Parity, to, result, s.f.Zero(to))

@@ -3,7 +3,6 @@ package amd64
 import (
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/mach"
 )
 
 // Sequences in vector registers are written as expressions. Each function here
@@ -14,15 +13,9 @@ type byShape [ir.NumTypes]x86.Op
 
 // define makes v the result of the sequence that computed x.
 func (s *selector) define(v, x ir.Value) {
-	if n := len(s.Insts); n > 0 && s.f.Insts[x].Op == ir.Invalid {
-		if operands := s.OperandsOf(&s.Insts[n-1]); operands[0].Value == x && operands[0].Role == mach.Def {
-			if operands[0].Value = v; int(x) == len(s.f.Insts)-1 {
-				s.f.Insts = s.f.Insts[:x]
-			}
-			return
-		}
+	if !s.Rename(v, x) {
+		s.op(opCopy, 4).Tied(inReg, v, x)
 	}
-	s.op(opCopy, 4).Tied(inReg, v, x)
 }
 
 func (s *selector) unary(op x86.Op, x source) ir.Value { return s.unaryImm(op, x, 0) }

@@ -29,7 +29,7 @@ type registers [numFields]mach.Reg
 // EmitInst implements codegen.Encoder.
 func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 	if inst.Op >= codegen.OpEntry {
-		e.emitControl(i, inst)
+		e.emitControl(inst)
 		return
 	}
 	operands := e.OperandsOf(inst)

@@ -10,12 +10,8 @@ import (
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
-func (e *emitter) emitControl(i uint32, inst *mach.Inst) {
+func (e *emitter) emitControl(inst *mach.Inst) {
 	switch inst.Op {
-	case codegen.OpCaught:
-		e.reloadPinned()
-	case codegen.OpCall:
-		e.call(i, inst)
 	case codegen.OpTailCall:
 		e.tailCall(inst)
 	case codegen.OpReturn:
@@ -69,41 +65,19 @@ func (e *emitter) transfer(inst *mach.Inst, relative, indirect a64.Op) {
 	e.bases = bases{}
 }
 
-// call leaves a call into another instance to a stub.
-func (e *emitter) call(i uint32, inst *mach.Inst) {
-	if e.InC {
-		e.transfer(inst, a64.Bl, a64.Blr)
-		e.MarkReturnInC(i, inst, uint16(a64.SP), uint16(a64.FP))
-		return
-	}
-	done := e.NewLabel()
-	if codegen.CallKind(inst.Scale) == codegen.ToRecord {
-		e.access(a64.Ldr, word, a64.IP0, address{base: calleeReg, offset: layout.RecordCode})
-		e.access(a64.Ldr, word, a64.IP1, address{base: calleeReg, offset: layout.RecordContext})
-		e.Put(a64.Subs.Of(8) | a64.D(a64.ZR) | a64.N(a64.IP1) | a64.M(contextReg))
-		e.JumpIf(a64.If(a64.NE), e.CrossingStub(i, done))
-	}
-	e.callSite(i, inst)
-	if inst.Cond != 0 {
-		e.reloadPinned()
-	}
-	e.Bind(done)
+// Call implements codegen.Caller.
+func (e *emitter) Call(inst *mach.Inst) { e.transfer(inst, a64.Bl, a64.Blr) }
+
+// JumpIfCrossing implements codegen.Caller. It loads the record's code along with its context.
+func (e *emitter) JumpIfCrossing(target mach.Label) {
+	e.access(a64.Ldr, word, a64.IP0, address{base: calleeReg, offset: layout.RecordCode})
+	e.access(a64.Ldr, word, a64.IP1, address{base: calleeReg, offset: layout.RecordContext})
+	e.Put(a64.Subs.Of(8) | a64.D(a64.ZR) | a64.N(a64.IP1) | a64.M(contextReg))
+	e.JumpIf(a64.If(a64.NE), target)
 }
 
-// CallAcrossInstances implements codegen.Encoder.
-func (e *emitter) CallAcrossInstances(i uint32, inst *mach.Inst) {
-	e.saveContext()
-	e.switchInstance()
-	e.callSite(i, inst)
-	e.reloadPinned()
-}
-
-func (e *emitter) callSite(i uint32, inst *mach.Inst) {
-	e.MarkPosition(inst.Pos)
-	e.transfer(inst, a64.Bl, a64.Blr)
-	e.MarkReturn(i, inst)
-	e.grow(inst.Disp)
-}
+// FrameRegisters implements codegen.Caller.
+func (*emitter) FrameRegisters() (sp, fp uint16) { return uint16(a64.SP), uint16(a64.FP) }
 
 func (e *emitter) tailCall(inst *mach.Inst) {
 	if area := uint32(inst.Disp); area != 0 {
@@ -112,7 +86,7 @@ func (e *emitter) tailCall(inst *mach.Inst) {
 		e.pop(e.Own.Area)
 	}
 	if codegen.CallKind(inst.Scale) == codegen.ToRecord {
-		e.switchInstance()
+		e.SwitchInstance()
 		e.Put(a64.Ldr.At(word, a64.IP0, calleeReg, layout.RecordCode))
 	}
 	e.transfer(inst, a64.B, a64.Br)

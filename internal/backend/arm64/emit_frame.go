@@ -45,8 +45,8 @@ func (e *emitter) savedSize() uint32 { return word * uint32(len(e.saved)) }
 
 func onStack(offset uint32) address { return address{base: a64.SP, offset: int32(offset)} }
 
-// grow moves the stack pointer down, or up if bytes is negative.
-func (e *emitter) grow(bytes int32) {
+// Grow implements codegen.Caller.
+func (e *emitter) Grow(bytes int32) {
 	if _, single := a64.Arithmetic(uint64(max(bytes, -bytes))); single {
 		e.AddConst(a64.SP, a64.SP, -int64(bytes))
 	} else { // at once, so that the depth is always known
@@ -83,8 +83,8 @@ func (e *emitter) Prologue() {
 	for probed := uint32(object.ProbeInterval); probed <= e.localSize; probed += object.ProbeInterval {
 		e.access(a64.Ldr, word, a64.ZR, onStack(-probed))
 	}
-	if e.grow(int32(e.localSize)); e.KeepsContext {
-		e.saveContext()
+	if e.Grow(int32(e.localSize)); e.KeepsContext {
+		e.SaveContext()
 	}
 }
 
@@ -97,7 +97,7 @@ func (e *emitter) epilogue() {
 		e.AddConst(a64.SP, a64.FP, -word*int64(top))
 		e.SetDepth(e.savedSize() - word)
 	} else {
-		e.grow(-int32(e.localSize))
+		e.Grow(-int32(e.localSize))
 	}
 	for i := top - 2; i > 0; i -= 2 {
 		e.savedPair(a64.Ldp, i, word*int32(i), a64.NoWriteback)
@@ -132,16 +132,17 @@ func (e *emitter) replaceFrame(area uint32) {
 	e.pop(newBottom)
 }
 
-func (e *emitter) saveContext() { e.access(a64.Str, word, contextReg, onStack(e.ContextOffset())) }
+// SaveContext implements codegen.Caller.
+func (e *emitter) SaveContext() { e.access(a64.Str, word, contextReg, onStack(e.ContextOffset())) }
 
-// reloadPinned takes the pinned registers back to the function's own instance.
-func (e *emitter) reloadPinned() {
+// ReloadPinned implements codegen.Caller.
+func (e *emitter) ReloadPinned() {
 	e.access(a64.Ldr, word, contextReg, onStack(e.ContextOffset()))
 	e.Put(a64.Ldr.At(word, memoryReg, contextReg, layout.MemoryBase))
 }
 
-// switchInstance gives them to the instance of the record in calleeReg.
-func (e *emitter) switchInstance() {
+// SwitchInstance implements codegen.Caller.
+func (e *emitter) SwitchInstance() {
 	e.access(a64.Ldr, word, contextReg, address{base: calleeReg, offset: layout.RecordContext})
 	e.access(a64.Ldr, word, memoryReg, address{base: calleeReg, offset: layout.RecordMemory})
 }

@@ -44,15 +44,15 @@ const vicinity = 16
 
 // An Encoder is a target's part of emission.
 type Encoder interface {
+	Caller
 	Prologue()
 	AlignLoop()
 	Jump(target mach.Label)
 	EmitMoves(moves []mach.Move, keepFlags bool)
-	// EmitInst encodes any instruction but OpJump and OpTrap.
+	// EmitInst encodes any instruction but OpEntry, OpCaught, OpCall, OpJump and OpTrap.
 	EmitInst(i uint32, inst *mach.Inst)
 	EmitTrap(code trap.Code, pos ir.Pos)
-	// These fill the stubs of CrossingStub and RareStub.
-	CallAcrossInstances(i uint32, inst *mach.Inst)
+	// EmitRare fills the stub of RareStub.
 	EmitRare(inst *mach.Inst)
 }
 
@@ -120,6 +120,10 @@ func (e *Emitter) emitBlock(b *ir.Block) {
 		e.encoder.EmitMoves(e.MovesBefore(i), inst.Flags&mach.ReadsFlags != 0)
 		switch inst.Op {
 		case OpEntry:
+		case OpCaught:
+			e.encoder.ReloadPinned()
+		case OpCall:
+			e.emitCall(i, inst)
 		case OpJump:
 			e.Follow(0)
 		case OpTrap:
@@ -167,16 +171,6 @@ func (e *Emitter) MarkPosition(pos ir.Pos) {
 func (e *Emitter) MarkTrap(code trap.Code, pos ir.Pos) {
 	e.marked = pos
 	e.AddEvent(e.buffer.Here(), object.Event{Kind: object.TrapPoint, Trap: code, Value: uint32(pos)})
-}
-
-// MarkReturn records that the call i returns here, with its stack arguments popped.
-func (e *Emitter) MarkReturn(i uint32, inst *mach.Inst) {
-	site := mach.CallSite{Return: e.buffer.Here(), Popped: uint32(inst.Disp), Refs: e.StackMap(i), SlotBase: e.Outgoing}
-	if inst.Flags&mach.Throws != 0 {
-		site.Handler = mach.Label(e.Block.Succs[1].Block.ID)
-	}
-	e.AddCall(site)
-	e.SetDepth(e.Depth - site.Popped)
 }
 
 // StackOffset returns how far a place on the stack is above the stack pointer or,

@@ -6,9 +6,9 @@ import (
 	"github.com/tamarack/tamarack/internal/object"
 )
 
-// MarkReturnInC records the stack map, if it has one, of the call i of a native object.
-// It takes the DWARF numbers of the stack pointer and the frame pointer.
-func (e *Emitter) MarkReturnInC(i uint32, inst *mach.Inst, sp, fp uint16) {
+// markReturnInC records where the call i of a native object returns to, if it has a stack map.
+func (e *Emitter) markReturnInC(i uint32, inst *mach.Inst) {
+	sp, fp := e.encoder.FrameRegisters()
 	place := func(loc mach.Loc) object.Place {
 		offset, fromFramePointer := e.StackOffset(loc)
 		if e.RecordsFromFramePointer && !fromFramePointer {

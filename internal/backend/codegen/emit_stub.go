@@ -53,17 +53,12 @@ func (e *Emitter) emitStub(s stub) {
 	case alongEdge:
 		e.Follow(s.edge)
 	case acrossInstances:
-		e.encoder.CallAcrossInstances(s.index, s.inst)
+		e.callAcrossInstances(s.index, s.inst)
 		e.encoder.Jump(s.back)
 	case rareCase:
 		e.encoder.EmitRare(s.inst)
 		e.encoder.Jump(s.back)
 	}
-}
-
-// CrossingStub returns where to jump if the call i goes to another instance.
-func (e *Emitter) CrossingStub(i uint32, back mach.Label) mach.Label {
-	return e.addStub(stub{kind: acrossInstances, inst: &e.Insts[i], index: i, back: back})
 }
 
 // RareStub returns where to jump for the rare case of an instruction.

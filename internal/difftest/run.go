@@ -1,14 +1,13 @@
 package difftest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"math"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,11 +17,11 @@ import (
 
 // A run is one instance of a module, and a record of all that it has done.
 type run struct {
-	instance     *tamarack.Instance
-	log          []string
-	inputs       *rand.Rand
-	calls, traps int
-	tailCalls    bool // indirect ones
+	instance *tamarack.Instance
+	module   []byte // in the binary format, or nil
+	record   Record
+	inputs   *rand.Rand
+	calls    int
 }
 
 func newRun() *run { return &run{inputs: rand.New(rand.NewPCG(0, 0))} }
@@ -33,9 +32,9 @@ const (
 	patience = 20 * time.Second
 )
 
-// execute calls each of a module's exports a few times, and logs the results and
+// Execute calls each of a module's exports a few times, and records the results and
 // the state after each call.
-func execute(engine *tamarack.Engine, source []byte) (_ *run, err error) {
+func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	defer func() {
@@ -43,12 +42,18 @@ func execute(engine *tamarack.Engine, source []byte) (_ *run, err error) {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	engine, err := tamarack.NewEngine(config)
+	if err != nil {
+		return nil, err
+	}
 	module, err := engine.Compile(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	r := newRun()
-	r.tailCalls = bytes.Contains(source, []byte("return_call_indirect"))
+	if source[0] == 0 {
+		r.module = source
+	}
 	store := engine.NewStore()
 	defer func() { err = errors.Join(err, store.Close()) }()
 	hosts := r.hosts(module)
@@ -65,15 +70,15 @@ func execute(engine *tamarack.Engine, source []byte) (_ *run, err error) {
 			r.inputs = rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(export.Name))), 0))
 			for range callsOfEach {
 				r.call(ctx, export.Name, f)
-				r.logState(ctx, module)
+				r.noteState(ctx, module)
 				r.refuel(ctx, store)
 			}
 		}
 	}
-	return r, nil
+	return r.record, nil
 }
 
-func (r *run) logf(format string, args ...any) { r.log = append(r.log, fmt.Sprintf(format, args...)) }
+func (r *run) note(e Event) { r.record = append(r.record, e) }
 
 func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
 	imports := new(tamarack.Imports)
@@ -81,7 +86,7 @@ func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
 		t := im.Type.Func
 		imports.Define(im.Module, im.Name, tamarack.NewHostFunc(t, func(c *tamarack.Caller, args []any) ([]any, error) {
 			fuel, _ := c.Store().Fuel(c.Context()) // zero if there is no metering
-			r.logf("host %s gets %s with fuel %d", im.Name, bits(args...), fuel)
+			r.note(Event{Kind: HostCall, Name: im.Name, Args: slices.Clone(args), Values: []any{fuel}})
 			return r.values(t.Results()), nil
 		}))
 	}
@@ -107,6 +112,9 @@ func relay(ctx context.Context, store *tamarack.Store, module *tamarack.Module, 
 		fmt.Fprintf(&funcs, " %s $%s)", call, im.Name)
 	}
 	relays := new(tamarack.Imports)
+	if funcs.Len() == 0 {
+		return relays, nil
+	}
 	compiled, err := store.Engine().Compile(ctx, []byte("(module "+imports.String()+" (memory 1) "+funcs.String()+")"))
 	if err != nil {
 		return nil, err
@@ -141,19 +149,21 @@ func (r *run) values(types []tamarack.ValType) (values []any) {
 	return values
 }
 
+// ErrThrown is the error of a call that ends in an exception.
+var ErrThrown = errors.New("thrown")
+
 func (r *run) call(ctx context.Context, name string, f *tamarack.Func) {
 	args := r.values(f.Type().Func.Params())
 	results, err := f.Call(ctx, args...)
 	r.calls++
 	if trap := (*tamarack.Trap)(nil); errors.As(err, &trap) {
-		r.traps++
 		r.blur(trap)
 	}
 	if exception := (*tamarack.Exception)(nil); errors.As(err, &exception) {
 		results, err = exception.Payload(ctx)
-		name += " throws"
+		err = errors.Join(ErrThrown, err)
 	}
-	r.logf("%s %s: %s, error %v", name, bits(args...), bits(results...), err)
+	r.note(Event{Kind: Call, Name: name, Args: args, Values: results, Err: err})
 }
 
 // blur removes from a trap's stack what native code does not promise.
@@ -166,41 +176,35 @@ func (r *run) blur(trap *tamarack.Trap) {
 		}
 	case tamarack.TrapUninitializedElement, tamarack.TrapIndirectCallType:
 		// A call table's entry traps after a tail call has left its frame.
-		if r.tailCalls {
-			trap.Stack = nil
+		for len(trap.Stack) > 0 && r.module != nil && r.module[trap.Stack[0].Offset] == byte(wasm.OpReturnCallIndirect.Info().Opcode) {
+			trap.Stack = trap.Stack[1:]
 		}
 	}
 }
 
-func (r *run) logState(ctx context.Context, module *tamarack.Module) {
+func (r *run) noteState(ctx context.Context, module *tamarack.Module) {
 	for _, export := range module.Exports() {
 		switch export.Type.Kind {
 		case wasm.ExternGlobal:
 			value, err := r.instance.Export(export.Name).(*tamarack.Global).Get(ctx)
-			r.logf("global %s: %s, error %v", export.Name, bits(value), err)
+			r.note(Event{Kind: Global, Name: export.Name, Values: []any{value}, Err: err})
 		case wasm.ExternMemory:
 			_ = r.instance.Export(export.Name).(*tamarack.Memory).View(func(data []byte) error {
-				r.logf("memory %s: %d bytes with checksum %08x", export.Name, len(data), crc32.ChecksumIEEE(data))
+				r.note(Event{Kind: Memory, Name: export.Name, Values: Summary(data)})
 				return nil
 			})
 		}
 	}
 }
 
-// bits shows numbers exactly, and of an object only its kind.
-func bits(values ...any) string {
-	list := make([]string, len(values))
-	for i, value := range values {
-		switch x := value.(type) {
-		case float32:
-			list[i] = fmt.Sprintf("f32:%#x", math.Float32bits(x))
-		case float64:
-			list[i] = fmt.Sprintf("f64:%#x", math.Float64bits(x))
-		case int32, int64, tamarack.I31, [16]byte:
-			list[i] = fmt.Sprintf("%#x", x)
-		default:
-			list[i] = fmt.Sprintf("%T", x)
-		}
+// Summary returns the Values of a Memory event.
+func Summary(data []byte) []any { return []any{int64(len(data)), crc32.ChecksumIEEE(data)} }
+
+// refuel records the fuel that is left, and gives the next call either plenty or so
+// little that it may run out anywhere.
+func (r *run) refuel(ctx context.Context, store *tamarack.Store) {
+	if full := store.Engine().Config().Fuel; full != 0 {
+		left, err := store.Fuel(ctx)
+		r.note(Event{Kind: Fuel, Values: []any{left}, Err: errors.Join(err, store.SetFuel(ctx, full>>(r.calls*7%20)))})
 	}
-	return "(" + strings.Join(list, ", ") + ")"
 }
