@@ -44,5 +44,5 @@ func ExampleLimits() {
 	if limit, ok := errors.AsType[*tamarack.LimitError](hoard(background)); ok {
 		fmt.Println(limit)
 	}
-	// Output: 1114112 bytes of memory are needed, but the limit is 1048576
+	// Output: too many bytes of memory: 1114112 needed, but the limit is 1048576
 }

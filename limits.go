@@ -26,8 +26,8 @@ type Limits struct {
 	// calls, and takes up to five times the bytes for them.
 	Stack uint64
 	// StopAtLimit ends a call with a [*LimitError] when the guest asks for more than
-	// Memory or TableElements. By default memory.grow or table.grow fails, and the
-	// guest goes on.
+	// Memory or TableElements, or for more threads or descriptors than package wasi
+	// grants it. By default the request fails, and the guest goes on.
 	StopAtLimit bool
 }
 
@@ -59,19 +59,21 @@ func (l Limits) check() error {
 	return nil
 }
 
-// A LimitError reports a request for more than [Limits] or [Config.MaxInstances]
-// allow. Its fields are the Resource, its Limit, and the total that was Needed. It
-// wraps [ErrOutOfMemory].
+// A LimitError reports a request for more than the host has allowed. Its fields are
+// the Resource, its Limit, and the total that was Needed. For memory, table elements
+// and instances it wraps [ErrOutOfMemory].
 type LimitError = store.LimitError
 
 // A Resource is what a [LimitError] is about.
 type Resource = store.Resource
 
-// The resources.
+// The resources, each with the setting that limits it.
 const (
-	ResourceMemory    Resource = store.MemoryBytes
-	ResourceTables    Resource = store.TableElements
-	ResourceInstances Resource = store.LiveInstances
+	ResourceMemory        Resource = store.MemoryBytes   // Limits.Memory
+	ResourceTableElements Resource = store.TableElements // Limits.TableElements
+	ResourceInstances     Resource = store.LiveInstances // Config.MaxInstances
+	ResourceThreads       Resource = "threads"           // wasi.Config.MaxThreads
+	ResourceDescriptors   Resource = "open files"        // wasi.Config.MaxDescriptors
 )
 
 func instanceQuota(limit int) *store.Quota {

@@ -21,7 +21,7 @@ func TestMemoriesAndTablesShareAStoresLimits(t *testing.T) {
 			err := errorOf(must(in.Memory("m")).Grow(1))
 			r.is(err, tamarack.ErrOutOfMemory)
 			r.equal(*errorAs[*tamarack.LimitError](r, err), tamarack.LimitError{Resource: tamarack.ResourceMemory, Limit: 4 << 16, Needed: 5 << 16})
-			r.says(errorOf(must(in.Table("t")).Grow(ctx, 1, nil)), "11 table elements are needed, but the limit is 10")
+			r.says(errorOf(must(in.Table("t")).Grow(ctx, 1, nil)), "too many table elements: 11 needed, but the limit is 10")
 			_ = errorAs[*tamarack.LimitError](r, errorOf(in.Store().Instantiate(ctx, m)))
 		}
 
@@ -29,7 +29,7 @@ func TestMemoriesAndTablesShareAStoresLimits(t *testing.T) {
 		defer func() { _ = in.Store().Close() }()
 		r.equal(r.call(in, "memory", 6), int32(1))
 		r.equal(errorAs[*tamarack.LimitError](r, r.fail(in, "memory", 1)).Resource, tamarack.ResourceMemory)
-		r.equal(errorAs[*tamarack.LimitError](r, r.fail(in, "table", 7)).Resource, tamarack.ResourceTables)
+		r.equal(errorAs[*tamarack.LimitError](r, r.fail(in, "table", 7)).Resource, tamarack.ResourceTableElements)
 	})
 }
 

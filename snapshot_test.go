@@ -55,7 +55,7 @@ func TestForksAreHeldToTheirOwnLimits(t *testing.T) {
 			return errorOf(s.Fork(ctx, snapshot))
 		}
 		r.equal(errorAs[*tamarack.LimitError](r, fork(tamarack.Limits{Memory: 1 << 16})).Resource, tamarack.ResourceMemory)
-		r.equal(errorAs[*tamarack.LimitError](r, fork(tamarack.Limits{TableElements: 8})).Resource, tamarack.ResourceTables)
+		r.equal(errorAs[*tamarack.LimitError](r, fork(tamarack.Limits{TableElements: 8})).Resource, tamarack.ResourceTableElements)
 		r.is(fork(tamarack.Limits{Heap: 1 << 19}), tamarack.TrapHeapExhausted)
 		check(fork(tamarack.Limits{Memory: 2 << 16, TableElements: 9, Heap: 1 << 20}))
 	})

@@ -7,10 +7,9 @@ import (
 	"time"
 )
 
-// Limits that apply where a [Config] sets none.
 const (
-	DefaultMaxDescriptors = 1024
-	DefaultMaxThreads     = 128
+	defaultMaxDescriptors = 1024
+	defaultMaxThreads     = 128
 )
 
 // Config says what a guest is granted. The zero value grants the real clocks
@@ -49,11 +48,12 @@ type Config struct {
 	Deterministic bool
 	Seed          uint64
 
-	// MaxDescriptors bounds the descriptors open at once, stdio, mounts and
-	// sockets among them. Zero means [DefaultMaxDescriptors].
+	// MaxDescriptors bounds the descriptors open at once, stdio, mounts and sockets
+	// among them: 1,024 by default. A guest that asks for more gets EMFILE or, with
+	// [tamarack.Limits.StopAtLimit], ends with a [*tamarack.LimitError].
 	MaxDescriptors int
-	// MaxThreads bounds the spawned threads that run at once. Zero means
-	// [DefaultMaxThreads], and a negative number allows none.
+	// MaxThreads bounds the spawned threads that run at once: 128 by default, and
+	// none if it is negative. A guest that asks for more gets EAGAIN, or ends likewise.
 	MaxThreads int
 }
 

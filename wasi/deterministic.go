@@ -3,7 +3,6 @@ package wasi
 import (
 	"bufio"
 	"encoding/binary"
-	"errors"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -12,10 +11,8 @@ import (
 )
 
 // deterministic fills in what [Config.Deterministic] implies.
-func (c Config) deterministic() (Config, error) {
-	if len(c.Listeners) > 0 {
-		return c, errors.New("a deterministic guest cannot have listening sockets")
-	}
+func (c Config) deterministic() Config {
+	c.MaxThreads = 0
 	var key [32]byte
 	binary.LittleEndian.PutUint64(key[:], c.Seed)
 	if c.Random == nil {
@@ -27,7 +24,7 @@ func (c Config) deterministic() (Config, error) {
 	if c.Stdin != nil {
 		c.Stdin = lineReader{bufio.NewReader(c.Stdin)}
 	}
-	return c, nil
+	return c
 }
 
 var virtualEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)

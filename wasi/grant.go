@@ -10,29 +10,33 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/wasi/preview1"
 	"github.com/tamarack/tamarack/internal/wasi/vfs"
 )
 
 const stdioDescriptors = 3
 
-// newProcess opens what c grants.
-func (c Config) newProcess() (*preview1.Process, error) {
-	c.MaxDescriptors = cmp.Or(c.MaxDescriptors, DefaultMaxDescriptors)
-	if err := c.check(); err != nil {
-		return nil, err
-	}
+// withDefaults returns c with nothing left to a default.
+func (c Config) withDefaults() Config {
+	c.MaxDescriptors = cmp.Or(c.MaxDescriptors, defaultMaxDescriptors)
+	c.MaxThreads = max(0, cmp.Or(c.MaxThreads, defaultMaxThreads))
 	if c.Deterministic {
-		var err error
-		if c, err = c.deterministic(); err != nil {
-			return nil, err
-		}
+		c = c.deterministic()
 	}
 	if c.Clock == nil {
 		c.Clock = realClock{}
 	}
 	if c.Random == nil {
 		c.Random = rand.Reader
+	}
+	return c
+}
+
+// newProcess opens what c grants. Its defaults are filled in.
+func (c Config) newProcess() (*preview1.Process, error) {
+	if err := c.check(); err != nil {
+		return nil, err
 	}
 	process := preview1.NewProcess(preview1.Grants{
 		Args: slices.Clone(c.Args), Env: slices.Clone(c.Env),
@@ -68,10 +72,20 @@ func (c Config) check() error {
 	if i := slices.Index(c.Listeners, nil); i >= 0 {
 		return fmt.Errorf("listener %d is nil", i)
 	}
-	if needed := stdioDescriptors + len(c.Mounts) + len(c.Listeners); c.MaxDescriptors < needed {
-		return fmt.Errorf("stdio, the mounts and the listeners take %d descriptors, but the limit is %d", needed, c.MaxDescriptors)
+	if c.Deterministic && len(c.Listeners) > 0 {
+		return errors.New("a deterministic guest cannot have listening sockets")
+	}
+	if c.MaxDescriptors < 0 {
+		return fmt.Errorf("a limit of %d descriptors is negative", c.MaxDescriptors)
+	}
+	if needed := stdioDescriptors + len(c.Mounts) + len(c.Listeners); needed > c.MaxDescriptors {
+		return fmt.Errorf("cannot grant stdio, the mounts and the listeners: %w", limitError(tamarack.ResourceDescriptors, c.MaxDescriptors, needed))
 	}
 	return nil
+}
+
+func limitError(resource tamarack.Resource, limit, needed int) error {
+	return &tamarack.LimitError{Resource: resource, Limit: uint64(limit), Needed: uint64(needed)}
 }
 
 func hasNUL(s string) bool { return strings.IndexByte(s, 0) >= 0 }

@@ -64,7 +64,7 @@ func TestBadConfig(t *testing.T) {
 		"environment entry 0": {Env: []string{"NAME"}},
 		"exactly one":         {Mounts: []wasi.Mount{{Dir: ".", FS: fstest.MapFS{}}}},
 		`cannot mount "/x"`:   {Mounts: []wasi.Mount{{Path: "/x", Dir: "testdata/echo.wat"}}},
-		"the limit is 3":      {Mounts: []wasi.Mount{{Dir: "."}}, MaxDescriptors: 3},
+		"is negative":         {MaxDescriptors: -1},
 	} {
 		if _, err := wasi.New(config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -3,74 +3,16 @@ package wasi
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasi/abi"
 )
 
-// The names and numbers of wasi-threads.
-const (
-	spawnModule = "wasi"
-	spawnName   = "thread-spawn"
-	threadEntry = "wasi_thread_start"
-	maxThreadID = 1<<29 - 1
-	spawnFailed = -int32(abi.EAGAIN)
-)
+// maxThreadID is the largest that wasi-threads allows.
+const maxThreadID = 1<<29 - 1
 
-// spawn starts a thread and returns its id, or a negative number if there is
-// no room for one. The thread is a new instance in a store of its own.
-func (g *guest) spawn(spawner *tamarack.Caller, argument uint32) (int32, error) {
-	if !g.sharesMemory {
-		return 0, errors.New("cannot spawn a thread: the module imports no shared memory")
-	}
-	id, ok := g.threads.admit()
-	if !ok {
-		return spawnFailed, nil
-	}
-	store, _ := g.module.Engine().NewStoreWith(g.limits) // they are a store's already
-	if err := g.threads.shareFuel(spawner, store); err != nil {
-		g.threads.leave(id)
-		return 0, errors.Join(err, store.Close())
-	}
-	finish := func() {
-		g.threads.keepFuel(store)
-		_ = store.Close() // it cannot fail
-		g.threads.leave(id)
-	}
-	var entry *tamarack.Func
-	defer func() {
-		if entry == nil {
-			finish()
-		}
-	}()
-
-	instance, err := g.instantiate(g.threads.ctx, store)
-	if errors.Is(err, tamarack.ErrOutOfMemory) {
-		return spawnFailed, nil
-	}
-	if err == nil {
-		entry, err = instance.Func(threadEntry)
-	}
-	if err != nil {
-		return 0, fmt.Errorf("cannot spawn a thread: %w", err)
-	}
-	go func() {
-		defer finish()
-		defer func() {
-			// No caller is above this goroutine to recover a host function's panic.
-			if value := recover(); value != nil {
-				g.threads.fail(fmt.Errorf("panic in thread %d: %v\n%s", id, value, debug.Stack()))
-			}
-		}()
-		if _, err := entry.Call(g.threads.ctx, id, argument); err != nil {
-			g.threads.fail(err)
-		}
-	}()
-	return id, nil
-}
+// errEnded refuses a thread to a group that has ended.
+var errEnded = errors.New("the guest's threads have ended")
 
 // A threadGroup is the spawned threads of a system, which end together.
 type threadGroup struct {
@@ -102,11 +44,14 @@ func (t *threadGroup) addMain(store *tamarack.Store) {
 }
 
 // admit makes room for a thread, and gives it an id that no running one has.
-func (t *threadGroup) admit() (id int32, ok bool) {
+func (t *threadGroup) admit() (id int32, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if len(t.running) >= t.limit || t.ctx.Err() != nil {
-		return 0, false
+	if t.ctx.Err() != nil {
+		return 0, errEnded
+	}
+	if len(t.running) >= t.limit {
+		return 0, limitError(tamarack.ResourceThreads, t.limit, t.limit+1)
 	}
 	for id == 0 || t.running[id] {
 		t.lastID = t.lastID%maxThreadID + 1
@@ -114,7 +59,7 @@ func (t *threadGroup) admit() (id int32, ok bool) {
 	}
 	t.running[id] = true
 	t.done.Add(1)
-	return id, true
+	return id, nil
 }
 
 func (t *threadGroup) leave(id int32) {

@@ -47,6 +47,10 @@ func TestOneThreadEndsAll(t *testing.T) {
 		return ok && exit.Code == 42
 	}
 	trapped := func(err error) bool { return errors.Is(err, tamarack.TrapUnreachable) }
+	panicked := func(err error) bool {
+		p, ok := errors.AsType[*tamarack.PanicError](err)
+		return ok && p.Value == "in the host"
+	}
 	eachBackend(t, func(t *testing.T, engine *tamarack.Engine) {
 		module := compileFile(t, engine, "testdata/threads.wat")
 		for name, stuck := range endless {
@@ -60,7 +64,7 @@ func TestOneThreadEndsAll(t *testing.T) {
 				{"main traps", traps, stuck, trapped},
 				{"a thread exits", stuck, exits, exited},
 				{"a thread traps", stuck, traps, trapped},
-				{"a thread panics", stuck, panics, func(err error) bool { return err != nil && strings.Contains(err.Error(), "in the host") }},
+				{"a thread panics", stuck, panics, panicked},
 			} {
 				if err := wasi.Run(t.Context(), module, silentStdin(t), actions(c.main, c.thread)); !c.ok(err) {
 					t.Errorf("%s while the other %s: got %v", c.name, name, err)
@@ -94,14 +98,38 @@ func TestCancellationAndCloseEndAnyWait(t *testing.T) {
 	})
 }
 
-func TestThreadsAreBounded(t *testing.T) {
-	module := compileFile(t, defaultEngine(t), "testdata/threads.wat")
-	// One thread is running before the flood starts.
-	for limit, want := range map[int]uint32{-1: 0, 5: 4, 0: wasi.DefaultMaxThreads - 1} {
-		if got := exitCode(t, wasi.Run(t.Context(), module, wasi.Config{MaxThreads: limit}, actions(floods, waits))); got != want {
-			t.Errorf("MaxThreads %d: spawned %d more, want %d", limit, got, want)
+// The module's start function returns in the main thread, and spins in any other.
+func TestSpawnerStopsDuringAThreadsStartFunction(t *testing.T) {
+	eachBackend(t, func(t *testing.T, engine *tamarack.Engine) {
+		module, err := engine.Compile(t.Context(), []byte(`
+			(import "env" "memory" (memory 1 1 shared))
+			(import "wasi" "thread-spawn" (func $spawn (param i32) (result i32)))
+			(import "test" "spinning" (func $spinning))
+			(func $start (if (i32.atomic.rmw.add (i32.const 0) (i32.const 1)) (then (call $spinning) (loop (br 0)))))
+			(start $start)
+			(func (export "wasi_thread_start") (param i32 i32))
+			(func (export "spawn") (drop (call $spawn (i32.const 0))))`))
+		must(t, err)
+		var stop func()
+		var imports tamarack.Imports
+		imports.Define("test", "spinning", tamarack.HostProc0(func(*tamarack.Caller) error {
+			stop()
+			return nil
+		}))
+		_, instance := instantiate(t, module, wasi.Config{}, &imports)
+		spawn := export(t, instance, "spawn")
+
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		stop = cancel
+		if _, err := spawn.Call(ctx); !errors.Is(err, context.Canceled) {
+			t.Errorf("a cancelled call gave %v", err)
 		}
-	}
+		stop = func() { _ = instance.Store().Close() }
+		if _, err := spawn.Call(context.Background()); !errors.Is(err, tamarack.ErrClosed) {
+			t.Errorf("a call in a closed store gave %v", err)
+		}
+	})
 }
 
 func TestUnfitModuleCannotSpawn(t *testing.T) {

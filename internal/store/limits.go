@@ -20,28 +20,34 @@ const (
 	MaxStack = 8 << 20
 )
 
-// A Resource is something that a Quota counts.
+// A Resource is something that has a limit, as a plural noun.
 type Resource string
 
-// The resources.
+// The resources that a store counts. All of them are memory.
 const (
 	MemoryBytes   Resource = "bytes of memory"
 	TableElements Resource = "table elements"
 	LiveInstances Resource = "instances"
 )
 
-// A LimitError reports a request for more than a limit allows. It wraps the error
-// that stands for any lack of memory.
+// A LimitError reports a request for more than a limit allows.
 type LimitError struct {
 	Resource      Resource
 	Limit, Needed uint64
 }
 
 func (e *LimitError) Error() string {
-	return fmt.Sprintf("%d %s are needed, but the limit is %d", e.Needed, e.Resource, e.Limit)
+	return fmt.Sprintf("too many %s: %d needed, but the limit is %d", e.Resource, e.Needed, e.Limit)
 }
 
-func (e *LimitError) Unwrap() error { return sys.ErrExhausted }
+// Unwrap returns the error that stands for any lack of memory, if this is one.
+func (e *LimitError) Unwrap() error {
+	switch e.Resource {
+	case MemoryBytes, TableElements, LiveInstances:
+		return sys.ErrExhausted
+	}
+	return nil
+}
 
 // A Quota counts a resource up to a limit. A nil one has none. Any goroutine may use it.
 type Quota struct {

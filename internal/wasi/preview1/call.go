@@ -25,14 +25,20 @@ type Function struct {
 }
 
 // Call runs f with one argument a slot and returns its result. An error ends
-// the guest: it is an [Exit], or that of stop.
+// the guest: it is an [Exit], or that of stop. The exception is [ErrTableFull], which
+// comes with the result for a guest that is to go on.
 func (f *Function) Call(stop stream.Interrupt, p *Process, mem []byte, args []uint64) (abi.Errno, error) {
 	err := f.run(call{p, stop, mem}, args)
-	if _, exit := err.(Exit); exit {
-		return 0, err
+	if err == nil {
+		return abi.Success, nil
 	}
-	if err == abi.ECANCELED {
+	switch _, exit := err.(Exit); {
+	case exit:
+		return 0, err
+	case err == abi.ECANCELED:
 		return 0, stop.Err()
+	case err == ErrTableFull:
+		return abi.EMFILE, err
 	}
 	return abi.ErrnoOf(err), nil
 }

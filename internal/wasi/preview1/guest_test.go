@@ -161,7 +161,7 @@ func (g *guest) try(name string, args ...any) abi.Errno {
 		panic("wrong number of arguments for " + name)
 	}
 	errno, err := f.Call(g, g.Process, g.mem, slots)
-	if err != nil {
+	if err != nil && err != ErrTableFull {
 		return abi.ECANCELED
 	}
 	return errno

@@ -82,7 +82,7 @@ func (p *Process) Mount(name string, dir vfs.Dir, readOnly bool) error {
 	d := &descriptor{node: dir, dir: dir, mount: &mount{readOnly}, preopen: name}
 	d.init(abi.DirRights, abi.DirRights|abi.FileRights, 0)
 	_, err := p.descriptors.add(func() (*descriptor, error) { return d, nil })
-	if err == abi.EMFILE {
+	if err == ErrTableFull {
 		_ = dir.Close()
 	}
 	return err

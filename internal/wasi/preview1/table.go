@@ -8,6 +8,10 @@ import (
 	"github.com/tamarack/tamarack/internal/wasi/abi"
 )
 
+// ErrTableFull says that a guest has as many descriptors as it was granted. The
+// host's own lack of them is a plain EMFILE.
+var ErrTableFull = errors.New("no descriptor is left")
+
 // A table numbers a guest's descriptors. Its lock is never held during I/O: a
 // call counts as a user of its descriptor, which keeps the host's descriptor
 // from being closed and reused under it.
@@ -45,7 +49,7 @@ func (t *table) use(fd uint32, needed abi.Rights) (*descriptor, error) {
 // so that a guest at its limit creates and truncates nothing.
 func (t *table) add(open func() (*descriptor, error)) (uint32, error) {
 	if !t.reserve() {
-		return 0, abi.EMFILE
+		return 0, ErrTableFull
 	}
 	d, err := open()
 

@@ -1,0 +1,87 @@
+package wasi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/tamarack/tamarack"
+)
+
+// A guest is a module linked to a system: all that it takes to make the
+// instance of a further thread.
+type guest struct {
+	system       *System
+	module       *tamarack.Module
+	imports      []*tamarack.Imports
+	threads      *threadGroup    // nil unless the module can spawn
+	limits       tamarack.Limits // of each thread's store
+	sharesMemory bool
+}
+
+var guestKey tamarack.Key[*guest]
+
+// newGuest prepares the imports of module, whose main thread will live in
+// store. Its other threads end with ctx, unless they are detached.
+func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.Store, module *tamarack.Module, imports []*tamarack.Imports) (*guest, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed.Load() {
+		return nil, tamarack.ErrClosed
+	}
+	g := &guest{system: s, module: module, limits: store.Limits(), imports: append([]*tamarack.Imports{functions()}, imports...)}
+	for _, needed := range threadImports(module) {
+		if isSpawn(needed) {
+			g.threads = s.threadGroup(ctx, detached)
+			g.threads.addMain(store)
+			continue
+		}
+		g.sharesMemory = true
+		if err := g.supplyMemory(ctx, store, needed); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+// threadGroup returns the system's, which the first call makes. The caller holds mu.
+func (s *System) threadGroup(ctx context.Context, detached bool) *threadGroup {
+	if s.threads == nil {
+		if detached {
+			ctx = context.WithoutCancel(ctx)
+		}
+		s.threads = newThreadGroup(ctx, s.maxThreads)
+	}
+	return s.threads
+}
+
+// supplyMemory defines a shared memory, unless the host has. It counts against the
+// limit of the main thread's store.
+func (g *guest) supplyMemory(ctx context.Context, store *tamarack.Store, needed tamarack.Import) error {
+	for _, set := range g.imports {
+		if set.Lookup(needed.Module, needed.Name) != nil {
+			return nil
+		}
+	}
+	memory, err := store.NewMemory(ctx, needed.Type.Memory)
+	if err != nil {
+		return fmt.Errorf("shared memory: %w", err)
+	}
+	set := new(tamarack.Imports)
+	set.Define(needed.Module, needed.Name, memory)
+	g.imports = append(g.imports, set)
+	return nil
+}
+
+func (g *guest) instantiate(ctx context.Context, store *tamarack.Store) (*tamarack.Instance, error) {
+	// The store stands in for the instance while the start function runs.
+	guestKey.Set(store, g)
+	instance, err := store.Instantiate(ctx, g.module, g.imports...)
+	if err == nil {
+		guestKey.Set(instance, g)
+	}
+	return instance, err
+}
+
+// explain replaces the outcome of the main thread if another ended it.
+func (g *guest) explain(err error) error { return cmp.Or(g.threads.err(), err) }
