@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tamarack/tamarack/internal/mapfile"
 )
 
 func key(name string) Key { return keyOf(name, nil) }
@@ -132,5 +134,25 @@ func TestKeyDependsOnEverything(t *testing.T) {
 	}
 	if !keys[keyOf("", slices.Clone(content))] {
 		t.Error("equal content has another key")
+	}
+}
+
+func TestSnapshotOfAShrinkingFileIsAnError(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("skipped: what a shrunken mapping does is known only for Linux")
+	}
+	path := filepath.Join(t.TempDir(), "module")
+	if err := os.WriteFile(path, make([]byte, 4*chunkSize), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	err := mapfile.View(path, func(content []byte) error {
+		if err := os.Truncate(path, chunkSize); err != nil {
+			return err
+		}
+		Snapshot("", content)
+		return nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "shrunk") {
+		t.Errorf("got %v", err)
 	}
 }

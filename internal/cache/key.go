@@ -3,7 +3,8 @@ package cache
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"sync"
+
+	"github.com/tamarack/tamarack/internal/mapfile"
 )
 
 // A Key names an entry. Nobody can find two inputs with the same key, so one
@@ -19,20 +20,11 @@ func Snapshot(circumstances string, content []byte) ([]byte, Key) {
 	snapshot := make([]byte, len(content))
 	count := (len(content) + chunkSize - 1) / chunkSize
 	sums := make([]byte, count*sha256.Size)
-	var chunks sync.WaitGroup
-	for i := range count {
-		take := func() {
-			chunk := snapshot[i*chunkSize : min((i+1)*chunkSize, len(content))]
-			copy(chunk, content[i*chunkSize:])
-			*(*Key)(sums[i*sha256.Size:]) = sha256.Sum256(chunk)
-		}
-		if i < count-1 {
-			chunks.Go(take)
-		} else {
-			take()
-		}
-	}
-	chunks.Wait()
+	mapfile.InParallel(count, func(i int) {
+		chunk := snapshot[i*chunkSize : min((i+1)*chunkSize, len(content))]
+		copy(chunk, content[i*chunkSize:])
+		*(*Key)(sums[i*sha256.Size:]) = sha256.Sum256(chunk)
+	})
 	root := binary.AppendUvarint(nil, uint64(len(circumstances)))
 	root = append(root, circumstances...)
 	return snapshot, sha256.Sum256(append(root, sums...))

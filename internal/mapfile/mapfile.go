@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"sync"
 )
 
 // worthMapping is the size below which reading is as quick.
@@ -13,7 +14,8 @@ const worthMapping = 256 << 10
 
 // View calls use with a file's content, and returns its error. The content may
 // not be changed, nor kept once use has returned. If the file shrinks or the disk
-// fails while use reads it on this goroutine, that ends use with an error.
+// fails while use reads it, on this goroutine or through [InParallel], that ends
+// use with an error.
 func View(path string, use func(content []byte) error) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -51,4 +53,29 @@ func guarded(path string, content []byte, use func([]byte) error) (err error) {
 		}
 	}()
 	return use(content)
+}
+
+// InParallel calls read with each number below n, and waits for all those calls. Only
+// then does a fault or a panic in one of them go on, in the caller's goroutine.
+func InParallel(n int, read func(i int)) {
+	panics := make([]any, n)
+	var readers sync.WaitGroup
+	for i := range n {
+		guardedRead := func() {
+			defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+			defer func() { panics[i] = recover() }()
+			read(i)
+		}
+		if i < n-1 {
+			readers.Go(guardedRead)
+		} else {
+			guardedRead()
+		}
+	}
+	readers.Wait()
+	for _, p := range panics {
+		if p != nil {
+			panic(p)
+		}
+	}
 }
