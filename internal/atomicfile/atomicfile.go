@@ -22,7 +22,7 @@ func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPre
 // Replace puts a new file at path, with the content that write gives it. It
 // does not wait for the disk.
 func Replace(path string, write func(*os.File) error) error {
-	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
+	temporary := sibling(path, temporaryPrefix+rand.Text())
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return blame(err, temporary, path)
@@ -43,6 +43,10 @@ func Write(path string, write func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		// A link may lead to a file that is yet to be made. A cycle is another error.
+		if target, err := os.Readlink(path); err == nil {
+			return Write(sibling(path, target), write)
+		}
 	case err != nil:
 		return err
 	case !old.Mode().IsRegular():
@@ -67,6 +71,16 @@ func Write(path string, write func(io.Writer) error) error {
 		}
 		return file.Sync()
 	})
+}
+
+// sibling returns what name means in the folder of path. It cleans neither, which
+// would misread a ".." after a link to a folder.
+func sibling(path, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	folder, _ := filepath.Split(path)
+	return folder + name
 }
 
 func writeAndClose(file *os.File, write func(*os.File) error) error {

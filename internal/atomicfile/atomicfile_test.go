@@ -68,3 +68,22 @@ func TestLinkAndPermissionsStay(t *testing.T) {
 		t.Errorf("the mode is now %v", info.Mode())
 	}
 }
+
+func TestLinkToAMissingFileIsFollowed(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("skipped: needs symbolic links")
+	}
+	t.Chdir(t.TempDir())
+	must(t, os.MkdirAll("deep/out", 0o777))
+	must(t, os.MkdirAll("deep/files", 0o777))
+	must(t, os.Symlink("deep/out", "out"))
+	must(t, os.Symlink("second", "out/first"))
+	must(t, os.Symlink("../files/target", "out/second"))
+	must(t, Write("out/first", writing("new", nil)))
+	wantContent(t, "deep/files/target", "new")
+
+	must(t, os.Symlink("cycle", "cycle"))
+	if Write("cycle", writing("new", nil)) == nil {
+		t.Error("a link to itself was replaced")
+	}
+}
