@@ -6,6 +6,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/interp/atomics"
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/numeric"
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
@@ -28,7 +29,7 @@ func access(memory []byte, in *instr, site *site, slots []uint64) error {
 		copy(buffer[:], cell)
 		slots[0], slots[1] = binary.LittleEndian.Uint64(buffer[:]), binary.LittleEndian.Uint64(buffer[8:])
 		if in.op == ir.LoadS {
-			slots[0] = signExtend(slots[0], uint32(size)) & site.result.Mask()
+			slots[0] = uint64(numeric.SignExtend(slots[0], 8*size)) & site.result.Mask()
 		}
 	case ir.Store:
 		binary.LittleEndian.PutUint64(buffer[:], slots[1])
@@ -65,9 +66,4 @@ func modify(in *instr, old uint64, operands []uint64) uint64 {
 	default:
 		return x
 	}
-}
-
-func signExtend(x uint64, size uint32) uint64 {
-	spare := 64 - 8*size
-	return uint64(int64(x<<spare) >> spare)
 }

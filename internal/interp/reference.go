@@ -82,7 +82,7 @@ func (m *machine) moveField(op ir.Op, offset, size uint32, result, value []uint6
 	case ir.StructSet, ir.ArraySet:
 		heap.StoreSlots(offset, size, value)
 	case ir.StructGetS, ir.ArrayGetS:
-		result[0] = signExtend(heap.Load(offset, size), size) & ir.I32.Mask()
+		result[0] = uint64(uint32(numeric.SignExtend(heap.Load(offset, size), 8*uint64(size))))
 	default:
 		heap.LoadSlots(offset, size, result)
 	}

@@ -1,12 +1,10 @@
 package interp
 
-import (
-	"github.com/tamarack/tamarack/internal/store"
-)
+import "github.com/tamarack/tamarack/internal/store"
 
 const (
-	// A guest may have a frame for so many bytes of its stack limit, and a slot for so
-	// many. Frames here have more slots than native ones have words.
+	// What a frame and a slot each count toward the stack limit. A slot counts for less
+	// than its size, since frames here have more slots than native ones have words.
 	bytesPerFrame, bytesPerSlot = 32, 2
 	// An idle machine keeps no more frames or slots than this.
 	maxIdle = 1 << 14

@@ -24,15 +24,16 @@ func choose(first bool, x, y uint64) uint64 {
 
 func signBit(t ir.Type) uint64 { return 1 << (t.Bits() - 1) }
 
-func signed(t ir.Type, x uint64) int64 { return signExtend(x, t.Bits()) }
+func signed(t ir.Type, x uint64) int64 { return SignExtend(x, t.Bits()) }
 
-func signExtend(x, width uint64) int64 {
+// SignExtend returns the low bits of x, of which there are width, as a signed number.
+func SignExtend(x, width uint64) int64 {
 	spare := (64 - width) & 63
 	return int64(x<<spare) >> spare
 }
 
 // lower and upper return the signed halves of a t.
-func lower(t ir.Type, x uint64) int64 { return signExtend(x, t.Bits()/2) }
+func lower(t ir.Type, x uint64) int64 { return SignExtend(x, t.Bits()/2) }
 func upper(t ir.Type, x uint64) int64 { return signed(t, x) >> (t.Bits() / 2) }
 
 // count reduces a shift count to the width of t.

@@ -1,6 +1,9 @@
 package wasm
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A Module is the content of a module's sections. Index spaces count imports
 // first, so Funcs, Tables, Memories, Globals and Tags hold only definitions.
@@ -47,6 +50,36 @@ const (
 	NumSections
 )
 
+// SectionOrder lists the sections in the order in which they must appear.
+var SectionOrder = [...]uint8{
+	SectionType, SectionImport, SectionFunc, SectionTable, SectionMemory, SectionTag, SectionGlobal,
+	SectionExport, SectionStart, SectionElem, SectionDataCount, SectionCode, SectionData,
+}
+
+// SectionRank returns a section's place in SectionOrder, counted from 1. The header,
+// for which SectionCustom stands, has rank 0, and an unknown id that of the last section.
+func SectionRank(id uint8) int {
+	if id >= NumSections {
+		return len(SectionOrder)
+	}
+	return slices.Index(SectionOrder[:], id) + 1
+}
+
+// ImportedFuncs returns the index of the first function that m defines.
+func (m *Module) ImportedFuncs() (n uint32) {
+	for i := range m.Imports {
+		if m.Imports[i].Kind == ExternFunc {
+			n++
+		}
+	}
+	return n
+}
+
+// FindCustom returns the index of m's first custom section of that name, or -1.
+func (m *Module) FindCustom(name string) int {
+	return slices.IndexFunc(m.Customs, func(c Custom) bool { return c.Name == name })
+}
+
 // Groups yields the recursion groups in order, each as the index of its first
 // type and its members. A type that RecGroups does not cover stands alone.
 func (m *Module) Groups() iter.Seq2[int, []DefType] {
@@ -77,6 +110,14 @@ type Func struct {
 	Locals []Locals
 	Body   Expr
 	Offset uint32 // of the local declarations, from which branch hints count
+}
+
+// NumLocals returns how many locals f declares, besides its parameters.
+func (f *Func) NumLocals() (n uint64) {
+	for _, run := range f.Locals {
+		n += uint64(run.Count)
+	}
+	return n
 }
 
 // Locals declares Count locals of one type.
@@ -133,6 +174,9 @@ type Elem struct {
 	Funcs  []uint32
 	Exprs  []Expr
 }
+
+// FuncListType is the type of an element segment that lists functions by index.
+var FuncListType = Ref(HeapFunc, false)
 
 // A Data is a data segment.
 type Data struct {

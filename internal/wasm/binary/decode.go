@@ -8,11 +8,6 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm"
 )
 
-// IsModule reports whether data starts as the binary format does.
-func IsModule(data []byte) bool {
-	return len(data) >= len(magic) && string(data[:len(magic)]) == magic
-}
-
 // Decode reads a module, which shares its byte slices with data. It leaves the
 // instructions of function bodies unread. Its error is an *Error.
 func Decode(data []byte) (*wasm.Module, error) {
@@ -42,7 +37,7 @@ func (d *decoder) header() {
 	switch data := d.data; {
 	case uint64(len(data)) > math.MaxUint32:
 		d.fail(0, "module too large: %d bytes, expected less than 4 GiB", len(data))
-	case len(data) >= len(magic) && !IsModule(data):
+	case len(data) >= len(magic) && string(data[:len(magic)]) != magic:
 		d.fail(0, "magic header not detected: found %q, expected %q", data[:len(magic)], magic)
 	case len(data) < len(magic+version):
 		d.fail(len(data), "unexpected end: expected a header of %d bytes", len(magic+version))
@@ -64,7 +59,7 @@ func (d *decoder) section() {
 	}
 	name := sectionNames[id]
 	if id != wasm.SectionCustom {
-		if slices.Index(sectionOrder[:], id) <= slices.Index(sectionOrder[:], d.last) {
+		if wasm.SectionRank(id) <= wasm.SectionRank(d.last) {
 			d.fail(start, "unexpected content after last section: the %s section may not follow the %s section", name, sectionNames[d.last])
 		}
 		d.last = id
@@ -236,7 +231,7 @@ func (d *decoder) elem() wasm.Elem {
 		if typed {
 			d.flags(0, "element kind")
 		}
-		elem.Type, elem.Funcs = funcIndexType, vector(&d.cursor, d.funcIndex)
+		elem.Type, elem.Funcs = wasm.FuncListType, vector(&d.cursor, d.funcIndex)
 		return elem
 	}
 	if typed {

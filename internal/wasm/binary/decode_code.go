@@ -22,11 +22,7 @@ func (d *decoder) body(f *wasm.Func) {
 	start := d.pos
 	f.Offset = d.offset()
 	f.Locals = vector(&d.cursor, d.locals)
-	var total uint64
-	for _, locals := range f.Locals {
-		total += uint64(locals.Count)
-	}
-	if total > math.MaxUint32 {
+	if total := f.NumLocals(); total > math.MaxUint32 {
 		d.fail(start, "too many locals: %d, expected less than 2^32", total)
 	}
 	if d.err != nil {
@@ -68,14 +64,5 @@ func (d *decoder) firstError() *Error {
 
 // blame places err in a defined function.
 func (d *decoder) blame(err *Error, defined int) {
-	err.InFunc, err.Func = true, importedFuncs(d.module)+uint32(defined)
-}
-
-func importedFuncs(m *wasm.Module) (n uint32) {
-	for i := range m.Imports {
-		if m.Imports[i].Kind == wasm.ExternFunc {
-			n++
-		}
-	}
-	return n
+	err.InFunc, err.Func = true, d.module.ImportedFuncs()+uint32(defined)
 }

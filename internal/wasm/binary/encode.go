@@ -11,7 +11,7 @@ import (
 func Encode(m *wasm.Module) []byte {
 	b := appendCustoms([]byte(magic+version), m, wasm.SectionCustom)
 	var content []byte
-	for _, id := range sectionOrder {
+	for _, id := range wasm.SectionOrder {
 		if content = appendContent(content[:0], m, id); len(content) > 0 {
 			b = appendBytes(append(b, id), content)
 		}
@@ -123,7 +123,7 @@ func appendSegmentHead(b []byte, flags byte, mode wasm.SegmentMode, index uint32
 }
 
 func appendElem(b []byte, elem wasm.Elem) []byte {
-	exprs := len(elem.Exprs) > 0 || elem.Type != funcIndexType
+	exprs := len(elem.Exprs) > 0 || elem.Type != wasm.FuncListType
 	explicit := elem.Mode == wasm.Active && (elem.Table != 0 || exprs && elem.Type != wasm.FuncRef)
 	typed := explicit || elem.Mode != wasm.Active
 	b = appendSegmentHead(b, flagIf(exprs, segmentExprs)|flagIf(explicit, segmentExplicit), elem.Mode, elem.Table, elem.Offset)

@@ -13,13 +13,6 @@ const (
 	componentLayer = "\x01\x00" // the upper half of a component's version field
 )
 
-// sectionOrder lists the sections in the order in which they must appear.
-var sectionOrder = [...]uint8{
-	wasm.SectionType, wasm.SectionImport, wasm.SectionFunc, wasm.SectionTable, wasm.SectionMemory,
-	wasm.SectionTag, wasm.SectionGlobal, wasm.SectionExport, wasm.SectionStart, wasm.SectionElem,
-	wasm.SectionDataCount, wasm.SectionCode, wasm.SectionData,
-}
-
 var sectionNames = [wasm.NumSections]string{
 	"custom", "type", "import", "function", "table", "memory", "global",
 	"export", "start", "element", "code", "data", "data count", "tag",
@@ -68,6 +61,3 @@ const (
 
 // memArgIndexed is set in an alignment that a memory index follows.
 const memArgIndexed = 1 << 6
-
-// funcIndexType is the type of an element segment that lists function indices.
-var funcIndexType = wasm.Ref(wasm.HeapFunc, false)

@@ -14,7 +14,7 @@ func BranchHints(m *wasm.Module) map[uint32]bool {
 		return nil
 	}
 	hints := map[uint32]bool{}
-	imported := importedFuncs(m)
+	imported := m.ImportedFuncs()
 	for funcs := c.length("a count"); funcs > 0 && c.err == nil; funcs-- {
 		defined := c.u32("a function index") - imported
 		if uint64(defined) >= uint64(len(m.Funcs)) {

@@ -67,10 +67,8 @@ func decodeSubsections(m *wasm.Module, fields []any) {
 // customSection returns a cursor over m's first custom section of that name,
 // or over nothing.
 func customSection(m *wasm.Module, name string) *cursor {
-	for _, custom := range m.Customs {
-		if custom.Name == name {
-			return &cursor{data: custom.Bytes}
-		}
+	if i := m.FindCustom(name); i >= 0 {
+		return &cursor{data: m.Customs[i].Bytes}
 	}
 	return new(cursor)
 }

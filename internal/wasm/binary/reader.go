@@ -188,20 +188,6 @@ func (c *cursor) catch() wasm.Catch {
 	return clause
 }
 
-// Continues reports whether op may close the arm of a block that opener began.
-// The arm of a whole expression counts as begun by a block instruction.
-func Continues(opener, op wasm.Op) bool {
-	switch op {
-	case wasm.OpElse:
-		return opener == wasm.OpIf
-	case wasm.OpCatch, wasm.OpCatchAll:
-		return opener == wasm.OpTry || opener == wasm.OpCatch
-	case wasm.OpDelegate:
-		return opener == wasm.OpTry
-	}
-	return op == wasm.OpEnd
-}
-
 // expr reads instructions up to the end that closes the expression.
 func (c *cursor) expr() wasm.Expr {
 	start := c.pos
@@ -210,15 +196,15 @@ func (c *cursor) expr() wasm.Expr {
 	for len(openers) > 0 && c.err == nil {
 		pos, last := c.pos, len(openers)-1
 		c.instr(&in)
-		switch in.Op {
-		case wasm.OpBlock, wasm.OpLoop, wasm.OpIf, wasm.OpTry, wasm.OpTryTable:
+		switch {
+		case in.Op.OpensBlock():
 			openers = append(openers, in.Op)
-		case wasm.OpElse, wasm.OpCatch, wasm.OpCatchAll, wasm.OpDelegate, wasm.OpEnd:
-			if !Continues(openers[last], in.Op) {
+		case in.Op.IsClause():
+			if !in.Op.Continues(openers[last]) {
 				c.fail(pos, "END opcode expected, found %s", in.Op)
 			}
 			openers[last] = in.Op
-			if in.Op == wasm.OpEnd || in.Op == wasm.OpDelegate {
+			if in.Op.EndsBlock() {
 				openers = openers[:last]
 			}
 		}

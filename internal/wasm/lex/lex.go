@@ -199,58 +199,6 @@ func (l *Lexer) endOfComment(start int) int {
 	return pos
 }
 
-// scanAnnotation extends the current ( over a whole annotation and reports
-// whether the parser wants it.
-func (l *Lexer) scanAnnotation() bool {
-	start := l.Start
-	name, pos := l.annotationName()
-	for depth := 1; depth > 0; pos = l.End {
-		switch l.scan(pos); l.Kind {
-		case EOF:
-			l.FailAt(start, "unclosed annotation, expected )")
-		case Open:
-			depth++
-		case Close:
-			depth--
-		}
-	}
-	l.Kind, l.Start = Annotation, start
-	for _, wanted := range l.vocabulary.Annotations {
-		if string(name) == wanted {
-			return true
-		}
-	}
-	return false
-}
-
-func (l *Lexer) annotationName() (name []byte, end int) {
-	const empty = "empty annotation id"
-	start := l.Start + len("(@")
-	if l.at(start) == '"' {
-		end = l.endOfName(start, empty)
-		return l.unquote(nil, start, end), end
-	}
-	if end = l.span(start, idChar); end == start {
-		l.Fail(empty)
-	}
-	return l.src[start:end], end
-}
-
-// IsAnnotation reports whether the current token is the named annotation.
-func (l *Lexer) IsAnnotation(name string) bool {
-	if l.Kind != Annotation {
-		return false
-	}
-	found, _ := l.annotationName()
-	return string(found) == name
-}
-
-// EnterAnnotation moves to the first token inside the current annotation.
-func (l *Lexer) EnterAnnotation() {
-	_, end := l.annotationName()
-	l.Seek(end)
-}
-
 // SkipList moves to the ) of the list that opened at the offset open, of which
 // the current token is a direct member. It checks only strings and comments.
 func (l *Lexer) SkipList(open int) {

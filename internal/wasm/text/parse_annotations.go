@@ -50,13 +50,13 @@ func (p *parser) customPlacement() (after uint8, s slot) {
 	if !before && !p.AcceptList("after") {
 		p.Fail("@custom annotation: malformed placement, expected (before ...) or (after ...)")
 	}
-	switch rank := slices.IndexFunc(sections, func(s section) bool { return p.Is(s.keyword) }); {
+	switch rank := slices.IndexFunc(placeKeywords, p.Is); {
 	case before && rank == 0:
 		after, s = wasm.SectionCustom, afterPrevious
 	case before && rank > 0:
-		after, s = sections[rank-1].id, beforeNext
+		after, s = sectionOfRank(rank-1), beforeNext
 	case !before && rank > 0:
-		after, s = sections[rank].id, afterPrevious
+		after, s = sectionOfRank(rank), afterPrevious
 	case !before && p.Is("last"):
 		after, s = wasm.SectionData, beforeNext
 	default:
@@ -65,6 +65,13 @@ func (p *parser) customPlacement() (after uint8, s slot) {
 	p.Next()
 	p.CloseList()
 	return after, s
+}
+
+func sectionOfRank(rank int) uint8 {
+	if rank == 0 {
+		return wasm.SectionCustom
+	}
+	return wasm.SectionOrder[rank-1]
 }
 
 // placeCustoms gives the module its custom sections, in their final order.
@@ -83,7 +90,7 @@ func (p *parser) placeCustoms() {
 		generate(binary.NameSection, content, wasm.SectionData)
 	}
 	slices.SortStableFunc(p.customs, func(a, b placedCustom) int {
-		return cmp.Or(cmp.Compare(sectionRank(a.After), sectionRank(b.After)), cmp.Compare(a.slot, b.slot))
+		return cmp.Or(cmp.Compare(wasm.SectionRank(a.After), wasm.SectionRank(b.After)), cmp.Compare(a.slot, b.slot))
 	})
 	for _, custom := range p.customs {
 		p.module.Customs = append(p.module.Customs, custom.Custom)

@@ -123,14 +123,14 @@ func (p *parser) instruction(top *frame) {
 		p.Unexpected(anInstruction)
 	case from.hinted && op != wasm.OpIf && op != wasm.OpBrIf:
 		p.Fail("@%s annotation: invalid target %s, expected if or br_if", hintAnnotation, op)
-	case isClause(op) && (folded || top.form != flatBlock || !binary.Continues(top.op, op)):
+	case op.IsClause() && (folded || top.form != flatBlock || !op.Continues(top.op)):
 		p.Unexpected(anInstruction)
 	}
 	p.Next()
 	switch {
-	case isClause(op):
+	case op.IsClause():
 		p.flatClause(top, op, from)
-	case opensBlock(op):
+	case op.OpensBlock():
 		p.openBlock(op, from, folded)
 	case folded:
 		p.hold(frame{form: operands, origin: from}, p.immediates(op))
@@ -169,7 +169,7 @@ func (p *parser) flatClause(top *frame, op wasm.Op, from origin) {
 // clause emits a clause of the block top, and pops that if the clause ends it.
 func (p *parser) clause(top *frame, op wasm.Op, from origin) {
 	top.op = op
-	if endsBlock(op) {
+	if op.EndsBlock() {
 		p.popLabel() // first, since delegate counts from outside its try
 		p.popFrame()
 	}
@@ -182,7 +182,7 @@ func (p *parser) foldedClause(top *frame) {
 		return
 	}
 	op, found := ops[string(p.Head())]
-	if !found || op == wasm.OpEnd || !binary.Continues(top.op, op) {
+	if !found || op == wasm.OpEnd || !op.Continues(top.op) {
 		p.Unexpected("the block's next clause or )")
 	}
 	p.clause(top, op, origin{at: p.enterList()})

@@ -216,11 +216,8 @@ func (p *parser) elem(at int) {
 	p.addElem(elem, at)
 }
 
-// funcListType is the type of a segment that lists functions by index.
-var funcListType = wasm.Ref(wasm.HeapFunc, false)
-
 func (p *parser) elemFuncs(elem *wasm.Elem) {
-	elem.Type = funcListType
+	elem.Type = wasm.FuncListType
 	for p.isIndex() {
 		elem.Funcs = append(elem.Funcs, p.index(funcSpace))
 	}

@@ -12,7 +12,7 @@ import (
 // when the code changes size. That takes the offsets of a decoded module.
 func (p *printer) findHints() (err error) {
 	m := p.module
-	if customIndex(m, binary.BranchHintSection) < 0 || len(m.Funcs) == 0 {
+	if m.FindCustom(binary.BranchHintSection) < 0 || len(m.Funcs) == 0 {
 		return nil
 	}
 	if m.Funcs[0].Offset == 0 {
@@ -24,16 +24,11 @@ func (p *printer) findHints() (err error) {
 	return nil
 }
 
-// customIndex returns the index of m's first custom section of that name, or -1.
-func customIndex(m *wasm.Module, name string) int {
-	return slices.IndexFunc(m.Customs, func(c wasm.Custom) bool { return c.Name == name })
-}
-
 // customs writes the custom sections that Parse would not generate.
 func (p *printer) customs() {
 	names, hints := p.impliedNameSection(), -1
 	if len(p.hints) > 0 {
-		hints = customIndex(p.module, binary.BranchHintSection)
+		hints = p.module.FindCustom(binary.BranchHintSection)
 	}
 	for i, custom := range p.module.Customs {
 		if i == names || i == hints {
@@ -41,15 +36,15 @@ func (p *printer) customs() {
 		}
 		p.line("(@" + customAnnotation)
 		p.name(custom.Name)
-		switch rank := sectionRank(custom.After); {
+		switch rank := wasm.SectionRank(custom.After); {
 		case names >= 0 && i > names:
 			p.word("(after last)")
-		case hints >= 0 && i > hints && rank < sectionRank(wasm.SectionCode):
+		case hints >= 0 && i > hints && rank < wasm.SectionRank(wasm.SectionCode):
 			p.word("(before code)")
 		case rank == 0:
 			p.word("(before first)")
 		default:
-			p.word("(after " + sections[rank].keyword + ")")
+			p.word("(after " + placeKeywords[rank] + ")")
 		}
 		p.bytes(custom.Bytes)
 		p.close()
@@ -60,13 +55,13 @@ func (p *printer) customs() {
 // printed give exactly that section in exactly its place, and otherwise -1.
 func (p *printer) impliedNameSection() int {
 	m := p.module
-	index := customIndex(m, binary.NameSection)
+	index := m.FindCustom(binary.NameSection)
 	if !p.boundAllNames() || !bytes.Equal(m.Customs[index].Bytes, binary.EncodeNames(p.names)) {
 		return -1
 	}
 	last := lastRank(m)
 	for i, custom := range m.Customs[index:] {
-		if sectionRank(custom.After) < last || i > 0 && custom.Name == binary.NameSection {
+		if wasm.SectionRank(custom.After) < last || i > 0 && custom.Name == binary.NameSection {
 			return -1
 		}
 	}
@@ -76,7 +71,6 @@ func (p *printer) impliedNameSection() int {
 // lastRank returns the rank of the last section that has entries in m.
 func lastRank(m *wasm.Module) int {
 	present := [wasm.NumSections]bool{
-		wasm.SectionCustom: true,
 		wasm.SectionType:   len(m.Types)+len(m.RecGroups) > 0,
 		wasm.SectionImport: len(m.Imports) > 0,
 		wasm.SectionTable:  len(m.Tables) > 0,
@@ -89,9 +83,10 @@ func lastRank(m *wasm.Module) int {
 		wasm.SectionCode:   len(m.Funcs) > 0,
 		wasm.SectionData:   len(m.Datas) > 0,
 	}
-	rank := lastSection
-	for !present[sections[rank].id] {
-		rank--
+	for _, id := range slices.Backward(wasm.SectionOrder[:]) {
+		if present[id] {
+			return wasm.SectionRank(id)
+		}
 	}
-	return rank
+	return 0
 }

@@ -19,7 +19,7 @@ type openBlock struct {
 // instruction, else flat, and then in a list if keyword is not empty.
 func (p *printer) constant(keyword string, e wasm.Expr) {
 	r, in := binary.NewReader(e), &p.instr
-	if r.Next(in) == nil && !isClause(in.Op) && !opensBlock(in.Op) &&
+	if r.Next(in) == nil && !in.Op.IsClause() && !in.Op.OpensBlock() &&
 		string(e.Code[r.Offset()-e.Offset:]) == justEnd {
 		p.open(in.Op.String())
 		p.immediates(in)
@@ -53,14 +53,14 @@ func (p *printer) instructions(e wasm.Expr, isBody bool) error {
 			p.beforeInstruction(offset)
 		}
 		depth := len(p.blocks)
-		if isClause(in.Op) {
+		if in.Op.IsClause() {
 			if depth == 0 && in.Op == wasm.OpEnd && r.Done() {
 				return nil
 			}
-			if depth--; depth < 0 || !binary.Continues(p.blocks[depth].op, in.Op) {
+			if depth--; depth < 0 || !in.Op.Continues(p.blocks[depth].op) {
 				return &binary.Error{Offset: offset, Message: fmt.Sprintf("unexpected %s: it continues no open block", in.Op)}
 			}
-			if p.blocks[depth].op = in.Op; endsBlock(in.Op) {
+			if p.blocks[depth].op = in.Op; in.Op.EndsBlock() {
 				p.blocks = p.blocks[:depth]
 			}
 		}
@@ -70,7 +70,7 @@ func (p *printer) instructions(e wasm.Expr, isBody bool) error {
 		} else {
 			p.word(in.Op.Info().Name)
 		}
-		if opensBlock(in.Op) {
+		if in.Op.OpensBlock() {
 			p.openBlock(in)
 		} else {
 			p.immediates(in)

@@ -108,7 +108,7 @@ func (p *printer) elems() {
 	for _, elem := range p.module.Elems {
 		p.field(elemSpace)
 		p.placement(elem.Mode, tableSpace, elem.Table, elem.Offset)
-		bare := elem.Type == funcListType && len(elem.Exprs) == 0
+		bare := elem.Type == wasm.FuncListType && len(elem.Exprs) == 0
 		if bare {
 			p.word("func")
 		} else {
@@ -157,10 +157,7 @@ const maxLocals = 1 << 20
 
 func (p *printer) function(f *wasm.Func) {
 	index := p.field(funcSpace)
-	params, locals := uint64(len(p.funcType(f.Type).Params)), uint64(0)
-	for _, run := range f.Locals {
-		locals += uint64(run.Count)
-	}
+	params, locals := uint64(len(p.funcType(f.Type).Params)), f.NumLocals()
 	p.ids[localSpace] = identify(p.names.Locals[index], params+locals)
 	p.ids[labelSpace], p.defined[labelSpace] = identify(p.names.Labels[index], math.MaxUint32), 0
 	p.typeUse(f.Type, p.ids[localSpace])

@@ -18,13 +18,7 @@ func ListFuncs(m *wasm.Module, indices []uint32) ([][]Line, error) {
 	var out strings.Builder
 	p := printer{w: &out, module: m}
 	p.findNames()
-	imported := uint32(0)
-	for _, imp := range m.Imports {
-		if imp.Kind == wasm.ExternFunc {
-			imported++
-		}
-	}
-	listings := make([][]Line, len(indices))
+	listings, imported := make([][]Line, len(indices)), m.ImportedFuncs()
 	for i, index := range indices {
 		current := uint32(0)
 		p.beforeInstruction = func(next uint32) {

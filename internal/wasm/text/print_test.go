@@ -78,11 +78,11 @@ func TestEveryInstructionRoundTrips(t *testing.T) {
 			continue
 		case op == wasm.OpElse:
 			code = binary.AppendInstr(code, &wasm.Instr{Op: wasm.OpIf})
-		case binary.Continues(wasm.OpTry, op):
+		case op.Continues(wasm.OpTry):
 			code = binary.AppendInstr(code, &wasm.Instr{Op: wasm.OpTry})
 		}
 		depth := min(len(code), 1)
-		if imm := op.Info().Immediates; imm == wasm.ImmBlock || imm == wasm.ImmTryTable {
+		if op.OpensBlock() {
 			depth++
 		} else if op == wasm.OpDelegate {
 			depth--

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"github.com/tamarack/tamarack/internal/wasm"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
 )
 
 // A frame is an open block.
@@ -84,7 +83,7 @@ func (c *checker) open(in *wasm.Instr) {
 // close ends the current arm of a block, and begins the next if there is one.
 func (c *checker) close(in *wasm.Instr) {
 	f := c.innermost()
-	if in.Op != wasm.OpEnd && !binary.Continues(f.op, in.Op) {
+	if in.Op != wasm.OpEnd && !in.Op.Continues(f.op) {
 		c.malformed("END opcode expected, found %s", in.Op)
 	}
 	results := f.results()
