@@ -7,6 +7,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/wasm/script"
+	"github.com/tamarack/tamarack/internal/wasm/text"
 )
 
 type runner struct {
@@ -95,6 +96,11 @@ func (r *runner) compile(source *script.Module) (*tamarack.Module, error) {
 		return nil, err
 	}
 	m, err := r.store.Engine().Compile(r.ctx, encoded)
+	if fault, ok := errors.AsType[*tamarack.ValidationError](err); ok {
+		if line, column, ok := source.Locate(fault.Offset); ok {
+			return nil, &text.Error{Line: line, Column: column, Message: fault.Message}
+		}
+	}
 	if err == nil && r.options.Rewrite != nil {
 		if encoded, err = r.options.Rewrite(encoded); err != nil {
 			return nil, err

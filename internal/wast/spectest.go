@@ -1,8 +1,6 @@
 package wast
 
 import (
-	"fmt"
-
 	"github.com/tamarack/tamarack"
 )
 
@@ -31,14 +29,10 @@ func (r *runner) spectest() (*tamarack.Instance, error) {
 	}
 	var imports tamarack.Imports
 	for _, needed := range m.Imports() {
-		imports.Define(needed.Module, needed.Name, tamarack.NewHostFunc(needed.Type.Func, r.print))
+		imports.Define(needed.Module, needed.Name, tamarack.NewHostFunc(needed.Type.Func, printNothing))
 	}
 	return r.store.Instantiate(r.ctx, m, &imports)
 }
 
-func (r *runner) print(_ *tamarack.Caller, args []any) (_ []any, err error) {
-	if r.options.Output != nil {
-		_, err = fmt.Fprintln(r.options.Output, args...)
-	}
-	return nil, err
-}
+// printNothing keeps the output of a run to its failures and its totals.
+func printNothing(*tamarack.Caller, []any) ([]any, error) { return nil, nil }

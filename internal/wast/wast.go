@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/wasm/script"
@@ -20,8 +19,6 @@ type Options struct {
 	Reload func(*tamarack.Module) (*tamarack.Module, error)
 	// Rewrite, if set, gives the binary to use in place of each valid one.
 	Rewrite func([]byte) ([]byte, error)
-	// Output, if set, receives what the functions of spectest print.
-	Output io.Writer
 }
 
 // SaveAndLoad is a Reload that takes a module through a compiled file.
@@ -45,33 +42,44 @@ type Report struct {
 type Failure struct {
 	Name    string // of the script
 	Line    int
+	Column  int    // 0 unless a place in the text is at fault, not a whole command
 	Message string // safe to show on a terminal
 }
 
-func (f Failure) Error() string { return fmt.Sprintf("%s:%d: %s", f.Name, f.Line, f.Message) }
+func (f Failure) Error() string {
+	if f.Column > 0 {
+		return fmt.Sprintf("%s:%d:%d: %s", f.Name, f.Line, f.Column, f.Message)
+	}
+	return fmt.Sprintf("%s:%d: %s", f.Name, f.Line, f.Message)
+}
+
+// failureOf describes the error of a command. One that is itself a *text.Error has
+// a place in the script.
+func failureOf(name string, c *script.Command, err error) Failure {
+	if fault, ok := err.(*text.Error); ok {
+		return Failure{name, fault.Line, fault.Column, fault.Message}
+	}
+	return Failure{Name: name, Line: c.Line, Message: fmt.Sprintf("%v: %v", c.Kind, err)}
+}
 
 // Run runs the script src in a store of its own. Once ctx is done, the commands
 // that remain fail.
 func Run(ctx context.Context, engine *tamarack.Engine, name string, src []byte, options Options) Report {
-	var report Report
-	fail := func(line int, format string, args ...any) {
-		report.Failed++
-		report.Failures = append(report.Failures, Failure{name, line, fmt.Sprintf(format, args...)})
-	}
 	commands, err := script.Parse(src)
 	if fault, ok := errors.AsType[*text.Error](err); ok {
-		fail(fault.Line, "column %d: %s", fault.Column, fault.Message)
-		return report
+		return Report{Failed: 1, Failures: []Failure{{name, fault.Line, fault.Column, fault.Message}}}
 	}
+	var report Report
 	r := newRunner(ctx, engine, options)
-	defer r.store.Close() //nolint:errcheck // always nil
+	defer r.store.Close()
 	for i := range commands {
 		command := &commands[i]
 		if err = ctx.Err(); err == nil {
 			err = r.run(command)
 		}
 		if err != nil {
-			fail(command.Line, "%v: %v", command.Kind, err)
+			report.Failed++
+			report.Failures = append(report.Failures, failureOf(name, command, err))
 		} else if command.Kind.IsAssertion() {
 			report.Passed++
 		}

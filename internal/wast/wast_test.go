@@ -38,9 +38,7 @@ func TestWrongAssertionsFail(t *testing.T) {
 		`(assert_invalid (module quote "(fun)") "x")`:                         "the module is malformed",
 		`(assert_malformed (module (func drop)) "x")`:                         "only invalid",
 		`(assert_unlinkable (module (import "a" "b" (func))) "incompatible")`: "expected the link error",
-		`(invoke "trap")`:      "action: ",
-		`(module (func drop))`: "module: ",
-		`(assert_nothing)`:     "column 2: ",
+		`(invoke "trap")`: "action: ",
 	} {
 		report := Run(t.Context(), engine, "t.wast", []byte(subject+command), Options{})
 		if report.Passed != 0 || report.Failed != 1 {
@@ -68,12 +66,22 @@ func TestWhatCannotRunFails(t *testing.T) {
 	}
 }
 
-func TestSpectestPrints(t *testing.T) {
-	const src = `(module (func (export "print") (import "spectest" "print_i32_f32") (param i32 f32)))
-		(assert_return (invoke "print" (i32.const -1) (f32.const 2.5)))`
-	var out strings.Builder
-	report := Run(t.Context(), newEngine(t, tamarack.Config{}), "", []byte(src), Options{Output: &out})
-	if report.Passed != 1 || report.Failed != 0 || out.String() != "-1 2.5\n" {
-		t.Errorf("%+v, printed %q", report, out.String())
+func TestFaultsInTextHaveTheirPlace(t *testing.T) {
+	engine := newEngine(t, tamarack.Config{})
+	for src, want := range map[string]string{
+		"(module)\n(assert_nothing)":           "t.wast:2:2: unexpected token",
+		"(module) (module (func nope))":        "t.wast:1:24: unknown operator nope",
+		"(module) (module (func drop))":        "t.wast:1:24: type mismatch",
+		"\n (module definition\n (func drop))": "t.wast:3:8: type mismatch",
+		"(func nop)\n(func drop)":              "t.wast:2:7: type mismatch",
+		"\n(module quote \"(func nope)\")":     "t.wast:2: module: in the quoted text at 1:7: unknown operator nope",
+		"\n(module quote \"(func drop)\")":     "t.wast:2: module: invalid module: function 0",
+	} {
+		for _, saved := range []string{src, "\ufeff" + strings.ReplaceAll(src+"\n", "\n", "\r\n")} {
+			report := Run(t.Context(), engine, "t.wast", []byte(saved), Options{})
+			if report.Failed != 1 || !strings.HasPrefix(report.Failures[0].Error(), want) {
+				t.Errorf("%q: got %v, want %s", saved, report.Failures, want)
+			}
+		}
 	}
 }

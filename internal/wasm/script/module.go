@@ -2,6 +2,7 @@ package script
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
@@ -16,9 +17,9 @@ type Module struct {
 	line, column int
 }
 
-// Binary returns the module in the binary format, which it does not check. Its
-// error, for malformed text, is a *text.Error whose place is in the script or,
-// for a quoted module, in the quoted text.
+// Binary returns the module in the binary format, which it does not check. For
+// malformed text its error is a *text.Error with a place in the script or, for a
+// quoted module, wraps one with a place in the quoted text.
 func (m *Module) Binary() ([]byte, error) {
 	if m.IsBinary {
 		return m.source, nil
@@ -27,11 +28,29 @@ func (m *Module) Binary() ([]byte, error) {
 	if err == nil {
 		return binary.Encode(module), nil
 	}
-	if fault, ok := errors.AsType[*text.Error](err); ok && m.line > 0 {
-		if fault.Line == 1 {
-			fault.Column += m.column - 1
-		}
-		fault.Line += m.line - 1
+	fault, ok := errors.AsType[*text.Error](err)
+	if !ok || m.line == 0 {
+		return nil, fmt.Errorf("in the quoted text at %w", err)
 	}
-	return nil, err
+	fault.Line, fault.Column = m.inScript(fault.Line, fault.Column)
+	return nil, fault
+}
+
+// Locate returns the place in the script of an offset in the module's binary. A
+// module that is given in strings has none.
+func (m *Module) Locate(offset uint32) (line, column int, ok bool) {
+	if m.line == 0 {
+		return 0, 0, false
+	}
+	line, column, ok = text.Locate(m.source, offset)
+	line, column = m.inScript(line, column)
+	return line, column, ok
+}
+
+// inScript converts a place in the module's source.
+func (m *Module) inScript(line, column int) (int, int) {
+	if line == 1 {
+		column += m.column - 1
+	}
+	return line + m.line - 1, column
 }

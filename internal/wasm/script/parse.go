@@ -16,7 +16,7 @@ func Parse(src []byte) ([]Command, error) {
 	err := lex.Catch(func() {
 		p := parser{Lexer: lex.New(src, &vocabulary), src: src}
 		if text.IsField(string(p.Head())) {
-			commands = []Command{{Kind: Instantiate, Line: 1, Module: &Module{source: src}}}
+			commands = []Command{{Kind: Instantiate, Line: 1, Module: &Module{source: src, line: 1, column: 1}}}
 			return
 		}
 		for p.Kind != lex.EOF {

@@ -71,10 +71,10 @@ func TestCommands(t *testing.T) {
 10 assert_trap text=unreachable bytes=8
 11 assert_exhaustion text=call stack {false  f []} []
 12 assert_exception {false  f []} []
-13 assert_malformed text=unknown bytes=0 1:7: unknown operator oops
+13 assert_malformed text=unknown bytes=0 in the quoted text at 1:7: unknown operator oops
 14 assert_invalid text=type bytes=0 14:31: unknown operator oops
 15 assert_unlinkable text=import bytes=0 16:4: unknown operator oops
-17 assert_malformed_custom text=name bytes=0 1:9: @custom annotation: missing section name
+17 assert_malformed_custom text=name bytes=0 in the quoted text at 1:9: @custom annotation: missing section name
 18 assert_invalid_custom text=target bytes=8`
 	if got := strings.Join(got, "\n"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
