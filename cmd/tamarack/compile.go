@@ -2,22 +2,13 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/compile"
-	"github.com/tamarack/tamarack/internal/native"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
 )
-
-var stages = map[string]compile.Stage{"ir": compile.StageIR, "asm": compile.StageAsm, "stackmaps": compile.StageStackMaps}
 
 func newCompile() *cobra.Command {
 	var output, emit, arch string
@@ -37,7 +28,7 @@ a FILE in IR, those are of the native object that 'build' makes.`,
 		ValidArgsFunction: completeFiles("wasm", "wat", "tir"),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			if emit != "" {
-				return dump(cmd.Context(), args[0], output, arch, stages[emit], config)
+				return emitStage(cmd.Context(), args[0], output, arch, stages[emit], config)
 			}
 			return precompile(cmd.Context(), args[0], output, arch, config)
 		}),
@@ -52,17 +43,6 @@ a FILE in IR, those are of the native object that 'build' makes.`,
 	return cmd
 }
 
-// nameOutput returns output, or by default path's base name with another extension.
-func nameOutput(output, path, extension string) (string, error) {
-	switch {
-	case output != "":
-		return output, nil
-	case path == standardStream:
-		return "", errors.New("standard input gives the output no name; name a file with -o")
-	}
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + extension, nil
-}
-
 func precompile(ctx context.Context, path, output, arch string, config tamarack.Config) error {
 	output, err := nameOutput(output, path, ".cwasm")
 	if err != nil {
@@ -75,57 +55,25 @@ func precompile(ctx context.Context, path, output, arch string, config tamarack.
 	if in, err = in.linked(ctx); err != nil {
 		return err
 	}
+	var file bytes.Buffer
+	if err := compileTo(ctx, &file, arch, config, in.data); err != nil {
+		return in.blame(err)
+	}
+	return writeBinary(output, in, file.Bytes())
+}
+
+// compileTo writes a compiled file, for arch or else for this machine.
+func compileTo(ctx context.Context, w io.Writer, arch string, config tamarack.Config, source []byte) error {
 	engine, err := tamarack.NewEngine(config)
 	if err != nil {
 		return err
 	}
 	if arch != "" {
-		var file bytes.Buffer
-		if err := engine.CrossCompile(ctx, &file, arch, in.data); err != nil {
-			return in.blame(err)
-		}
-		return writeOutput(output, in, func(w io.Writer) error {
-			_, err := file.WriteTo(w)
-			return err
-		})
+		return engine.CrossCompile(ctx, w, arch, source)
 	}
-	module, err := engine.Compile(ctx, in.data)
-	if err != nil {
-		return in.blame(err)
-	}
-	return writeOutput(output, in, module.Save)
-}
-
-func readForCompiler(ctx context.Context, path string) (input, *validate.Module, error) {
-	in, err := readValid(ctx, path) // which locates a fault in text
-	if err != nil {
-		return in, nil, err
-	}
-	valid, err := in.validated(ctx)
-	return in, valid, err
-}
-
-func (in input) validated(ctx context.Context) (*validate.Module, error) {
-	_, module, err := in.assemble()
-	if err != nil {
-		return nil, err
-	}
-	return validate.Validate(ctx, module)
-}
-
-func dump(ctx context.Context, path, output, arch string, stage compile.Stage, config tamarack.Config) error {
-	in, err := readValid(ctx, path)
-	if err != nil {
-		return err
-	} else if in.isIR() {
-		return dumpIR(ctx, in, output, cmp.Or(arch, compile.DefaultTarget().Arch), stage)
-	}
-	valid, err := in.validated(ctx)
+	module, err := engine.Compile(ctx, source)
 	if err != nil {
 		return err
 	}
-	return writeOutput(output, in, func(w io.Writer) error {
-		target := cmp.Or(compile.Targets[arch], native.TargetFor(config.Checked))
-		return compile.Dump(ctx, w, valid, stage, compile.Options{Target: target, Checked: config.Checked, Semantics: semanticsOf(config)})
-	})
+	return module.Save(w)
 }

@@ -3,10 +3,8 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
@@ -28,9 +26,6 @@ func newParse() *cobra.Command {
 }
 
 func parse(path, output string) error {
-	if output == "" && term.IsTerminal(int(os.Stdout.Fd())) {
-		return errors.New("binary output would garble this terminal; name a file with -o")
-	}
 	in, err := readSource(path)
 	if err != nil {
 		return err
@@ -39,10 +34,7 @@ func parse(path, output string) error {
 	if err != nil {
 		return err
 	}
-	return writeOutput(output, in, func(w io.Writer) error {
-		_, err := w.Write(encoded)
-		return err
-	})
+	return writeBinary(output, in, encoded)
 }
 
 func newPrint() *cobra.Command {

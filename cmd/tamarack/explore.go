@@ -38,7 +38,11 @@ func writePage(ctx context.Context, path, output, choice string) error {
 	if err != nil {
 		return err
 	}
-	in, valid, err := readForCompiler(ctx, path)
+	in, err := readValid(ctx, path)
+	if err != nil {
+		return err
+	}
+	valid, err := in.validated(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,7 +52,7 @@ func writePage(ctx context.Context, path, output, choice string) error {
 		return in.blame(err)
 	}
 	err = writeOutput(output, in, func(w io.Writer) error { return module.WritePage(w, filepath.Base(in.path), function) })
-	if err == nil && output != standardStream {
+	if err == nil && !isStandardOutput(output) {
 		fmt.Fprintf(os.Stderr, "%s shows function %d, %s\n", output, function, module.Name(function))
 	}
 	return err

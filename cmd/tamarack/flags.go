@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
@@ -22,7 +24,8 @@ func (c choice[T]) Type() string   { return strings.Join(c.words, "|") }
 
 func (c choice[T]) Set(word string) error {
 	if !slices.Contains(c.words, word) {
-		return fmt.Errorf("expected %s", strings.Join(c.words, " or "))
+		last := len(c.words) - 1
+		return fmt.Errorf("expected %s or %s", strings.Join(c.words[:last], ", "), c.words[last])
 	}
 	*c.value = T(word)
 	return nil
@@ -37,6 +40,31 @@ func addEngine(cmd *cobra.Command, config *tamarack.Config) {
 	config.Backend = tamarack.Backends()[0]
 	cmd.Flags().BoolVar(&config.Checked, "checked", false, "use explicit checks in place of signals, as on systems other than Linux")
 	addChoice(cmd, &config.Backend, "engine", "what runs the code", string(tamarack.Native), string(tamarack.Interpreter))
+}
+
+// addSemantics adds the flags that change what code does. A compiled file runs only
+// with those that it was compiled with, though with any amount of fuel.
+func addSemantics(cmd *cobra.Command, config *tamarack.Config, fuelUsage, deterministicUsage string) {
+	cmd.Flags().Func("fuel", fuelUsage, func(value string) (err error) {
+		if config.Fuel, err = strconv.ParseUint(value, 10, 64); err != nil || config.Fuel == 0 {
+			return errors.New("expected a positive whole number, such as 1000000")
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&config.Deterministic, "deterministic", false, deterministicUsage)
+}
+
+// addSize adds a flag for a number of bytes. Memories grow in powers of two, and so
+// 64M means 64MiB.
+func addSize(cmd *cobra.Command, name, usage string, set func(size uint64)) {
+	cmd.Flags().Func(name, usage, func(value string) error {
+		size, err := units.RAMInBytes(value)
+		if err != nil || size <= 0 {
+			return errors.New("expected a positive size, such as 65536, 64MiB or 2G")
+		}
+		set(uint64(size))
+		return nil
+	})
 }
 
 func addOutput(cmd *cobra.Command, path *string, usage string) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -49,18 +50,23 @@ func main() {
 	}
 	if err != nil {
 		report(err)
-		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+		fmt.Fprintln(os.Stderr, advice(cmd, os.Args[1:]))
 		os.Exit(statusUsage)
 	}
 }
 
-// report prints an error. One about a file starts with its place, where editors look for it.
-func report(err error) {
-	if _, ok := err.(*fileError); ok {
-		fmt.Fprintln(os.Stderr, err)
-	} else {
-		fmt.Fprintln(os.Stderr, "tamarack:", err)
+// advice follows a mistake in usage. It looks for a file that was taken for something else.
+func advice(cmd *cobra.Command, args []string) string {
+	for _, arg := range args {
+		switch info, err := os.Stat(arg); {
+		case err != nil || info.IsDir():
+		case strings.HasPrefix(arg, "-"):
+			return fmt.Sprintf("The file %q was taken for a flag; write %q.", arg, "./"+arg)
+		case !cmd.HasParent() && arg == args[0]:
+			return "To run a module, use 'tamarack run FILE'."
+		}
 	}
+	return fmt.Sprintf("Run '%s --help' for usage.", cmd.CommandPath())
 }
 
 func newRoot() *cobra.Command {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -24,12 +23,13 @@ code, such as DWARF, are dropped. Sizes and what was dropped go to standard erro
 		Example:           "  tamarack opt program.wasm -o small.wasm",
 		Args:              oneFile,
 		ValidArgsFunction: completeFiles("wasm", "wat"),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		PreRunE: func(*cobra.Command, []string) error {
 			if output == "" {
 				return errors.New("name the file to write with -o")
 			}
-			return action(func(cmd *cobra.Command, _ []string) error { return optimize(cmd.Context(), args[0], output) })(cmd, args)
+			return nil
 		},
+		RunE: action(func(cmd *cobra.Command, args []string) error { return optimize(cmd.Context(), args[0], output) }),
 	}
 	addOutput(cmd, &output, "the `file` to write, or - for standard output")
 	return cmd
@@ -48,11 +48,7 @@ func optimize(ctx context.Context, path, output string) error {
 	if err != nil {
 		return in.blame(err)
 	}
-	err = writeOutput(output, in, func(w io.Writer) error {
-		_, err := w.Write(result.Binary)
-		return err
-	})
-	if err != nil {
+	if err := writeBinary(output, in, result.Binary); err != nil {
 		return err
 	}
 	for _, name := range result.Dropped {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasm/text"
 )
 
 // outcome gives the way in which a guest ended its message and exit status.
@@ -38,14 +37,4 @@ func exitStatus(code uint32) int {
 		return statusFailure
 	}
 	return int(code)
-}
-
-// blameAt is blame with the line and column of the innermost frame, in text.
-func (in input) blameAt(stack tamarack.Stack, err error) error {
-	if len(stack) > 0 && in.isText() {
-		if line, column, ok := text.Locate(in.data, stack[0].Offset); ok {
-			return &fileError{fmt.Sprintf("%s:%d:%d: ", in.path, line, column), err}
-		}
-	}
-	return in.blame(err)
 }

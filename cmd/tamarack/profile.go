@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,8 +15,9 @@ func startProfile(engine *tamarack.Engine, path string, from input) (write func(
 	if path == "" {
 		return func() error { return nil }, nil
 	}
-	// A long run should not be wasted on a mistyped folder.
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+	// A long run should not be wasted on a mistyped name.
+	_, err = os.Stat(filepath.Dir(path))
+	if err := cmp.Or(err, checkOutput(path, from), checkBinaryOutput(path)); err != nil {
 		return nil, fmt.Errorf("cannot write the profile: %w", err)
 	}
 	recording, err := profile.Start(engine)

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/docker/go-units"
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
@@ -59,48 +59,22 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	flags.Func("dir", "grant the folder `HOST[::GUEST[:ro]]` under the name GUEST, read-only with :ro; may be repeated", r.grantDir)
+	flags.Func("dir", "grant the folder `HOST[::GUEST][:ro]` under the name GUEST, read-only with :ro; may be repeated", r.grantDir)
 	flags.Func("env", "set the variable `NAME[=VALUE]`, by default to its value here; may be repeated", r.grantVariable)
 	flags.Func("invoke", "call the function `NAME` with ARGS, and print its results", r.setInvoke)
 	flags.Func("timeout", "stop the guest after a `duration` such as 2s", r.setTimeout)
-	flags.Func("max-memory", "let the guest's memories together, and its GC heap, grow to `SIZE`, such as 64MiB", r.setMaxMemory)
+	addSize(cmd, "max-memory", "let the guest's memories together, and its GC heap, grow to `SIZE`, such as 64MiB", r.setMaxMemory)
 	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the cache of compiled code")
 	flags.BoolVar(&r.allowPrecompiled, "allow-precompiled", false, "accept a compiled FILE, which must be trusted like an executable")
 	flags.StringVar(&r.profile, "profile", "", "write a CPU profile of the guest to `FILE`, for 'go tool pprof'")
-	flags.Func("tcplisten", "grant a socket that listens on `HOST:PORT`, as the descriptor after the folders; may be repeated", r.addAddress)
+	flags.Func("tcplisten", "grant a socket that listens on `HOST:PORT`, as the descriptor after the folders; may be repeated", r.grantAddress)
 	addSemantics(cmd, &r.engine, "trap after about `N` instructions",
 		"give the same results on every run and machine: fixed NaNs, and clocks and random bytes from --seed")
-	flags.Uint64Var(&r.grants.Seed, "seed", 0, "the `number` that a deterministic run follows from; implies --deterministic")
+	flags.Func("seed", "the `number` that a deterministic run follows from; implies --deterministic", r.setSeed)
 	flags.BoolVar(&r.engine.PerfMap, "perfmap", false, "name guest functions for Linux perf, in /tmp/perf-PID.map")
 	addEngine(cmd, &r.engine)
 	must(cmd.MarkFlagDirname("dir"))
 	return cmd
-}
-
-func (r *runner) grantDir(value string) error {
-	host, guest, renamed := strings.Cut(value, "::")
-	guest, readOnly := strings.CutSuffix(guest, ":ro")
-	if host == "" || renamed && guest == "" {
-		return errors.New("expected HOST, HOST::GUEST or HOST::GUEST:ro")
-	}
-	r.grants.Mounts = append(r.grants.Mounts, wasi.Mount{Dir: host, Path: guest, ReadOnly: readOnly})
-	return nil
-}
-
-func (r *runner) grantVariable(setting string) error {
-	name, value, set := strings.Cut(setting, "=")
-	if name == "" {
-		return errors.New("expected NAME or NAME=VALUE")
-	}
-	if !set {
-		value, set = os.LookupEnv(name)
-	}
-	if set {
-		// Guests differ on which of two entries counts, so only the last stays.
-		r.grants.Env = slices.DeleteFunc(r.grants.Env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
-		r.grants.Env = append(r.grants.Env, name+"="+value)
-	}
-	return nil
 }
 
 func (r *runner) setInvoke(name string) error {
@@ -108,13 +82,14 @@ func (r *runner) setInvoke(name string) error {
 	return nil
 }
 
-func (r *runner) setMaxMemory(value string) error {
-	// Memories grow in powers of two, and so 64M means 64MiB.
-	size, err := units.RAMInBytes(value)
-	if err != nil || size <= 0 {
-		return errors.New("expected a positive size, such as 65536, 64MiB or 2G")
+func (r *runner) setMaxMemory(size uint64) {
+	r.engine.Limits.Memory, r.engine.Limits.Heap = size, min(size, tamarack.MaxHeap)
+}
+
+func (r *runner) setSeed(value string) (err error) {
+	if r.grants.Seed, err = strconv.ParseUint(value, 0, 64); err != nil {
+		return errors.New("expected a whole number that is not negative")
 	}
-	r.engine.Limits.Memory, r.engine.Limits.Heap = uint64(size), min(uint64(size), tamarack.MaxHeap)
 	return nil
 }
 
@@ -211,5 +186,9 @@ func (r *runner) entry(module *tamarack.Module, args []string) (*invocation, err
 	if _, exported := exportedFunc(module, "_start"); !exported && module.HasStart() {
 		return nil, nil
 	}
-	return newInvocation(module, "_start", args)
+	call, err := newInvocation(module, "_start", args)
+	if err != nil && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--invoke") }) {
+		return nil, errors.New("--invoke must come before FILE, since all that follows FILE goes to the guest")
+	}
+	return call, err
 }

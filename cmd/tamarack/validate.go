@@ -1,11 +1,7 @@
 package main
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
-
-	"github.com/tamarack/tamarack"
 )
 
 func newValidate() *cobra.Command {
@@ -26,21 +22,4 @@ func newValidate() *cobra.Command {
 			return result
 		}),
 	}
-}
-
-// readValid is readSource for a module that must be valid.
-func readValid(ctx context.Context, path string) (input, error) {
-	in, err := readSource(path)
-	if err != nil {
-		return in, err
-	}
-	if in.isIR() {
-		_, err := in.parseIR()
-		return in, err
-	}
-	engine, err := tamarack.NewEngine(tamarack.Config{})
-	if err != nil {
-		return in, err
-	}
-	return in, in.blame(engine.Validate(ctx, in.data))
 }

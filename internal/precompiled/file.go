@@ -102,7 +102,8 @@ func Decode(data []byte, targets ...string) (*File, error) {
 	}
 	f := &File{Target: string(sections[1]), Source: sections[2], Code: sections[3]}
 	if !slices.Contains(targets, f.Target) {
-		return nil, fmt.Errorf("%w: it is for %.200q, and this engine needs %q", ErrIncompatible, f.Target, targets[0])
+		return nil, fmt.Errorf("%w: it is for %.200q, and this engine needs %q; compile the module again with the settings that it is to run with",
+			ErrIncompatible, f.Target, targets[0])
 	}
 	if !decodeUsage(&f.Usage, sections[4:]) {
 		return nil, fmt.Errorf("%w: malformed function summaries", ErrDamaged)

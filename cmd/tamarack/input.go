@@ -1,21 +1,21 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/atomicfile"
 	"github.com/tamarack/tamarack/internal/mapfile"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
-	"github.com/tamarack/tamarack/ir"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
 )
 
 // standardStream is the name of standard input or output in place of a file's.
@@ -31,8 +31,8 @@ type input struct {
 func viewInput(path string, use func(input) error) error {
 	with := func(data []byte) error {
 		in := input{path, data}
-		if len(data) == 0 {
-			return in.blame(errors.New("the file is empty"))
+		if err := checkStart(data); err != nil {
+			return in.blame(err)
 		}
 		return use(in)
 	}
@@ -45,6 +45,18 @@ func viewInput(path string, use func(input) error) error {
 		return err
 	}
 	return with(data)
+}
+
+// checkStart refuses data that can be in none of the formats, such as an archive, an
+// executable or UTF-16, of which a parser would only report the first character.
+func checkStart(data []byte) error {
+	switch first, _ := utf8.DecodeRune(data); {
+	case len(data) == 0:
+		return errors.New("the file is empty")
+	case first == utf8.RuneError, first != 0 && unicode.IsControl(first) && !unicode.IsSpace(first):
+		return fmt.Errorf("this is neither a WebAssembly binary nor text in UTF-8: it starts with %q", data[:min(len(data), 4)])
+	}
+	return nil
 }
 
 func readInput(path string) (kept input, err error) {
@@ -82,49 +94,28 @@ func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
 	return encoded, module, in.blame(err)
 }
 
-// A fileError is an error about the content of a file.
-type fileError struct {
-	place string // with the punctuation that joins it to the message
-	err   error
+// readValid is readSource for a module that must be valid.
+func readValid(ctx context.Context, path string) (input, error) {
+	in, err := readSource(path)
+	if err != nil {
+		return in, err
+	}
+	if in.isIR() {
+		_, err := in.parseIR()
+		return in, err
+	}
+	engine, err := tamarack.NewEngine(tamarack.Config{})
+	if err != nil {
+		return in, err
+	}
+	return in, in.blame(engine.Validate(ctx, in.data))
 }
 
-func (e *fileError) Error() string { return e.place + e.err.Error() }
-func (e *fileError) Unwrap() error { return e.err }
-
-// blame puts the file's name before err, which may start with a line and column.
-func (in input) blame(err error) error {
-	if err == nil {
-		return nil
+// validated returns a module that readValid has read.
+func (in input) validated(ctx context.Context) (*validate.Module, error) {
+	_, module, err := in.assemble()
+	if err != nil {
+		return nil, err
 	}
-	_, located := errors.AsType[*text.Error](err)
-	if fault, ok := errors.AsType[*tamarack.ValidationError](err); ok {
-		located = fault.Line > 0
-	}
-	if fault, ok := errors.AsType[*ir.Error](err); ok {
-		located = fault.Line > 0
-	}
-	if located {
-		return &fileError{in.path + ":", err}
-	}
-	return &fileError{in.path + ": ", err}
-}
-
-// writeOutput gives what write produces to standard output, if path is empty or
-// names it, or else to a file, which changes only if all goes well.
-func writeOutput(path string, from input, write func(io.Writer) error) error {
-	buffered := func(w io.Writer) error {
-		buffer := bufio.NewWriterSize(w, 64<<10)
-		err := write(buffer)
-		return cmp.Or(err, buffer.Flush())
-	}
-	target, _ := os.Stat(path)
-	source, _ := os.Stat(from.path)
-	stdout, _ := os.Stdout.Stat()
-	switch {
-	case path == "" || path == standardStream || os.SameFile(target, stdout):
-		return buffered(os.Stdout)
-	case os.SameFile(target, source) && target.Mode().IsRegular():
-		return fmt.Errorf("the output %s would replace the input", path)
-	}
-	return atomicfile.Write(path, buffered)
+	return validate.Validate(ctx, module)
 }

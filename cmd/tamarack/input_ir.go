@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/tamarack/tamarack/compile"
+	irtext "github.com/tamarack/tamarack/internal/ir/text"
+	"github.com/tamarack/tamarack/ir"
+)
+
+// isIR goes by a file's name too, so that one which lacks its first line is told so.
+func (in input) isIR() bool {
+	return irtext.IsModule(in.data) || in.isText() && strings.EqualFold(filepath.Ext(in.path), ".tir")
+}
+
+func (in input) parseIR() (*ir.Module, error) {
+	if !in.isText() {
+		return nil, in.blame(errors.New("this is a binary file, not the text of Tamarack's IR"))
+	}
+	module, err := ir.Parse(in.data)
+	return module, in.blame(err)
+}
+
+// build returns an input that has what the IR in this one compiles to.
+func (in input) build(ctx context.Context, options compile.Options) (input, error) {
+	module, err := in.parseIR()
+	if err != nil {
+		return in, err
+	}
+	out, err := compile.Build(ctx, module, options)
+	if err != nil {
+		return in, in.blame(err)
+	}
+	return input{in.path, out.Bytes}, nil
+}
+
+// linked turns IR into a wasm module, and leaves any other input as it is.
+func (in input) linked(ctx context.Context) (input, error) {
+	if !in.isIR() {
+		return in, nil
+	}
+	return in.build(ctx, compile.Options{})
+}
