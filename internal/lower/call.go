@@ -27,7 +27,7 @@ func (l *Lowerer) call(v ir.Value, inst ir.Inst) {
 	default:
 		if inst.Imm == 0 && l.module.FixedTable != nil {
 			op, tailOp = ir.CallAddress, ir.ReturnCallAddress
-			l.setLast(v, l.fixedCallee(inst.Aux, args[last]))
+			l.setLast(v, l.fixedCallee(inst.Aux, args[last], last > object.RegisterArgs))
 		} else {
 			l.setLast(v, l.indirectCallee(uint32(inst.Imm), inst.Aux, args[last]))
 		}
@@ -59,10 +59,20 @@ func (l *Lowerer) indirectCallee(table, typeIndex uint32, index ir.Value) ir.Val
 }
 
 // fixedCallee needs no check of the type: there is a table for each type, whose
-// other entries lead to a trap.
-func (l *Lowerer) fixedCallee(typeIndex uint32, index ir.Value) ir.Value {
+// other entries lead to a helper that traps. A stack trace cannot get past a helper that
+// was handed arguments on the stack, so such a call traps beforehand.
+func (l *Lowerer) fixedCallee(typeIndex uint32, index ir.Value, mayUseStack bool) ir.Value {
 	index = l.bound(index, l.Const(l.TypeOf(index), uint64(len(l.module.FixedTable))), trap.UndefinedElement)
-	table := l.Emit(ir.Inst{Op: ir.SymbolAddress, Type: ir.I64, Aux: object.FirstCallTable + typeIndex})
+	table := l.addressOf(object.FirstCallTable + typeIndex)
 	distance := l.Emit(ir.Inst{Op: ir.LoadS, Type: ir.I64, Shape: ir.I32, Aux: ir.SpaceFrozen, Args: [3]ir.Value{l.element(table, index, 2)}})
-	return l.Binary(ir.Add, distance, table)
+	callee := l.Binary(ir.Add, distance, table)
+	if mayUseStack {
+		l.TrapIf(l.Binary(ir.Eq, callee, l.addressOf(object.HelperNullEntry)), trap.UninitializedElement)
+		l.TrapIf(l.Binary(ir.Eq, callee, l.addressOf(object.HelperWrongType)), trap.IndirectCallType)
+	}
+	return callee
+}
+
+func (l *Lowerer) addressOf(symbol object.Symbol) ir.Value {
+	return l.Emit(ir.Inst{Op: ir.SymbolAddress, Type: ir.I64, Aux: symbol})
 }

@@ -66,3 +66,6 @@ func (m *Module) Offsets(offsets []uint32, function int, pos ir.Pos) []uint32 {
 // ProbeInterval is the most by which code moves the stack pointer past what it
 // has touched. The guard below a stack must be at least twice that.
 const ProbeInterval = 32 << 10
+
+// RegisterArgs is how many arguments every target passes without the stack.
+const RegisterArgs = 6

@@ -1,0 +1,16 @@
+;; The trace took arguments on the stack for a return address.
+(module
+  (type $wide (func (param i64 i64 i64 i64 i64 i64 i64 i64 i64 i64 i64 i64)))
+  (table 2 funcref)
+  (elem (i32.const 0) $other)
+  (global $after (export "after") (mut i32) (i32.const 0))
+  (func $other)
+  (func $call (param $index i32)
+    (call_indirect (type $wide) (i64.const 0) (i64.const 1) (i64.const 2) (i64.const 3) (i64.const 4) (i64.const 5) (i64.const 6) (i64.const 7) (i64.const 8) (i64.const 9) (i64.const 10) (i64.const 11)
+      (i32.and (local.get $index) (i32.const 1)))
+    (return_call $other))
+  (func $tail (param $index i32)
+    (return_call_indirect (type $wide) (i64.const 0) (i64.const 1) (i64.const 2) (i64.const 3) (i64.const 4) (i64.const 5) (i64.const 6) (i64.const 7) (i64.const 8) (i64.const 9) (i64.const 10) (i64.const 11)
+      (i32.and (local.get $index) (i32.const 1))))
+  (func (export "call") (param i32) (call $call (local.get 0)) (global.set $after (i32.const 1)))
+  (func (export "tail") (param i32) (call $tail (local.get 0)) (global.set $after (i32.const 2))))
