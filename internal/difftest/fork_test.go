@@ -2,10 +2,12 @@ package difftest
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/wasmgen"
+	"github.com/tamarack/tamarack/wasm"
 )
 
 // exercise calls each export of r's instance, and returns only what that has done.
@@ -34,6 +36,9 @@ func TestForksAgreeWithBuiltInstances(t *testing.T) {
 		module, err := engines[seed%uint64(len(engines))].Compile(ctx, []byte(wasmgen.Generate(seed, generator).String()))
 		if err != nil {
 			t.Fatal(err)
+		}
+		if slices.ContainsFunc(module.Imports(), func(im tamarack.Import) bool { return im.Type.Kind == wasm.ExternGlobal }) {
+			continue // its state is not all its own
 		}
 		hosts := r.hosts(module)
 		use := func(instance *tamarack.Instance, err error) Record {

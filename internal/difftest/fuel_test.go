@@ -75,7 +75,7 @@ func compareCounts(t *testing.T, name string, metered, plain *tamarack.Engine, s
 		module, err := engine.Compile(ctx, []byte(source))
 		r := newRun()
 		if err == nil {
-			r.instance, err = module.Instantiate(ctx, r.hosts(module))
+			err = r.start(ctx, engine.NewStore(), module, r.hosts(module))
 		}
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
@@ -83,7 +83,7 @@ func compareCounts(t *testing.T, name string, metered, plain *tamarack.Engine, s
 		return r
 	}
 	original, reference := start(metered, source), start(plain, countingCopy(t, source))
-	defer func() { _, _ = original.instance.Close(), reference.instance.Close() }()
+	defer func() { _, _ = original.instance.Store().Close(), reference.instance.Store().Close() }()
 	counts := func() (used, counted uint64) {
 		left, fuelErr := original.instance.Store().Fuel(ctx)
 		value, err := reference.instance.Export("counted").(*tamarack.Global).Get(ctx)

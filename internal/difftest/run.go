@@ -61,7 +61,7 @@ func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.instance, err = store.Instantiate(ctx, module, hosts, relays); err != nil {
+	if err := r.start(ctx, store, module, hosts, relays); err != nil {
 		return nil, err
 	}
 	for _, export := range module.Exports() {
@@ -78,12 +78,31 @@ func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 	return r.record, nil
 }
 
+// start instantiates a module with the given functions, and with globals of its own.
+func (r *run) start(ctx context.Context, store *tamarack.Store, module *tamarack.Module, funcs ...*tamarack.Imports) (err error) {
+	globals := new(tamarack.Imports)
+	for _, im := range module.Imports() {
+		if t := im.Type.Value; im.Type.Kind == wasm.ExternGlobal {
+			global, err := store.NewGlobal(ctx, t, true, r.values([]tamarack.ValType{t})[0])
+			if err != nil {
+				return err
+			}
+			globals.Define(im.Module, im.Name, global)
+		}
+	}
+	r.instance, err = store.Instantiate(ctx, module, append(funcs, globals)...)
+	return err
+}
+
 func (r *run) note(e Event) { r.record = append(r.record, e) }
 
 func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
 	imports := new(tamarack.Imports)
 	for _, im := range module.Imports() {
 		t := im.Type.Func
+		if im.Type.Kind != wasm.ExternFunc {
+			continue
+		}
 		imports.Define(im.Module, im.Name, tamarack.NewHostFunc(t, func(c *tamarack.Caller, args []any) ([]any, error) {
 			fuel, _ := c.Store().Fuel(c.Context()) // zero if there is no metering
 			r.note(Event{Kind: HostCall, Name: im.Name, Args: slices.Clone(args), Values: []any{fuel}})
@@ -98,6 +117,9 @@ func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
 func relay(ctx context.Context, store *tamarack.Store, module *tamarack.Module, hosts *tamarack.Imports) (*tamarack.Imports, error) {
 	var imports, funcs strings.Builder
 	for _, im := range module.Imports() {
+		if im.Type.Kind != wasm.ExternFunc {
+			continue
+		}
 		params, results := im.Type.Func.Params(), im.Type.Func.Results()
 		call := [...]string{"", "call", "return_call"}[len(params)%3]
 		if call == "" {

@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"math"
-
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
@@ -20,18 +18,16 @@ import (
 // The address is also masked, so that an access which is only predicted to pass its
 // check stays within the memory's reservation. The mask does not wait for the comparison.
 
-// An extent is what is known of an address.
-type extent struct {
-	// In the blocks that block dominates, the bytes up to end after it are in the memory.
-	block int32
-	end   uint64
-	// check holds the end that its latest check compares, which may grow during run.
-	check ir.Value
+// A check is the latest one of an address. Its limit holds the end that it compares, which
+// may grow during its run.
+type check struct {
+	limit ir.Value
 	run   uint32
 }
 
 type bounds struct {
-	extents []extent // by value
+	extents cfg.Extents
+	checks  []check // by address
 	// A run ends with its block, or at any effect but a trap for bounds.
 	run uint32
 }
@@ -45,7 +41,8 @@ func (l *Lowerer) CheckBounds(m *Module, f *ir.Func) {
 	l.graph.Sort(f)
 	l.graph.FindDominators()
 	l.graph.FindLoops()
-	l.extents = container.Zeroed(l.extents, len(f.Insts))
+	l.extents.Reset(f, &l.graph)
+	l.checks = container.Zeroed(l.checks, len(f.Insts))
 	for _, b := range f.Blocks {
 		l.Block, l.run = b, l.run+1
 		l.input, b.Insts = append(l.input[:0], b.Insts...), b.Insts[:0]
@@ -64,20 +61,18 @@ func (l *Lowerer) CheckBounds(m *Module, f *ir.Func) {
 }
 
 func (l *Lowerer) guard(access *ir.Inst) {
-	l.foldProvenSum(access)
+	l.extents.FoldSum(access, l.Block)
 	address, end := access.Args[0], access.Imm+uint64(access.Shape.Size())
 	if l.UpperBound(address)+end <= l.module.MemoryTypes[0].Min<<16 {
 		return
 	}
-	known := &l.extents[address]
-	if end > l.proven(address) {
-		if known.run == l.run {
+	if l.extents.Prove(access, l.Block) {
+		if latest := &l.checks[address]; latest.run == l.run {
 			wider := l.Const(ir.I64, end)
-			l.Inst(known.check).Args[1] = wider
+			l.Inst(latest.limit).Args[1] = wider
 		} else {
-			known.check, known.run = l.check(l.wide(address), end), l.run
+			*latest = check{l.check(l.wide(address), end), l.run}
 		}
-		known.block, known.end = l.Block.ID, end
 	}
 	if end > layout.MemoryGuard {
 		address, access.Imm = l.BinaryConst(ir.Add, l.wide(address), access.Imm), 0
@@ -102,20 +97,3 @@ func (l *Lowerer) check(address ir.Value, end uint64) ir.Value {
 // maxSharedEnd bounds the ends that many addresses have, those of accesses without an
 // offset. In an inner loop, the last address at which each fits is computed beforehand.
 const maxSharedEnd = 16
-
-// proven returns how many bytes from an address on are known to be in the memory.
-func (l *Lowerer) proven(address ir.Value) uint64 {
-	if known := &l.extents[address]; l.graph.Dominates(known.block, l.Block.ID) {
-		return known.end
-	}
-	return 0
-}
-
-// foldProvenSum moves a constant into the offset if a check has shown that it does not wrap.
-func (l *Lowerer) foldProvenSum(access *ir.Inst) {
-	if sum := l.Inst(access.Args[0]); sum.Op == ir.Add {
-		if c, ok := l.Scalar(sum.Args[1]); ok && c < l.proven(sum.Args[0]) && access.Imm+c <= math.MaxInt32 {
-			access.Args[0], access.Imm = sum.Args[0], access.Imm+c
-		}
-	}
-}

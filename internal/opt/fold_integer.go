@@ -136,14 +136,20 @@ func (o *Optimizer) foldConversion(inst ir.Inst) ir.Value {
 	return ir.None
 }
 
+// maxNarrowed bounds how far back along a chain each of its values is computed again.
+const maxNarrowed = 4
+
 // narrow returns the low half of x computed in 32 bits, if x came from there.
 func (o *Optimizer) narrow(x ir.Value) ir.Value {
 	switch inst := *o.Inst(x); inst.Op {
 	case ir.ExtendI32S, ir.ExtendI32U:
 		return inst.Args[0]
 	case ir.Add, ir.And:
-		if c, ok := o.Scalar(inst.Args[1]); ok && (o.isExtension(inst.Args[0]) || o.switches&Expand != 0) {
-			return o.binaryConst(inst.Op, o.unary(ir.WrapI64, ir.I32, inst.Args[0]), c)
+		if c, ok := o.Scalar(inst.Args[1]); ok && o.narrowing < maxNarrowed && (o.isExtension(inst.Args[0]) || o.switches&Expand != 0) {
+			o.narrowing++
+			low := o.unary(ir.WrapI64, ir.I32, inst.Args[0])
+			o.narrowing--
+			return o.binaryConst(inst.Op, low, c)
 		}
 	}
 	return ir.None

@@ -47,13 +47,14 @@ type Optimizer struct {
 	values []valueInfo // by value
 	// effectSeen says that block already holds an instruction that is kept.
 	effectSeen bool
+	narrowing  int // the calls of narrow that are under way
 
 	table
 	memory
 	preheaders []*ir.Block // by loop
 
-	extents []extent // by value
-	users   []int32  // by value
+	extents cfg.Extents
+	users   []int32 // by value
 
 	live   []bool
 	work   []ir.Value

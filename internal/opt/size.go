@@ -10,37 +10,18 @@ import (
 
 // These passes only shorten wasm code. Each needs a function without aliases.
 
-// An extent says that, in the blocks that block dominates, an address and the
-// bytes up to end after it are known to lie in a memory.
-type extent struct {
-	block int32
-	end   uint32
-}
-
 // FoldProvenOffsets moves a constant from a 32-bit address into the offset where
 // an earlier access has shown that the sum does not wrap.
 func (o *Optimizer) FoldProvenOffsets(f *ir.Func) {
 	o.Func = f
 	o.graph.Sort(f)
 	o.graph.FindDominators()
-	o.extents = container.Zeroed(o.extents, len(f.Insts))
+	o.extents.Reset(f, &o.graph)
 	for _, b := range f.Blocks {
-		proven := func(address ir.Value) uint64 {
-			if known := o.extents[address]; o.graph.Dominates(known.block, b.ID) {
-				return uint64(known.end)
-			}
-			return 0
-		}
 		for _, v := range b.Insts {
-			inst := f.Inst(v)
-			if inst.Op < ir.Load || inst.Op > ir.Store || f.TypeOf(inst.Args[0]) != ir.I32 || inst.Imm > math.MaxInt32 {
-				continue
-			}
-			if base, c, ok := o.withConst(inst.Args[0], ir.Add); ok && c < proven(base) && inst.Imm+c <= math.MaxInt32 {
-				inst.Args[0], inst.Imm = base, inst.Imm+c
-			}
-			if end := inst.Imm + uint64(inst.Shape.Size()); end > proven(inst.Args[0]) {
-				o.extents[inst.Args[0]] = extent{b.ID, uint32(end)}
+			if inst := f.Inst(v); inst.Op >= ir.Load && inst.Op <= ir.Store && f.TypeOf(inst.Args[0]) == ir.I32 && inst.Imm <= math.MaxInt32 {
+				o.extents.FoldSum(inst, b)
+				o.extents.Prove(inst, b)
 			}
 		}
 	}

@@ -63,6 +63,8 @@ const (
 // Shapes lists them all. Each is valid up to a size of 10,000.
 var Shapes = []Shape{
 	{"straight", false, f + `{(local.set $p (i32.mul (i32.xor (local.get $p) (i32.const #)) (local.get $p)))} (global.set $g (local.get $p)))`},
+	{"narrowed chain", false, f + `(local $x i64) (local.set $x (i64.load (local.get $p)))
+		{(i32.store8 offset=# (i32.wrap_i64 (local.tee $x (i64.and (i64.add (local.get $x) (i64.const 2)) (i64.const -2)))) (i32.const 0))})`},
 	{"stores", false, f + `{` + effect + ` (global.set $g (i32.load offset=@ (local.get $p)))})`},
 	{"constants", false, f + `{(f64.store (local.get $p) (f64.add (f64.load (local.get $p)) (f64.const #.5)))})`},
 	{"blocks", false, f + `{` + diamond + `})`},

@@ -33,6 +33,15 @@ var (
 	widenedLanes   = map[string]ir.Type{"v128.load8x8": ir.I16x8, "v128.load16x4": ir.I32x4, "v128.load32x2": ir.I64x2}
 )
 
+// Access returns how the memory instruction op is spelled in IR: as a plain
+// access with a result of the given type and, if the vector form is valid, that
+// operation on what is loaded or stored. The plain form of other instructions is
+// invalid.
+func Access(op wasm.Op) (plain ir.Form, result ir.Type, vector ir.Form) {
+	a := &accessTable()[op]
+	return ir.Form{Op: a.op, Shape: a.shape}, a.typ, a.vector
+}
+
 func describeAccess(info *wasm.OpInfo) access {
 	a := access{op: ir.Store, shape: integerOfWidth[info.Width]}
 	if len(info.Results) > 0 {

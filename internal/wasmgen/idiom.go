@@ -1,5 +1,7 @@
 package wasmgen
 
+import "strings"
+
 // idioms are what producers emit and optimizers look for. Capitals stand for:
 //
 //	X, Y  expressions of the type     T  the type
@@ -21,6 +23,8 @@ var idioms = map[valType][]string{
 		"(i32.C (i32.and X K) K)",
 		"(i32.and (i32.C X Y) (i32.C A K))",
 		"(select (i32.const 0) (i32.const 1) X)",
+		"(i32.or (i32.or (i32.shl A (i32.const 24)) (i32.shl (i32.and A (i32.const 0xff00)) (i32.const 8)))" +
+			" (i32.or (i32.and (i32.shr_u A (i32.const 8)) (i32.const 0xff00)) (i32.shr_u A (i32.const 24))))",
 	}, sharedIdioms...),
 	i64: append([]string{
 		"(i64.extend_i32_u (i32.wrap_i64 X))",
@@ -29,6 +33,10 @@ var idioms = map[valType][]string{
 		"(i64.and X (i64.const 0xffffffff))",
 		"(i64.add X (i64.shl (i64.extend_i32_u W) (i64.const 3)))",
 		"(i64.mul (i64.extend_i32_u W) (i64.extend_i32_u W))",
+		byteSwap64,
+		halves.Replace("(i64.add (i64.add (i64.mul high<A> high<B>) high<" + firstCarry + ">) high<" + secondCarry + ">)"),
+		halves.Replace("(i64.add high<" + firstCarry + "> (i64.add (i64.add X (i64.mul high<B> high<A>)) high<" + secondCarry + ">))"),
+		halves.Replace("(i64.or (i64.shl " + secondCarry + " (i64.const 32)) low{(i64.mul low{A} low{B})})"),
 	}, sharedIdioms...),
 	f32: floatIdioms,
 	f64: floatIdioms,
@@ -60,6 +68,31 @@ var idioms = map[valType][]string{
 		"(i8x16.shuffle L X Y)",
 		"(i8x16.swizzle X K)",
 	},
+}
+
+const byteSwap64 = "(i64.or (i64.or (i64.or (i64.shl A (i64.const 56)) (i64.shl (i64.and A (i64.const 0xff00)) (i64.const 40)))" +
+	" (i64.or (i64.shl (i64.and A (i64.const 0xff0000)) (i64.const 24)) (i64.shl (i64.and A (i64.const 0xff000000)) (i64.const 8))))" +
+	" (i64.or (i64.or (i64.and (i64.shr_u A (i64.const 8)) (i64.const 0xff000000)) (i64.and (i64.shr_u A (i64.const 24)) (i64.const 0xff0000)))" +
+	" (i64.or (i64.and (i64.shr_u A (i64.const 40)) (i64.const 0xff00)) (i64.shr_u A (i64.const 56)))))"
+
+// The middle terms of a product in halves of 32 bits.
+const (
+	firstCarry  = "(i64.add (i64.mul high<A> low{B}) high<(i64.mul low{A} low{B})>)"
+	secondCarry = "(i64.add (i64.mul low{A} high<B>) low{" + firstCarry + "})"
+)
+
+var halves = strings.NewReplacer("high<", "(i64.shr_u ", ">", " (i64.const 32))", "low{", "(i64.and ", "}", " (i64.const 0xffffffff))")
+
+// slips are the small changes after which an idiom must no longer be recognized.
+var slips = [][2]string{{"A", "B"}, {"shr_u", "shr_s"}, {"const 32", "const 31"}, {"const 8)", "const 16)"}, {"0xff", "0x7f"}, {".or", ".xor"}, {".add", ".sub"}}
+
+// slip returns an idiom, now and then with one mistake.
+func (g *generator) slip(idiom string) string {
+	change, from := pick(g, slips), g.IntN(len(idiom))
+	if g.oneIn(2) {
+		return idiom
+	}
+	return idiom[:from] + strings.Replace(idiom[from:], change[0], change[1], 1)
 }
 
 var floatIdioms = []string{
@@ -102,7 +135,7 @@ func (g *generator) idiom(t valType, depth int) *node {
 		other, width = i32, 64
 	}
 	n, a, b, shift := &node{typ: t}, g.atom(t), g.atom(t), pick(g, []int{width - 8, width - 16, width / 2, g.IntN(width)})
-	for _, c := range pick(g, idioms[t]) {
+	for _, c := range g.slip(pick(g, idioms[t])) {
 		var kid *node
 		switch c {
 		case 'A':

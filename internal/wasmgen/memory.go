@@ -69,7 +69,7 @@ func (g *generator) address(m memory, width, align, depth int) (uint64, *node) {
 		return piece(t, "(%s.and %s (%s.const %d))", t, g.expr(t, depth-1), t, (limit-1)&-align)
 	}
 	var address *node
-	switch n := g.IntN(16); {
+	switch n := g.IntN(19); {
 	case g.risk():
 		return g.riskyAddress(m, width, depth)
 	case n < 2:
@@ -90,6 +90,12 @@ func (g *generator) address(m memory, width, align, depth int) (uint64, *node) {
 		address = piece(t, "(i32.wrap_i64 (i64.add %s %s))", masked(i64, window), intConst(i64, int64(g.IntN(3))<<32+int64(g.IntN(8)*8)))
 	case n < 14:
 		address = piece(t, "(i64.extend_i32_u %s)", masked(i32, window))
+	case n == 14 && align == 1: // a field, after the pointer's own check
+		address = piece(t, "(%s.add (local.get %s) %s)", t, g.pointer(t), intConst(t, g.IntN(24)))
+	case n == 15: // three terms
+		address = piece(t, "(%s.add (%s.add %s %s) %s)", t, t, masked(t, window), piece(t, "(%s.or %s %s)", t, masked(t, 16), intConst(t, -16)), intConst(t, 16))
+	case n == 16 && t == i32:
+		address = piece(t, "(i32.wrap_i64 (i64.add %s (i64.and %s (i64.const %d))))", masked(i64, window), g.expr(i64, depth-1), -1<<32|15&-align)
 	default:
 		address = masked(t, window)
 	}

@@ -6,7 +6,8 @@
 // combinations come up. Most operations are kept from trapping, so that code runs
 // far, and functions fold their locals into an exported global.
 //
-// Imports are functions over numbers from the module "host", which may return anything.
+// Imports are functions over numbers from the module "host", which may return anything,
+// and from "state" a mutable global of each type of number, under the type's name.
 package wasmgen
 
 import (
@@ -130,6 +131,13 @@ func (g *generator) declareImports() {
 		f := &function{name: fmt.Sprint("$host", i), signature: g.signature(g.numbers), cost: 1}
 		g.field(`(import "host" "%d" (func %s%v))`, i, f.name, f.signature)
 		g.funcs, g.leaves = append(g.funcs, f), append(g.leaves, f)
+	}
+	if !g.config.Portable && g.oneIn(4) { // two names for one global
+		t := pick(g, g.numbers)
+		for _, name := range []string{"$shared0", "$shared1"} {
+			g.field(`(import "state" "%s" (global %s (mut %s)))`, t, name, t)
+			g.globals = append(g.globals, variable{name, t})
+		}
 	}
 }
 

@@ -21,7 +21,12 @@ func (g *generator) declareAggregates() {
 	storage := append(slices.Clone(g.numbers), i8, i16, anyRef, anyRef, refTo("$s0"))
 	var types strings.Builder
 	var fields []valType
-	for i, super := range []string{"", "$s0", "$s1", "$s0"} {
+	root := "" // a chain of empty supertypes, so that casts meet every depth
+	for i := range pick(g, []int{0, 0, g.IntN(12)}) {
+		fmt.Fprintf(&types, "\n    (type $base%d (sub %s (struct)))", i, root)
+		root = fmt.Sprint("$base", i)
+	}
+	for i, super := range []string{root, "$s0", "$s1", "$s0"} {
 		if i == 3 {
 			fields = g.aggregates[0].fields
 		}

@@ -37,6 +37,9 @@ func (g *generator) declareTables() {
 		if elem == funcRef {
 			g.field("(elem (table %s) (%s.const 0) func%s)", t.name, t.index, entries.String())
 		}
+		if elem == funcRef && g.oneIn(3) {
+			g.field("(elem (table %s) (%s.const %d) funcref (ref.null func) (ref.func %s))", t.name, t.index, steadyPart+g.IntN(4), pick(g, g.leaves).name)
+		}
 		g.tables = append(g.tables, t)
 	}
 	g.field("(elem $entries func%s)", entries.String())

@@ -3,6 +3,7 @@ package arm64
 import (
 	a64 "github.com/tamarack/tamarack/internal/asm/arm64"
 	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
 	"github.com/tamarack/tamarack/internal/trap"
@@ -15,8 +16,8 @@ type selector struct {
 	lse   bool
 	calls bool // the function makes a call that returns to it
 
-	edges   []edge   // by store; found when the first is met
-	extents []extent // by address
+	edges   []edge // by store; found when the first is met
+	extents cfg.Extents
 }
 
 func (s *selector) run(convention *mach.Convention, m *mach.Func, f *ir.Func, leavesInstance func(*ir.Inst) bool) {

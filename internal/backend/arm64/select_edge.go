@@ -19,13 +19,6 @@ const (
 	maybeAcross
 )
 
-// An extent says how many bytes from an address on are in its memory, wherever a
-// block has run.
-type extent struct {
-	bytes uint32
-	block int32
-}
-
 func (s *selector) edgeOf(store ir.Value) edge {
 	if s.Checked {
 		return inside
@@ -39,22 +32,18 @@ func (s *selector) edgeOf(store ir.Value) edge {
 func (s *selector) findEdges() {
 	f, g := s.f, &s.Graph
 	g.FindDominators()
-	s.edges, s.extents = container.Zeroed(s.edges, len(f.Insts)), container.Zeroed(s.extents, len(f.Insts))
+	s.edges = container.Zeroed(s.edges, len(f.Insts))
+	s.extents.Reset(f, g)
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
 			access := f.Inst(v)
 			if access.Op < ir.Load || access.Op > ir.AtomicCmpxchg || !ir.CanFault(access.Aux) {
 				continue
 			}
-			x, size := access.Args[0], uint64(access.Shape.Size())
-			known, end := &s.extents[x], uint32(access.Imm+size)
-			if end <= known.bytes && g.Dominates(known.block, b.ID) {
+			if !s.extents.Prove(access, b) || access.Op != ir.Store {
 				continue
 			}
-			if *known = (extent{end, b.ID}); access.Op != ir.Store {
-				continue
-			}
-			switch {
+			switch x, size := access.Args[0], uint64(access.Shape.Size()); {
 			case f.Insts[x].Op == ir.Bound:
 			case (s.lowBits(x, maxAlignmentDepth)|access.Imm)&(size-1) == 0:
 				s.edges[v] = onEitherSide
