@@ -17,8 +17,16 @@ func (r *runner) grantDir(value string) error {
 	if host == "" || renamed && guest == "" || strings.HasSuffix(value, "::ro") {
 		return errors.New("expected HOST or HOST::GUEST, and then :ro if it is read-only")
 	}
+	if before, after, found := strings.Cut(names, ":"); found && !renamed && !exists(names) && exists(before) {
+		return fmt.Errorf("two colons go before the guest's name: %s::%s", before, after)
+	}
 	r.grants.Mounts = append(r.grants.Mounts, wasi.Mount{Dir: host, Path: guest, ReadOnly: readOnly})
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (r *runner) grantVariable(setting string) error {

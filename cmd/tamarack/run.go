@@ -87,7 +87,7 @@ func (r *runner) setMaxMemory(size uint64) {
 }
 
 func (r *runner) setSeed(value string) (err error) {
-	if r.grants.Seed, err = strconv.ParseUint(value, 0, 64); err != nil {
+	if r.grants.Seed, err = strconv.ParseUint(value, 10, 64); err != nil {
 		return errors.New("expected a whole number that is not negative")
 	}
 	return nil
