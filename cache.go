@@ -7,6 +7,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/cache"
 	"github.com/tamarack/tamarack/internal/precompiled"
+	"github.com/tamarack/tamarack/internal/wasm/text"
 )
 
 // DefaultCacheLimit is the CacheLimit of the zero Config.
@@ -32,7 +33,7 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 		return nil, err
 	}
 	var assembled []byte
-	if isText(source) {
+	if text.Is(source) {
 		assembled = m.binary
 	}
 	keep := func() {
@@ -59,7 +60,7 @@ func (e *Engine) loadEntry(folder cache.Cache, key cache.Key, target string, sou
 			return err
 		}
 		encoded := source
-		if isText(source) {
+		if text.Is(source) {
 			encoded = bytes.Clone(file.Source)
 		}
 		m, err = e.load(encoded, file, true)

@@ -132,16 +132,12 @@ func (e *Engine) Validate(ctx context.Context, source []byte) error {
 	return err
 }
 
-// isText tells the formats apart. No text starts with a zero byte, and an empty
-// file is more likely cut short than meant as an empty module.
-func isText(source []byte) bool { return len(source) > 0 && source[0] != 0 }
-
 // read returns a module in the binary format, and decoded and validated.
 func read(ctx context.Context, source []byte) (encoded []byte, valid *validate.Module, err error) {
 	if IsCompiled(source) {
 		return nil, nil, errors.New("this is a compiled file, not WebAssembly; only Engine.Load takes one")
 	}
-	if encoded = source; isText(source) {
+	if encoded = source; text.Is(source) {
 		parsed, err := text.Parse(source)
 		if err != nil {
 			return nil, nil, validationError(err, source)

@@ -42,7 +42,7 @@ func validationError(err error, source []byte) error {
 	} else {
 		return err
 	}
-	if isText(source) {
+	if text.Is(source) {
 		if line, column, ok := text.Locate(source, e.Offset); ok {
 			e.Line, e.Column = line, column
 			e.description = fmt.Sprintf("%d:%d: %s", line, column, e.description)

@@ -76,8 +76,7 @@ func readSource(path string) (input, error) {
 	return in, err
 }
 
-// isText tells the formats apart as [tamarack.Engine.Compile] does.
-func (in input) isText() bool { return len(in.data) > 0 && in.data[0] != 0 }
+func (in input) isText() bool { return text.Is(in.data) }
 
 // assemble returns a module in the binary format, and decoded but not validated.
 func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {

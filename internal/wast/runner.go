@@ -84,7 +84,7 @@ var errNotBinary = errors.New("magic header not detected")
 
 func encode(source *script.Module) ([]byte, error) {
 	encoded, err := source.Binary()
-	if err == nil && (len(encoded) == 0 || encoded[0] != 0) {
+	if err == nil && text.Is(encoded) {
 		return nil, errNotBinary
 	}
 	return encoded, err

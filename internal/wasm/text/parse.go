@@ -14,6 +14,10 @@ import (
 // An Error is a fault in a source text, with its Line and Column.
 type Error = lex.Error
 
+// Is tells the formats apart. No text starts with a zero byte, and an empty file is
+// more likely cut short than meant as an empty module.
+func Is(source []byte) bool { return len(source) > 0 && source[0] != 0 }
+
 // Parse reads a module, with or without (module ...) around its fields. Its
 // error is an *Error. Identifiers and @name annotations become a name section,
 // unless the text gives one with @custom. The module is not validated, and it
