@@ -48,7 +48,7 @@ func unsigned[A Address](x A) uint64 {
 
 // Slice returns part of the bytes that [Caller.Memory] or [Memory.View] has lent,
 // without copying, or an error as [GuestMemory] describes. It is valid as long as they are.
-func Slice[A Address](memory []byte, address, length A) ([]byte, error) {
+func Slice[A, L Address](memory []byte, address A, length L) ([]byte, error) {
 	start, n, size := unsigned(address), unsigned(length), uint64(len(memory))
 	if start > size || n > size-start {
 		return nil, fmt.Errorf("%w: %d bytes at address %d, in a memory of %d", TrapMemoryOutOfBounds, n, start, size)
@@ -70,13 +70,13 @@ func access(m GuestMemory, address, length uint64, use func([]byte)) error {
 }
 
 // ReadBytes returns a copy of length bytes.
-func ReadBytes[A Address](m GuestMemory, address, length A) (data []byte, err error) {
+func ReadBytes[A, L Address](m GuestMemory, address A, length L) (data []byte, err error) {
 	err = access(m, unsigned(address), unsigned(length), func(part []byte) { data = append([]byte{}, part...) })
 	return data, err
 }
 
 // ReadString returns length bytes as a string, whatever their encoding.
-func ReadString[A Address](m GuestMemory, address, length A) (s string, err error) {
+func ReadString[A, L Address](m GuestMemory, address A, length L) (s string, err error) {
 	err = access(m, unsigned(address), unsigned(length), func(part []byte) { s = string(part) })
 	return s, err
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm/text"
 )
 
-// DefaultCacheLimit is the CacheLimit of the zero Config.
-const DefaultCacheLimit = 1 << 30
-
 // compileCached is Compile by way of the cache. Whatever is wrong with the folder
 // or an entry makes it compile as if there were none.
 //

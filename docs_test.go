@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	guides          = strings.Fields("embedding emscripten fuel wasi wazero")
+	guides          = strings.Fields("docs/embedding docs/emscripten docs/fuel docs/wasi docs/wazero README")
+	references      = strings.Fields("docs/limits docs/snapshots SECURITY") // these have no snippets
 	guidedPackages  = strings.Fields(". emscripten wasi")
 	goSnippet       = regexp.MustCompile("(?s)```go\n(.*?)```")
 	qualifiedName   = regexp.MustCompile("`(?:\\*|\\[\\*)?((?:[A-Z]\\w*|wasi|emscripten|tamarack)(?:\\.[A-Z]\\w*)+)")
@@ -43,7 +44,7 @@ func eachFile(visit func(file *ast.File, source func(ast.Node) string)) {
 }
 
 func readGuide(name string) string {
-	return string(must(os.ReadFile(filepath.Join("docs", name+".md"))))
+	return string(must(os.ReadFile(name + ".md")))
 }
 
 func TestEverySnippetIsPartOfAnExampleThatRuns(t *testing.T) {
@@ -102,9 +103,9 @@ func TestGuidesNameWhatExists(t *testing.T) {
 			return true
 		})
 	})
-	for _, guide := range guides {
+	for _, guide := range slices.Concat(guides, references) {
 		text := readGuide(guide)
-		if guide == "wazero" {
+		if guide == "docs/wazero" {
 			text = leftOfTableCell.ReplaceAllString(text, "")
 		}
 		for _, name := range qualifiedName.FindAllStringSubmatch(text, -1) {

@@ -82,7 +82,7 @@ func ExampleWriteString() {
 	address := must(malloc(ctx, length))
 	check(tamarack.WriteString(memory, address, text))
 	check(capitalize(ctx, address, length))
-	fmt.Println(tamarack.ReadString(memory, address, length))
+	fmt.Println(tamarack.ReadString(memory, address, len(text)))
 	check(instance.Close())
 	// Output: Larch <nil>
 }

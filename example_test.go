@@ -51,11 +51,11 @@ func compile(source string) *tamarack.Module {
 func ExampleHostProc2() {
 	var imports tamarack.Imports
 	imports.Define("env", "print", tamarack.HostProc2(func(c *tamarack.Caller, address, length uint32) error {
-		memory := c.Memory()
-		if uint64(address)+uint64(length) > uint64(len(memory)) {
-			return tamarack.TrapMemoryOutOfBounds
+		text, err := tamarack.Slice(c.Memory(), address, length)
+		if err != nil {
+			return err
 		}
-		fmt.Printf("%q\n", memory[address:][:length])
+		fmt.Printf("%q\n", text)
 		return nil
 	}))
 
@@ -105,15 +105,16 @@ func ExampleKey() {
 }
 
 func ExampleStore_Instantiate() {
+	ctx, engine := context.Background(), exampleEngine
 	libraryModule := compile(`(func (export "square") (param i32) (result i32) (i32.mul (local.get 0) (local.get 0)))`)
 	programModule := compile(`(import "math" "square" (func $square (param i32) (result i32)))
 		(func (export "main") (result i32) (call $square (i32.const 12)))`)
 
-	store := exampleEngine.NewStore()
+	store := engine.NewStore()
 	var imports tamarack.Imports
-	imports.DefineInstance("math", must(store.Instantiate(background, libraryModule)))
-	program := must(store.Instantiate(background, programModule, &imports))
-	fmt.Println(must(program.Func("main")).Call(background))
+	imports.DefineInstance("math", must(store.Instantiate(ctx, libraryModule)))
+	program := must(store.Instantiate(ctx, programModule, &imports))
+	fmt.Println(must(program.Func("main")).Call(ctx))
 	check(store.Close())
 	// Output: [144] <nil>
 }
@@ -135,15 +136,16 @@ func ExampleNewSharedMemory() {
 }
 
 func ExampleStore_NewStruct() {
+	ctx := context.Background()
 	module := compile(`(type $entry (struct (field externref) (field (mut i32))))
 		(func (export "visit") (param (ref $entry)) (result externref)
 			(struct.set $entry 1 (local.get 0) (i32.const 1))
 			(struct.get $entry 0 (local.get 0)))`)
-	instance := must(module.Instantiate(background))
+	instance := must(module.Instantiate(ctx))
 
-	entry := must(instance.Store().NewStruct(background, module.Types()[0], time.Minute, 0))
-	fmt.Println(must(instance.Func("visit")).Call(background, entry))
-	fmt.Println(entry.Get(background, 1))
+	entry := must(instance.Store().NewStruct(ctx, module.Types()[0], time.Minute, 0))
+	fmt.Println(must(instance.Func("visit")).Call(ctx, entry))
+	fmt.Println(entry.Get(ctx, 1))
 	check(instance.Close())
 	// Output:
 	// [1m0s] <nil>
@@ -163,9 +165,10 @@ func ExampleException() {
 }
 
 func ExampleTrap() {
-	instance := must(compile(`(func $inner unreachable) (func $outer (export "run") (call $inner))`).Instantiate(background))
+	ctx := context.Background()
+	instance := must(compile(`(func $inner unreachable) (func $outer (export "run") (call $inner))`).Instantiate(ctx))
 
-	_, err := must(instance.Func("run")).Call(background)
+	_, err := must(instance.Func("run")).Call(ctx)
 	if trap, ok := errors.AsType[*tamarack.Trap](err); ok {
 		fmt.Println(trap.Code, "in", trap.Stack[0].Name(), "called by", trap.Stack[1].Name())
 	}
@@ -176,7 +179,7 @@ func ExampleTrap() {
 func ExampleStopError() {
 	instance := must(compile(`(func (export "spin") (loop (br 0)))`).Instantiate(background))
 
-	ctx, cancel := context.WithTimeout(background, 10*time.Millisecond)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Millisecond)
 	defer cancel()
 	_, err := must(instance.Func("spin")).Call(ctx)
 	fmt.Println(errors.Is(err, context.DeadlineExceeded))

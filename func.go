@@ -44,6 +44,16 @@ func (f *Func) resolve(s *store.Store) (store.Extern, error) {
 	return f.inner(), nil
 }
 
+func (f *Func) refIn(s *store.Store) (uint32, error) {
+	if f == nil {
+		return 0, nil
+	}
+	if _, err := f.resolve(s); err != nil {
+		return 0, err
+	}
+	return f.inner().Ref, nil
+}
+
 func (f *Func) store() *store.Store { return f.name.Instance.Store }
 
 func (f *Func) inner() *store.Func { return f.name.Func() }

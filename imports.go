@@ -1,7 +1,6 @@
 package tamarack
 
 import (
-	"maps"
 	"sync"
 	"sync/atomic"
 
@@ -63,16 +62,4 @@ func (im *Imports) Lookup(module, name string) Extern {
 	im.mu.RLock()
 	defer im.mu.RUnlock()
 	return im.externs[importName{module, name}]
-}
-
-// Clone returns a copy of the set. A nil set is empty.
-func (im *Imports) Clone() *Imports {
-	if im == nil {
-		return new(Imports)
-	}
-	im.mu.RLock()
-	defer im.mu.RUnlock()
-	clone := &Imports{externs: maps.Clone(im.externs)}
-	clone.version.Store(importVersions.Add(1))
-	return clone
 }

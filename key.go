@@ -52,6 +52,14 @@ func (k *Key[T]) Set(scope Scope, value T) {
 	}
 }
 
+// Lookup returns the value that [Key.Set] has attached to this very scope, if any.
+func (k *Key[T]) Lookup(scope Scope) (value T, ok bool) {
+	if p, ok := scope.attached().find(k).(*T); ok {
+		return *p, true
+	}
+	return value, false
+}
+
 // Get returns the value attached to the caller's instance, or else that attached
 // to its store, or else the zero value.
 func (k *Key[T]) Get(c *Caller) (value T) {

@@ -2,60 +2,11 @@ package tamarack
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"weak"
 
 	"github.com/tamarack/tamarack/internal/store"
 )
-
-// A LinkError lists all imports of a module that cannot be satisfied.
-type LinkError struct {
-	Imports []BadImport
-}
-
-// A BadImport is an import that cannot be satisfied.
-type BadImport struct {
-	Import
-	Given *ExternType // what has the import's name, if that is of the wrong type
-	Err   error       // why what has its name cannot be used, if it is not the type
-}
-
-func (e *LinkError) Error() string {
-	var b strings.Builder
-	b.WriteString("cannot link the module:")
-	for _, bad := range e.Imports {
-		b.WriteString("\n\t" + bad.String())
-	}
-	return b.String()
-}
-
-// Unwrap returns each import's Err, where it has one.
-func (e *LinkError) Unwrap() (errs []error) {
-	for _, bad := range e.Imports {
-		if bad.Err != nil {
-			errs = append(errs, bad.Err)
-		}
-	}
-	return errs
-}
-
-// String says in one line what is wrong.
-func (b BadImport) String() string {
-	name := fmt.Sprintf("%.200q %.200q", b.Module, b.Name)
-	switch {
-	case b.Err != nil:
-		return fmt.Sprintf("unusable import %s: %v", name, b.Err)
-	case b.Given == nil:
-		return fmt.Sprintf("unknown import %s: expected %v", name, b.Type)
-	}
-	given := b.Given.String()
-	if given == b.Type.String() {
-		given += ", which is defined in another way or recursion group"
-	}
-	return fmt.Sprintf("incompatible import type for %s: expected %v, given %s", name, b.Type, given)
-}
 
 var (
 	errOtherStore = errors.New("it belongs to another store")
@@ -112,7 +63,7 @@ func findImports(s *store.Store, m *Module, sets []*Imports) ([]store.Extern, er
 		bad = append(bad, BadImport{Import{def.Module, def.Name, externType(want)}, given, err})
 	}
 	if bad != nil {
-		return nil, &LinkError{bad}
+		return nil, &LinkError{bad, advise(bad, sets)}
 	}
 	return externs, nil
 }

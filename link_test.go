@@ -34,11 +34,29 @@ func TestAllBadImportsAreListed(t *testing.T) {
 	})
 }
 
+func TestAMissingSystemInterfaceIsNamed(t *testing.T) {
+	r := rig{t, must(tamarack.NewEngine(tamarack.Config{}))}
+	m := r.compile(`(import "wasi_snapshot_preview1" "sock_open" (func))`)
+	r.says(errorOf(m.Instantiate(r.Context())), "through package wasi")
+
+	var system tamarack.Imports
+	system.Define("wasi_snapshot_preview1", "proc_exit", constant(0))
+	r.equal(errorOf(m.Instantiate(r.Context(), &system)).Error(),
+		"cannot link the module:\n\t"+`unknown import "wasi_snapshot_preview1" "sock_open": expected (func)`)
+}
+
+func TestAMaximumIsNeverIgnored(t *testing.T) {
+	r := rig{t, must(tamarack.NewEngine(tamarack.Config{}))}
+	limits := wasm.Limits{Min: 1, Max: 4}
+	r.says(errorOf(r.store().NewMemory(r.Context(), wasm.MemoryType{Limits: limits})), "HasMax")
+	r.says(errorOf(tamarack.NewSharedMemory(wasm.MemoryType{Limits: limits})), "HasMax")
+	r.says(errorOf(r.store().NewTable(r.Context(), tamarack.FuncRef, limits, nil)), "HasMax")
+}
+
 func TestLaterImportsWin(t *testing.T) {
 	eachBackend(t, tamarack.Config{}, func(r rig) {
 		m := r.compile(`(func (export "a") (import "env" "a") (result i32)) (func (export "b") (import "env" "b") (result i32))`)
 		base := externs{"a": constant(1), "b": constant(2)}.imports()
-		base.Clone().Define("env", "a", constant(9))
 		in := must(m.Instantiate(r.Context(), base, nil, externs{"b": constant(3)}.imports()))
 		r.equal([]any{r.call(in, "a"), r.call(in, "b")}, []any{int32(1), int32(3)})
 		r.is(errorOf(in.Func("c")), tamarack.ErrNoExport)
@@ -125,5 +143,8 @@ func TestKeys(t *testing.T) {
 		key.Set(b, 3)
 		other.Set(b, 4)
 		r.equal([]any{r.call(a, "get"), r.call(b, "get")}, []any{int32(1), int32(3)})
+		_, inherited := key.Lookup(a)
+		value, found := key.Lookup(b)
+		r.equal([]any{inherited, value, found}, []any{false, int32(3), true})
 	})
 }

@@ -1,6 +1,7 @@
 package tamarack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -37,7 +38,7 @@ func NewSharedMemory(t wasm.MemoryType) (*Memory, error) {
 }
 
 func newMemory(t wasm.MemoryType, allocate func(wasm.MemoryType) (*store.Memory, error), holds bool) (*Memory, error) {
-	if err := validate.MemoryType(t); err != nil {
+	if err := cmp.Or(checkMax(t.Limits), validate.MemoryType(t)); err != nil {
 		return nil, err
 	}
 	inner, err := allocate(t)
@@ -79,7 +80,7 @@ func (m *Memory) View(use func(data []byte) error) error {
 func (m *Memory) ReadAt(p []byte, offset int64) (n int, err error) {
 	err = m.View(func(data []byte) error {
 		if offset < 0 {
-			return TrapMemoryOutOfBounds
+			return fmt.Errorf("%w: offset %d is negative", TrapMemoryOutOfBounds, offset)
 		}
 		if n = copy(p, data[min(offset, int64(len(data))):]); n < len(p) {
 			return io.EOF
@@ -89,21 +90,16 @@ func (m *Memory) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
-// WriteAt implements [io.WriterAt]. Unless all of p fits, it writes nothing and
-// returns [TrapMemoryOutOfBounds].
+// WriteAt implements [io.WriterAt] as [WriteBytes] does: all of p or nothing.
 func (m *Memory) WriteAt(p []byte, offset int64) (n int, err error) {
-	err = m.View(func(data []byte) error {
-		if offset < 0 || offset > int64(len(data)-len(p)) {
-			return TrapMemoryOutOfBounds
-		}
-		n = copy(data[offset:], p)
-		return nil
-	})
-	return n, err
+	if err := WriteBytes(m, offset, p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
 }
 
 // Grow adds delta pages, and returns the old number of them. If the memory cannot
-// grow so far, the error is [ErrOutOfMemory].
+// grow so far, the error wraps [ErrOutOfMemory].
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 	err = m.View(func([]byte) error {
 		if old, err = m.inner.Grow(delta); err != nil {

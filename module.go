@@ -115,6 +115,21 @@ func (m *Module) CustomSections() []CustomSection {
 	return sections
 }
 
+// Wait returns once all that [Config.Lazy] left to the background is done: every
+// function is compiled, and the code is in the cache if there is one. A process that
+// ends before that loses the work.
+func (m *Module) Wait(ctx context.Context) error {
+	if err := m.waitForCode(ctx); err != nil || m.cached == nil {
+		return err
+	}
+	select {
+	case <-m.cached:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 // Instantiate is [Store.Instantiate] in a new store, which the instance's Close closes.
 func (m *Module) Instantiate(ctx context.Context, imports ...*Imports) (*Instance, error) {
 	return m.engine.inOwnStore(func(s *Store) (*Instance, error) { return s.Instantiate(ctx, m, imports...) })

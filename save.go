@@ -53,7 +53,7 @@ func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, sou
 		return err
 	}
 	e = &Engine{config: e.asked} // this machine's need for checks is not the other's
-	compiled, err := compile.Module(ctx, valid, compile.Options{Target: target, Checked: e.config.Checked, Check: e.config.CheckCompiler, Semantics: e.semantics()})
+	compiled, err := compile.Module(ctx, valid, e.compileOptions(target))
 	if err != nil {
 		return err
 	}

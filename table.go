@@ -1,6 +1,7 @@
 package tamarack
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,7 +18,7 @@ func (s *Store) NewTable(ctx context.Context, elem ValType, limits wasm.Limits, 
 	if !elem.inner.IsRef() {
 		return nil, fmt.Errorf("a table holds references, not %v", elem)
 	}
-	if err := validate.TableLimits(limits); err != nil {
+	if err := cmp.Or(checkMax(limits), validate.TableLimits(limits)); err != nil {
 		return nil, err
 	}
 	return enter(ctx, s.inner, func() (*Table, error) {
@@ -70,7 +71,7 @@ func (t *Table) Set(ctx context.Context, i uint64, value any) error {
 }
 
 // Grow appends delta copies of value, and returns the old length. If the table
-// cannot grow so far, the error is [ErrOutOfMemory].
+// cannot grow so far, the error wraps [ErrOutOfMemory].
 func (t *Table) Grow(ctx context.Context, delta uint64, value any) (uint64, error) {
 	return enter(ctx, t.inner.Store, func() (uint64, error) {
 		slots, err := lowerValue(t.inner.Store, t.inner.Elem, value)

@@ -1,12 +1,14 @@
 package tamarack
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/wasm"
 )
 
 // A ValidationError reports a module that cannot be compiled.
@@ -21,6 +23,28 @@ type ValidationError struct {
 }
 
 func (e *ValidationError) Error() string { return e.description }
+
+// read returns a module in the binary format, and decoded and validated.
+func read(ctx context.Context, source []byte) (encoded []byte, valid *validate.Module, err error) {
+	if IsCompiled(source) {
+		return nil, nil, errors.New("this is a compiled file, not WebAssembly; only Engine.Load takes one")
+	}
+	if encoded = source; text.Is(source) {
+		parsed, err := text.Parse(source)
+		if err != nil {
+			return nil, nil, validationError(err, source)
+		}
+		encoded = binary.Encode(parsed)
+	}
+	decoded, err := binary.Decode(encoded)
+	if err == nil {
+		valid, err = validate.Validate(ctx, decoded)
+	}
+	if err != nil {
+		return nil, nil, validationError(err, source)
+	}
+	return encoded, valid, nil
+}
 
 // validationError converts a fault found in source. It returns other errors as they are.
 func validationError(err error, source []byte) error {
@@ -49,4 +73,12 @@ func validationError(err error, source []byte) error {
 		}
 	}
 	return e
+}
+
+// checkMax refuses limits from the host whose maximum would be ignored.
+func checkMax(limits wasm.Limits) error {
+	if limits.Max != 0 && !limits.HasMax {
+		return fmt.Errorf("invalid type: Max is %d, but HasMax is not set", limits.Max)
+	}
+	return nil
 }

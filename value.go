@@ -103,7 +103,9 @@ func lowerValue(s *store.Store, t canon.ValType, value any) (slots [2]uint64, er
 	} else {
 		slots, ok = lowerNumber(t.Unpacked(), value)
 	}
-	if err == nil && !ok {
+	if err == errOtherStore {
+		err = fmt.Errorf("cannot use this %T: %w", value, err)
+	} else if err == nil && !ok {
 		err = fmt.Errorf("expected %v, got %s", t, describe(value))
 	}
 	return slots, err
@@ -166,16 +168,6 @@ func lowerRef(s *store.Store, t canon.ValType, value any) (ref uint32, ok bool, 
 	return ref, ok, err
 }
 
-func (f *Func) refIn(s *store.Store) (uint32, error) {
-	if f == nil {
-		return 0, nil
-	}
-	if _, err := f.resolve(s); err != nil {
-		return 0, err
-	}
-	return f.inner().Ref, nil
-}
-
 // describe names a value that does not fit.
 func describe(value any) string {
 	switch v := value.(type) {
@@ -183,6 +175,8 @@ func describe(value any) string {
 		return "nil"
 	case int:
 		return fmt.Sprint("the int ", v)
+	case *HostFunc:
+		return "a *HostFunc, from which Store.NewFunc makes a funcref"
 	case *Func:
 		if v != nil {
 			return v.Type().String()

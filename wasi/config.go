@@ -33,8 +33,8 @@ type Config struct {
 	// descriptors 3, 4 and so on.
 	Mounts []Mount
 	// Listeners are sockets on which the guest may accept connections. They become
-	// the descriptors after those of the mounts. Once [New] has succeeded they are
-	// the guest's, and are closed with it.
+	// the descriptors after those of the mounts. [New] and [Run] take them over: they
+	// are closed with the guest, or at once if it cannot be set up.
 	Listeners []net.Listener
 
 	// Clock replaces the real clocks.

@@ -36,7 +36,7 @@ func ExampleRun() {
 	err := wasi.Run(ctx, module, wasi.Config{
 		Args:   []string{"greeter"},
 		Stdout: os.Stdout,
-		Mounts: []wasi.Mount{{Path: "/data", Dir: "testdata", ReadOnly: true}},
+		Mounts: []wasi.Mount{{Path: "/data", Dir: ".", ReadOnly: true}},
 	})
 	if err != nil {
 		log.Fatal(err)

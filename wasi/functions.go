@@ -39,7 +39,7 @@ func valTypes(types []wasm.ValType) []tamarack.ValType {
 
 func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) error {
 	if g.system.closed.Load() {
-		return tamarack.ErrClosed
+		return closedError{}
 	}
 	errno, err := f.Call(interrupt{c}, g.system.process, c.Memory(), slots)
 	if err == nil || err == preview1.ErrTableFull && !g.limits.StopAtLimit {

@@ -60,6 +60,14 @@ func (c Config) newProcess() (*preview1.Process, error) {
 	return process, nil
 }
 
+func (c Config) closeListeners() {
+	for _, listener := range c.Listeners {
+		if listener != nil {
+			_ = listener.Close() // it has served nobody
+		}
+	}
+}
+
 func (c Config) check() error {
 	if i := slices.IndexFunc(c.Args, hasNUL); i >= 0 {
 		return fmt.Errorf("argument %d contains a NUL byte", i)

@@ -27,7 +27,7 @@ func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.St
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed.Load() {
-		return nil, tamarack.ErrClosed
+		return nil, closedError{}
 	}
 	g := &guest{system: s, module: module, limits: store.Limits(), imports: append([]*tamarack.Imports{functions()}, imports...)}
 	for _, needed := range threadImports(module) {

@@ -50,6 +50,14 @@ func (g *guest) runCommand(ctx context.Context, store *tamarack.Store) error {
 	if err != nil {
 		return fmt.Errorf("the module is not a WASI command: %w", err)
 	}
-	_, err = start.Call(ctx)
+	return callEntry(ctx, "_start", start)
+}
+
+// callEntry calls _start or _initialize, and drops any results.
+func callEntry(ctx context.Context, name string, entry *tamarack.Func) error {
+	if t := entry.Type().Func; len(t.Params()) > 0 {
+		return fmt.Errorf("%s must have no parameters, but its type is %v", name, t)
+	}
+	_, err := entry.Call(ctx)
 	return err
 }

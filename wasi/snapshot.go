@@ -2,6 +2,7 @@ package wasi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/tamarack/tamarack"
@@ -19,9 +20,12 @@ type Snapshot struct {
 // [tamarack.Instance.Snapshot] refuses, the guest must have closed all that it has
 // opened, and renumbered nothing.
 func (s *System) Snapshot(ctx context.Context, instance *tamarack.Instance) (*Snapshot, error) {
+	if g, ok := guestKey.Lookup(instance); !ok || g.system != s {
+		return nil, errors.New("cannot capture an instance that this system has not made")
+	}
 	process, obstacle := s.process.Capture()
 	if s.closed.Load() {
-		return nil, tamarack.ErrClosed
+		return nil, closedError{}
 	}
 	if obstacle != "" {
 		return nil, &tamarack.SnapshotError{What: obstacle}

@@ -23,12 +23,19 @@ type System struct {
 	threads *threadGroup // nil until a module needs one
 }
 
+// closedError is [tamarack.ErrClosed] with a message that names a system.
+type closedError struct{}
+
+func (closedError) Error() string { return "use of a closed WASI system" }
+func (closedError) Unwrap() error { return tamarack.ErrClosed }
+
 // New opens what config grants. If that alone is more than its MaxDescriptors, the
 // error is a [*tamarack.LimitError].
 func New(config Config) (*System, error) {
 	config = config.withDefaults()
 	process, err := config.newProcess()
 	if err != nil {
+		config.closeListeners()
 		return nil, err
 	}
 	s := &System{process: process, maxThreads: config.MaxThreads, maxDescriptors: config.MaxDescriptors}
@@ -53,7 +60,7 @@ func (s *System) Instantiate(ctx context.Context, store *tamarack.Store, module 
 		return nil, g.explain(err)
 	}
 	if initialize, ok := instance.Export("_initialize").(*tamarack.Func); ok {
-		if _, err := initialize.Call(ctx); err != nil {
+		if err := callEntry(ctx, "_initialize", initialize); err != nil {
 			return nil, g.explain(err)
 		}
 	}

@@ -3,6 +3,7 @@ package wasi_test
 import (
 	"errors"
 	"io/fs"
+	"net"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -72,5 +73,36 @@ func TestBadConfig(t *testing.T) {
 	}
 	if _, err := wasi.New(wasi.Config{Mounts: []wasi.Mount{{Dir: filepath.Join(t.TempDir(), "missing")}}}); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing folder gave %v", err)
+	}
+}
+
+func TestEntriesHaveNoParameters(t *testing.T) {
+	module, err := defaultEngine(t).Compile(t.Context(), []byte(`(func (export "_start") (param i32))`))
+	must(t, err)
+	if err := wasi.Run(t.Context(), module, wasi.Config{}); err == nil || !strings.Contains(err.Error(), "_start must have no parameters") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusedConfigClosesItsListeners(t *testing.T) {
+	for _, config := range []wasi.Config{{Env: []string{"NAME"}}, {Mounts: []wasi.Mount{{}}}} {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		config.Listeners = []net.Listener{listener}
+		if _, err := wasi.New(config); err == nil {
+			t.Error("the configuration was accepted")
+		}
+		if err := listener.Close(); !errors.Is(err, net.ErrClosed) {
+			t.Errorf("closing the listener gave %v", err)
+		}
+	}
+}
+
+func TestASystemCapturesOnlyItsOwnInstances(t *testing.T) {
+	module := compileFile(t, defaultEngine(t), "testdata/echo.wat")
+	system, _ := instantiate(t, module, wasi.Config{})
+	_, other := instantiate(t, module, wasi.Config{})
+	if _, err := system.Snapshot(t.Context(), other); err == nil || !strings.Contains(err.Error(), "has not made") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -32,13 +32,13 @@ func price(_ *tamarack.Caller, item uint32) (uint64, error) {
 }
 
 // logText takes a string from the guest's memory. The guest chooses the address
-// and the size, so they are checked, and the text is quoted.
+// and the size, which ReadString checks, and the text, which is quoted.
 func logText(caller *tamarack.Caller, address, size uint32) error {
-	memory := caller.Memory()
-	if uint64(address)+uint64(size) > uint64(len(memory)) {
-		return tamarack.TrapMemoryOutOfBounds
+	text, err := tamarack.ReadString(caller, address, size)
+	if err != nil {
+		return err // the guest traps
 	}
-	fmt.Printf("guest: %q\n", memory[address:][:size])
+	fmt.Printf("guest: %q\n", text)
 	return nil
 }
 

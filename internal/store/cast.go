@@ -6,18 +6,6 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
 
-// IsSubtype reports whether the type id is super or below it. No type is below zero.
-func (s *Store) IsSubtype(id layout.TypeID, super *Type) bool {
-	if id == super.ID {
-		return true
-	}
-	if id == 0 || super.Def == nil {
-		return false
-	}
-	def := s.Type(id).Def
-	return def != nil && def.IsSubtypeOf(super.Def)
-}
-
 // Matches is Store.Matches for a type of the instance's module.
 func (in *Instance) Matches(ref uint32, t wasm.ValType) bool {
 	return in.Store.Matches(ref, canon.Resolve(in.Module.Canon, t))

@@ -108,9 +108,6 @@ func TestDescriptorsListAncestors(t *testing.T) {
 			t.Errorf("depth %d: %v, want %v", depth, got, want)
 		}
 	}
-	if !s.IsSubtype(in.Type(10).ID, in.Type(9)) || s.IsSubtype(in.Type(9).ID, in.Type(10)) || s.IsSubtype(0, in.Type(0)) {
-		t.Error("IsSubtype disagrees with the displays")
-	}
 }
 
 func TestLongOperationsEqualShortOnes(t *testing.T) {

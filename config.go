@@ -1,0 +1,93 @@
+package tamarack
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/native"
+)
+
+// A Backend is a way to run guest code.
+type Backend string
+
+// The backends. The interpreter runs wherever Go does.
+const (
+	Native      Backend = "native"
+	Interpreter Backend = "interpreter"
+)
+
+// Backends returns the backends that can run here, fastest first.
+func Backends() []Backend {
+	if native.Supported() {
+		return []Backend{Native, Interpreter}
+	}
+	return []Backend{Interpreter}
+}
+
+// Config holds an engine's settings. Its zero value gives the defaults.
+type Config struct {
+	// Backend is one of [Backends], by default the first.
+	Backend Backend
+	// Checked makes native code check its own bounds, stack and interruptions. It is
+	// slower, but installs no signal handler and reserves little address space. It is
+	// always on outside Linux, and where address space is short. Lazy then has no effect.
+	Checked bool
+	// Limits bound each store, unless [Engine.NewStoreWith] gives it others.
+	Limits Limits
+	// MaxInstances, if not zero, bounds the instances in all of the engine's open
+	// stores together. One more is a [*LimitError].
+	MaxInstances int
+	// Fuel, unless it is zero, makes guests use about one unit of fuel for each
+	// instruction, and is how much a new store has. Running out is [TrapOutOfFuel].
+	// The count is the same on every backend and machine. See [Store.SetFuel].
+	Fuel uint64
+	// Deterministic fixes the results that WebAssembly leaves to the machine: the
+	// bits of NaNs, and those of the relaxed vector instructions.
+	Deterministic bool
+	// GCStress moves all objects at every opportunity, which is very slow. It
+	// serves to test the compiler and the collector.
+	GCStress bool
+	// CheckCompiler makes the compiler verify its own work after each pass, which
+	// takes several times as long. It serves to find faults in the compiler.
+	CheckCompiler bool
+	// Lazy lets Compile return once a module is validated. Its functions are then
+	// compiled in the background, and at once when they are first called, which
+	// suits a program that runs a large module once. See [Module.Wait].
+	Lazy bool
+	// PerfMap lists all native code in /tmp/perf-PID.map, from which Linux perf takes the
+	// names of guest functions. The file stays after the process, and no code is freed.
+	PerfMap bool
+	// CacheDir, if set, is a folder in which Compile keeps native code and looks
+	// for it. Any number of engines and processes may share it, and it may be
+	// deleted at any time. Whoever can write to it can run code in this process.
+	// If it cannot be read or written, Compile does without.
+	CacheDir string
+	// CacheLimit bounds the bytes in CacheDir: 1 GiB by default. Code unused for
+	// longest goes first.
+	CacheLimit int64
+}
+
+const defaultCacheLimit = 1 << 30
+
+func (c Config) withDefaults() Config {
+	c.Backend = cmp.Or(c.Backend, Backends()[0])
+	c.Checked = c.Backend == Native && (c.Checked || native.NeedsChecks())
+	c.Limits = c.Limits.or(defaultLimits)
+	c.CacheLimit = cmp.Or(c.CacheLimit, defaultCacheLimit)
+	return c
+}
+
+func (c Config) check() error {
+	switch available := Backends(); {
+	case !slices.Contains(available, c.Backend):
+		return fmt.Errorf("backend %q is not available on this %s/%s machine, which has %q",
+			c.Backend, runtime.GOOS, runtime.GOARCH, available)
+	case c.MaxInstances < 0:
+		return fmt.Errorf("a limit of %d instances is negative", c.MaxInstances)
+	case c.CacheLimit < 0:
+		return fmt.Errorf("a cache limit of %d bytes is negative", c.CacheLimit)
+	}
+	return c.Limits.check()
+}
