@@ -12,6 +12,7 @@ import (
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
+	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
 	"github.com/tamarack/tamarack/internal/shrink"
 	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/internal/wasm/script"
@@ -35,7 +36,7 @@ func shrunk(t *testing.T, name string, before []byte, options shrink.Options) pa
 type validator func(t *testing.T, modules [][]byte) []string
 
 func onWasmtime(_ *testing.T, modules [][]byte) []string {
-	engine, faults := newWasmtime(), make([]string, len(modules))
+	engine, faults := wasmtime.NewEngineWithConfig(settings.AllFeatures()), make([]string, len(modules))
 	defer engine.Close()
 	for i, module := range modules {
 		if err := wasmtime.ModuleValidate(engine, module); err != nil {

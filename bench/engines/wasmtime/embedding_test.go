@@ -6,7 +6,7 @@ import (
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
 	"github.com/tamarack/tamarack/bench/embedding"
-	"github.com/tamarack/tamarack/bench/engines/wasmtime/pooling"
+	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
 )
 
 // export returns a function of embedding.Calls. The host function takes the raw
@@ -43,7 +43,7 @@ func BenchmarkGuestToGo(b *testing.B) {
 func BenchmarkInstantiate(b *testing.B) { instantiate(b, wasmtime.NewEngine) }
 
 func BenchmarkInstantiatePooled(b *testing.B) {
-	instantiate(b, func() *wasmtime.Engine { return wasmtime.NewEngineWithConfig(pooling.NewConfig(0)) })
+	instantiate(b, func() *wasmtime.Engine { return wasmtime.NewEngineWithConfig(settings.Pooling(0)) })
 }
 
 func instantiate(b *testing.B, newEngine func() *wasmtime.Engine) {

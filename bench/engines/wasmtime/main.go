@@ -9,6 +9,7 @@ import (
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
 	"github.com/tamarack/tamarack/bench/child"
+	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
 )
 
 type engine struct {
@@ -20,11 +21,7 @@ type engine struct {
 func main() { child.Main(newEngine()) }
 
 func newEngine() *engine {
-	config := wasmtime.NewConfig()
-	config.SetWasmFunctionReferences(true)
-	config.SetWasmGC(true)
-	enableExceptionsAndSharedMemory(config)
-	e := &engine{engine: wasmtime.NewEngineWithConfig(config)}
+	e := &engine{engine: wasmtime.NewEngineWithConfig(settings.AllFeatures())}
 	e.memory = sync.OnceValues(e.newSharedMemory)
 	return e
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
-	"github.com/tamarack/tamarack/bench/engines/wasmtime/pooling"
+	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
 	"github.com/tamarack/tamarack/examples/pluginserver/service"
 )
 
@@ -18,7 +18,7 @@ const epoch = time.Millisecond
 func main() { service.Main(prepare) }
 
 func prepare(_ context.Context, wasm []byte) (service.Plugin, error) {
-	config := pooling.NewConfig(service.MaxMemory)
+	config := settings.Pooling(service.MaxMemory)
 	config.SetEpochInterruption(true)
 	config.SetMaxWasmStack(service.MaxStack)
 	engine := wasmtime.NewEngineWithConfig(config)
