@@ -15,10 +15,10 @@ import (
 )
 
 var (
-	modules  = flag.Uint64("modules", 300, "how many random modules to run")
-	first    = flag.Uint64("first", 0, "the seed of the first module")
-	noShrink = flag.Bool("noshrink", false, "list all failing seeds, rather than shrink the first")
-	lastFile = flag.String("last", "", "write each module to this file before it runs, in case the process dies")
+	modules   = flag.Uint64("modules", 300, "how many random modules to run")
+	first     = flag.Uint64("first", 0, "the seed of the first module")
+	onFailure = flag.String("onfailure", "shrink", "at a module that fails: shrink, stop or continue")
+	lastFile  = flag.String("last", "", "write each module to this file before it runs, in case the process dies")
 )
 
 // A Subject runs a binary module, and says how that differs from the oracle's record.
@@ -62,8 +62,11 @@ func (c Campaign) Run(t *testing.T, share uint64) {
 		if difference == nil {
 			continue
 		}
-		if t.Errorf("seed %d: %v", seed, difference); *noShrink {
+		switch t.Errorf("seed %d: %v", seed, difference); *onFailure {
+		case "continue":
 			continue
+		case "stop":
+			return
 		}
 		m.Shrink(func(source string) bool {
 			smaller, _ := c.Compare(source, subjects)

@@ -16,7 +16,9 @@ import (
 	"github.com/tamarack/tamarack/internal/wasmgen"
 )
 
-var checkEvery = flag.Uint64("checkevery", 1, "let the compiler check itself, which is slow, on one in so many modules")
+var checkEvery = flag.Uint64("checkevery", 1, "let the compiler check itself, which is slow, on one in so many modules; 0 for none")
+
+func checks(n uint64) bool { return *checkEvery != 0 && n%*checkEvery == 0 }
 
 var (
 	interpreter = tamarack.Config{Backend: tamarack.Interpreter}
@@ -32,7 +34,7 @@ func needNative(t *testing.T) {
 
 // nativeSubjects returns guarded and checked code. Any four seeds in a row try all their settings.
 func nativeSubjects(seed uint64) []Subject {
-	check := seed/4%*checkEvery == 0
+	check := checks(seed / 4)
 	return []Subject{
 		On(tamarack.Config{CheckCompiler: check, GCStress: seed%2 == 0, Lazy: seed%4 == 1}),
 		On(tamarack.Config{CheckCompiler: check, GCStress: seed%4 == 1, Checked: true}),
@@ -68,7 +70,7 @@ func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
 
 func TestShrunkModulesDoTheSame(t *testing.T) {
 	Campaign{interpreter, generator, func(seed uint64) []Subject {
-		return []Subject{afterOpt(t, shrink.Options{Check: seed%*checkEvery == 0, Always: seed%4 != 0})}
+		return []Subject{afterOpt(t, shrink.Options{Check: checks(seed), Always: seed%4 != 0})}
 	}}.Run(t, 4)
 }
 

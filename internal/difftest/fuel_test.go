@@ -18,7 +18,7 @@ func TestFuelAndDeterminismAgreeEverywhere(t *testing.T) {
 	const fuel = 1 << 20
 	oracle := tamarack.Config{Fuel: fuel, Deterministic: true, Backend: tamarack.Interpreter}
 	Campaign{oracle, wasmgen.Config{Relaxed: true}, func(seed uint64) []Subject {
-		return []Subject{On(tamarack.Config{Fuel: fuel, Deterministic: true, CheckCompiler: seed%*checkEvery == 0, Checked: seed%4 == 1})}
+		return []Subject{On(tamarack.Config{Fuel: fuel, Deterministic: true, CheckCompiler: checks(seed), Checked: seed%4 == 1})}
 	}}.Run(t, 2)
 }
 
