@@ -164,6 +164,18 @@ func TestHostPanicLeavesStoreUsable(t *testing.T) {
 	})
 }
 
+func TestHostPanicWithNoGuestBetween(t *testing.T) {
+	eachEngine(t, func(r rig) {
+		in := r.instantiate(`(func (export "f") (import "env" "f"))`, externs{"f": tamarack.HostProc0(func(*tamarack.Caller) error { panic("boom") })})
+		for _, call := range []func(){func() { r.call(in, "f") }, func() { check(must(tamarack.Proc0(in, "f"))(context.Background())) }} {
+			func() {
+				defer func() { r.equal(recover().(*tamarack.PanicError).Value, "boom") }()
+				call()
+			}()
+		}
+	})
+}
+
 func frameNames(stack tamarack.Stack) (names []string) {
 	for _, frame := range stack {
 		names = append(names, frame.Name())

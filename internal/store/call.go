@@ -33,6 +33,7 @@ func (f *Func) Call(ctx context.Context, slots []uint64) error {
 	if f.Host == nil {
 		return s.Machine.Call(ctx, f, slots)
 	}
+	defer func() { s.Repanic(recover(), nil) }()
 	return Failure(s.CallHost(ctx, f, slots), nil)
 }
 

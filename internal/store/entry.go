@@ -12,7 +12,7 @@ import (
 // The reasons for which a store cannot be entered.
 var (
 	ErrClosed = errors.New("use of a closed store, memory or snapshot")
-	ErrBusy   = errors.New("the store is in use by another call; a host function must pass on its caller's Context")
+	ErrBusy   = errors.New("the store is in use by another call; give each goroutine its own, and in a host function pass on the caller's Context")
 )
 
 // The values of Store.state.

@@ -1,6 +1,8 @@
 // Package trap names the reasons for which guest code stops.
 package trap
 
+import "strconv"
+
 // A Code is a reason for a trap. As an error it is a trap that has no stack
 // trace yet. The messages are those of the specification's test suite.
 type Code uint8
@@ -59,4 +61,9 @@ var messages = [NumCodes]string{
 	OutOfFuel:            "out of fuel",
 }
 
-func (c Code) Error() string { return messages[c] }
+func (c Code) Error() string {
+	if c >= NumCodes {
+		return "unknown trap " + strconv.Itoa(int(c))
+	}
+	return messages[c]
+}
