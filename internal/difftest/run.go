@@ -35,8 +35,10 @@ const (
 // Execute calls each of a module's exports a few times, and records the results and
 // the state after each call.
 func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
+	// In two halves, lest a process that was suspended seem stuck.
+	defer time.AfterFunc(patience/2, func() { time.AfterFunc(patience/2, cancel) }).Stop()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

@@ -40,6 +40,9 @@ func (g *generator) statements(depth int) *node {
 	for n := 1 + g.IntN(4); n > 0 && g.budget > 0; n-- {
 		list.kids = append(list.kids, g.statement(depth))
 	}
+	if depth < 3 && len(list.kids) > 0 && g.oneIn(6) { // the same again invites reuse
+		list.kids = append(list.kids, pick(g, list.kids).clone())
+	}
 	return list
 }
 

@@ -207,6 +207,12 @@ func (g *generator) aggregateWrite(depth int) *node {
 		return g.observe(piece(anyRef, "%s", object))
 	case !a.isArray:
 		return stmt("(struct.set %s %d %s %s)", a.name, i, object, value)
+	case n > 4 && a.fields[0].isRef(): // one object, stored before and after it may move
+		x := g.atom(a.fields[0])
+		fresh := func() *node {
+			return g.observe(piece(a.fields[0], "(array.get %s (array.new %s %s (i32.const 2)) (i32.const 1))", a.name, a.name, x.clone()))
+		}
+		return stmt("%s %s", fresh(), fresh())
 	case n == 0:
 		return stmt("(array.fill %s %s %s %s %s)", a.name, object, half(), value, half())
 	case n == 1:
