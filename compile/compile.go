@@ -74,7 +74,7 @@ func Build(ctx context.Context, m *ir.Module, options Options) (*Output, error) 
 		return nil, err
 	}
 	out, err := compile(ctx, module, options)
-	if fault, ok := errors.AsType[*verify.Error](err); ok && fault == err {
+	if fault, ok := errors.AsType[*verify.Error](err); ok {
 		return nil, (*ir.Error)(fault)
 	} else if err != nil {
 		return nil, err

@@ -31,7 +31,7 @@ func TestLimits(t *testing.T) {
 		{wasmObject, "import global __stack_pointer: ptr", "its name is reserved"},
 		{wasmObject, "global g: v128 = i64x2 1 2", "wasm-ld cannot read a global of type v128"},
 		{wasmObject, "func g() -> ptr {|%g = symbol_address[g]|%x = ptr.add %g, 1|return %x|}", "adds a constant to the address of the function"},
-		{linked, "export func f(" + strings.Repeat("i32, ", 1000) + "i32) {|return|}", "engines would refuse"},
+		{linked, body("call_address " + strings.Repeat("0, ", 1001) + "%p"), "at most 1000 arguments"},
 		{linked, "data d { zeros 0x3fffffff }|data e { zeros 0xffffffffffffffff }", `data "e": the module's data exceeds 1 GiB`},
 		{native, body("%x = memory.grow 1"), "only wasm has this operation"},
 		{native, body("%x = i32.atomic.wait %p, 0, 0"), "only wasm has this operation"},
@@ -50,7 +50,7 @@ func TestLimits(t *testing.T) {
 		_, err := compile.Build(t.Context(), parse(t, "tir 1\n"+strings.ReplaceAll(c.src, "|", "\n")), c.options)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.80s: got %v, want %s", c.src, err, c.want)
-		} else if placed := c.src != "" && !strings.Contains(c.want, "engines"); errors.As(err, new(*ir.Error)) != placed {
+		} else if placed := c.src != ""; errors.As(err, new(*ir.Error)) != placed {
 			t.Errorf("%.80s: the error is a %T", c.src, err)
 		}
 	}

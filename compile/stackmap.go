@@ -1,6 +1,10 @@
 package compile
 
-import "github.com/tamarack/tamarack/internal/stackmap"
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/stackmap"
+)
 
 // A StackMap describes the calls in one function that have an id or live references.
 // The object's .llvm_stackmaps section says the same; see docs/stackmaps.md.
@@ -49,6 +53,7 @@ func (l Location) String() string {
 
 func publicMaps(functions []stackmap.Function) (maps []StackMap) {
 	locations := func(from []stackmap.Location) (to []Location) {
+		to = slices.Grow(to, len(from))
 		for _, l := range from {
 			to = append(to, Location{LocationKind(l.Kind), l.Size, l.Register, l.Value})
 		}

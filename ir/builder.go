@@ -2,12 +2,10 @@ package ir
 
 import (
 	"fmt"
-	"slices"
 
 	core "github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/typing"
 	"github.com/tamarack/tamarack/internal/ir/verify"
-	"github.com/tamarack/tamarack/internal/trap"
 )
 
 // A Builder defines one function, by appending instructions to its current block.
@@ -17,6 +15,7 @@ import (
 // After a misuse its methods do nothing, and return zero Values.
 type Builder struct {
 	module  *Module
+	defines Func
 	code    core.Builder
 	vars    core.Variables
 	names   []string // of the variables
@@ -52,7 +51,7 @@ func (f Func) Build() *Builder {
 		f.fail("it is imported, or has been built before")
 		return new(Builder)
 	}
-	b := &Builder{module: f.module}
+	b := &Builder{module: f.module, defines: f}
 	b.code.Func = f.module.inner.Define(s)
 	b.vars.Reset(b.code.Func)
 	b.Enter(b.adopt(b.code.Entry(), "entry"))
@@ -168,80 +167,3 @@ func (b *Builder) Const(c Const) Value {
 
 // Int is short for b.Const(Int(t, value)).
 func (b *Builder) Int(t Type, value int64) Value { return b.Const(Int(t, value)) }
-
-// A Var is a mutable variable. It has no address, and starts as zero.
-type Var struct {
-	builder *Builder
-	id      core.Variable
-}
-
-// NewVar declares a variable. Its name appears in the text form and in errors.
-func (b *Builder) NewVar(name string, t Type) Var {
-	if b.ok("NewVar") && !typing.Portable.Has(t.core()) {
-		b.fail("NewVar", "a variable cannot have the type %v", t)
-	}
-	if !b.ok("NewVar") {
-		return Var{}
-	}
-	b.names = append(b.names, name)
-	return Var{b, b.vars.Declare(t.core())}
-}
-
-func (b *Builder) owns(method string, x Var) bool {
-	if b.open(method) && x.builder != b {
-		b.fail(method, "the variable is not one of this function")
-	}
-	return b.ok(method)
-}
-
-// Get returns the value that x has here.
-func (b *Builder) Get(x Var) Value {
-	if !b.owns("Get", x) {
-		return Value{}
-	}
-	return b.named(x, b.vars.Get(x.id))
-}
-
-// Set gives x a value.
-func (b *Builder) Set(x Var, v Value) {
-	if _, ok := b.operands("Set", v); !ok || !b.owns("Set", x) {
-		return
-	}
-	if want := Type(b.vars.Type(x.id)); v.Type() != want {
-		b.fail("Set", "the variable %q is %v, not %v", b.names[x.id], want, v.Type())
-		return
-	}
-	b.vars.Set(x.id, b.named(x, v.id).id)
-}
-
-func (b *Builder) named(x Var, v core.Value) Value {
-	if names := b.code.Source.Names; names[v] == "" {
-		names[v] = b.names[x.id]
-	}
-	return Value{b, v}
-}
-
-// finish makes SSA form, unless the function is not whole.
-func (b *Builder) finish() *verify.Error {
-	f := b.code.Func
-	// What nothing leads to, such as the join of two branches that return, may be left open.
-	isDead := func(each *block) bool { return each.first != f.Entry() && len(each.first.Preds) == 0 }
-	for _, each := range b.blocks {
-		if each.last != nil && !isDead(each) {
-			return verify.InBlock(f, each.first, "it has no terminator")
-		}
-	}
-	if b.annotation != nil {
-		return verify.InBlock(f, b.current.first, "no call follows its StackMap")
-	}
-	for _, each := range b.blocks {
-		if b.code.Block = each.last; each.last != nil && (len(each.last.Insts) > 0 || each.last != each.first) {
-			b.code.Trap(trap.Unreachable)
-		}
-	}
-	f.Entry().Insts = slices.Insert(f.Entry().Insts, len(b.params), b.slots...)
-	b.vars.Resolve()
-	f.SetBlocks(slices.DeleteFunc(slices.Clone(f.Blocks), func(each *core.Block) bool { return len(each.Insts) == 0 }))
-	b.finished = true
-	return nil
-}

@@ -78,6 +78,7 @@ func TestMisuse(t *testing.T) {
 		"data cannot hold a constant of type ref":       func(b *bench) { b.data.Append(ir.Zero(ir.Ref)) },
 		"an import cannot have content":                 func(b *bench) { b.NewData(ir.Import, "d", ir.Zeros(1)) },
 		`tag "t": it cannot have the type exn`:          func(b *bench) { b.NewTag(ir.Local, "t", ir.Exn) },
+		"it has 1001 parameters or results":             func(b *bench) { b.NewTag(ir.Local, "t", make([]ir.Type, 1001)...) },
 		"the function was finished when its module was": func(b *bench) { b.Return(); _ = b.Verify() },
 	} {
 		b := newBench()
@@ -85,6 +86,26 @@ func TestMisuse(t *testing.T) {
 		b.Return()
 		if fault, ok := errors.AsType[*ir.Error](b.Verify()); !ok || !strings.Contains(fault.Error(), want) {
 			t.Errorf("got %v, want %s", fault, want)
+		}
+	}
+}
+
+func TestLookup(t *testing.T) {
+	m, err := ir.Parse([]byte("tir 1\nimport func f()\ndata d { }\nglobal g: i32\ntag t()"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	added := m.NewData(ir.Local, "added")
+	f, _ := m.LookupFunc("f")
+	d, _ := m.LookupData("d")
+	g, _ := m.LookupGlobal("g")
+	tag, _ := m.LookupTag("t")
+	if again, ok := m.LookupData("added"); !ok || again != added || f.Name()+d.Name()+g.Name()+tag.Name() != "fdgt" {
+		t.Errorf("got %q, %q, %q, %q and %q", f.Name(), d.Name(), g.Name(), tag.Name(), again.Name())
+	}
+	for _, name := range []string{"d", "missing"} {
+		if _, ok := m.LookupFunc(name); ok {
+			t.Errorf("%s is a function", name)
 		}
 	}
 }

@@ -18,6 +18,7 @@ type Module struct {
 	seal
 	mutex    sync.Mutex
 	inner    *core.Module
+	byName   map[string]uint32
 	builders []*Builder // those not finished
 	misuse   *verify.Error
 }
@@ -31,7 +32,23 @@ func (m *Module) core() *core.Module {
 	return m.inner
 }
 
-func (m *Module) adopt(inner *core.Module) { m.inner, m.seal = inner, core.NewSeal(m.verified) }
+func (m *Module) adopt(inner *core.Module) {
+	m.inner, m.seal, m.byName = inner, core.NewSeal(m.verified), make(map[string]uint32, len(inner.Symbols))
+	for i, s := range inner.Symbols {
+		m.admit(uint32(i), s)
+	}
+}
+
+// maxSignature is wasm's limit on parameters and on results. Every target has it, as
+// it also bounds what one short instruction can cost.
+const maxSignature = 1000
+
+func (m *Module) admit(index uint32, s *core.Symbol) {
+	m.byName[s.Name] = index
+	if n := max(len(s.Signature.Params), len(s.Signature.Results)); n > maxSignature {
+		m.fail(verify.InSymbol(m.inner, s, "it has %d parameters or results, and may have %d", n, maxSignature))
+	}
+}
 
 // Parse reads a module from the text form of docs/ir-text.md, and verifies it. More
 // symbols may be added to the result. The error is an [*Error].
@@ -67,20 +84,6 @@ func (m *Module) verified() (*core.Module, error) {
 		return nil, &public
 	}
 	return m.inner, nil
-}
-
-// finish puts into SSA form the functions that are whole.
-func (m *Module) finish() *verify.Error {
-	first, unfinished := m.misuse, m.builders[:0]
-	for _, b := range m.builders {
-		if fault := b.finish(); fault != nil {
-			if unfinished = append(unfinished, b); first == nil {
-				first = fault
-			}
-		}
-	}
-	m.builders = unfinished
-	return first
 }
 
 // String returns m in the text form, with the names that errors use. It finishes

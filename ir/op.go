@@ -6,6 +6,7 @@ import (
 )
 
 // An Op is an operation, which means what the wasm instructions of that name do.
+// Its number may differ between releases.
 type Op uint16
 
 // String returns op as the text form spells it.

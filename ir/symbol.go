@@ -1,8 +1,6 @@
 package ir
 
 import (
-	"slices"
-
 	core "github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/verify"
 )
@@ -25,10 +23,18 @@ type symbol struct {
 
 func (m *Module) add(linkage Linkage, s *core.Symbol) symbol {
 	added := symbol{m, m.core().Add(s)}
+	m.admit(added.index, s)
 	if s.Linkage = core.Linkage(min(linkage, Import)); linkage > Import {
 		added.fail("its linkage is not Local, Export or Import")
 	}
 	return added
+}
+
+func (m *Module) lookup(name string, kind core.SymbolKind) (symbol, bool) {
+	if i, ok := m.byName[name]; ok && m.inner.Symbols[i].Kind == kind {
+		return symbol{m, i}, true
+	}
+	return symbol{}, false
 }
 
 // core gives the zero symbol something to change to no effect.
@@ -79,11 +85,8 @@ func (m *Module) NewFunc(linkage Linkage, name string, signature Signature) Func
 
 // LookupFunc returns the function that has a name, such as one that was parsed.
 func (m *Module) LookupFunc(name string) (Func, bool) {
-	i := slices.IndexFunc(m.core().Symbols, func(s *core.Symbol) bool { return s.Name == name && s.Kind == core.FuncSymbol })
-	if i < 0 {
-		return Func{}, false
-	}
-	return Func{symbol{m, uint32(i)}}, true
+	s, ok := m.lookup(name, core.FuncSymbol)
+	return Func{s}, ok
 }
 
 // From sets the names under which wasm imports f, in place of "env" and its own.
@@ -98,6 +101,12 @@ type Data struct{ symbol }
 // NewData declares data that starts with the given items. An import has none.
 func (m *Module) NewData(linkage Linkage, name string, items ...Item) Data {
 	return Data{m.add(linkage, &core.Symbol{Name: name, Kind: core.DataSymbol})}.Append(items...)
+}
+
+// LookupData is as [Module.LookupFunc].
+func (m *Module) LookupData(name string) (Data, bool) {
+	s, ok := m.lookup(name, core.DataSymbol)
+	return Data{s}, ok
 }
 
 // Append adds items, which may thus point to data that was declared later.
@@ -137,6 +146,12 @@ func (m *Module) NewGlobal(linkage Linkage, name string, first Const) Global {
 	return g
 }
 
+// LookupGlobal is as [Module.LookupFunc].
+func (m *Module) LookupGlobal(name string) (Global, bool) {
+	s, ok := m.lookup(name, core.GlobalSymbol)
+	return Global{s}, ok
+}
+
 // ReadOnly makes g constant.
 func (g Global) ReadOnly() Global {
 	g.core().ReadOnly = true
@@ -155,6 +170,12 @@ type Tag struct{ symbol }
 // NewTag declares a tag whose exceptions carry values of the given types.
 func (m *Module) NewTag(linkage Linkage, name string, payload ...Type) Tag {
 	return Tag{m.add(linkage, &core.Symbol{Name: name, Kind: core.TagSymbol, Signature: core.Signature{Params: coreTypes(payload)}})}
+}
+
+// LookupTag is as [Module.LookupFunc].
+func (m *Module) LookupTag(name string) (Tag, bool) {
+	s, ok := m.lookup(name, core.TagSymbol)
+	return Tag{s}, ok
 }
 
 // From is as [Func.From].

@@ -22,26 +22,68 @@ type address struct {
 	addend int64
 }
 
-// maxData bounds the data of a module, so that code reaches all of it on any target.
-const maxData = 1 << 30
+const (
+	// maxData bounds the data of a module, so that code reaches all of it on any target.
+	maxData = 1 << 30
+	// maxZeros bounds what a file spells out for ZerosItems and for alignment, which
+	// would let a few bytes of text ask for a gigabyte.
+	maxZeros = 32 << 20
+)
 
-// layOutData returns the image of each data symbol that m defines, by symbol.
-func layOutData(m *ir.Module, ptr ir.Type) ([]image, error) {
-	images, total := make([]image, len(m.Symbols)), uint64(0)
+// A dataLayout holds the image of each data symbol that a module defines.
+type dataLayout struct {
+	module *ir.Module
+	images []image // by symbol
+	// spare is how many more zeros may be spelled out. Each byte that an item gives adds one.
+	spare uint64
+}
+
+func layOutData(m *ir.Module, ptr ir.Type) (*dataLayout, error) {
+	d := &dataLayout{m, make([]image, len(m.Symbols)), maxZeros}
+	var total uint64
 	for i, s := range m.Symbols {
-		im := &images[i]
+		im := &d.images[i]
 		if im.align = max(uint64(s.Align), 1); s.Kind != ir.DataSymbol {
 			continue
 		}
 		for _, item := range s.Items {
-			if size := itemSize(item, ptr); size > maxData || total+im.size+size > maxData {
+			size := itemSize(item, ptr)
+			if size > maxData || total+im.size+size > maxData {
 				return nil, verify.InSymbol(m, s, "the module's data exceeds %d GiB", maxData>>30)
+			}
+			if item.Kind != ir.ZerosItem {
+				d.spare += size
+			}
+			if !isZero(item) {
+				if err := d.spellZeros(i, im.omitted()); err != nil {
+					return nil, err
+				}
 			}
 			im.add(item, ptr)
 		}
 		total = alignUp(total, im.align) + im.size
 	}
-	return images, nil
+	return d, nil
+}
+
+// spellZeros must come before a file gets n zeros for the sake of a symbol.
+func (d *dataLayout) spellZeros(symbol int, n uint64) error {
+	if n > d.spare {
+		return verify.InSymbol(d.module, d.module.Symbols[symbol], "the file would hold more than %d MiB of zeros and padding; "+
+			"allocate this at run time or, except in a wasm object, make it writable data of nothing but zeros", maxZeros>>20)
+	}
+	d.spare -= n
+	return nil
+}
+
+func isZero(item ir.Item) bool {
+	switch item.Kind {
+	case ir.BytesItem:
+		return !slices.ContainsFunc(item.Bytes, func(b byte) bool { return b != 0 })
+	case ir.NumberItem:
+		return item.Bits == [2]uint64{}
+	}
+	return item.Kind == ir.ZerosItem
 }
 
 func itemSize(item ir.Item, ptr ir.Type) uint64 {
@@ -68,7 +110,7 @@ func (im *image) add(item ir.Item, ptr ir.Type) {
 		content = make([]byte, size)
 		im.addresses = append(im.addresses, address{im.size, item.Symbol, ptr.Signed(item.Bits[0])})
 	}
-	if item.Kind == ir.AddressItem || slices.ContainsFunc(content, func(b byte) bool { return b != 0 }) {
+	if !isZero(item) {
 		im.bytes = append(padded(im.bytes, im.size), content...)
 	}
 	im.size += size
@@ -76,6 +118,9 @@ func (im *image) add(item ir.Item, ptr ir.Type) {
 
 // isZero reports whether a file need not hold the image's bytes.
 func (im *image) isZero() bool { return len(im.bytes) == 0 }
+
+// omitted returns how many zeros at the end are not among the bytes.
+func (im *image) omitted() uint64 { return im.size - uint64(len(im.bytes)) }
 
 // padded returns b with zeros up to a size that is not below its own.
 func padded(b []byte, size uint64) []byte { return append(b, make([]byte, size-uint64(len(b)))...) }

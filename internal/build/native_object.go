@@ -11,11 +11,6 @@ import (
 )
 
 const (
-	stackMapsName = "__LLVM_StackMaps"
-	// stackMapsList is a section with a pointer to each object's stack maps. Its
-	// name is an identifier, so linkers define symbols for its start and end.
-	stackMapsList = "tamarack_stackmaps"
-
 	addressSize = 8
 	writable    = elf.SHF_ALLOC | elf.SHF_WRITE
 )
@@ -74,7 +69,7 @@ func (w *nativeWriter) addCode(pieces []object.Piece) *elfSection {
 }
 
 func (w *nativeWriter) addData() error {
-	images, err := layOutData(w.Module, ir.I64)
+	data, err := layOutData(w.Module, ir.I64)
 	if err != nil {
 		return err
 	}
@@ -82,7 +77,7 @@ func (w *nativeWriter) addData() error {
 		if s.Kind == ir.FuncSymbol || s.Linkage == ir.Imported {
 			continue
 		}
-		im, readOnly := &images[i], s.ReadOnly
+		im, readOnly := &data.images[i], s.ReadOnly
 		switch {
 		case s.Kind == ir.TagSymbol: // its address is its identity
 			im.size, readOnly = 1, true
@@ -92,6 +87,11 @@ func (w *nativeWriter) addData() error {
 			im.add(ir.Item{Kind: ir.NumberItem, Shape: s.Type, Bits: s.Bits}, ir.I64)
 		}
 		section := w.sectionFor(im, readOnly)
+		if section.Type != uint32(elf.SHT_NOBITS) {
+			if err := data.spellZeros(i, alignUp(section.Size, im.align)-section.Size+im.omitted()); err != nil {
+				return err
+			}
+		}
 		start := w.define(w.symbols[i], elf.STT_OBJECT, section, im.bytes, im.size, im.align)
 		for _, a := range im.addresses {
 			section.relocations = append(section.relocations, relocation{start + a.offset, w.Machine.absolute, w.symbols[a.symbol], a.addend})
@@ -115,22 +115,4 @@ func (w *nativeWriter) sectionFor(im *image, readOnly bool) *elfSection {
 		return w.section(".bss", elf.SHT_NOBITS, writable)
 	}
 	return w.section(".data", elf.SHT_PROGBITS, writable)
-}
-
-// addStackMaps makes the section writable, as the loader of a position-independent
-// program must fill in the addresses of the functions.
-func (w *nativeWriter) addStackMaps(maps []stackmap.Function, text *elfSection, starts []uint64) error {
-	content, err := stackmap.Section(maps)
-	if err != nil || len(maps) == 0 {
-		return err
-	}
-	section := w.section(".llvm_stackmaps", elf.SHT_PROGBITS, writable)
-	symbol := &elfSymbol{name: stackMapsName, binding: elf.STB_WEAK, visibility: elf.STV_HIDDEN}
-	w.define(symbol, elf.STT_OBJECT, section, content, uint64(len(content)), addressSize)
-	for i, start := range starts {
-		section.relocations = append(section.relocations, relocation{stackmap.AddressOffset(i), w.Machine.absolute, &text.symbol, int64(start)})
-	}
-	list := w.section(stackMapsList, elf.SHT_PROGBITS, writable)
-	list.relocations = []relocation{{list.add(nil, addressSize, addressSize), w.Machine.absolute, &section.symbol, 0}}
-	return nil
 }

@@ -1,14 +1,13 @@
 package build
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
 	"github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/opt"
+	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/target"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
@@ -36,7 +35,7 @@ type wasmUnit struct {
 	target.Wasm
 	options WasmOptions
 	usage
-	images []image
+	data *dataLayout
 
 	out     wasm.Module
 	types   map[string]uint32
@@ -59,19 +58,31 @@ func (u *wasmUnit) limits(least uint64) wasm.Limits {
 
 // typeIndex declares a type if it is new, which by the time of compile none is.
 func (u *wasmUnit) typeIndex(signature ir.Signature) uint32 {
-	var t wasm.FuncType
-	for _, param := range signature.Params {
-		t.Params = append(t.Params, u.ValType(param))
+	var key []byte
+	for _, types := range [...][]ir.Type{signature.Params, signature.Results} {
+		for _, t := range types {
+			if t == ir.Ptr {
+				t = u.Ptr
+			}
+			key = append(key, byte(t))
+		}
+		key = append(key, byte(ir.Void))
 	}
-	for _, result := range signature.Results {
-		t.Results = append(t.Results, u.ValType(result))
-	}
-	index, known := u.types[t.String()]
+	index, known := u.types[string(key)]
 	if !known {
+		t := wasm.FuncType{Params: u.valTypes(signature.Params), Results: u.valTypes(signature.Results)}
 		index = uint32(len(u.out.Types))
-		u.types[t.String()], u.out.Types = index, append(u.out.Types, wasm.DefType{Kind: wasm.FuncKind, Final: true, Func: t})
+		u.types[string(key)], u.out.Types = index, append(u.out.Types, wasm.DefType{Kind: wasm.FuncKind, Final: true, Func: t})
 	}
 	return index
+}
+
+func (u *wasmUnit) valTypes(types []ir.Type) []wasm.ValType {
+	converted := make([]wasm.ValType, len(types))
+	for i, t := range types {
+		converted[i] = u.ValType(t)
+	}
+	return converted
 }
 
 var externKinds = [...]wasm.ExternKind{
@@ -143,62 +154,6 @@ func (u *wasmUnit) constant(t ir.Type, bits [2]uint64) wasm.Expr {
 	return wasm.Expr{Code: append(binary.AppendInstr(nil, &in), byte(wasm.OpEnd))}
 }
 
-type wasmWorker struct {
-	worker
-	*wasmUnit
-	declared *backend.Module
-	backend  backend.Backend
-	code     *backend.Code
-	err      error
-}
-
-// wasmPipeline compiles a portable function to wasm.
-var wasmPipeline = []pass[*wasmWorker]{
-	{"pointers", func(w *wasmWorker) { target.ResolvePointers(&w.f, w.Ptr) }, nil},
-	{"resolve", func(w *wasmWorker) { w.Resolve(&w.f) }, (*wasmWorker).verifyIR},
-	{"optimize", (*wasmWorker).optimizeForWasm, (*wasmWorker).verifyIR},
-	{"shadow stack", func(w *wasmWorker) { w.ShadowStack(&w.f) }, (*wasmWorker).verifyIR},
-	{"optimize frame", (*wasmWorker).optimizeForWasm, (*wasmWorker).verifyIR},
-	{"offsets", func(w *wasmWorker) { target.FoldOffsets(&w.f, target.UnusedMemory) }, nil},
-	{"overflows", func(w *wasmWorker) { w.NameOverflows(&w.f) }, nil},
-	{"dead code", func(w *wasmWorker) { w.optimizer.RemoveDeadCode(&w.f) }, (*wasmWorker).verifyIR},
-	{"back end", func(w *wasmWorker) { w.code, w.err = w.backend.Function(w.declared, w.Index[w.symbol], &w.f) }, nil},
-}
-
-func (w *wasmWorker) optimizeForWasm() { w.optimize(opt.All&^opt.Expand | opt.Size) }
-
-// compile fills in the bodies, once all else is declared.
-func (u *wasmUnit) compile(ctx context.Context) error {
-	backend.DeclareBlockTypes(&u.out)
-	declared, err := validate.Declarations(&u.out)
-	if err != nil {
-		return beyondWasm(err)
-	}
-	shared := &backend.Module{Module: declared, Features: backend.SignExtension, Relocatable: u.Address == nil, NoWrap: u.isData}
-	codes := make([]backend.Code, len(u.defined))
-	err = inParallel(ctx, len(u.defined), func() func(int) error {
-		w := &wasmWorker{wasmUnit: u, declared: shared}
-		return func(i int) error {
-			w.begin(u.Module, u.defined[i])
-			if err := run(w, w.f.Name, wasmPipeline, u.options.Check); err != nil {
-				return err
-			} else if w.err != nil {
-				return fmt.Errorf("function %q: %w", w.f.Name, w.err)
-			}
-			codes[i] = backend.Code{Locals: slices.Clone(w.code.Locals), Body: bytes.Clone(w.code.Body), Relocs: slices.Clone(w.code.Relocs)}
-			return nil
-		}
-	})
-	for i, code := range codes {
-		u.out.Funcs[i].Locals, u.out.Funcs[i].Body.Code, u.relocs = code.Locals, code.Body, append(u.relocs, code.Relocs)
-	}
-	return err
-}
-
-func (u *wasmUnit) isData(f *ir.Func, base ir.Value) bool {
-	return f.Inst(base).Op == ir.SymbolAddress && u.Module.Symbols[f.Inst(base).Aux].Kind == ir.DataSymbol
-}
-
 // encode returns the module in the binary format, and decoded again.
 func (u *wasmUnit) encode(ctx context.Context) ([]byte, *wasm.Module, error) {
 	encoded := binary.Encode(&u.out)
@@ -213,5 +168,7 @@ func (u *wasmUnit) encode(ctx context.Context) ([]byte, *wasm.Module, error) {
 }
 
 // beyondWasm explains a fault in our own output, which has passed a limit of
-// engines, such as that on locals.
-func beyondWasm(err error) error { return fmt.Errorf("engines would refuse the wasm module: %w", err) }
+// engines, such as that on the number of functions.
+func beyondWasm(err error) error {
+	return &verify.Error{Message: fmt.Sprintf("engines would refuse the wasm module: %v", err)}
+}

@@ -60,7 +60,7 @@ func (u *wasmUnit) link() (err error) {
 	u.declare(&ir.Symbol{Name: stackPointerName, Kind: ir.GlobalSymbol, Linkage: ir.Exported, Type: ir.Ptr, Bits: [2]uint64{top}})
 	u.StackOverflow, u.Address = u.Index[overflow], make([]uint64, len(m.Symbols))
 	u.fillTable()
-	if u.images, err = layOutData(m, u.Ptr); err != nil {
+	if u.data, err = layOutData(m, u.Ptr); err != nil {
 		return err
 	}
 	if err := u.fillMemory(top); err != nil {
@@ -93,7 +93,7 @@ func (u *wasmUnit) fillMemory(next uint64) error {
 	var placed []int
 	for _, zero := range [...]bool{false, true} {
 		for i, s := range u.Module.Symbols {
-			if im := &u.images[i]; u.used[i] && s.Kind == ir.DataSymbol && s.Linkage != ir.Imported && im.isZero() == zero {
+			if im := &u.data.images[i]; u.used[i] && s.Kind == ir.DataSymbol && s.Linkage != ir.Imported && im.isZero() == zero {
 				u.Address[i], placed = alignUp(next, im.align), append(placed, i)
 				next = u.Address[i] + im.size
 			}
@@ -107,21 +107,20 @@ func (u *wasmUnit) fillMemory(next uint64) error {
 			}
 		}
 	}
-	u.addSegments(placed)
 	memory := wasm.MemoryType{Limits: u.limits(alignUp(next, pageSize) / pageSize)}
 	if u.ops[ir.AtomicWait] { // which traps on any other memory
 		memory.Shared, memory.HasMax, memory.Max = true, true, 1<<32/pageSize
 	}
 	u.out.Memories = []wasm.MemoryType{memory}
-	return nil
+	return u.addSegments(placed)
 }
 
-func (u *wasmUnit) addSegments(symbols []int) {
+func (u *wasmUnit) addSegments(symbols []int) error {
 	// A gap is left out if that saves more than a segment costs, and engines take another.
 	const leastGap, mostSegments = 16, 10_000
 	var start uint64
 	for _, i := range symbols {
-		im := &u.images[i]
+		im := &u.data.images[i]
 		for _, a := range im.addresses {
 			for n := range u.Ptr.Size() {
 				im.bytes[a.offset+uint64(n)] = byte((u.Address[a.symbol] + uint64(a.addend)) >> (8 * n))
@@ -134,9 +133,14 @@ func (u *wasmUnit) addSegments(symbols []int) {
 			start = u.Address[i]
 			u.out.Datas = append(u.out.Datas, wasm.Data{Offset: u.constant(ir.Ptr, [2]uint64{start}), Bytes: content})
 		default:
-			u.out.Datas[last].Bytes = append(padded(u.out.Datas[last].Bytes, u.Address[i]-start), content...)
+			segment, offset := &u.out.Datas[last], u.Address[i]-start
+			if err := u.data.spellZeros(i, offset-uint64(len(segment.Bytes))); err != nil {
+				return err
+			}
+			segment.Bytes = append(padded(segment.Bytes, offset), content...)
 		}
 	}
+	return nil
 }
 
 // export shows data as a constant global that holds its address, as wasm-ld does.

@@ -92,7 +92,7 @@ func (w *objectWriter) declareAll() (err error) {
 	m := w.Module
 	w.usage = survey(m, func(s *ir.Symbol) bool { return s.Linkage != ir.Imported })
 	w.declare(&ir.Symbol{Name: stackPointerName, Kind: ir.GlobalSymbol, Linkage: ir.Imported, Type: ir.Ptr})
-	if w.images, err = layOutData(m, w.Ptr); err != nil {
+	if w.data, err = layOutData(m, w.Ptr); err != nil {
 		return err
 	}
 	next := uint64(0)
@@ -100,7 +100,10 @@ func (w *objectWriter) declareAll() (err error) {
 		if s.Type == ir.V128 && s.Linkage != ir.Imported {
 			return verify.InSymbol(m, s, "wasm-ld cannot read a global of type v128; use data")
 		}
-		if im := w.images[i]; s.Kind == ir.DataSymbol && s.Linkage != ir.Imported {
+		if im := w.data.images[i]; s.Kind == ir.DataSymbol && s.Linkage != ir.Imported {
+			if err := w.data.spellZeros(i, im.omitted()); err != nil {
+				return err
+			}
 			next = alignUp(next, im.align)
 			w.out.Datas = append(w.out.Datas, wasm.Data{Offset: w.constant(ir.Ptr, [2]uint64{next}), Bytes: padded(im.bytes, im.size)})
 			w.segments, next = append(w.segments, uint32(i)), next+im.size
@@ -157,7 +160,7 @@ func (w *objectWriter) linking() []byte {
 		if s.Kind == ir.DataSymbol || flags != symbolUndefined {
 			symbols.bytes = appendName(symbols.bytes, s.Name)
 		}
-		if im := w.images[i]; s.Kind == ir.DataSymbol && s.Linkage != ir.Imported {
+		if im := w.data.images[i]; s.Kind == ir.DataSymbol && s.Linkage != ir.Imported {
 			symbols.bytes = binary.AppendU32(append(binary.AppendU32(symbols.bytes, segments.count), 0), uint32(im.size))
 			segments.add()
 			segments.bytes = append(appendName(segments.bytes, sectionOf(s, &im)+"."+s.Name), byte(bits.TrailingZeros64(im.align)), 0)
@@ -249,7 +252,7 @@ func (w *objectWriter) relocateData(decoded *wasm.Module, data section) (l reloc
 	// A segment's bytes end where the next one starts.
 	starts := append(decoded.Offsets[wasm.SectionData], data.end)
 	for i, symbol := range w.segments {
-		im := w.images[symbol]
+		im := w.data.images[symbol]
 		for _, a := range im.addresses {
 			w.addAddress(&l, dataRelocs[w.Ptr], starts[i+1]-uint32(im.size-a.offset)-data.start, a.symbol, a.addend)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
+	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/canon"
@@ -62,7 +63,7 @@ func (u *unit) link() ([]byte, error) {
 
 	m := *u.Module.Module
 	m.Funcs = make([]wasm.Func, len(l.numbers[funcs].order))
-	err := inParallel(u, len(m.Funcs), func(_ *struct{}, i int) error {
+	err := parallel.Each(u.ctx, len(m.Funcs), func(_ *struct{}, i int) error {
 		f := u.defined(l.numbers[funcs].order[i])
 		m.Funcs[i] = wasm.Func{Type: l.numbers[types].indices[f.Type], Locals: f.Locals, Body: l.code(f)}
 		return nil

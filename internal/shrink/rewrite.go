@@ -11,6 +11,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/opt"
+	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/translate"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
@@ -79,7 +80,7 @@ func (u *unit) rewrite() error {
 	for len(queue) > 0 {
 		// The largest go first, so that no worker is left with one at the end.
 		slices.SortFunc(queue, func(x, y uint32) int { return cmp.Compare(r.plan.replaces[y], r.plan.replaces[x]) })
-		err := inParallel(u, len(queue), func(w *worker, i int) error {
+		err := parallel.Each(u.ctx, len(queue), func(w *worker, i int) error {
 			w.rewriting, w.index, done[queue[i]] = r, queue[i], true
 			return w.rewriteFunction()
 		})
@@ -107,46 +108,51 @@ func (r *rewriting) stillCalled(callers []uint32, done []bool) (callees []uint32
 	return callees
 }
 
-func (w *worker) rewriteFunction() (err error) {
-	f, pass := w.defined(w.index), ""
+func (w *worker) rewriteFunction() error {
+	f := w.defined(w.index)
 	if f.traits&legacyTry != 0 {
 		return nil
 	}
-	var stopped error
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v\n%s", cause, debug.Stack())
-		}
-		if err != nil && err != stopped {
-			err = fmt.Errorf("internal error in function %d, pass %s: %w", w.index, pass, err)
-		}
-	}()
-	stopped = w.source.Metered(w.ctx, w.index, &w.f, func() {
-		for i := 0; i < len(pipeline) && err == nil; i++ {
-			p := &pipeline[i]
-			pass = p.name
-			if p.run(w); w.options.Check && !p.untidy {
-				err = verify.Func(&w.f)
-			}
-		}
-	})
-	if err = cmp.Or(stopped, err); err != nil {
-		return err
-	}
-	pass = "back end"
-	code, err := w.backend.Function(w.target, w.index, &w.f)
+	code, err := w.compile()
 	forced := w.needsTrimming(w.index)
-	switch {
-	case err != nil && w.options.Always:
-		return err
-	case err != nil && forced:
-		return errKeepSignatures
-	case err != nil:
+	if _, unsupported := errors.AsType[backend.Unsupported](err); unsupported && !w.options.Always {
+		if forced {
+			return errKeepSignatures
+		}
 		return nil
+	} else if err != nil {
+		return err
 	}
 	made := w.scanner.scan(wasm.Func{Type: w.target.FuncTypes[w.index], Locals: code.Locals, Body: wasm.Expr{Code: code.Body}})
 	if made.rewritten = true; made.size() <= w.plan.replaces[w.index] || forced || w.options.Always {
 		*f = made
 	}
 	return nil
+}
+
+// compile turns a fault of the optimizer into an error, so that it spares the host.
+func (w *worker) compile() (code *backend.Code, err error) {
+	var pass string
+	internal := func(fault any) error {
+		return fmt.Errorf("internal error in function %d, pass %s: %v", w.index, pass, fault)
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = internal(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+		}
+	}()
+	stopped := w.source.Metered(w.ctx, w.index, &w.f, func() {
+		for _, p := range pipeline {
+			pass = p.name
+			if p.run(w); w.options.Check && !p.untidy {
+				if fault := verify.Func(&w.f); fault != nil {
+					err = internal(fault)
+					return
+				}
+			}
+		}
+		pass = "back end"
+		code, err = w.backend.Function(w.target, w.index, &w.f)
+	})
+	return code, cmp.Or(stopped, err)
 }

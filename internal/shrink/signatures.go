@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 )
@@ -30,7 +31,7 @@ func (u *unit) planTrimming(c *census, plan *inlinePlan) ([]*trimming, error) {
 		open[index] = !c.escapes[index] && !plan.chosen[index] && u.defined(index).canBeInlined()
 	}
 	usages := make([]usage, len(c.reached))
-	err := inParallel(u, len(usages), func(t *argumentTracker, i int) error {
+	err := parallel.Each(u.ctx, len(usages), func(t *argumentTracker, i int) error {
 		usages[i] = t.track(u, c.reached[i], open)
 		return nil
 	})

@@ -6,13 +6,14 @@ import (
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
 	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // scan reads the bodies, and finds the module's roots and features.
 func (u *unit) scan() error {
 	u.functions = make([]function, len(u.Funcs))
-	err := inParallel(u, len(u.Funcs), func(s *scanner, i int) error {
+	err := parallel.Each(u.ctx, len(u.Funcs), func(s *scanner, i int) error {
 		u.functions[i] = s.scan(u.Funcs[i])
 		u.Funcs[i] = u.functions[i].Func
 		return nil

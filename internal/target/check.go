@@ -5,6 +5,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/wasm/validate"
 )
 
 // What a target cannot do is refused here, while the functions are still as their
@@ -39,13 +40,17 @@ func CheckWasm(m *ir.Module, ptr ir.Type) error {
 				return verify.InSymbol(m, s, tooWide, item.Bits[0])
 			}
 		}
-		err := checkInstructions(s, func(f *ir.Func, v ir.Value, _ []ir.Value) string {
+		err := checkInstructions(s, func(f *ir.Func, v ir.Value, rest []ir.Value) string {
 			switch inst := f.Inst(v); {
 			case inst.Op == ir.RefAddress, inst.Op == ir.RefEq,
 				isAccess(inst.Op) && (inst.Shape == ir.Ref || f.TypeOf(inst.Args[0]) == ir.Ref):
 				return "in wasm a ref is opaque: it has no address, no equality and no place in memory"
 			case isAccess(inst.Op) && inst.Imm > ptr.Mask():
 				return fmt.Sprintf(tooWide, inst.Imm)
+			case inst.Op == ir.CallAddress || inst.Op == ir.ReturnCallAddress:
+				if s := IndirectSignature(f, v, rest); len(s.Params) > validate.MaxParams || len(s.Results) > validate.MaxResults {
+					return fmt.Sprintf("in wasm a call has at most %d arguments and %d results", validate.MaxParams, validate.MaxResults)
+				}
 			}
 			for _, arg := range f.Args(v) {
 				if bits, constant := f.Scalar(arg); constant && f.TypeOf(arg) == ir.Ptr && !fits(bits) {

@@ -7,6 +7,7 @@ package wasm
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
@@ -27,6 +28,11 @@ type Module struct {
 	// never wraps, so that the constant may become an access's offset. If base is
 	// an ir.SymbolAddress, the symbol itself may then become the offset.
 	NoWrap func(f *ir.Func, base ir.Value) bool
+
+	blockTypes struct {
+		once   sync.Once
+		giving map[string]uint32
+	}
 }
 
 // Features are the extensions that a Backend may use where the IR does not ask
@@ -137,6 +143,7 @@ func (b *Backend) Function(m *Module, index uint32, f *ir.Func) (code *Code, err
 	b.module, b.signature, b.f = m, m.Signature(index), f
 	b.forms, b.accesses = ir.WasmOps(), accesses()
 	for _, stage := range stages {
+		f.Meter.Poll()
 		stage(b)
 	}
 	return &b.result, nil

@@ -16,7 +16,8 @@ import (
 //
 // Only a side entry sets the label, so that the usual ways in and around the loop
 // cost one test. No code is copied. Outer loops go first, since the edges from a
-// dispatch block may enter the loops inside at the side.
+// dispatch block may enter the loops inside at the side. So an edge into many
+// nested loops is handled once for each, which a bound on the effort keeps in check.
 
 type dispatcher struct {
 	sideEdges [][]ir.Edge // by loop; each is a block and the index of its outgoing edge
@@ -24,6 +25,8 @@ type dispatcher struct {
 	cases     []uint32
 	numbers   []uint32 // by block, of a side entry of the current loop; else 0
 	label     int32
+	// caseSpans holds, for each successor of a Switch, where its cases lie in the table.
+	caseSpans map[*ir.Block][]span
 }
 
 func (b *Backend) addDispatchers() {
@@ -32,7 +35,8 @@ func (b *Backend) addDispatchers() {
 	if !slices.ContainsFunc(g.Loops, func(loop cfg.Loop) bool { return loop.Irreducible }) {
 		return
 	}
-	b.label = b.newColour(wasm.I32)
+	b.label, b.caseSpans = b.newColour(wasm.I32), map[*ir.Block][]span{}
+	b.effort = baseEffort + effortPerUse*(len(b.code)+len(b.f.Blocks))
 	b.numbers = container.Zeroed(b.numbers, len(b.f.Blocks))
 	b.sideEdges = container.Sized(b.sideEdges, len(g.Loops))
 	for id := range b.sideEdges {
@@ -57,10 +61,17 @@ func (b *Backend) noteSideEdges(from *ir.Block, beside int32) {
 		entered := cfg.NoLoop
 		for loop := g.LoopOf(e.Block.ID); !g.InLoop(beside, loop); loop = g.Loops[loop].Parent {
 			entered = loop
+			b.dispatchWork(1)
 		}
 		if entered != cfg.NoLoop && g.Loops[entered].Header != e.Block {
 			b.sideEdges[entered] = append(b.sideEdges[entered], ir.Edge{Block: from, Index: int32(i)})
 		}
+	}
+}
+
+func (b *Backend) dispatchWork(steps int) {
+	if b.effort -= steps; b.effort < 0 {
+		refuse("it is too complex to compile: it has too many branches into the middle of loops for its size")
 	}
 }
 
@@ -112,22 +123,23 @@ func (b *Backend) numberEntries(edges []ir.Edge, test, dispatch *ir.Block) {
 // function resumes. The dispatch block looks the same index up in its part of it.
 func (b *Backend) repeatSwitch(edges []ir.Edge, test, dispatch *ir.Block) {
 	from := edges[0].Block
-	index, base := b.switchIndex(from)
+	spans := b.spansOfCases(from)
+	needed := spans[edges[0].Index]
 	for _, e := range edges {
 		b.numbers[from.Succs[e.Index].Block.ID] = 1
+		needed = span{min(needed.first, spans[e.Index].first), max(needed.limit, spans[e.Index].limit)}
 	}
+	b.dispatchWork(int(needed.limit - needed.first))
 	b.targets = b.targets[:0]
-	for i, succ := range b.f.Cases(from.Insts[0]) {
+	for _, succ := range part(b.f.Cases(from.Insts[0]), needed) {
 		to := from.Succs[succ].Block
-		if int(to.ID) < len(b.numbers) && b.numbers[to.ID] != 0 {
-			if len(b.targets) == 0 {
-				base += uint32(i)
-			}
-			b.targets = append(b.targets, to)
-		} else if len(b.targets) > 0 { // never taken
-			b.targets = append(b.targets, b.targets[len(b.targets)-1])
+		if int(to.ID) >= len(b.numbers) || b.numbers[to.ID] == 0 { // never taken
+			to = b.targets[len(b.targets)-1]
 		}
+		b.targets = append(b.targets, to)
 	}
+	index, base := b.switchIndex(from)
+	base += uint32(needed.first)
 	entry := b.enterWith(1, test)
 	for _, e := range edges {
 		b.numbers[from.Succs[e.Index].Block.ID] = 0
@@ -138,6 +150,21 @@ func (b *Backend) repeatSwitch(edges []ir.Edge, test, dispatch *ir.Block) {
 		code = append(code, i32Const(base), instr{op: wasm.OpI32Sub})
 	}
 	b.node(dispatch).code = b.join(code)
+}
+
+func (b *Backend) spansOfCases(block *ir.Block) []span {
+	spans, known := b.caseSpans[block]
+	if !known {
+		spans = make([]span, len(block.Succs))
+		for i, succ := range b.f.Cases(block.Insts[0]) {
+			if spans[succ].limit == 0 {
+				spans[succ].first = int32(i)
+			}
+			spans[succ].limit = int32(i + 1)
+		}
+		b.caseSpans[block] = spans
+	}
+	return spans
 }
 
 // switchIndex returns a local and a constant whose difference is a Switch's index.

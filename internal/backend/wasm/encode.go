@@ -47,7 +47,7 @@ func (b *Backend) numberLocals() {
 		}
 	}
 	if n := params + len(b.queue); n > validate.MaxLocals {
-		refuse("the function needs %d locals, and may have %d", n, validate.MaxLocals)
+		refuse("it needs %d locals, and wasm engines allow %d", n, validate.MaxLocals)
 	}
 	slices.SortStableFunc(b.queue, func(x, y int32) int { return cmp.Compare(b.weights[y], b.weights[x]) })
 	short := min(max(oneByte-params, 0), len(b.queue))

@@ -3,6 +3,7 @@ package wasm
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
@@ -22,17 +23,32 @@ func DeclareBlockTypes(m *wasm.Module) {
 			tags = append(tags, entry.Type)
 		}
 	}
+	m.Types = slices.Clip(m.Types)
+	giving, seen := typesGiving(m), make([]bool, len(m.Types))
 	for _, tag := range tags {
-		if payload := m.Types[tag].Func.Params; len(payload) > 1 && typeGiving(m, payload) < 0 {
-			m.Types = append(slices.Clip(m.Types), wasm.DefType{Final: true, Func: wasm.FuncType{Results: payload}})
+		payload := m.Types[tag].Func.Params
+		if seen[tag] || len(payload) < 2 {
+			continue
+		}
+		seen[tag] = true
+		if _, declared := giving[keyOf(payload)]; !declared {
+			giving[keyOf(payload)] = uint32(len(m.Types))
+			m.Types = append(m.Types, wasm.DefType{Final: true, Func: wasm.FuncType{Results: payload}})
 		}
 	}
 }
 
-func typeGiving(m *wasm.Module, results []wasm.ValType) int {
-	return slices.IndexFunc(m.Types, func(t wasm.DefType) bool {
-		return t.Kind == wasm.FuncKind && len(t.Func.Params) == 0 && slices.Equal(t.Func.Results, results)
-	})
+func keyOf(results []wasm.ValType) string { return wasm.FuncType{Results: results}.String() }
+
+// typesGiving returns the first type that takes nothing for each list of several results.
+func typesGiving(m *wasm.Module) map[string]uint32 {
+	giving := map[string]uint32{}
+	for i, t := range slices.Backward(m.Types) {
+		if t.Kind == wasm.FuncKind && len(t.Func.Params) == 0 && len(t.Func.Results) > 1 {
+			giving[keyOf(t.Func.Results)] = uint32(i)
+		}
+	}
+	return giving
 }
 
 func (b *Backend) blockGiving(results ...wasm.ValType) instr {
@@ -42,11 +58,15 @@ func (b *Backend) blockGiving(results ...wasm.ValType) instr {
 	case 1:
 		return instr{op: wasm.OpBlock, y: uint64(results[0])}
 	}
-	index := typeGiving(b.module.Module.Module, results)
-	if index < 0 {
+	const usual = 8
+	b.f.Meter.Spend(budget.Operands, len(results)-usual)
+	types := &b.module.blockTypes
+	types.once.Do(func() { types.giving = typesGiving(b.module.Module.Module) })
+	index, declared := types.giving[keyOf(results)]
+	if !declared {
 		refuse("the module lacks the type of a block that gives %v", results)
 	}
-	return instr{op: wasm.OpBlock, lane: typeIndex, x: uint32(index)}
+	return instr{op: wasm.OpBlock, lane: typeIndex, x: index}
 }
 
 // try wraps the snippet, run on args, in a try_table inside the given block.

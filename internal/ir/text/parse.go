@@ -232,12 +232,18 @@ func (p *parser) instruction() {
 	}
 }
 
+// maxUnnamed keeps the values of a function in proportion to its text.
+const maxUnnamed = 8
+
 // typeResults completes what a call defines from what its callee returns. A call
-// may name none of its results.
+// may name none of its results, if they are few.
 func (p *parser) typeResults(call token, defined []definition, results []ir.Type) []definition {
-	if defined == nil {
+	switch {
+	case defined == nil && len(results) <= maxUnnamed:
 		defined = make([]definition, len(results))
-	} else if len(defined) != len(results) {
+	case defined == nil:
+		p.failAt(call, "the callee has %d results, and a call must name them if there are more than %d", len(results), maxUnnamed)
+	case len(defined) != len(results):
 		p.failAt(call, "the callee has %d results, not %d", len(results), len(defined))
 	}
 	for i, t := range results {

@@ -1,0 +1,40 @@
+package build
+
+import (
+	"bufio"
+	"context"
+	"io"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/text"
+	"github.com/tamarack/tamarack/internal/object"
+)
+
+// List prints the functions of m's object: as assembly, or else as the IR that the
+// back end gets.
+func List(ctx context.Context, to io.Writer, m *ir.Module, options NativeOptions, assembly bool) error {
+	u, err := newNativeUnit(m, options)
+	if err != nil {
+		return err
+	}
+	out, w, passes := bufio.NewWriter(to), &nativeWorker{nativeUnit: u}, nativePasses
+	if !assembly {
+		passes = passes[:firstOfBackEnd]
+	}
+	name := func(symbol object.Symbol) string { return text.SymbolName(u.Module.Symbols[symbol].Name) }
+	batch := newBatch(ctx, u.Module, u.defined, u.Check)
+	for _, symbol := range u.defined {
+		if err := w.compile(batch, symbol, passes); err != nil {
+			return err
+		}
+		// Flush reports the errors of writes.
+		if assembly {
+			_, _ = out.WriteString(name(symbol) + ":\n")
+			w.backend.List(out, &w.piece, name)
+		} else {
+			_, _ = out.WriteString(text.Print(&w.f))
+		}
+		_ = out.WriteByte('\n')
+	}
+	return out.Flush()
+}
