@@ -26,6 +26,7 @@ type Machine struct {
 	callees     []*callee
 	direct      []directHost
 	stopWaiting func() bool // not nil while the current call is armed
+	alarmAt     instant
 	sampler     *store.Sampler
 	scalars     [store.MaxScalars]uint64 // the arguments of a direct host function, if they were scattered
 
@@ -50,7 +51,7 @@ type activation struct {
 
 // NewMachine returns the machine for s, whose modules' code must be *Code.
 func NewMachine(s *store.Store) store.Machine {
-	m := &Machine{store: s}
+	m := &Machine{store: s, alarmAt: never, watch: watch{turn: turn{end: never}}}
 	m.current = &m.outermost
 	return m
 }

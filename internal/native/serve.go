@@ -63,6 +63,9 @@ func (m *Machine) serveSlowly(record uint32) {
 // resume lets the guest go on, unless err or its context says otherwise.
 func (m *Machine) resume(err error) {
 	if err == nil {
+		if m.missedAlarm() {
+			m.heedSignal()
+		}
 		if err = m.store.Poll(m.context()); err == nil {
 			return
 		}
@@ -81,13 +84,21 @@ func (m *Machine) stop(err error) { m.state, m.err = stopped, err }
 // is entered, so nothing can touch its heap meanwhile.
 func (m *Machine) yield() {
 	m.sampleGuest()
+	m.heedSignal()
+	if err := m.store.Poll(m.context()); err != nil {
+		m.stop(store.Failure(err, m.trace(m.yielding())))
+	}
+}
+
+// heedSignal does for a call that has been signalled all but polling, which must follow.
+func (m *Machine) heedSignal() {
 	ctx := m.context()
 	if m.stopWaiting == nil {
 		m.arm(ctx)
 	}
-	m.pollDeadline(ctx)
-	if err := m.store.Poll(ctx); err != nil {
-		m.stop(store.Failure(err, m.trace(m.yielding())))
+	if awaitDeadline(ctx); m.store.Poll(ctx) == nil {
+		m.watch.takeTurns()
+		m.checkIn()
 	}
 }
 

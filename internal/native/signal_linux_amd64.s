@@ -27,6 +27,8 @@ TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	JEQ  ours
 	CMPL si_code(SI), $SI_TIMER
 	JNE  forward
+	CMPQ si_value(SI), $0
+	JEQ  ours
 	MOVL si_overrun(SI), R11
 	INCL R11
 

@@ -34,6 +34,8 @@ TEXT handler<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	BEQ   ours
 	CMN   $-(SI_TIMER), R13
 	BNE   forward
+	MOVD  si_value(R1), R3
+	CBZ   R3, ours
 	MOVWU si_overrun(R1), R12
 	ADD   $1, R12
 

@@ -4,8 +4,8 @@ package native
 
 import (
 	"errors"
+	"runtime"
 	"sync/atomic"
-	"time"
 )
 
 // Our handler is not ported here, so all code is checked.
@@ -39,6 +39,8 @@ func currentThread() *thread { return &thread{err: errors.ErrUnsupported} }
 
 func (*thread) signal() {}
 
-func (*thread) signalAfter(time.Duration) {}
+func (*thread) signalBy(instant) {}
+
+func giveWay() { runtime.Gosched() }
 
 func handleSignals() error { return errors.ErrUnsupported }

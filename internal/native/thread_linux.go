@@ -22,8 +22,9 @@ type thread struct {
 	id    int
 	timer timer
 	err   error // why it has no timer
-	// alarm goes off once, at a guest's deadline. It is made when first needed.
-	alarm *timer
+	// alarm goes off once, at alarmAt. It is made when first needed.
+	alarm   *timer
+	alarmAt instant
 	// ticks counts the periods that have ended outside guest code.
 	ticks atomic.Uint32
 }
@@ -81,7 +82,7 @@ func (t *thread) signal() { _ = unix.Tgkill(processID, t.id, interruptSignal) } 
 
 // sigevent is the kernel's structure.
 type sigevent struct {
-	value                  *atomic.Uint32
+	value                  *atomic.Uint32 // nil if the signal is no tick
 	signal, notify, thread int32
 	_                      [11]int32
 }
@@ -89,8 +90,13 @@ type sigevent struct {
 // A timer is the kernel's name for one.
 type timer int32
 
-// signalAfter has the thread signalled once. If that fails, its ticks remain.
-func (t *thread) signalAfter(delay time.Duration) {
+// signalBy has the thread signalled once, unless it will be by then. If that fails, its ticks remain.
+func (t *thread) signalBy(at instant) {
+	present := now()
+	if t.alarmAt > present && t.alarmAt <= at {
+		return
+	}
+	t.alarmAt = max(at, present.add(soonestAlarm))
 	if t.alarm == nil {
 		id, err := t.newTimer(unix.CLOCK_MONOTONIC, 0)
 		if err != nil {
@@ -98,13 +104,16 @@ func (t *thread) signalAfter(delay time.Duration) {
 		}
 		t.alarm = &id
 	}
-	_ = t.alarm.set(delay, 0)
+	_ = t.alarm.set(t.alarmAt.since(present), 0)
 }
 
 // newTimer has the thread signalled at each period of a clock, unless that is 0.
 func (t *thread) newTimer(clock uintptr, period time.Duration) (id timer, err error) {
 	const toThread = 4 // SIGEV_THREAD_ID
-	event := sigevent{value: &t.ticks, signal: int32(interruptSignal), notify: toThread, thread: int32(t.id)}
+	event := sigevent{signal: int32(interruptSignal), notify: toThread, thread: int32(t.id)}
+	if period != 0 {
+		event.value = &t.ticks
+	}
 	if _, _, errno := unix.RawSyscall(unix.SYS_TIMER_CREATE, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&id))); errno != 0 {
 		return 0, os.NewSyscallError("timer_create", errno)
 	}

@@ -2,6 +2,7 @@ package native
 
 import (
 	"context"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -29,6 +30,11 @@ var monitor struct {
 	sync.Mutex
 	list    []*watch
 	running bool
+	// active counts the machines that are on the list or armed, and arrivals how often one has become so.
+	active, processors int
+	arrivals           uint64
+	wary               bool // see turn.go
+	waryUntil          instant
 	threads map[uint64]*thread // by threadKey
 }
 
@@ -39,6 +45,18 @@ type watch struct {
 	goroutine goroutine // in place of thread, for checked code
 	listed    bool
 	armed     bool // the call will be interrupted if it must stop
+	active    bool
+	turn      turn
+}
+
+// recount must follow each change to control, listed or armed.
+func (w *watch) recount() {
+	switch active := w.control != nil && (w.listed || w.armed); {
+	case active && !w.active:
+		w.active, monitor.active, monitor.arrivals = true, monitor.active+1, monitor.arrivals+1
+	case !active && w.active:
+		w.active, monitor.active = false, monitor.active-1
+	}
 }
 
 // checkIn makes the current thread the one that runs the guest.
@@ -53,11 +71,11 @@ func (m *Machine) checkIn() {
 	} else {
 		w.thread = currentThread()
 		w.control.thread.Store(w.thread.key)
-		w.setAlarm(m.context())
 	}
 	if !w.armed {
 		w.enlist()
 	}
+	m.setAlarm()
 }
 
 // checkOut must precede giving up the stack.
@@ -65,6 +83,7 @@ func (m *Machine) checkOut() {
 	monitor.Lock()
 	defer monitor.Unlock()
 	m.watch.control = nil
+	m.watch.recount()
 	m.thread.Store(0)
 }
 
@@ -72,8 +91,8 @@ func (w *watch) enlist() {
 	if !w.listed {
 		w.listed, monitor.list = true, append(monitor.list, w)
 	}
-	if !monitor.running {
-		monitor.running = true
+	if w.recount(); !monitor.running {
+		monitor.running, monitor.processors = true, runtime.GOMAXPROCS(0)
 		go runMonitor()
 	}
 }
@@ -110,6 +129,7 @@ func (m *Machine) Interrupt() {
 func (m *Machine) arm(ctx context.Context) {
 	monitor.Lock()
 	m.watch.armed = true
+	m.watch.recount()
 	monitor.Unlock()
 	m.stopWaiting = context.AfterFunc(ctx, m.Interrupt)
 }
@@ -120,7 +140,8 @@ func (m *Machine) disarm() {
 	m.stopWaiting = nil
 	monitor.Lock()
 	defer monitor.Unlock()
-	m.watch.armed = false
+	m.watch.armed, m.watch.turn = false, turn{end: never}
+	m.watch.recount()
 	m.thread.Store(0)
 }
 
@@ -132,7 +153,8 @@ func runMonitor() {
 			idle = 0
 		}
 		monitor.list = slices.DeleteFunc(monitor.list, (*watch).visit)
-		monitor.running = idle < idleRounds
+		monitor.wary = monitor.wary && now() < monitor.waryUntil && idle < idleRounds
+		monitor.running, monitor.processors = idle < idleRounds, runtime.GOMAXPROCS(0)
 		monitor.Unlock()
 		if idle == idleRounds {
 			return
@@ -142,5 +164,6 @@ func runMonitor() {
 
 func (w *watch) visit() (drop bool) {
 	w.listed = w.control != nil && !w.armed && (w.control.thread.Swap(0) != 0 || w.signal())
+	w.recount()
 	return !w.listed
 }

@@ -82,6 +82,32 @@ func TestRecyclingTakesBackGrowth(t *testing.T) {
 	m.Bytes()[1<<16] = 1
 }
 
+// Many users who do not grow must neither see nor cost the one who did its pages.
+func TestStalePagesAreDroppedApartFromGrowth(t *testing.T) {
+	const size, grown = 1 << 20, 3 << 20
+	im := NewImage(nil, size)
+	defer im.Close()
+	m := mapImage(t, im)
+	if !Vast || !m.eachPrivateRun(func(run) bool { return true }) {
+		t.Skip("skipped: it takes Linux 6.7 to tell which pages were written")
+	}
+	if err := m.Commit(grown); err != nil {
+		t.Fatal(err)
+	}
+	copy(m.Bytes(), bytes.Repeat([]byte{7}, grown))
+	for range 2 * faultCost {
+		m.Recycle()
+		m = mapImage(t, im)
+	}
+	defer m.Release()
+	if m.warm != grown-size {
+		t.Errorf("%d bytes are kept", m.warm)
+	}
+	if err := m.Commit(grown); err != nil || !bytes.Equal(m.Bytes()[:grown], make([]byte, grown)) {
+		t.Errorf("old data shows, or error %v", err)
+	}
+}
+
 func TestMappingsOutliveTheirImage(t *testing.T) {
 	Trim()
 	before, _ := Usage()
@@ -133,7 +159,7 @@ func BenchmarkReuse(b *testing.B) {
 		"unmap": (*Mapping).Release,
 		"mend":  (*Mapping).Recycle,
 		"drop": func(m *Mapping) {
-			if m.reach = m.committed; m.dropAll() == nil {
+			if m.reach = m.committed; m.drop(m.reach) == nil {
 				idle.put(m)
 			}
 		},

@@ -22,7 +22,7 @@ type reuse struct {
 	reach  int // no page beyond this is in memory
 	warm   int // at least the bytes of its own that were in memory after the last reset
 	short  int // users in a row, as for maxShortUses
-	wasted int // pages compared in vain since all were last dropped
+	wasted int // pages compared in vain since the last drop
 	aged   bool
 	runs   *scanBuffer
 }
@@ -48,7 +48,12 @@ func (m *Mapping) Recycle() {
 func (m *Mapping) reset() error {
 	m.reach = max(m.reach, m.committed)
 	if !m.mendWritten() {
-		if err := m.dropAll(); err != nil {
+		// What lies beyond this user's reach has cost nothing to keep.
+		end := m.committed
+		if m.short > maxShortUses || m.warm > MaxWarm {
+			end = m.reach
+		}
+		if err := m.drop(end); err != nil {
 			return err
 		}
 	}
@@ -62,7 +67,7 @@ func (m *Mapping) reset() error {
 }
 
 // mendWritten restores each page that differs from the image, unless those are
-// unknown or it is better to drop all.
+// unknown or it is better to drop them.
 func (m *Mapping) mendWritten() bool {
 	if m.reach <= unscannedSize && m.image.file == nil {
 		m.warm = m.reach
@@ -102,17 +107,21 @@ func (m *Mapping) mend(r run) (changed int) {
 	return changed
 }
 
-// dropAll gives back every page. Those of an image's file then show that again.
-func (m *Mapping) dropAll() error {
-	if err := m.Commit(uint64(m.reach)); err != nil {
+// drop gives back the pages below end. Those of an image's file then show that again.
+func (m *Mapping) drop(end int) error {
+	if err := m.Commit(uint64(end)); err != nil {
 		return err
 	}
-	if err := discard(m.data[:m.reach]); err != nil {
-		return err
+	if end > 0 {
+		if err := discard(m.data[:end]); err != nil {
+			return err
+		}
 	}
-	m.reach, m.warm, m.wasted, m.short = 0, 0, 0, 0
+	if m.warm, m.wasted = m.reach-end, 0; end == m.reach {
+		m.reach, m.short = 0, 0
+	}
 	if m.image.file == nil {
-		m.warm = copy(m.data, m.image.content)
+		m.warm += copy(m.data, m.image.content)
 	}
 	return nil
 }
