@@ -19,7 +19,8 @@ func exercise(t *testing.T, r *run) Record {
 			r.call(t.Context(), export.Name, f)
 		}
 	}
-	r.noteState(t.Context(), module)
+	r.noteGlobals(t.Context(), module)
+	r.noteMemories(module)
 	return r.record
 }
 

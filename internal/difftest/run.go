@@ -32,8 +32,8 @@ const (
 	patience = 20 * time.Second
 )
 
-// Execute calls each of a module's exports a few times, and records the results and
-// the state after each call.
+// Execute calls each of a module's exports a few times, and records the results, the
+// globals after each call, and the memories after each export's last.
 func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -72,9 +72,10 @@ func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 			r.inputs = rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(export.Name))), 0))
 			for range callsOfEach {
 				r.call(ctx, export.Name, f)
-				r.noteState(ctx, module)
+				r.noteGlobals(ctx, module)
 				r.refuel(ctx, store)
 			}
+			r.noteMemories(module)
 		}
 	}
 	return r.record, nil
@@ -206,17 +207,24 @@ func (r *run) blur(trap *tamarack.Trap) {
 	}
 }
 
-func (r *run) noteState(ctx context.Context, module *tamarack.Module) {
+func (r *run) noteGlobals(ctx context.Context, module *tamarack.Module) {
 	for _, export := range module.Exports() {
-		switch export.Type.Kind {
-		case wasm.ExternGlobal:
+		if export.Type.Kind == wasm.ExternGlobal {
 			value, err := r.instance.Export(export.Name).(*tamarack.Global).Get(ctx)
 			r.note(Event{Kind: Global, Name: export.Name, Values: []any{value}, Err: err})
-		case wasm.ExternMemory:
-			_ = r.instance.Export(export.Name).(*tamarack.Memory).View(func(data []byte) error {
-				r.note(Event{Kind: Memory, Name: export.Name, Values: Summary(data)})
+		}
+	}
+}
+
+func (r *run) noteMemories(module *tamarack.Module) {
+	for _, export := range module.Exports() {
+		if export.Type.Kind == wasm.ExternMemory {
+			e := Event{Kind: Memory, Name: export.Name}
+			e.Err = r.instance.Export(export.Name).(*tamarack.Memory).View(func(data []byte) error {
+				e.Values = Summary(data)
 				return nil
 			})
+			r.note(e)
 		}
 	}
 }

@@ -33,7 +33,7 @@ type body struct {
 }
 
 func (g *generator) defineFunctions() {
-	for i := range 1 + g.IntN(4) {
+	for i := range 1 + g.IntN(3) {
 		f := &function{name: fmt.Sprint("$leaf", i), signature: g.signature(g.types)}
 		if i > 0 && g.oneIn(2) {
 			f.signature = pick(g, g.leaves).signature
@@ -44,11 +44,11 @@ func (g *generator) defineFunctions() {
 	for _, f := range g.leaves[len(g.funcs):] {
 		g.define(f, true, pick(g, []int{2, 4, 8, smallBody, 40}))
 	}
-	count := 1 + g.IntN(4)
+	count := pick(g, []int{1, 1, 2, 2, 3})
 	for i := range count {
 		f, budget := &function{name: fmt.Sprint("$f", i), signature: g.signature(g.types)}, pick(g, []int{30, 50, 80, 120, 250})
 		switch {
-		case g.oneIn(400):
+		case g.oneIn(600):
 			budget = 5000
 		case g.oneIn(20):
 			budget = 800
