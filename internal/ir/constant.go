@@ -1,5 +1,10 @@
 package ir
 
+import (
+	"math/bits"
+	"math/rand/v2"
+)
+
 // Const returns the scalar constant of type t with the given bits. Equal
 // constants are the same value.
 func (f *Func) Const(t Type, bits uint64) Value {
@@ -67,12 +72,18 @@ func (f *Func) intern(op Op, t Type, bits [2]uint64) Value {
 	return v
 }
 
+// hashKey keeps a module from choosing constants that collide. No output depends on it.
+var hashKey = [...]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64()}
+
+func hashConstant(t Type, x [2]uint64) uint32 {
+	high, low := bits.Mul64(x[0]^hashKey[0], x[1]^hashKey[1])
+	high, low = bits.Mul64(high^uint64(t), low^hashKey[2])
+	return uint32(high ^ low)
+}
+
 func (f *Func) constantSlot(op Op, t Type, bits [2]uint64) *Value {
-	const mix = 0x9e3779b97f4a7c15
-	hash := (bits[0] + uint64(t)<<20) * mix
-	hash = (hash ^ hash>>32 ^ bits[1]) * mix
 	slots := f.constants.slots
-	for i := int(hash >> 33); ; i++ {
+	for i := int(hashConstant(t, bits)); ; i++ {
 		slot := &slots[i&(len(slots)-1)]
 		if inst := &f.Insts[*slot]; *slot == None || inst.Op == op && inst.Type == t && f.ConstBits(*slot) == bits {
 			return slot

@@ -40,8 +40,9 @@ func (o *Optimizer) branchesOnPhi(b *ir.Block) bool {
 	return branch.Op == ir.Branch && branch.Args[0] == b.Insts[0] && o.Insts[b.Insts[0]].Op == ir.Phi
 }
 
-// maxThreaded bounds the edges moved from one block, since each copies phi operands.
-const maxThreaded = 8
+// Moving an edge copies all operands of its new target's phis. So these bound the edges moved
+// from one block, and the edges that such a target may have.
+const maxThreaded, maxJoined = 8, 64
 
 func (o *Optimizer) thread(b *ir.Block) {
 	moved := 0
@@ -53,6 +54,9 @@ func (o *Optimizer) thread(b *ir.Block) {
 			to = b.Succs[1]
 		}
 		if op := o.Insts[from.Block.Terminator()].Op; !known || to.Block == b || op != ir.Jump && op != ir.Branch {
+			continue
+		}
+		if len(to.Block.Preds) > maxJoined && len(o.Phis(to.Block)) > 0 {
 			continue
 		}
 		o.RemovePred(b, int32(i))

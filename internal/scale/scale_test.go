@@ -5,6 +5,7 @@ import (
 	stdbinary "encoding/binary"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"runtime"
 	"sync/atomic"
@@ -16,9 +17,12 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/wasmgen"
 )
 
 var size = flag.Int("size", 1000, "the larger size of each shape, up to 10000; the smaller is a tenth")
+
+var seeds = flag.Uint64("seeds", 12, "how many random modules to grow")
 
 var littleEndian = stdbinary.LittleEndian
 
@@ -108,24 +112,45 @@ func allocated(do func()) uint64 {
 const growth = 25
 
 func TestTenTimesTheModuleTakesAboutTenTimesTheMemory(t *testing.T) {
-	const slack = 1 << 20
 	for _, s := range Shapes {
-		if s.Product {
-			continue
+		if !s.Product {
+			checkGrowth(t, s.Name, append(compilers, printer), encode(s, *size/10), encode(s, *size))
 		}
-		modules := [...][]byte{encode(s, *size/10), encode(s, *size)}
-		for _, tool := range append(compilers, printer) {
-			var bytes [2]uint64
-			for i, module := range modules {
-				bytes[i] = allocated(func() {
-					if err := tool.use(t.Context(), module); err != nil {
-						t.Errorf("%s, %s: %v", s.Name, tool.name, err)
-					}
-				})
-			}
-			if bytes[1] > growth*bytes[0]+slack {
-				t.Errorf("%s, %s: %d bytes, then %d", s.Name, tool.name, bytes[0], bytes[1])
-			}
+	}
+}
+
+// These shapes are ones that nobody has thought of: random code with one part repeated.
+func TestRandomCodeRepeated(t *testing.T) {
+	tools := append([]tool{{"checked with fuel", func(ctx context.Context, module []byte) error {
+		_, err := must(tamarack.NewEngine(tamarack.Config{Checked: true, Fuel: 1})).Compile(ctx, module)
+		return err
+	}}}, compilers[2:]...)
+	for seed := range *seeds {
+		source := func(copies int) []byte {
+			return []byte(wasmgen.Generate(seed, wasmgen.Config{Copies: copies}).String())
+		}
+		if each := len(source(2)) - len(source(1)); each > 0 {
+			copies := 1 + *size*50/each
+			small, large := must(text.Parse(source(copies))), must(text.Parse(source(10*copies)))
+			checkGrowth(t, fmt.Sprint("seed ", seed), tools, binary.Encode(small), binary.Encode(large))
+		}
+	}
+}
+
+// checkGrowth takes a module and one ten times as large.
+func checkGrowth(t *testing.T, name string, tools []tool, modules ...[]byte) {
+	const slack = 1 << 20
+	for _, tool := range tools {
+		var bytes [2]uint64
+		for i, module := range modules {
+			bytes[i] = allocated(func() {
+				if err := tool.use(t.Context(), module); err != nil {
+					t.Errorf("%s, %s: %v", name, tool.name, err)
+				}
+			})
+		}
+		if bytes[1] > growth*bytes[0]+slack {
+			t.Errorf("%s, %s: %d bytes, then %d", name, tool.name, bytes[0], bytes[1])
 		}
 	}
 }

@@ -79,6 +79,8 @@ var Shapes = []Shape{
 	{"invariants of nested loops", false, f + `{loop} {(i32.store (local.get $p) (i32.mul (local.get $p) (i32.const #)))} {(br_if 0 (i32.load (local.get $p))) end})`},
 	{"predecessors", false, f + `(local $x i32) (block {` + `(local.set $x (i32.load offset=# (local.get $p))) (br_if 0 (local.get $x))}) (global.set $g (local.get $x)))`},
 	{"threaded jumps", false, f + `(local $x i32) (block {(local.set $x (i32.const #)) (br_if 0 (i32.load offset=# (local.get $p)))}) (if (local.get $x) (then ` + opaque + `)))`},
+	{"threaded jumps to one label", false, f + `(local $x i32) (block {(local.set $x (i32.load offset=# (local.get $p)))
+		(br_if 0 (if (result i32) (local.get $x) (then (i32.const 1)) (else (i32.load (local.get $p)))))}) (global.set $g (local.get $x)))`},
 	{"table entries", false, f + `(block (block (br_table {0 1} 0 (local.get $p))) ` + opaque + `))`},
 	{"table targets", false, f + `{block} (br_table {#} (local.get $p)) {end ` + effect + `})`},
 	{"dispatch loop", false, f + `(local $pc i32) (local.set $pc (local.get $p)) loop $top {block} (br_table {#} (local.get $pc))

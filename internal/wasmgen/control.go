@@ -40,6 +40,10 @@ func (g *generator) statements(depth int) *node {
 	for n := 1 + g.IntN(4); n > 0 && g.budget > 0; n-- {
 		list.kids = append(list.kids, g.statement(depth))
 	}
+	if g.copies > 0 && len(list.kids) > 0 && g.oneIn(3) {
+		list.kids, g.copies = slices.Repeat(list.kids, g.copies), 0
+		return list
+	}
 	if depth < 3 && len(list.kids) > 0 && g.oneIn(6) { // the same again invites reuse
 		list.kids = append(list.kids, pick(g, list.kids).clone())
 	}

@@ -25,6 +25,9 @@ type Config struct {
 	// Portable suits an engine that is driven through a narrow interface: a module imports
 	// nothing, exports no vector, and has neither legacy exceptions nor small pages.
 	Portable bool
+	// Copies, if set, is how often one run of statements is repeated. It makes no other
+	// difference to the module, whose functions may then take long.
+	Copies int
 }
 
 // A Module is a generated module.
@@ -46,6 +49,7 @@ type generator struct {
 	*rand.Rand
 	features
 	config Config
+	copies int // 0 once they are made
 	// One in riskOdds of the operations that can trap is left free to.
 	riskOdds int
 	// One in spyOdds of the numbers that expressions compute is folded into $sum.
@@ -69,7 +73,7 @@ type generator struct {
 
 // Generate returns the module that belongs to a seed.
 func Generate(seed uint64, config Config) *Module {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), config: config}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), config: config, copies: config.Copies}
 	g.features = features{
 		floats: g.oneIn(2), vectors: g.oneIn(3), atomics: g.oneIn(4), bulk: g.oneIn(3),
 		tableWrites: g.oneIn(3), tailCalls: g.oneIn(3), exceptions: g.oneIn(3), gc: g.oneIn(3),

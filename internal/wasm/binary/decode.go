@@ -35,8 +35,8 @@ type decoder struct {
 
 func (d *decoder) header() {
 	switch data := d.data; {
-	case uint64(len(data)) > math.MaxUint32:
-		d.fail(0, "module too large: %d bytes, expected less than 4 GiB", len(data))
+	case uint64(len(data)) > math.MaxInt32: // the compiler has other uses for the positions from there on
+		d.fail(0, "module too large: %d bytes, expected less than 2 GiB", len(data))
 	case len(data) >= len(magic) && string(data[:len(magic)]) != magic:
 		d.fail(0, "magic header not detected: found %q, expected %q", data[:len(magic)], magic)
 	case len(data) < len(magic+version):
