@@ -2,16 +2,15 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/tamarack/tamarack/bench/engines/pooled"
+	"github.com/tamarack/tamarack/bench/engines/wazeroapi"
 	"github.com/tamarack/tamarack/examples/pluginserver/service"
 )
 
@@ -33,21 +32,6 @@ func prepare(ctx context.Context, wasm []byte) (service.Plugin, error) {
 			return nil, err
 		}
 		defer func() { _ = instance.Close(ctx) }()
-		return exchange(ctx, instance, request)
+		return wazeroapi.Exchange(ctx, instance.ExportedFunction("buffer"), instance.ExportedFunction("handle"), instance.Memory(), request)
 	}, err
-}
-
-func exchange(ctx context.Context, instance api.Module, request []byte) ([]byte, error) {
-	slots := []uint64{0}
-	if err := instance.ExportedFunction("buffer").CallWithStack(ctx, slots); err != nil {
-		return nil, err
-	}
-	address := uint32(slots[0])
-	instance.Memory().Write(address, request)
-	slots[0] = uint64(len(request))
-	if err := instance.ExportedFunction("handle").CallWithStack(ctx, slots); err != nil {
-		return nil, err
-	}
-	response, _ := instance.Memory().Read(address, uint32(slots[0]))
-	return bytes.Clone(response), nil
 }
