@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/build"
@@ -34,11 +35,6 @@ const (
 
 // Targets returns all targets.
 func Targets() []Target { return []Target{Wasm32, Wasm64, AMD64, ARM64} }
-
-var (
-	wasmPointers = map[Target]core.Type{Wasm32: core.I32, Wasm64: core.I64}
-	machines     = map[Target]*build.Machine{AMD64: build.AMD64, ARM64: build.ARM64}
-)
 
 // DefaultStackSize is the default of [Options.StackSize].
 const DefaultStackSize = 1 << 20
@@ -64,50 +60,68 @@ type Output struct {
 }
 
 // Build verifies and compiles m, which it leaves as it is for other targets. A fault
-// in m, or something that the target cannot do, gives an [*ir.Error].
+// in m, something that the target cannot do, or a function that is too complex to
+// compile, gives an [*ir.Error]. Cancelling ctx stops it within a function.
 func Build(ctx context.Context, m *ir.Module, options Options) (*Output, error) {
 	if m == nil {
 		return nil, errors.New("the module is nil")
+	}
+	if err := options.validate(); err != nil {
+		return nil, err
 	}
 	module, err := core.Open(m)
 	if err != nil {
 		return nil, err
 	}
-	out, err := compile(ctx, module, options)
+	out, err := options.build(ctx, module)
 	if fault, ok := errors.AsType[*verify.Error](err); ok {
 		return nil, (*ir.Error)(fault)
 	} else if err != nil {
 		return nil, err
 	}
-	return &out, nil
+	return out, nil
 }
 
-func compile(ctx context.Context, m *core.Module, options Options) (out Output, err error) {
-	target := cmp.Or(options.Target, Wasm32)
-	wasm := build.WasmOptions{Ptr: wasmPointers[target], StackSize: cmp.Or(options.StackSize, DefaultStackSize), Check: options.CheckCompiler}
-	switch machine := machines[target]; {
-	case machine == nil && wasm.Ptr == core.Void:
-		err = fmt.Errorf("there is no target %q; expected one of %v", target, Targets())
-	case options.StackSize != 0 && (machine != nil || options.Object):
-		err = errors.New("an object has no stack size; its linker sets that")
-	case options.StackSize > build.MaxStackSize:
-		err = fmt.Errorf("a stack of %d bytes exceeds the limit of %d GiB", options.StackSize, build.MaxStackSize>>30)
-	case machine != nil:
-		file, maps, err := build.NativeObject(ctx, m, build.NativeOptions{Machine: machine, Check: options.CheckCompiler})
-		return Output{file, publicMaps(maps)}, err
-	case options.Object:
-		out.Bytes, err = build.WasmObject(ctx, m, wasm)
-	default:
-		out.Bytes, err = build.WasmModule(ctx, m, wasm)
+func (o Options) validate() error {
+	switch {
+	case o.Target != "" && !slices.Contains(Targets(), o.Target):
+		return fmt.Errorf("there is no target %q; expected one of %v", o.Target, Targets())
+	case o.StackSize != 0 && o.makesObject():
+		return errors.New("an object has no stack size; its linker sets that")
+	case o.StackSize > build.MaxStackSize:
+		return fmt.Errorf("a stack of %d bytes exceeds the limit of %d GiB", o.StackSize, build.MaxStackSize>>30)
 	}
-	return out, err
+	return nil
+}
+
+func (o Options) machine() *build.Machine { return build.Machines[string(o.Target)] }
+
+func (o Options) makesObject() bool { return o.Object || o.machine() != nil }
+
+func (o Options) build(ctx context.Context, m *core.Module) (*Output, error) {
+	if machine := o.machine(); machine != nil {
+		file, maps, err := build.NativeObject(ctx, m, build.NativeOptions{Machine: machine, Check: o.CheckCompiler})
+		return &Output{file, publicMaps(maps)}, err
+	}
+	wasm, write := build.WasmOptions{Ptr: core.I32, StackSize: cmp.Or(o.StackSize, DefaultStackSize), Check: o.CheckCompiler}, build.WasmModule
+	if o.Target == Wasm64 {
+		wasm.Ptr = core.I64
+	}
+	if o.Object {
+		write = build.WasmObject
+	}
+	file, err := write(ctx, m, wasm)
+	return &Output{Bytes: file}, err
 }
 
 // Load compiles m for an engine's sandbox. The result is like any other module: it
 // has m's imports and exports, and exports its memory. options choose the width of
 // a pointer, by Wasm32 or Wasm64, and the size of the stack.
 func Load(ctx context.Context, engine *tamarack.Engine, m *ir.Module, options Options) (*tamarack.Module, error) {
-	if options.Object || machines[options.Target] != nil {
+	if engine == nil {
+		return nil, errors.New("the engine is nil")
+	}
+	if options.makesObject() {
 		return nil, errors.New("the sandbox does not run objects; choose the target wasm32 or wasm64")
 	}
 	out, err := Build(ctx, m, options)

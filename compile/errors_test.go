@@ -73,4 +73,7 @@ func TestEmptyAndCancelled(t *testing.T) {
 	if _, err := compile.Build(t.Context(), nil, compile.Options{}); err == nil {
 		t.Error("a nil module compiles")
 	}
+	if _, err := compile.Load(t.Context(), nil, new(ir.Module), compile.Options{}); err == nil {
+		t.Error("a module loads without an engine")
+	}
 }

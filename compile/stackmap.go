@@ -17,8 +17,8 @@ type StackMap struct {
 	Calls     []Call // in order of Offset
 }
 
-// DefaultID is the ID of a call that was given none.
-const DefaultID uint64 = stackmap.DefaultID
+// DefaultCallID is the ID of a [Call] that was given none.
+const DefaultCallID uint64 = stackmap.DefaultID
 
 // A Call describes a frame for as long as one call runs.
 type Call struct {

@@ -35,8 +35,8 @@ func newBench() *bench {
 func TestMisuse(t *testing.T) {
 	other := newBench()
 	for want, misuse := range map[string]func(b *bench){
-		"function \"f\", block entry, `Op`: operand 1 is not a value of this function": func(b *bench) { b.Binary(ir.Add, b.x, other.x) },
-		"block entry, `Return`: the block already has its terminator":                  func(b *bench) { b.Trap() },
+		"function \"f\", block entry, `Binary`: operand 1 is not a value of this function": func(b *bench) { b.Binary(ir.Add, b.x, other.x) },
+		"block entry, `Return`: the block already has its terminator":                      func(b *bench) { b.Trap() },
 		"block next: it has no terminator": func(b *bench) {
 			next, done := b.NewBlock("next"), b.NewBlock("done")
 			b.Branch(b.x, next, done)

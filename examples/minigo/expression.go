@@ -65,10 +65,13 @@ func (t *translator) expression(e ast.Expr) value {
 }
 
 func (t *translator) constant(e ast.Expr, c constant.Value) value {
-	if c.Kind() == constant.String {
+	switch {
+	case c.Kind() == constant.String:
 		return t.text(constant.StringVal(c))
-	} else if c.Kind() == constant.Bool {
-		return value{t.Int(ir.I32, map[bool]int64{true: 1}[constant.BoolVal(c)])}
+	case c.Kind() == constant.Bool && constant.BoolVal(c):
+		return value{t.Int(ir.I32, 1)}
+	case c.Kind() == constant.Bool:
+		return value{t.Int(ir.I32, 0)}
 	}
 	n, exact := constant.Int64Val(c)
 	if c.Kind() != constant.Int || !exact {

@@ -47,7 +47,11 @@ func translate(path string, withC bool) (_ *ir.Module, err error) {
 	if _, err := new(types.Config).Check("main", t.files, []*ast.File{file}, &t.Info); err != nil {
 		return nil, err
 	}
-	if t.module, err = ir.Parse([]byte(library + map[bool]string{true: writeFromC, false: writeFromWASI}[withC])); err != nil {
+	write := writeFromWASI
+	if withC {
+		write = writeFromC
+	}
+	if t.module, err = ir.Parse([]byte(library + write)); err != nil {
 		return nil, err
 	}
 	defer func() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/stackmap"
 )
@@ -52,8 +53,10 @@ func (w *nativeWorker) stackMaps() stackmap.Function {
 // program must fill in the addresses of the functions.
 func (w *nativeWriter) addStackMaps(maps []stackmap.Function, text *elfSection, starts []uint64) error {
 	content, err := stackmap.Section(maps)
-	if err != nil || len(maps) == 0 {
-		return err
+	if err != nil {
+		return &verify.Error{Message: err.Error()}
+	} else if len(maps) == 0 {
+		return nil
 	}
 	section := w.section(".llvm_stackmaps", elf.SHT_PROGBITS, writable)
 	symbol := &elfSymbol{name: stackMapsName, binding: elf.STB_WEAK, visibility: elf.STV_HIDDEN}

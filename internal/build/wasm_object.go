@@ -2,12 +2,8 @@ package build
 
 import (
 	"context"
-	endian "encoding/binary"
-	"fmt"
 	"math/bits"
-	"slices"
 
-	backend "github.com/tamarack/tamarack/internal/backend/wasm"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/wasm"
@@ -28,38 +24,21 @@ const (
 	symbolExplicitName = 0x40
 )
 
-var symbolKinds = [...]byte{ir.FuncSymbol: 0, ir.DataSymbol: 1, ir.GlobalSymbol: 2, ir.TagSymbol: 4}
-
-// indexRelocs has the type of each relocation of an index, and its index space.
-var indexRelocs = map[backend.RelocKind]struct {
-	typ  byte
-	kind ir.SymbolKind
-}{
-	backend.RelocFunc:   {0, ir.FuncSymbol},
-	backend.RelocGlobal: {7, ir.GlobalSymbol},
-	backend.RelocTag:    {10, ir.TagSymbol},
-}
-
-const typeIndexReloc, tableNumberReloc = 6, 20
-
-// An addressReloc is the type of a relocation for data, and for a function.
-type addressReloc struct{ data, function byte }
-
-var (
-	codeRelocs = map[backend.RelocKind]addressReloc{
-		backend.RelocConst32: {4, 1}, backend.RelocConst64: {15, 18},
-		backend.RelocOffset32: {data: 3}, backend.RelocOffset64: {data: 14},
-	}
-	dataRelocs = [...]addressReloc{ir.I32: {5, 2}, ir.I64: {16, 19}}
-)
+var symbolKinds = [...]uint32{ir.FuncSymbol: 0, ir.DataSymbol: 1, ir.GlobalSymbol: 2, ir.TagSymbol: 4}
 
 // An objectWriter adds to a module what a linker needs.
 type objectWriter struct {
 	*wasmUnit
-	segments []uint32 // the symbol of each
-	entries  []uint32 // by symbol: its place in the symbol table
-	byIndex  map[[2]uint32]uint32
-	table    uint32 // the entry of the function table
+	segments []uint32           // the symbol of each
+	entries  []uint32           // by symbol: its place in the symbol table
+	byIndex  map[indexed]uint32 // the same, by index
+	table    uint32             // the entry of the function table
+}
+
+// An indexed is a function, a global or a tag, as code names it.
+type indexed struct {
+	kind  ir.SymbolKind
+	index uint32
 }
 
 // WasmObject returns a relocatable object for wasm-ld.
@@ -118,12 +97,12 @@ func (w *objectWriter) declareAll() (err error) {
 	return nil
 }
 
-func appendName(b []byte, name string) []byte {
-	return append(binary.AppendU32(b, uint32(len(name))), name...)
+func appendSized[T string | []byte](b []byte, content T) []byte {
+	return append(binary.AppendU32(b, uint32(len(content))), content...)
 }
 
 func appendCustom(file []byte, name string, content []byte) []byte {
-	return appendName(append(file, wasm.SectionCustom), string(append(appendName(nil, name), content...)))
+	return appendSized(append(file, wasm.SectionCustom), append(appendSized(nil, name), content...))
 }
 
 // A list is a vector whose length is not known beforehand.
@@ -135,6 +114,13 @@ type list struct {
 // add appends an entry that starts with some numbers.
 func (l *list) add(numbers ...uint32) {
 	l.count++
+	l.appendNumbers(numbers...)
+}
+
+// appendName and appendNumbers continue the last entry.
+func (l *list) appendName(name string) { l.bytes = appendSized(l.bytes, name) }
+
+func (l *list) appendNumbers(numbers ...uint32) {
 	for _, n := range numbers {
 		l.bytes = binary.AppendU32(l.bytes, n)
 	}
@@ -142,43 +128,59 @@ func (l *list) add(numbers ...uint32) {
 
 func (l *list) encoded() []byte { return append(binary.AppendU32(nil, l.count), l.bytes...) }
 
+// linking returns the section that lists the symbols and describes the segments.
 func (w *objectWriter) linking() []byte {
 	var symbols, segments list
-	w.entries, w.byIndex = make([]uint32, len(w.Module.Symbols)), map[[2]uint32]uint32{}
+	w.entries, w.byIndex = make([]uint32, len(w.Module.Symbols)), map[indexed]uint32{}
 	for i, s := range w.Module.Symbols {
 		if !w.used[i] {
 			continue
 		}
-		w.entries[i], w.byIndex[[2]uint32{uint32(s.Kind), w.Index[i]}] = symbols.count, symbols.count
+		w.entries[i] = symbols.count
 		flags := [...]uint32{ir.Local: symbolLocal, ir.Imported: symbolUndefined}[s.Linkage]
-		if s.Origin != nil {
+		if s.Kind == ir.DataSymbol {
+			addDataSymbol(&symbols, &segments, s, flags, &w.data.images[i])
+			continue
+		}
+		if w.byIndex[indexed{s.Kind, w.Index[i]}] = symbols.count; s.Origin != nil {
 			flags |= symbolExplicitName
 		}
-		if symbols.add(uint32(symbolKinds[s.Kind]), flags); s.Kind != ir.DataSymbol {
-			symbols.bytes = binary.AppendU32(symbols.bytes, w.Index[i])
-		}
-		if s.Kind == ir.DataSymbol || flags != symbolUndefined {
-			symbols.bytes = appendName(symbols.bytes, s.Name)
-		}
-		if im := w.data.images[i]; s.Kind == ir.DataSymbol && s.Linkage != ir.Imported {
-			symbols.bytes = binary.AppendU32(append(binary.AppendU32(symbols.bytes, segments.count), 0), uint32(im.size))
-			segments.add()
-			segments.bytes = append(appendName(segments.bytes, sectionOf(s, &im)+"."+s.Name), byte(bits.TrailingZeros64(im.align)), 0)
+		// An import goes by the name that it is imported under, unless it has its own.
+		if symbols.add(symbolKinds[s.Kind], flags, w.Index[i]); flags != symbolUndefined {
+			symbols.appendName(s.Name)
 		}
 	}
 	if w.table = symbols.count; w.needsTable() {
 		symbols.add(tableSymbol, symbolUndefined, 0)
 	}
-	// wasi-libc calls main by a name that tells its type.
-	if main, arguments, ok := mainOf(w.Module); ok {
-		alias := map[bool]string{false: "__main_void", true: "__main_argc_argv"}[arguments]
-		if _, taken := w.Module.Find(alias); !taken {
-			symbols.add(uint32(symbolKinds[ir.FuncSymbol]), 0, w.Index[main])
-			symbols.bytes = appendName(symbols.bytes, alias)
-		}
+	w.addMainAlias(&symbols)
+	content := appendSized([]byte{linkingVersion, symbolTable}, symbols.encoded())
+	return appendSized(append(content, segmentInfo), segments.encoded())
+}
+
+// addDataSymbol gives each definition a segment of its own.
+func addDataSymbol(symbols, segments *list, s *ir.Symbol, flags uint32, im *image) {
+	symbols.add(symbolKinds[ir.DataSymbol], flags)
+	if symbols.appendName(s.Name); s.Linkage == ir.Imported {
+		return
 	}
-	content := appendName([]byte{linkingVersion, symbolTable}, string(symbols.encoded()))
-	return appendName(append(content, segmentInfo), string(segments.encoded()))
+	symbols.appendNumbers(segments.count, 0, uint32(im.size))
+	segments.add()
+	segments.appendName(sectionOf(s, im) + "." + s.Name)
+	segments.appendNumbers(uint32(bits.TrailingZeros64(im.align)), 0)
+}
+
+// addMainAlias gives main the name by which wasi-libc calls it, which tells its type.
+func (w *objectWriter) addMainAlias(symbols *list) {
+	main, arguments, ok := mainOf(w.Module)
+	alias := "__main_void"
+	if arguments {
+		alias = "__main_argc_argv"
+	}
+	if _, taken := w.Module.Find(alias); ok && !taken {
+		symbols.add(symbolKinds[ir.FuncSymbol], 0, w.Index[main])
+		symbols.appendName(alias)
+	}
 }
 
 // sectionOf returns the name by which linkers group such data.
@@ -190,74 +192,6 @@ func sectionOf(s *ir.Symbol, im *image) string {
 		return ".bss"
 	}
 	return ".data"
-}
-
-// A section is where the content of one lies in a file.
-type section struct{ index, start, end uint32 }
-
-// findSections returns the sections of a file of ours, by id.
-func findSections(file []byte) (sections [wasm.NumSections]section) {
-	const preamble = 8
-	for index, at := uint32(0), uint32(preamble); int(at) < len(file); index++ {
-		size, n := endian.Uvarint(file[at+1:])
-		start := at + 1 + uint32(n)
-		sections[file[at]], at = section{index, start, start + uint32(size)}, start+uint32(size)
-	}
-	return sections
-}
-
-type relocList struct{ list }
-
-func (l *relocList) appendTo(file []byte, name string, target section) []byte {
-	if l.count == 0 {
-		return file
-	}
-	return appendCustom(file, name, append(binary.AppendU32(nil, target.index), l.encoded()...))
-}
-
-func (w *objectWriter) addAddress(l *relocList, typ addressReloc, offset, symbol uint32, addend int64) {
-	if w.Module.Symbols[symbol].Kind == ir.FuncSymbol {
-		l.add(uint32(typ.function), offset, w.entries[symbol])
-		return
-	}
-	l.add(uint32(typ.data), offset, w.entries[symbol])
-	// A signed LEB128 is what follows the opcode of a constant.
-	l.bytes = append(l.bytes, binary.AppendInstr(nil, &wasm.Instr{Op: wasm.OpI64Const, Value: uint64(w.Ptr.Signed(uint64(addend)))})[1:]...)
-}
-
-func (w *objectWriter) relocateCode(decoded *wasm.Module, code section) (l relocList, err error) {
-	for i, relocs := range w.relocs {
-		slices.SortFunc(relocs, func(a, b backend.Reloc) int { return int(a.Offset) - int(b.Offset) })
-		for _, r := range relocs {
-			offset := decoded.Funcs[i].Body.Offset + r.Offset - code.start
-			switch index, isIndex := indexRelocs[r.Kind]; {
-			case isIndex:
-				l.add(uint32(index.typ), offset, w.byIndex[[2]uint32{uint32(index.kind), r.Index}])
-			case r.Kind == backend.RelocType:
-				l.add(typeIndexReloc, offset, r.Index)
-			case r.Kind == backend.RelocTable:
-				l.add(tableNumberReloc, offset, w.table)
-			case r.Addend != 0 && w.Module.Symbols[r.Index].Kind == ir.FuncSymbol:
-				why := fmt.Sprintf("it adds a constant to the address of the function %q, which a wasm object cannot express", w.Module.Symbols[r.Index].Name)
-				return l, verify.InSymbol(w.Module, w.Module.Symbols[w.defined[i]], "%s", why)
-			default:
-				w.addAddress(&l, codeRelocs[r.Kind], offset, r.Index, r.Addend)
-			}
-		}
-	}
-	return l, nil
-}
-
-func (w *objectWriter) relocateData(decoded *wasm.Module, data section) (l relocList) {
-	// A segment's bytes end where the next one starts.
-	starts := append(decoded.Offsets[wasm.SectionData], data.end)
-	for i, symbol := range w.segments {
-		im := w.data.images[symbol]
-		for _, a := range im.addresses {
-			w.addAddress(&l, dataRelocs[w.Ptr], starts[i+1]-uint32(im.size-a.offset)-data.start, a.symbol, a.addend)
-		}
-	}
-	return l
 }
 
 // features lists the extensions in use, which a linker passes on to later tools.
@@ -280,7 +214,7 @@ func (w *objectWriter) features() []byte {
 	} {
 		if feature.used {
 			l.add('+')
-			l.bytes = appendName(l.bytes, feature.name)
+			l.appendName(feature.name)
 		}
 	}
 	return l.encoded()

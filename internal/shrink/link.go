@@ -136,7 +136,7 @@ func (l *linker) code(f *function) wasm.Expr {
 
 func (l *linker) renumberDeclarations(m *wasm.Module) {
 	funcIndex, globalIndex, typeIndex := l.numbers[funcs].indices, l.numbers[globals].indices, l.numbers[types].indices
-	for e := range l.expressions() {
+	for _, e := range l.expressions() {
 		f := l.scanner.scan(wasm.Func{Body: *e})
 		*e = l.code(&f)
 	}

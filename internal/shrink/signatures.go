@@ -1,7 +1,6 @@
 package shrink
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
@@ -105,7 +104,7 @@ func (u *unit) trimmedModule(trimmings []*trimming) (*validate.Module, error) {
 		if signature.Params = remaining(t, slices.Clone(signature.Params)); t.dropResult {
 			signature.Results = nil
 		}
-		key := fmt.Sprintf("%d", signature)
+		key := signature.String()
 		if _, ok := added[key]; !ok {
 			added[key], m.Types = uint32(len(m.Types)), append(m.Types, wasm.DefType{Final: true, Func: signature})
 		}

@@ -1,11 +1,9 @@
 package shrink
 
 import (
-	"iter"
 	"slices"
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
-	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
@@ -40,24 +38,21 @@ func (u *unit) scan() error {
 	return err
 }
 
-// expressions yields the constant expressions of the tables and segments.
-func (u *unit) expressions() iter.Seq[*wasm.Expr] {
-	return func(yield func(*wasm.Expr) bool) {
-		var all []*wasm.Expr
-		for i := range u.Tables {
-			all = append(all, &u.Tables[i].Init)
-		}
-		for i := range u.Elems {
-			all = append(all, &u.Elems[i].Offset)
-			for j := range u.Elems[i].Exprs {
-				all = append(all, &u.Elems[i].Exprs[j])
-			}
-		}
-		for i := range u.Datas {
-			all = append(all, &u.Datas[i].Offset)
-		}
-		slices.Values(all)(yield)
+// expressions returns the constant expressions of the tables and segments.
+func (u *unit) expressions() (all []*wasm.Expr) {
+	for i := range u.Tables {
+		all = append(all, &u.Tables[i].Init)
 	}
+	for i := range u.Elems {
+		all = append(all, &u.Elems[i].Offset)
+		for j := range u.Elems[i].Exprs {
+			all = append(all, &u.Elems[i].Exprs[j])
+		}
+	}
+	for i := range u.Datas {
+		all = append(all, &u.Datas[i].Offset)
+	}
+	return all
 }
 
 // findRoots lists what is needed whether or not code refers to it, and returns the
@@ -65,7 +60,7 @@ func (u *unit) expressions() iter.Seq[*wasm.Expr] {
 func (u *unit) findRoots() (all traits) {
 	var s scanner
 	root := func(op wasm.Op, index uint32) { u.roots = append(u.roots, reference{index: index, op: op}) }
-	for e := range u.expressions() {
+	for _, e := range u.expressions() {
 		f := s.scan(wasm.Func{Body: *e})
 		u.roots, all = append(u.roots, f.references...), all|f.traits
 	}
@@ -112,42 +107,4 @@ func (u *unit) declaresTypedReferences() bool {
 		slices.ContainsFunc(u.GlobalTypes, func(t wasm.GlobalType) bool { return isTyped(t.Type) }) ||
 		slices.ContainsFunc(u.TableTypes, func(t wasm.TableType) bool { return isTyped(t.Elem) }) ||
 		slices.ContainsFunc(u.Elems, func(e wasm.Elem) bool { return isTyped(e.Type) && e.Type != wasm.Ref(wasm.HeapFunc, false) })
-}
-
-// A census counts the references from the roots and from what they lead to. A
-// function counts as its stand-in, and a global that is only set as unused.
-type census struct {
-	counts  [numSpaces][]uint32
-	sets    []uint32 // by global
-	escapes []bool   // by function: something other than a call names it
-	reached []uint32 // the defined functions, as they were found
-}
-
-func (u *unit) takeCensus() *census {
-	c := &census{sets: make([]uint32, len(u.GlobalTypes)), escapes: make([]bool, len(u.FuncTypes))}
-	for space, n := range [numSpaces]int{funcs: len(u.FuncTypes), globals: len(u.GlobalTypes), types: len(u.Types)} {
-		c.counts[space] = make([]uint32, n)
-	}
-	for work := [][]reference{u.roots}; len(work) > 0; {
-		for _, r := range container.Pop(&work) {
-			space, index := spaceOf(r.op), r.index
-			switch {
-			case r.op == wasm.OpGlobalSet:
-				c.sets[index]++
-				continue
-			case space == funcs:
-				index = u.standIn[index]
-				c.escapes[index] = c.escapes[index] || r.op != wasm.OpCall
-			}
-			if c.counts[space][index]++; c.counts[space][index] > 1 {
-				continue
-			}
-			if imported := u.Imported[wasm.ExternGlobal]; space == globals && index >= imported {
-				work = append(work, u.initializers[index-imported].references)
-			} else if space == funcs && index >= u.imported {
-				work, c.reached = append(work, u.defined(index).references), append(c.reached, index)
-			}
-		}
-	}
-	return c
 }

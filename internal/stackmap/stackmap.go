@@ -48,6 +48,8 @@ const (
 	SP  = 31
 )
 
+var registerNames = map[uint16]string{RBP: "rbp", RSP: "rsp", X29: "x29", SP: "sp"}
+
 // A Location says where a value is during a call.
 type Location struct {
 	Kind     Kind
@@ -60,7 +62,7 @@ func (l Location) String() string {
 	if l.Kind == Constant {
 		return strconv.FormatInt(l.Value, 10)
 	}
-	address := fmt.Sprintf("%s%+d", map[uint16]string{RBP: "rbp", RSP: "rsp", X29: "x29", SP: "sp"}[l.Register], l.Value)
+	address := fmt.Sprintf("%s%+d", registerNames[l.Register], l.Value)
 	if l.Kind == Direct {
 		return address
 	}

@@ -33,13 +33,17 @@ func (p *parser) targets(op ir.Op, afterOperand bool) (targets []target) {
 	case ir.Branch, ir.Invoke:
 		least = 2
 	}
-	for hinted := false; len(targets) < least || op == ir.Switch && p.is(","); afterOperand = true {
+	mayHint := p.module == nil || op == ir.Branch || op == ir.Switch
+	for ; len(targets) < least || op == ir.Switch && p.is(","); afterOperand = true {
 		if afterOperand {
 			p.require(",")
 		}
 		t := target{label: p.expect(word, "a label")}
-		if hint := slices.Index(hints[:], p.token.text); hint > 0 && !hinted {
-			t.hint, hinted = ir.Hint(hint), true
+		if hint := slices.Index(hints[:], p.token.text); hint > 0 {
+			if !mayHint {
+				p.failAt(p.token, "only one label of a branch or switch can be %v", p.token)
+			}
+			t.hint, mayHint = ir.Hint(hint), false
 			p.next()
 		}
 		targets = append(targets, t)

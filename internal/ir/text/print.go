@@ -11,8 +11,8 @@ import (
 )
 
 // Print returns the text of f. Values that have no names are numbered in order of
-// appearance, and blocks by their IDs. It also serves a function that does not verify; a value
-// that is in no block is then shown as %? and its index.
+// appearance, and blocks by their IDs. It also serves a function that does not verify;
+// a value that is in no block is then shown as %? and its index.
 func Print(f *ir.Func) string { return newPrinter(f, false).function() }
 
 // PrintPositions is Print with the source position of each instruction.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tamarack/tamarack/internal/wasm/lex"
 )
@@ -64,7 +65,9 @@ func (s *scanner) next() {
 	case c == '"':
 		text, err := strconv.QuotedPrefix(s.src[start:])
 		if err != nil {
-			s.failAt(s.token, "malformed string")
+			s.failAt(s.token, `malformed string; it ends on its line, and has Go's escapes, such as \n and \x00`)
+		} else if !utf8.ValidString(text) { // Unquote would replace such bytes
+			s.failAt(s.token, `the string is not UTF-8; save the file as that, or write the bytes with \x`)
 		}
 		kind, stop = quoted, start+len(text)
 	case c == '%' && s.span(stop, isWordByte) > stop:

@@ -1,0 +1,202 @@
+package text
+
+import (
+	"cmp"
+
+	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ir/typing"
+)
+
+// A definition is a name on the left of an instruction, and its type if written.
+type definition struct {
+	name token
+	t    ir.Type
+}
+
+func (p *parser) definition() definition {
+	d := definition{name: p.expect(value, "a name such as %x")}
+	if p.accept(":") {
+		d.t = p.valueType()
+	}
+	return d
+}
+
+func (p *parser) instruction() {
+	first := p.token
+	var defined []definition
+	if first.kind == value {
+		for more := true; more; more = p.accept(",") {
+			defined = append(defined, p.definition())
+		}
+		p.require("=")
+	}
+	name := p.expect(word, "an instruction")
+	inst := p.operation(name)
+	var own definition
+	if !inst.Op.Has(ir.IsCall) || inst.Op.Has(ir.Terminator) {
+		own, defined = p.ownValue(&inst, name, defined), nil
+	}
+	args, labels := p.operands(&inst)
+	if inst.Op.Has(ir.Terminator) {
+		p.exits = append(p.exits, exit{p.block, p.targets(inst.Op, len(args) > 0)})
+	}
+	inst.Pos = p.position(first)
+	v := p.emit(own.name, inst)
+	p.f.SetArgs(v, args)
+	if inst.Op == ir.Phi {
+		p.phis = append(p.phis, phi{p.block, v, name, labels})
+	}
+	if p.module != nil && inst.Op == ir.Call {
+		defined = p.typeResults(name, defined, p.module.Symbols[inst.Aux].Signature.Results)
+	}
+	p.emitResults(v, defined)
+	if !p.is("}") {
+		p.endOfLine()
+	}
+}
+
+// operation returns the instruction that name stands for, with the immediates that follow.
+func (p *parser) operation(name token) ir.Inst {
+	form, ok := formNamed(name.text)
+	if !ok || form.Op.Floats() || form.Op == ir.Result || p.module != nil && form.Op == ir.Param {
+		p.failAt(name, "unknown instruction %v%s", name, advice(name.text))
+	}
+	if p.module != nil && !typing.IsPortable(form.Op) {
+		p.failAt(name, "%v is internal to the runtime; a module cannot use it", name)
+	}
+	inst := ir.Inst{Op: form.Op, Shape: form.Shape}
+	p.immediates(&inst)
+	if fault := typing.Fault(p.f, &inst); fault != "" {
+		p.failAt(name, "%s", fault)
+	}
+	return inst
+}
+
+func (p *parser) emitResults(call ir.Value, defined []definition) {
+	for i, d := range defined {
+		if d.t == ir.Void {
+			p.failAt(d.name, "%v needs a type, as in %v: i32", d.name, d.name)
+		}
+		p.emit(d.name, ir.Inst{Op: ir.Result, Type: d.t, Imm: uint64(i), Args: [3]ir.Value{call}, Pos: p.f.Inst(call).Pos})
+	}
+}
+
+// maxUnnamed keeps the values of a function in proportion to its text.
+const maxUnnamed = 8
+
+// typeResults completes what a call defines from what its callee returns. A call
+// may name none of its results, if they are few.
+func (p *parser) typeResults(call token, defined []definition, results []ir.Type) []definition {
+	switch {
+	case defined == nil && len(results) <= maxUnnamed:
+		defined = make([]definition, len(results))
+	case defined == nil:
+		p.failAt(call, "the callee has %d results, and a call must name them if there are more than %d", len(results), maxUnnamed)
+	case len(defined) != len(results):
+		p.failAt(call, "the callee has %d results, not %d", len(results), len(defined))
+	}
+	for i, t := range results {
+		defined[i].t = cmp.Or(defined[i].t, t)
+	}
+	return defined
+}
+
+// ownValue sets the type of an instruction that defines at most one value.
+func (p *parser) ownValue(inst *ir.Inst, name token, defined []definition) (own definition) {
+	rule, _ := typing.In(p.f, inst)
+	usual, hasUsual := rule.Usual(inst)
+	switch {
+	case len(defined) > 0 && hasUsual && usual == ir.Void:
+		p.failAt(defined[0].name, "%v gives no value", name)
+	case len(defined) > 1:
+		p.failAt(defined[1].name, "%v gives only one value", name)
+	case len(defined) == 1:
+		own = defined[0]
+	}
+	if inst.Type = own.t; inst.Type == ir.Void {
+		if !hasUsual {
+			p.failAt(name, "the value of %v needs a type, as in %%x: i32 = %v", name, name)
+		}
+		inst.Type = usual
+	}
+	return own
+}
+
+// operands reads those of inst and, for a phi, the label before each.
+func (p *parser) operands(inst *ir.Inst) (args []ir.Value, labels []token) {
+	type pending struct {
+		index int
+		literal
+	}
+	var constants []pending
+	arity := int(inst.Op.Info().Arity)
+	more := arity > 0 || inst.Op == ir.Phi && p.module != nil || arity == ir.List && (p.token.kind == word || p.token.kind == value)
+	for more {
+		if inst.Op == ir.Phi {
+			labels = append(labels, p.expect(word, "the label of a predecessor"))
+			p.require(":")
+		}
+		switch {
+		case p.token.kind == value:
+			args = append(args, p.value(p.expect(value, "")))
+		case p.module == nil && p.accept("context"):
+			args = append(args, p.f.Context())
+		default:
+			constants = append(constants, pending{len(args), p.literal()})
+			args = append(args, ir.None)
+		}
+		if more = len(args) < arity; more {
+			p.require(",")
+		} else if arity == ir.List {
+			more = p.accept(",")
+		}
+	}
+	for _, c := range constants {
+		args[c.index] = p.constant(c.literal, bareType(p.f, inst, c.index, len(args)))
+	}
+	return args, labels
+}
+
+func (p *parser) value(name token) ir.Value {
+	v, known := p.values[name.text]
+	if !known {
+		v = p.f.Add(ir.Inst{})
+		p.values[name.text], p.mentions = v, append(p.mentions, name)
+	}
+	return v
+}
+
+// emit appends inst to the block, under a name if one is given.
+func (p *parser) emit(name token, inst ir.Inst) (v ir.Value) {
+	if name.kind != value {
+		v = p.f.Add(ir.Inst{})
+	} else if v = p.value(name); p.f.Inst(v).Op != ir.Invalid {
+		p.failAt(name, "%v is defined twice", name)
+	}
+	*p.f.Inst(v) = inst
+	p.block.Insts = append(p.block.Insts, v)
+	return v
+}
+
+// position reads "@offset", with "from offset" for each inlined call around it.
+func (p *parser) position(otherwise token) ir.Pos {
+	var offsets []uint32
+	for more := p.module == nil && p.accept("@"); more; more = p.accept("from") {
+		at := p.token
+		offset := p.unsigned(32)
+		if offset >= uint64(ir.FirstInlined) {
+			p.failAt(at, "the position %v is too large", at)
+		}
+		offsets = append(offsets, uint32(offset))
+	}
+	if offsets == nil {
+		return ir.Pos(otherwise.start)
+	}
+	pos := ir.Pos(offsets[len(offsets)-1])
+	for i := len(offsets) - 2; i >= 0; i-- {
+		start := ir.FirstInlined + ir.Pos(len(p.f.Inlined))
+		p.f.Inlined = append(p.f.Inlined, ir.Inlining{Start: start, Offset: offsets[i], Call: pos})
+		pos = start
+	}
+	return pos
+}
