@@ -3,7 +3,6 @@ package compile_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"runtime"
 	"strings"
@@ -14,8 +13,6 @@ import (
 	"github.com/tamarack/tamarack/compile"
 	"github.com/tamarack/tamarack/ir"
 )
-
-var size = flag.Int("size", 1000, "the larger size of each shape; the smaller is a tenth")
 
 // outputs are the three kinds of file.
 var outputs = []compile.Options{{Target: compile.Wasm32}, {Target: compile.Wasm32, Object: true}, {Target: compile.AMD64}}
@@ -72,14 +69,14 @@ func callF(ctx context.Context, m *ir.Module) error {
 
 func TestTenTimesTheModuleTakesAboutTenTimesTheMemory(t *testing.T) {
 	// Buffers that grow step by step allocate up to twice as much for each element once they are large.
-	const growth, slack = 25, 8 << 20
+	const size, growth, slack = 1000, 25, 8 << 20
 	for _, s := range shapes {
 		if s.refusal != "" {
 			continue
 		}
 		runs := s.name != "values x nested loops" // which as wasm is among the products of internal/scale
-		small := stagesOf(t.Context(), s, *size/10, runs)
-		for i, large := range stagesOf(t.Context(), s, *size, runs) {
+		small := stagesOf(t.Context(), s, size/10, runs)
+		for i, large := range stagesOf(t.Context(), s, size, runs) {
 			if large.err != nil || large.bytes > growth*small[i].bytes+slack {
 				t.Errorf("%s, %s: %d bytes, then %d; error %v", s.name, large.name, small[i].bytes, large.bytes, large.err)
 			}
