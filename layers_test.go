@@ -21,6 +21,7 @@ var layers = [][]string{
 	{"internal/wasm", "internal/heap"},
 	{"internal/ir", "internal/precompiled", "internal/symbols"},
 	{"internal/cfg", "internal/numeric", "internal/object", "internal/stackmap", "internal/store"},
+	{"internal/ir/verify"},
 	{"internal/translate", "internal/opt", "internal/lower", "internal/target", "internal/mach", "internal/arities", "internal/wasmgen"},
 	{"internal/regalloc", "internal/asm", "internal/interp"},
 	{"internal/backend"},

@@ -6,17 +6,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/opt"
+	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/translate"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -80,28 +77,19 @@ func Module(ctx context.Context, m *validate.Module, options Options) (*object.M
 	for i := range queue {
 		queue[i] = uint32(i)
 	}
-	workers := min(runtime.GOMAXPROCS(0), 1+int(u.translated.CodeSize()/bytesPerWorker))
-	if workers > 1 {
+	workers := parallel.Workers(1+int(u.translated.CodeSize()/bytesPerWorker), func() *worker { return newWorker(u) })
+	if len(workers) > 1 {
 		slices.SortFunc(queue, func(i, j uint32) int { return cmp.Compare(len(m.Funcs[j].Body.Code), len(m.Funcs[i].Body.Code)) })
 	}
 	pieces := make([]object.Piece, len(m.Funcs), len(m.Funcs)+object.NumHelpers)
-	var next atomic.Int64
-	group, failed := errgroup.WithContext(ctx)
-	for range workers {
-		group.Go(func() error {
-			w := newWorker(u)
-			for n := next.Add(1) - 1; n < int64(len(queue)); n = next.Add(1) - 1 {
-				i := queue[n]
-				if err := w.function(ctx, m.Imported[wasm.ExternFunc]+i, &pieces[i]); err != nil || failed.Err() != nil {
-					return cmp.Or(err, failed.Err())
-				}
-			}
-			w.release()
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := parallel.Among(ctx, workers, len(queue), func(w *worker, job int) error {
+		return w.function(ctx, m.Imported[wasm.ExternFunc]+queue[job], &pieces[queue[job]])
+	})
+	if err != nil {
 		return nil, err
+	}
+	for _, w := range workers {
+		w.release()
 	}
 	return u.linkWhole(pieces)
 }

@@ -155,6 +155,9 @@ func (f *Func) SplitEdge(b *Block, i int) *Block {
 // dropped is the ID of a block that is no longer in its function.
 const dropped = -1
 
+// Dropped reports whether SetBlocks has left b out.
+func (b *Block) Dropped() bool { return b.ID == dropped }
+
 // SetBlocks makes blocks, in that order, the blocks of f. No edge may lead from
 // one of them to a block that is left out; edges the other way are deleted.
 func (f *Func) SetBlocks(blocks []*Block) {
@@ -165,11 +168,11 @@ func (f *Func) SetBlocks(blocks []*Block) {
 		b.ID = int32(i)
 	}
 	for _, b := range f.Blocks {
-		if b.ID != dropped {
+		if !b.Dropped() {
 			continue
 		}
 		for i := range b.Succs {
-			if e := b.Succs[i]; e.Block.ID != dropped {
+			if e := b.Succs[i]; !e.Block.Dropped() {
 				f.RemovePred(e.Block, e.Index)
 			}
 		}

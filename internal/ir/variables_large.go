@@ -143,7 +143,7 @@ func (r *resolver) markFrontier(first, end int32, node, low, high int) {
 func (r *resolver) resolve(s *variable, stamp uint32) {
 	r.variable, r.stamp, r.marked, r.taken = s, stamp, r.marked[:0], r.taken[:0]
 	for i := s.defs; i != 0; i = r.events[i].next {
-		if b := r.filledAs[r.events[i].block]; b.ID != dropped {
+		if b := r.filledAs[r.events[i].block]; !b.Dropped() {
 			r.blocks[b.ID].out, r.blocks[b.ID].outStamp = r.events[i].value, stamp
 			r.marked = append(r.marked, b)
 		}
@@ -160,7 +160,7 @@ func (r *resolver) resolve(s *variable, stamp uint32) {
 
 	unfilled := len(r.phis)
 	for i := s.reads; i != 0; i = r.events[i].next {
-		if read := r.events[i]; r.filledAs[read.block].ID == dropped {
+		if read := r.events[i]; r.filledAs[read.block].Dropped() {
 			r.settle(read.value, r.f.Zero(s.typ))
 		} else {
 			r.settle(read.value, r.onEntry(r.filledAs[read.block]))

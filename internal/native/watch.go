@@ -35,7 +35,7 @@ var monitor struct {
 	arrivals           uint64
 	wary               bool // see turn.go
 	waryUntil          instant
-	threads map[uint64]*thread // by threadKey
+	threads            map[uint64]*thread // by threadKey
 }
 
 // A watch is what other goroutines see of a machine. The monitor's lock guards it.

@@ -9,27 +9,42 @@ import (
 	"sync/atomic"
 )
 
-// Each calls do for each number below n. Each goroutine has a W of its own, which
-// starts as zero and is not used again after an error. Jobs start in order, and none
-// after one has failed, so the error is that of the first job to have one however they
-// were scheduled.
-func Each[W any](ctx context.Context, n int, do func(w *W, job int) error) error {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	errs := make([]error, n)
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			w := new(W)
-			for job := next.Add(1) - 1; job < int64(n); job = next.Add(1) - 1 {
-				if errs[job] = ctx.Err(); errs[job] == nil {
-					errs[job] = do(w, int(job))
-				}
-				if errs[job] != nil {
-					next.Store(int64(n))
-				}
-			}
-		})
+// Each is Among with a worker for each processor, which starts as zero.
+func Each[W any](ctx context.Context, jobs int, do func(w *W, job int) error) error {
+	return Among(ctx, Workers(jobs, func() *W { return new(W) }), jobs, do)
+}
+
+// Workers makes as many workers as are wanted and have a processor, and at least one.
+func Workers[W any](wanted int, create func() W) []W {
+	workers := make([]W, max(1, min(wanted, runtime.GOMAXPROCS(0))))
+	for i := range workers {
+		workers[i] = create()
 	}
-	workers.Wait()
+	return workers
+}
+
+// Among calls do for each number below jobs. The first worker runs in the caller's
+// goroutine, and none is used again after an error. Jobs start in order, and none after
+// one has failed, so the error is that of the first job to have one however they were
+// scheduled.
+func Among[W any](ctx context.Context, workers []W, jobs int, do func(w W, job int) error) error {
+	var next atomic.Int64
+	errs := make([]error, jobs)
+	work := func(w W) {
+		for job := next.Add(1) - 1; job < int64(jobs); job = next.Add(1) - 1 {
+			if errs[job] = ctx.Err(); errs[job] == nil {
+				errs[job] = do(w, int(job))
+			}
+			if errs[job] != nil {
+				next.Store(int64(jobs))
+			}
+		}
+	}
+	var others sync.WaitGroup
+	for _, w := range workers[1:] {
+		others.Go(func() { work(w) })
+	}
+	work(workers[0])
+	others.Wait()
 	return cmp.Or(errs...)
 }

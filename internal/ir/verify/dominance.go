@@ -1,8 +1,7 @@
 package verify
 
 import (
-	"slices"
-
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
 )
 
@@ -57,93 +56,40 @@ func (c *checker) invoked(v ir.Value) bool {
 	if c.f.Inst(v).Op != ir.Result || !c.invokes(def.block) {
 		return false
 	}
-	return !slices.ContainsFunc(def.block.Insts[def.index:], func(v ir.Value) bool { return c.f.Inst(v).Op.Has(ir.IsCall) })
+	// Only its results and aliases lie between a call and its Invoke.
+	last := len(def.block.Insts) - 2
+	for c.f.Inst(def.block.Insts[last]).Op == ir.Alias {
+		last--
+	}
+	before := c.f.Inst(def.block.Insts[last])
+	return before.Op == ir.Result && before.Args[0] == c.f.Inst(v).Args[0]
 }
 
-// dominators holds the order in which a walk of the dominator tree enters and
-// leaves each node, from 1. A node that cannot be reached has zeros.
-type dominators struct{ entered, left []int }
+// dominators holds the nodes as the blocks of a function of their own.
+type dominators struct {
+	nodes []*ir.Block
+	graph cfg.Graph
+}
 
-func (d *dominators) reaches(node int) bool { return d.entered[node] != 0 }
+func (d *dominators) reaches(node int) bool { return !d.nodes[node].Dropped() }
 
 func (d *dominators) dominates(a, b int) bool {
-	return d.entered[a] <= d.entered[b] && d.left[b] <= d.left[a]
+	return d.reaches(a) && d.graph.Dominates(d.nodes[a].ID, d.nodes[b].ID)
 }
 
-// findDominators is the iteration of Cooper, Harvey and Kennedy.
 func (c *checker) findDominators() *dominators {
-	n := 2 * len(c.f.Blocks)
-	succs, preds := make([][]int, n), make([][]int, n)
-	connect := func(from, to int) { succs[from], preds[to] = append(succs[from], to), append(preds[to], from) }
+	var f ir.Func
+	d := &dominators{nodes: make([]*ir.Block, 2*len(c.f.Blocks))}
+	for i := range d.nodes {
+		d.nodes[i] = f.NewBlock()
+	}
 	for _, b := range c.f.Blocks {
-		connect(body(b), exit(b))
+		d.nodes[body(b)].AddSucc(d.nodes[exit(b)])
 		for i, e := range b.Succs {
-			connect(c.source(b, int32(i)), body(e.Block))
+			d.nodes[c.source(b, int32(i))].AddSucc(d.nodes[body(e.Block)])
 		}
 	}
-	_, left, postorder := walk(succs)
-	const unknown = -1
-	parent := slices.Repeat([]int{unknown}, n)
-	parent[0] = 0
-	passed, round := make([]int, n), 0
-	for changed := true; changed; {
-		changed = false
-		for _, node := range slices.Backward(postorder[:len(postorder)-1]) {
-			common := unknown
-			round++
-			for _, pred := range preds[node] {
-				switch {
-				case parent[pred] == unknown:
-				case common == unknown:
-					common = pred
-				default:
-					common = intersect(parent, left, passed, round, common, pred)
-				}
-			}
-			changed = changed || parent[node] != common
-			parent[node] = common
-		}
-	}
-	children := make([][]int, n)
-	for _, node := range postorder[:len(postorder)-1] {
-		children[parent[node]] = append(children[parent[node]], node)
-	}
-	d := new(dominators)
-	d.entered, d.left, _ = walk(children)
+	d.graph.Sort(&f)
+	d.graph.FindDominators()
 	return d
-}
-
-// intersect returns the nearest common ancestor. What was passed in this round is
-// known to lie below a, which keeps a join of many edges linear.
-func intersect(parent, left, passed []int, round, a, b int) int {
-	for a != b && passed[b] != round {
-		if left[a] < left[b] {
-			passed[a], a = round, parent[a]
-		} else {
-			passed[b], b = round, parent[b]
-		}
-	}
-	return a
-}
-
-// walk searches a graph depth first from node 0.
-func walk(succs [][]int) (entered, left, postorder []int) {
-	entered, left = make([]int, len(succs)), make([]int, len(succs))
-	taken := make([]int, len(succs))
-	count := 1
-	entered[0] = count
-	for stack := []int{0}; len(stack) > 0; {
-		node := stack[len(stack)-1]
-		if taken[node] == len(succs[node]) {
-			stack, postorder = stack[:len(stack)-1], append(postorder, node)
-			left[node] = len(postorder)
-			continue
-		}
-		next := succs[node][taken[node]]
-		if taken[node]++; entered[next] == 0 {
-			count++
-			entered[next], stack = count, append(stack, next)
-		}
-	}
-	return entered, left, postorder
 }

@@ -2,10 +2,8 @@ package validate
 
 import (
 	"context"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
+	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
 
@@ -37,12 +35,8 @@ func Declarations(m *wasm.Module) (*Module, error) {
 	return env.Module, nil
 }
 
-// A batch is a run of defined functions and the first fault among them.
-type batch struct {
-	first, limit int
-	err          error
-	culprit      int // the index of the function with that fault
-}
+// A batch is a run of defined functions.
+type batch struct{ first, limit int }
 
 func split(funcs []wasm.Func) []batch {
 	var batches []batch
@@ -61,34 +55,15 @@ func split(funcs []wasm.Func) []batch {
 func checkBodies(ctx context.Context, env *environment) error {
 	env.Summaries = make([]Summary, len(env.Funcs))
 	batches := split(env.Funcs)
-	var next atomic.Int64
-	work := func(c *checker) {
-		for i := next.Add(1) - 1; i < int64(len(batches)); i = next.Add(1) - 1 {
-			b := &batches[i]
-			if b.err = c.checkFuncs(b.first, b.limit); b.err != nil {
-				b.culprit = c.index
-				next.Store(int64(len(batches)))
-			}
+	checkers := parallel.Workers(len(batches)-1, func() *checker { return newChecker(ctx, env) })
+	err := parallel.Among(ctx, checkers, len(batches), func(c *checker, i int) error {
+		if err := c.checkFuncs(batches[i].first, batches[i].limit); err != nil {
+			return inFunc(err, env.Module.Module, uint32(c.index))
 		}
-	}
-
-	checkers := make([]*checker, max(1, min(runtime.GOMAXPROCS(0), len(batches)-1)))
-	var workers sync.WaitGroup
-	for i := range checkers {
-		c := newChecker(ctx, env)
-		checkers[i] = c
-		if i < len(checkers)-1 {
-			workers.Go(func() { work(c) })
-		} else {
-			work(c)
-		}
-	}
-	workers.Wait()
-
-	for _, b := range batches {
-		if b.err != nil {
-			return inFunc(b.err, env.Module.Module, uint32(b.culprit))
-		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	total := &checkers[0].used
 	for _, c := range checkers[1:] {
