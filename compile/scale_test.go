@@ -74,9 +74,8 @@ func TestTenTimesTheModuleTakesAboutTenTimesTheMemory(t *testing.T) {
 		if s.refusal != "" {
 			continue
 		}
-		runs := s.name != "values x nested loops" // which as wasm is among the products of internal/scale
-		small := stagesOf(t.Context(), s, size/10, runs)
-		for i, large := range stagesOf(t.Context(), s, size, runs) {
+		small := stagesOf(t.Context(), s, size/10, true)
+		for i, large := range stagesOf(t.Context(), s, size, true) {
 			if large.err != nil || large.bytes > growth*small[i].bytes+slack {
 				t.Errorf("%s, %s: %d bytes, then %d; error %v", s.name, large.name, small[i].bytes, large.bytes, large.err)
 			}

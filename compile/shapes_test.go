@@ -109,7 +109,7 @@ var shapes = []shape{
 	{"variables x blocks", "", built(func(b *sketch) { b.each(b.load); b.each(b.diamond); b.each(b.store) })},
 	{"unset variables x blocks", "", built(func(b *sketch) { b.each(b.diamond); b.each(b.store) })},
 	{"variables x handlers", "values merged", built(func(b *sketch) { b.catch(func(i int) { b.load(i); b.call() }); b.each(b.store) })},
-	{"variables x nested loops", "values merged", built(func(b *sketch) {
+	{"variables x nested loops", "branches between the assignments", built(func(b *sketch) {
 		heads := make([]ir.Block, len(b.vars))
 		b.each(func(i int) { heads[i] = b.NewBlock("head"); b.Jump(heads[i]); b.Enter(heads[i]) })
 		b.each(func(i int) { b.store(i); b.load(i) })

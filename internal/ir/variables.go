@@ -231,6 +231,9 @@ func (vs *Variables) join(b *Block, t Type, incoming []Value) Value {
 	if self == None {
 		self = vs.placeholder(t)
 	}
+	// In nested loops most of these prove trivial later, and dominance would not make them.
+	const edgesPerPhi = 32
+	vs.searched += edgesPerPhi
 	vs.fillPhi(self, known.inStamp, incoming)
 	vs.phis = append(vs.phis, event{block: b.ID, value: self})
 	known.in = self

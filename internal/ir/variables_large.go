@@ -27,6 +27,7 @@ type DominatorTree interface {
 // variables live through. It may call analyze, which may drop and renumber blocks.
 func (vs *Variables) ResolveLarge(analyze func() DominatorTree) {
 	if done := vs.search(searchBudget(len(vs.f.Insts))); done < len(vs.vars) {
+		vs.dropTrivialPhis()
 		vs.placePhis() // so that they lose their operands with their edges
 		vs.phis = vs.phis[:0]
 		r := resolver{Variables: vs, filledAs: slices.Clone(vs.f.Blocks)}

@@ -177,7 +177,7 @@ func TestProductsAreCompiledOrRefused(t *testing.T) {
 var fits = map[string]bool{
 	"locals x blocks": true, "unset locals x blocks": true, "operands x blocks": true, "operands x nested loops": true,
 	"operands x handlers": true, "values x calls": true, "references x calls": true, "references x allocations": true,
-	"fields x allocations": true, "signatures x table entries": true,
+	"fields x allocations": true, "signatures x table entries": true, "unchanged locals x nested loops": true,
 }
 
 // Large functions take other ways through the compiler and the interpreter than small ones.

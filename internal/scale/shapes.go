@@ -113,6 +113,7 @@ var Shapes = []Shape{
 	{"unset locals x blocks", true, f + locals + `{` + diamond + ` (global.set $g (local.get $x#))})`},
 	{"operands x blocks", true, f + `{(i32.load offset=# (local.get $p))} {` + diamond + `} {(global.set $g)})`},
 	{"locals x nested loops", true, f + locals + `{loop} {(local.set $x# (i32.add (local.get $x#) (i32.const 1)))} {(br_if 0 (i32.load (local.get $p))) end}` + use + `)`},
+	{"unchanged locals x nested loops", true, f + locals + define + `{loop ` + effect + `} {(br_if 0 (i32.load (local.get $p))) end}` + use + `)`},
 	{"operands x nested loops", true, f + `{(i32.load offset=# (local.get $p))} {loop ` + effect + `} {(br_if 0 (i32.load (local.get $p))) end} {(global.set $g)})`},
 	{"phis x predecessors", true, f + locals + `(block {` + loadOne + ` (br_if 0 (local.get $x#))})` + use + `)`},
 	{"phis x table targets", true, f + locals + define + `{block} (br_table {#} (local.get $p)) {end ` + loadOne + `}` + use + `)`},

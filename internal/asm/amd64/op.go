@@ -31,7 +31,6 @@ const (
 	Or
 	OrTo
 	OrImm
-	Adc
 	Sbb
 	And
 	AndTo
@@ -43,7 +42,6 @@ const (
 	XorTo
 	XorImm
 	Cmp
-	CmpTo
 	CmpImm
 	Test
 	TestImm
@@ -56,8 +54,6 @@ const (
 	Imul
 	ImulImm
 	Cdq
-	RolImm
-	RorImm
 	ShlImm
 	ShrImm
 	SarImm
@@ -142,7 +138,6 @@ const (
 	Vroundps
 	Vroundpd
 	Vandps
-	Vandnps
 	Vorps
 	Vfmadd231ps
 	Vfmadd231pd

@@ -7,7 +7,6 @@ type Op uint16
 const (
 	// Integers.
 	Add Op = iota + 1
-	Adds
 	Sub
 	Subs
 	AddImm

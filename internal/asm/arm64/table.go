@@ -71,7 +71,6 @@ func (op Op) Of(size int) Word {
 
 var encodings = [NumOps]encoding{
 	Add:     {"add", 0x0b000000, wide, "Rd, Rn, Rm, shift"},
-	Adds:    {"adds", 0x2b000000, wide, "Rd, Rn, Rm, shift"},
 	Sub:     {"sub", 0x4b000000, wide, "Rd, Rn, Rm, shift"},
 	Subs:    {"subs", 0x6b000000, wide, "Rd, Rn, Rm, shift"},
 	AddImm:  {"add", 0x11000000, wide, "Rd, Rn, arithmetic"},
