@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/ir"
@@ -70,7 +71,9 @@ type nativeWorker struct {
 }
 
 // nativePasses compile a portable function to machine code.
-var nativePasses = []pass[*nativeWorker]{
+var nativePasses = slices.Concat(nativeMiddleEnd, nativeBackEnd)
+
+var nativeMiddleEnd = []pass[*nativeWorker]{
 	{"pointers", func(w *nativeWorker) { target.ResolvePointers(&w.f, ir.I64) }, nil},
 	{"exceptions", func(w *nativeWorker) { w.LowerExceptions(&w.f, w.isMain()) }, nil},
 	{"resolve", func(w *nativeWorker) { w.Resolve(&w.f) }, (*nativeWorker).verifyIR},
@@ -78,13 +81,14 @@ var nativePasses = []pass[*nativeWorker]{
 	{"offsets", func(w *nativeWorker) { target.FoldOffsets(&w.f, 1<<31) }, nil},
 	{"stack maps", func(w *nativeWorker) { w.extras = target.PlaceExtras(&w.f) }, nil},
 	{"dead code", func(w *nativeWorker) { w.optimizer.RemoveDeadCode(&w.f) }, (*nativeWorker).verifyIR},
+}
+
+var nativeBackEnd = []pass[*nativeWorker]{
 	{"references", func(w *nativeWorker) { target.PayForReferences(&w.f) }, nil},
 	{"select", func(w *nativeWorker) { w.backend.SelectC(&w.m, &w.f) }, nil},
 	{"allocate", func(w *nativeWorker) { w.allocator.Allocate(&w.m) }, func(w *nativeWorker) error { return check.Allocation(&w.m) }},
 	{"emit", func(w *nativeWorker) { w.backend.Emit(&w.piece) }, nil},
 }
-
-const firstOfBackEnd = 7
 
 func (w *nativeWorker) compile(b *batch, symbol uint32, passes []pass[*nativeWorker]) error {
 	if w.backend == nil {

@@ -19,7 +19,7 @@ func List(ctx context.Context, to io.Writer, m *ir.Module, options NativeOptions
 	}
 	out, w, passes := bufio.NewWriter(to), &nativeWorker{nativeUnit: u}, nativePasses
 	if !assembly {
-		passes = passes[:firstOfBackEnd]
+		passes = nativeMiddleEnd
 	}
 	name := func(symbol object.Symbol) string { return text.SymbolName(u.Module.Symbols[symbol].Name) }
 	batch := newBatch(ctx, u.Module, u.defined, u.Check)
