@@ -17,9 +17,11 @@ type Machine struct {
 	*codegen.Target
 	C *mach.Convention
 
-	id       elf.Machine
-	padding  byte   // between functions
-	absolute uint32 // the type of relocation for an address in data
+	id      elf.Machine
+	padding byte // between functions
+	// The types of relocation for an address in data: whole, and as a distance of 32 bits.
+	absolute, relative uint32
+	entryDepth         uint32 // see object.Depth
 	// relocate returns what a linker must do to the instructions that end at an
 	// offset, and may change them for that.
 	relocate func(code []byte, end uint64, use use) []relocation
@@ -52,7 +54,8 @@ func useOf(r object.Reloc, local, threadLocal bool) use {
 // AMD64 is x86-64 under the System V ABI.
 var AMD64 = &Machine{
 	Target: amd64.Target, C: &amd64.SystemV,
-	id: elf.EM_X86_64, padding: 0xcc, absolute: uint32(elf.R_X86_64_64), relocate: relocateAMD64,
+	id: elf.EM_X86_64, padding: 0xcc, relocate: relocateAMD64,
+	absolute: uint32(elf.R_X86_64_64), relative: uint32(elf.R_X86_64_PC32),
 }
 
 func relocateAMD64(code []byte, end uint64, use use) []relocation {
@@ -70,7 +73,8 @@ func relocateAMD64(code []byte, end uint64, use use) []relocation {
 // ARM64 is ARMv8-A under AAPCS64.
 var ARM64 = &Machine{
 	Target: arm64.Target, C: &arm64.AAPCS64,
-	id: elf.EM_AARCH64, absolute: uint32(elf.R_AARCH64_ABS64), relocate: relocateARM64,
+	id: elf.EM_AARCH64, entryDepth: object.InLinkRegister, relocate: relocateARM64,
+	absolute: uint32(elf.R_AARCH64_ABS64), relative: uint32(elf.R_AARCH64_PREL32),
 }
 
 // Machines holds all, by their Arch.

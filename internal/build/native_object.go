@@ -33,6 +33,7 @@ func (u *nativeUnit) write(pieces []object.Piece, maps []stackmap.Function) ([]b
 		w.symbols = append(w.symbols, symbol)
 	}
 	text := w.addCode(pieces)
+	w.addUnwindTables(pieces, text)
 	if err := w.addData(); err != nil {
 		return nil, nil, err
 	}

@@ -18,7 +18,11 @@ type Convention struct {
 	// Scratch holds a register of each class that is not allocated, for breaking
 	// cycles of moves. If a class has Nowhere, the target can swap its registers.
 	Scratch [NumClasses]Loc
+	DWARF   DWARFRegisters // only for C
 }
+
+// DWARFRegisters holds the numbers by which stack maps and unwind tables name registers.
+type DWARFRegisters struct{ SP, FP, ReturnAddress uint16 }
 
 // A Passing says where the arguments and results of one signature are.
 type Passing struct {

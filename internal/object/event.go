@@ -2,6 +2,7 @@ package object
 
 import (
 	"encoding/binary"
+	"iter"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
@@ -9,7 +10,7 @@ import (
 )
 
 // Events say what holds from some instruction of a function on. They are read
-// only to build a stack trace, so they are stored small rather than for search:
+// only to unwind a stack, so they are stored small rather than for search:
 // each is a varint of the distance from the event before and the kind, then a
 // varint of what changed. The position of a trap is followed by its code.
 
@@ -57,19 +58,38 @@ func AppendEvents(out []byte, events []Event) []byte {
 	return append(out, byte(endOfEvents))
 }
 
+// ReadEvents yields those of the function whose encoded events come first.
+func ReadEvents(events []byte) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		var pc, pos uint32
+		for {
+			head, n := binary.Uvarint(events)
+			pc, events = pc+uint32(head>>kindBits), events[n:]
+			e := Event{PC: pc, Kind: EventKind(head & (1<<kindBits - 1))}
+			switch e.Kind {
+			case endOfEvents:
+				return
+			case Depth:
+				depth, n := binary.Uvarint(events)
+				e.Value, events = uint32(depth), events[n:]
+			default:
+				delta, n := binary.Varint(events)
+				pos += uint32(delta)
+				if e.Value, events = pos, events[n:]; e.Kind == TrapPoint {
+					e.Trap, events = trap.Code(events[0]), events[1:]
+				}
+			}
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
 // WithUnknownDepth returns a copy of a function's encoded events that ends in an
 // UnknownDepth at a PC beyond them.
 func WithUnknownDepth(events []byte, pc uint32) []byte {
-	kept := slices.Clone(events[:len(events)-1])
-	for rest := kept; len(rest) > 0; {
-		head, n := binary.Uvarint(rest)
-		_, m := binary.Uvarint(rest[n:])
-		if EventKind(head&(1<<kindBits-1)) == TrapPoint {
-			m++
-		}
-		pc, rest = pc-uint32(head>>kindBits), rest[n+m:]
-	}
-	return AppendEvents(kept, []Event{{PC: pc, Kind: Depth, Value: UnknownDepth}})
+	return AppendEvents(nil, append(slices.Collect(ReadEvents(events)), Event{PC: pc, Kind: Depth, Value: UnknownDepth}))
 }
 
 // A State is what the events up to some instruction amount to.
@@ -84,23 +104,16 @@ type State struct {
 // StateAt returns the state at the instruction of function that includes pc.
 func (m *Module) StateAt(function int, pc uint32) State {
 	var s State
-	events, at := m.Events[m.Funcs[function].Events:], m.Funcs[function].Start
-	for {
-		head, n := binary.Uvarint(events)
-		kind := EventKind(head & (1<<kindBits - 1))
-		if at += uint32(head >> kindBits); kind == endOfEvents || at > pc {
+	f := &m.Funcs[function]
+	for e := range ReadEvents(m.Events[f.Events:]) {
+		switch at := f.Start + e.PC; {
+		case at > pc:
 			return s
-		}
-		if events = events[n:]; kind == Depth {
-			depth, n := binary.Uvarint(events)
-			s.Depth, events = uint32(depth), events[n:]
-			continue
-		}
-		delta, n := binary.Varint(events)
-		s.Pos, s.Trap, s.Exact, events = s.Pos+ir.Pos(delta), trap.None, at == pc, events[n:]
-		if kind == TrapPoint {
-			s.Trap, events = trap.Code(events[0]), events[1:]
-			s.Exact = s.Exact && s.Trap != trap.None
+		case e.Kind == Depth:
+			s.Depth = e.Value
+		default:
+			s.Pos, s.Trap, s.Exact = ir.Pos(e.Value), e.Trap, at == pc && (e.Kind == Position || e.Trap != trap.None)
 		}
 	}
+	return s
 }

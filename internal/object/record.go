@@ -20,3 +20,12 @@ type Place struct {
 	Register uint16 // by its DWARF number
 	Offset   int32
 }
+
+// A Prologue is what a function of a native object does on entry.
+type Prologue struct {
+	End uint32
+	// Saved has the DWARF number of what each word holds, from the return address down.
+	Saved []uint16
+	// Dynamic is as in a Record: once the frame is whole, only the frame pointer finds it.
+	Dynamic bool
+}

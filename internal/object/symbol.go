@@ -75,5 +75,7 @@ type Piece struct {
 	RefSlots []uint32
 	Inlined  ir.Inlinings
 	Events   []byte
-	Records  []Record // only under the C convention
+	// Only under the C convention.
+	Records  []Record
+	Prologue Prologue
 }

@@ -49,6 +49,7 @@ var SystemV = mach.Convention{
 	Results:     [...][]mach.Reg{mach.Integer: {x86.RAX, x86.RDX}, mach.Vector: {x86.X0, x86.X1}},
 	CallerPops:  true,
 	Scratch:     Convention.Scratch,
+	DWARF:       mach.DWARFRegisters{SP: 7, FP: 6, ReturnAddress: 16},
 }
 
 // Under SystemV a variadic callee reads the number of vector arguments from AL, so

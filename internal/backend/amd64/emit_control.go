@@ -89,9 +89,6 @@ func (e *emitter) JumpIfCrossing(target mach.Label) {
 	e.JumpIf(x86.NotEqual, target)
 }
 
-// FrameRegisters implements codegen.Caller.
-func (*emitter) FrameRegisters() (sp, fp uint16) { return 7, 6 }
-
 func (e *emitter) tailCall(inst *mach.Inst) {
 	if area := uint32(inst.Disp); e.InC || area == 0 && e.Own.Area == 0 {
 		e.epilogue()

@@ -74,6 +74,18 @@ func (e *emitter) Prologue() {
 	}
 }
 
+// SavedInC implements codegen.Encoder.
+func (e *emitter) SavedInC() []uint16 {
+	saved := []uint16{SystemV.DWARF.ReturnAddress}
+	if e.FramePointer {
+		saved = append(saved, SystemV.DWARF.FP)
+	}
+	for r := range e.Saved.All {
+		saved = append(saved, uint16(r)) // for those that C keeps, DWARF has the encoding's numbers
+	}
+	return saved
+}
+
 func (e *emitter) epilogue() {
 	if e.Depth == 0 {
 		return

@@ -61,4 +61,5 @@ var AAPCS64 = mach.Convention{
 	CallerPops:  true,
 	AlignsStack: true,
 	Scratch:     Convention.Scratch,
+	DWARF:       mach.DWARFRegisters{SP: uint16(a64.SP), FP: uint16(a64.FP), ReturnAddress: uint16(a64.LR)},
 }

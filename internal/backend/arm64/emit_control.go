@@ -76,9 +76,6 @@ func (e *emitter) JumpIfCrossing(target mach.Label) {
 	e.JumpIf(a64.If(a64.NE), target)
 }
 
-// FrameRegisters implements codegen.Caller.
-func (*emitter) FrameRegisters() (sp, fp uint16) { return uint16(a64.SP), uint16(a64.FP) }
-
 func (e *emitter) tailCall(inst *mach.Inst) {
 	if area := uint32(inst.Disp); area != 0 {
 		e.replaceFrame(area)

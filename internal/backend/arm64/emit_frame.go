@@ -88,6 +88,16 @@ func (e *emitter) Prologue() {
 	}
 }
 
+// SavedInC implements codegen.Encoder.
+func (e *emitter) SavedInC() (saved []uint16) {
+	for _, r := range slices.Backward(e.saved) {
+		if r != a64.ZR {
+			saved = append(saved, uint16(r))
+		}
+	}
+	return saved
+}
+
 func (e *emitter) epilogue() {
 	if e.Depth == object.InLinkRegister {
 		return

@@ -46,6 +46,8 @@ const vicinity = 16
 type Encoder interface {
 	Caller
 	Prologue()
+	// SavedInC returns the Saved of an object.Prologue.
+	SavedInC() []uint16
 	AlignLoop()
 	Jump(target mach.Label)
 	EmitMoves(moves []mach.Move, keepFlags bool)
@@ -78,6 +80,7 @@ func (e *Emitter) Run(p *object.Piece, bare, framed uint32, pad func(code []byte
 	if e.Framed[0] {
 		e.encoder.Prologue()
 	}
+	prologueEnd := e.buffer.Here()
 	for i, block := range e.Placed {
 		if e.Block, e.Next = block, nil; i+1 < len(e.Placed) {
 			e.Next = e.Placed[i+1]
@@ -91,7 +94,9 @@ func (e *Emitter) Run(p *object.Piece, bare, framed uint32, pad func(code []byte
 	e.emitData()
 	p.Code = e.buffer.Finish(p.Code, pad)
 	p.FrameSize, p.Popped = framed, e.Own.Popped
-	e.Write(p, e.buffer)
+	if e.Write(p, e.buffer); e.InC {
+		p.Prologue = object.Prologue{End: e.buffer.Offset(prologueEnd), Saved: e.encoder.SavedInC(), Dynamic: e.Dynamic}
+	}
 }
 
 // needsFrame reports whether inst does, for other reasons than its operands.

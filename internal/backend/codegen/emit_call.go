@@ -15,8 +15,6 @@ type Caller interface {
 	ReloadPinned()
 	// Grow moves the stack pointer down, or up if bytes is negative.
 	Grow(bytes int32)
-	// FrameRegisters returns DWARF's numbers for the stack pointer and the frame pointer.
-	FrameRegisters() (sp, fp uint16)
 }
 
 // emitCall leaves a call into another instance to a stub.

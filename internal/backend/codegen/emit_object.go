@@ -8,7 +8,7 @@ import (
 
 // markReturnInC records where the call i of a native object returns to, if it has a stack map.
 func (e *Emitter) markReturnInC(i uint32, inst *mach.Inst) {
-	sp, fp := e.encoder.FrameRegisters()
+	sp, fp := e.Convention.DWARF.SP, e.Convention.DWARF.FP
 	place := func(loc mach.Loc) object.Place {
 		offset, fromFramePointer := e.StackOffset(loc)
 		if e.RecordsFromFramePointer && !fromFramePointer {
