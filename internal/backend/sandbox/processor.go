@@ -20,6 +20,8 @@ type processor struct {
 	onlyComputes func(*mach.Inst) bool
 	// clearsAbove reports whether an instruction's result has only zeros above 32 bits.
 	clearsAbove func(*mach.Inst) bool
+	// addsLowHalf reports whether an instruction adds just the low 32 bits of its second operand.
+	addsLowHalf func(*mach.Inst) bool
 	// trapsThenMasks reports whether code ends by comparing 64 bits, trapping unless the
 	// index is below the limit, and making the index zero without a branch if it is not.
 	trapsThenMasks func(code []mach.Inst) bool
@@ -32,6 +34,7 @@ var processors = map[string]processor{
 		onlyComputes: func(inst *mach.Inst) bool { return x86.Op(inst.Op) == x86.Lea },
 		// Writing a byte or a word keeps the rest of a register.
 		clearsAbove: func(inst *mach.Inst) bool { return inst.Size == 4 },
+		addsLowHalf: func(*mach.Inst) bool { return false },
 		trapsThenMasks: func(code []mach.Inst) bool {
 			if len(code) < 4 {
 				return false
@@ -51,6 +54,9 @@ var processors = map[string]processor{
 				return (highest-rotation)&63 < 32 // where the field's top bit lands
 			}
 			return inst.Size <= 4 && a64.Op(inst.Op) != a64.LdrsX
+		},
+		addsLowHalf: func(inst *mach.Inst) bool {
+			return a64.Op(inst.Op) == a64.AddExt && a64.Word(inst.Imm) == a64.UXTW.By(0)
 		},
 		trapsThenMasks: func(code []mach.Inst) bool {
 			if len(code) < 3 {

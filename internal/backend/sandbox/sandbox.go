@@ -91,6 +91,8 @@ type access struct {
 	scale   uint8
 	lowHalf bool // only that of the index counts
 	offset  uint64
+	// extended says that the instruction which added the index has cleared its upper bits.
+	extended bool
 }
 
 func (c *checker) checkInst(inst *mach.Inst) error {
@@ -127,6 +129,9 @@ func (c *checker) checkInst(inst *mach.Inst) error {
 		memory, rest := c.splitHostAddress(base.Value)
 		if a.memory = memory; memory != noMemory && !c.addTo(&a, rest) {
 			return errors.New("an address has two indices")
+		}
+		if at, defined := c.definitions[base.Value]; defined && rest != ir.None {
+			a.extended = c.addsLowHalf(&c.Insts[at])
 		}
 	}
 	switch linear, faults := a.memory != noMemory, inst.Flags&mach.Faults != 0; {
@@ -187,8 +192,10 @@ func (c *checker) checkBelow(a access, limit uint64, name string) error {
 	if a.index != ir.None {
 		if most = c.IR.UpperBound(a.index); a.lowHalf {
 			most = min(most, math.MaxUint32)
-		} else if err := c.checkZerosAbove(a.index); err != nil {
-			return err
+		} else if !a.extended {
+			if err := c.checkZerosAbove(a.index); err != nil {
+				return err
+			}
 		}
 	}
 	if most > math.MaxUint32>>a.scale {
