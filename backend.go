@@ -17,14 +17,14 @@ import (
 
 func (e *Engine) processor() *codegen.Target { return native.TargetFor(e.config.Checked) }
 
-func (e *Engine) newMachine(s *store.Store) store.Machine {
+func (e *Engine) machineMaker() func(*store.Store) store.Machine {
 	if e.config.Checked {
-		return native.NewCheckedMachine(s)
+		return native.NewCheckedMachine
 	}
 	if e.config.Backend == Native {
-		return native.NewMachine(s)
+		return native.NewMachine
 	}
-	return interp.NewMachine(s)
+	return interp.NewMachine
 }
 
 func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Code, error) {

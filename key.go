@@ -1,9 +1,6 @@
 package tamarack
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "sync/atomic"
 
 // A Key attaches host state to stores and instances, so that one set of host
 // functions can serve many guests. It is known by its address:
@@ -23,30 +20,38 @@ func (s *Store) attached() *attachments { return &s.data }
 func (in *Instance) attached() *attachments { return &in.data }
 
 // attachments is a short list that is replaced rather than changed.
-type attachments struct{ list atomic.Pointer[[]attachment] }
+type attachments struct{ first atomic.Pointer[attachment] }
 
-type attachment struct{ key, value any }
+type attachment struct {
+	key, value any
+	next       *attachment
+}
 
 func (a *attachments) find(key any) any {
-	if list := a.list.Load(); list != nil {
-		for _, entry := range *list {
-			if entry.key == key {
-				return entry.value
-			}
+	for entry := a.first.Load(); entry != nil; entry = entry.next {
+		if entry.key == key {
+			return entry.value
 		}
 	}
 	return nil
 }
 
+func (a *attachment) without(key any) *attachment {
+	switch {
+	case a == nil:
+		return nil
+	case a.key == key:
+		return a.next
+	}
+	return &attachment{a.key, a.value, a.next.without(key)}
+}
+
 // Set attaches a value, in place of any that the scope has under this key.
 func (k *Key[T]) Set(scope Scope, value T) {
+	entry := &attachment{key: k, value: &value}
 	for a := scope.attached(); ; {
-		old := a.list.Load()
-		list := []attachment{{k, &value}}
-		if old != nil {
-			list = append(list, slices.DeleteFunc(slices.Clone(*old), func(e attachment) bool { return e.key == k })...)
-		}
-		if a.list.CompareAndSwap(old, &list) {
+		old := a.first.Load()
+		if entry.next = old.without(k); a.first.CompareAndSwap(old, entry) {
 			return
 		}
 	}

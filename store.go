@@ -35,7 +35,7 @@ func (e *Engine) NewStoreWith(limits Limits) (*Store, error) {
 func (e *Engine) newStore(limits Limits) *Store {
 	s := &Store{engine: e}
 	s.inner = store.New(store.Config{
-		NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances, Checked: e.config.Checked,
+		NewMachine: e.machineMaker(), Limits: store.Limits(limits), Instances: e.instances, Checked: e.config.Checked,
 		Stress: e.config.GCStress, WrapPanic: wrapPanic, Sampler: &e.sampler,
 	})
 	s.inner.Owner, *s.inner.Fuel = s, fuelCount(e.config.Fuel)

@@ -60,7 +60,8 @@ func Corpus(b *testing.B, name string) []byte {
 // Plugin returns the Go guest of the example server.
 func Plugin(b *testing.B) []byte { return Must(service.ReadGuest(b.Context(), "")) }
 
-func small() []byte {
+// Small returns a module of one page that imports nothing.
+func Small() []byte {
 	return assemble(`(memory (export "memory") 1) (data (i32.const 16) "hello")
 		(func (export "_start") (i32.store (i32.const 32) (i32.load (i32.const 16))))`)
 }
@@ -75,10 +76,10 @@ var guests = []struct {
 	name string
 	make func(*testing.B) Guest
 }{
-	{"small", func(*testing.B) Guest { return Guest{Wasm: small()} }},
+	{"small", func(*testing.B) Guest { return Guest{Wasm: Small()} }},
 	{"sqlite", func(b *testing.B) Guest { return Guest{Wasm: Corpus(b, "sqlite")} }},
 	{"gojson", func(b *testing.B) Guest { return Guest{Wasm: Corpus(b, "gojson")} }},
-	{"call-small", func(*testing.B) Guest { return Guest{Wasm: small(), Call: "_start"} }},
+	{"call-small", func(*testing.B) Guest { return Guest{Wasm: Small(), Call: "_start"} }},
 	{"call-sqlite", func(b *testing.B) Guest { return Guest{Corpus(b, "sqlite"), "_start", query(b)} }},
 	{"call-plugin", func(b *testing.B) Guest { return Guest{Wasm: Plugin(b), Call: "_initialize"} }},
 }

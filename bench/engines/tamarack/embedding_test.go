@@ -60,6 +60,11 @@ func BenchmarkInstantiate(b *testing.B) {
 	})
 }
 
+func BenchmarkInstantiateWithoutWASI(b *testing.B) {
+	ctx, module := b.Context(), compile(b.Context(), embedding.Small())
+	embedding.Repeat(b, func() error { return embedding.Must(module.Instantiate(ctx)).Close() })
+}
+
 func BenchmarkTrap(b *testing.B) {
 	fault := export(b, "fault")
 	for b.Loop() {

@@ -113,5 +113,5 @@ func (out *output) release() {
 
 // sameWriter is a == b, without a panic on values that cannot be compared.
 func sameWriter(a, b io.Writer) bool {
-	return reflect.ValueOf(a).Comparable() && a == b
+	return (a == nil || reflect.ValueOf(a).Comparable()) && a == b
 }
