@@ -4,7 +4,7 @@ import "testing"
 
 // BanishEagerly makes the allocator treat every function as too large, until the test ends.
 func BanishEagerly(t *testing.T, blocks int) {
-	usual := liveInBudget
-	liveInBudget = func(int) (total, each int) { return 0, blocks }
-	t.Cleanup(func() { liveInBudget = usual })
+	usual, remembered := liveInBudget, maxRemembered
+	liveInBudget, maxRemembered = func(int) (total, each int) { return 0, blocks }, blocks
+	t.Cleanup(func() { liveInBudget, maxRemembered = usual, remembered })
 }

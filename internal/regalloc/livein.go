@@ -18,12 +18,22 @@ import (
 // Tests lower it.
 var liveInBudget = func(insts int) (total, each int) { return 1<<20 + 100*insts, 256 }
 
+// maxRemembered bounds what counting keeps, so that filling need not find it again. Tests lower it.
+var maxRemembered = 1 << 17
+
 // isTracked reports whether live-in sets list the value.
 func (v *value) isTracked() bool { return !v.isConst && !v.banished }
 
-// findLiveIns gives each block the values that are live on entry to it. It walks
-// twice, to count and then to fill, so that the sets take no more room than they need.
-// It reports false if references take too much.
+// A liveAt is a value that is live on entry to a block, with its score if the block uses it.
+type liveAt struct {
+	value ir.Value
+	block int32
+	score float32
+}
+
+// findLiveIns gives each block the values that are live on entry to it. It counts before
+// it fills, so that the sets take no more room than they need; in a large function that
+// means walking twice. It reports false if references take too much.
 func (a *Allocator) findLiveIns() bool {
 	total, each := liveInBudget(len(a.Insts))
 	if !a.countLiveIns(total, math.MaxInt) && !a.countLiveIns(math.MaxInt, each) {
@@ -35,26 +45,33 @@ func (a *Allocator) findLiveIns() bool {
 		r.Start, r.End, next = next, next, next+r.End
 	}
 	a.liveIn = container.Sized(a.liveIn, int(next))
+	a.fillLiveIns()
 	clear(a.marks)
 	for i := range a.values {
 		val := &a.values[i]
-		if val.uses != 0 && !val.banished {
+		if i >= a.forgotten && val.uses != 0 && !val.banished {
 			a.walkBack(ir.Value(i), math.MaxInt)
-			for _, e := range a.found {
-				r := &a.blocks[e.block].liveIn
-				a.liveIn[r.End] = liveValue{value: ir.Value(i), score: e.score, used: e.score != 0}
-				r.End++
-			}
+			a.fillLiveIns()
 		}
 		val.stamp, val.uses = 0, 0
 	}
 	return true
 }
 
+// fillLiveIns moves what has been found to the blocks' sets.
+func (a *Allocator) fillLiveIns() {
+	for _, e := range a.found {
+		r := &a.blocks[e.block].liveIn
+		a.liveIn[r.End] = liveValue{value: e.value, score: e.score, used: e.score != 0}
+		r.End++
+	}
+	a.found = a.found[:0]
+}
+
 // countLiveIns puts the size of each block's set in the end of its range, and reports
 // whether values cross at most total edges. It banishes those in more than each blocks.
 func (a *Allocator) countLiveIns(total, each int) bool {
-	a.marks = container.Zeroed(a.marks, len(a.blocks))
+	a.marks, a.found, a.forgotten = container.Zeroed(a.marks, len(a.blocks)), a.found[:0], len(a.values)
 	for i := range a.blocks {
 		a.blocks[i].liveIn.End = 0
 	}
@@ -66,13 +83,17 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 		if val.isRef {
 			limit = math.MaxInt
 		}
+		earlier, edges := len(a.found), 0
 		if val.banished = !a.walkBack(ir.Value(i), limit); val.banished {
+			a.found = a.found[:earlier]
 			continue
 		}
-		edges := 0
-		for _, e := range a.found {
+		for _, e := range a.found[earlier:] {
 			a.blocks[e.block].liveIn.End++
 			edges += len(a.IR.Blocks[e.block].Preds)
+		}
+		if len(a.found) > maxRemembered || a.forgotten < i {
+			a.found, a.forgotten = a.found[:earlier], min(a.forgotten, i)
 		}
 		if limit > each {
 			a.refRoom -= edges
@@ -84,17 +105,17 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 	return true
 }
 
-// walkBack lists in a.found the blocks between the uses of v and its definition, and reports
+// walkBack adds to a.found the blocks between the uses of v and its definition, and reports
 // whether there are at most limit.
 func (a *Allocator) walkBack(v ir.Value, limit int) bool {
-	val := &a.values[v]
-	a.found, a.marks[val.defBlock] = a.found[:0], v
+	val, first := &a.values[v], len(a.found)
+	a.marks[val.defBlock] = v
 	for use := val.uses; use != 0; use = a.exposed[use].next {
 		a.markLiveIn(v, a.exposed[use].block, a.exposed[use].score)
 	}
-	for next := 0; next < len(a.found); next++ {
+	for next := first; next < len(a.found); next++ {
 		preds := a.IR.Blocks[a.found[next].block].Preds
-		if len(a.found) > limit || len(preds) > limit {
+		if len(a.found)-first > limit || len(preds) > limit {
 			return false
 		}
 		for _, e := range preds {
@@ -108,5 +129,5 @@ func (a *Allocator) walkBack(v ir.Value, limit int) bool {
 
 func (a *Allocator) markLiveIn(v ir.Value, block int32, score float32) {
 	a.marks[block] = v
-	a.found = append(a.found, exposure{block: block, score: score})
+	a.found = append(a.found, liveAt{v, block, score})
 }

@@ -27,10 +27,12 @@ const (
 
 type liveness struct {
 	exposed []exposure
-	found   []exposure // for one value
-	liveIn  []liveValue
-	liveOut []ir.Value
-	marks   []ir.Value // by block
+	// found holds where the values before forgotten are live, and then where one more is.
+	found     []liveAt
+	forgotten int
+	liveIn    []liveValue
+	liveOut   []ir.Value
+	marks     []ir.Value // by block
 
 	after     []float32 // by operand: the value's urgency after the instruction
 	callsUpTo []float64 // by position: the frequencies of the calls before it

@@ -119,13 +119,11 @@ func (a *Allocator) Allocate(f *mach.Func) {
 func (a *Allocator) reset() {
 	f := a.Func
 	a.refRoom, _ = liveInBudget(len(f.Insts))
-	a.values = container.Sized(a.values, len(f.IR.Insts))
+	a.values = container.Zeroed(a.values, len(f.IR.Insts))
 	for v := range a.values {
-		inst := &f.IR.Insts[v]
-		a.values[v] = value{
-			reg: noReg, entryReg: noReg, wanted: noReg, web: web{home: noReg},
-			class: mach.ClassOf(inst.Type), isConst: inst.Op == ir.Const, isRef: inst.Type.IsTraced(),
-		}
+		inst, val := &f.IR.Insts[v], &a.values[v]
+		val.reg, val.entryReg, val.wanted, val.home = noReg, noReg, noReg, noReg
+		val.class, val.isConst, val.isRef = mach.ClassOf(inst.Type), inst.Op == ir.Const, inst.Type.IsTraced()
 		if inst.Type == ir.HostRef { // its stack maps go to others, who expect exact ones
 			a.refRoom = math.MaxInt
 		}
