@@ -53,10 +53,11 @@ func (h *helperBuilder) when(cond ir.Value, then func()) {
 const stride = 64
 
 // bulk does a small size as a piece from the start and one up to the end, which
-// may overlap. It reads both before it writes either.
+// may overlap. It reads both before it writes either. The two halves of a pattern
+// are equal unless the size is a multiple of 16.
 func (h *helperBuilder) bulk() {
 	atMost := func(size uint64) ir.Value { return h.BinaryConst(ir.LeU, h.size, size) }
-	h.when(atMost(16), func() {
+	h.when(atMost(15), func() {
 		for _, shape := range [...]ir.Type{ir.I64, ir.I32, ir.I16, ir.I8} {
 			h.when(h.BinaryConst(ir.GeU, h.size, uint64(shape.Size())), func() { h.ends(shape, uint64(shape.Size()), nil) })
 		}

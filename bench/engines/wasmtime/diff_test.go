@@ -73,7 +73,9 @@ func call(store *wasmtime.Store, f *wasmtime.Func, e *difftest.Event) {
 	}
 	e.Values, e.Err = nil, err
 	if trap, ok := errors.AsType[*wasmtime.Trap](err); ok && trap.Code() != nil {
-		e.Err = trapCode(*trap.Code())
+		if e.Err = trapCode(*trap.Code()); *trap.Code() == wasmtime.HeapMisaligned {
+			e.Err = badAccess
+		}
 	}
 	if values, several := result.([]wasmtime.Val); several {
 		for _, v := range values {
@@ -90,11 +92,14 @@ type trapCode wasmtime.TrapCode
 func (c trapCode) Error() string { return fmt.Sprint("trap ", uint8(c)) }
 
 var trapCodes = map[tamarack.TrapCode]trapCode{
-	tamarack.TrapMemoryOutOfBounds: 1, tamarack.TrapUnalignedAtomic: 2, tamarack.TrapTableOutOfBounds: 3, tamarack.TrapUndefinedElement: 3,
+	tamarack.TrapMemoryOutOfBounds: badAccess, tamarack.TrapUnalignedAtomic: badAccess, tamarack.TrapTableOutOfBounds: 3, tamarack.TrapUndefinedElement: 3,
 	tamarack.TrapUninitializedElement: 4, tamarack.TrapIndirectCallType: 5, tamarack.TrapIntegerOverflow: 6, tamarack.TrapDivideByZero: 7,
 	tamarack.TrapInvalidConversion: 8, tamarack.TrapUnreachable: 9, tamarack.TrapUnsharedWait: 12, tamarack.TrapArrayOutOfBounds: 14,
 	tamarack.TrapCastFailure: 16,
 }
+
+// badAccess stands for two codes, as an atomic access that is both unaligned and out of bounds may get either.
+const badAccess = trapCode(wasmtime.MemoryOutOfBounds)
 
 // nullReference stands for all of our other codes that a generated module can reach.
 const nullReference trapCode = 13

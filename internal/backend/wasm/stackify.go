@@ -91,7 +91,7 @@ func (b *Backend) supply(block int32) bool {
 	var op *operation
 	if computed && info.operation != noOperation {
 		op = &b.operations[info.operation]
-		if computed = op.result == v; computed && !b.mayMove(info.operation) {
+		if computed = op.result == v && !b.setsPending(op); computed && !b.mayMove(info.operation) {
 			if top.floor < info.operation {
 				return false
 			}
@@ -119,6 +119,13 @@ func (b *Backend) supply(block int32) bool {
 		b.write(get(v))
 	}
 	return true
+}
+
+// setsPending reports whether op also sets a value that is read before this point.
+func (b *Backend) setsPending(op *operation) bool {
+	return slices.ContainsFunc(part(b.snippets, op.code), func(in instr) bool {
+		return in.op == wasm.OpLocalSet && b.values[in.x].pending > 0
+	})
 }
 
 func (b *Backend) mayMove(index int32) bool {
