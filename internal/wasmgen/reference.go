@@ -51,19 +51,29 @@ func (g *generator) declareAggregates() {
 	}
 }
 
-// defineAnyDigest defines a function that folds the numbers in an object into $sum.
+// defineAnyDigest defines a function that folds what an object holds into $sum, and
+// the globals that hold an array between a write and its digest.
 func (g *generator) defineAnyDigest() {
 	code := []*node{stmt("(if (ref.test (ref i31) (local.get 0)) (then (return (i64.extend_i32_s (i31.get_s (ref.cast (ref i31) (local.get 0)))))))")}
 	for _, a := range g.aggregates {
 		object, reads := piece("", "(ref.cast (ref %s) (local.get 0))", a.name), lines()
+		if a.isArray {
+			g.field("(global %s_written (mut (ref null %s)) (ref.null none))", a.name, a.name)
+		}
 		for i, field := range a.fields {
-			if !field.isRef() {
-				reads.kids = append(reads.kids, g.observe(g.read(a, i, object.clone(), intConst(i32, g.IntN(minLength)))))
+			read := g.read(a, i, object.clone(), piece("", "(local.get $i)"))
+			if field.isRef() { // not followed, as objects form cycles
+				read = piece(i32, "(i32.sub (ref.is_null %s) (ref.test (ref struct) %s))", read, read.clone())
 			}
+			if read = g.observe(read); a.isArray {
+				const next = "(local.tee $i (i32.add (local.get $i) (i32.const 1)))"
+				read = stmt("(loop %s (br_if 0 (i32.lt_u "+next+" (array.len (ref.cast (ref array) (local.get 0))))))", read)
+			}
+			reads.kids = append(reads.kids, read)
 		}
 		code = append(code, stmt("(if (ref.test (ref %s) (local.get 0)) (then%s))", a.name, reads))
 	}
-	g.field("(func $digest_any (param anyref) (result i64) (local $v128 v128)%s (i64.extend_i32_u (ref.is_null (local.get 0))))", lines(code...))
+	g.field("(func $digest_any (param anyref) (result i64) (local $v128 v128) (local $i i32)%s (i64.extend_i32_u (ref.is_null (local.get 0))))", lines(code...))
 }
 
 // read returns field i of a struct, or element index of an array.
@@ -202,6 +212,11 @@ func (g *generator) aggregateWrite(depth int) *node {
 	a := pick(g, g.aggregates)
 	object, i := g.object(a, depth), g.IntN(len(a.fields))
 	value, half := g.expr(a.fields[i].unpacked(), depth-1), func() *node { return g.below(i32, minLength/2, depth) }
+	inBulk := func(format string, args ...any) *node {
+		array := piece("", "(global.set %s_written %s) (global.get %s_written)", a.name, object, a.name)
+		write := stmt(format, append([]any{array}, args...)...)
+		return stmt("%s %s", write, g.observe(piece(anyRef, "(global.get %s_written)", a.name)))
+	}
 	switch n := g.IntN(8); {
 	case !a.isArray && i == 0:
 		return g.observe(piece(anyRef, "%s", object))
@@ -214,13 +229,13 @@ func (g *generator) aggregateWrite(depth int) *node {
 		}
 		return stmt("%s %s", fresh(), fresh())
 	case n == 0:
-		return stmt("(array.fill %s %s %s %s %s)", a.name, object, half(), value, half())
+		return inBulk("(array.fill "+a.name+" %s %s %s %s)", half(), value, half())
 	case n == 1:
-		return stmt("(array.copy %s %s %s %s %s %s %s)", a.name, a.name, object, half(), g.object(a, depth), half(), half())
+		return inBulk("(array.copy "+a.name+" "+a.name+" %s %s %s %s %s)", half(), g.object(a, depth), half(), half())
 	case n == 2 && a.fields[0] == anyRef:
-		return stmt("(array.init_elem %s $objects %s %s %s %s)", a.name, object, half(), half(), half())
+		return inBulk("(array.init_elem "+a.name+" $objects %s %s %s %s)", half(), half(), half())
 	case n == 2 && !a.fields[0].isRef():
-		return stmt("(array.init_data %s $passive %s %s %s %s)", a.name, object, half(), half(), half())
+		return inBulk("(array.init_data "+a.name+" $passive %s %s %s %s)", half(), half(), half())
 	}
 	return stmt("(array.set %s %s %s %s)", a.name, object, g.below(i32, minLength, depth), value)
 }
