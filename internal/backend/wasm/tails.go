@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 )
@@ -23,6 +24,8 @@ const (
 	// What a new join costs, in bytes: a block, and perhaps a jump that fell through.
 	joinCost = 4
 	jumpCost = 2
+	// In a loop it also costs a jump and moves on each trip, so it must save this much more.
+	loopJoinCost = 8
 	// Bounds that keep the time linear.
 	maxTail        = 256
 	maxSharers     = 64
@@ -30,6 +33,7 @@ const (
 )
 
 func (b *Backend) mergeTails() {
+	b.graph.FindLoops()
 	b.joins = b.joins[:0]
 	for _, block := range b.f.Blocks {
 		if b.node(block).rank = block.ID; len(block.Preds) > 1 {
@@ -106,7 +110,9 @@ func (b *Backend) bestGroup(first int, join *ir.Block, edges int) (count, length
 		if join == nil {
 			saved -= others*jumpCost + joinCost
 		} else if others+1 < edges {
-			saved -= joinCost
+			if saved -= joinCost; b.graph.LoopOf(b.node(b.sharers[first]).rank) != cfg.NoLoop {
+				saved -= loopJoinCost
+			}
 		}
 		if saved > best {
 			best, count, length = saved, others+1, n

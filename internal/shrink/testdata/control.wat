@@ -30,6 +30,14 @@
       (then (call $put (i32.const 1)) (local.set 1 (i32.const 1)))
       (else (local.set 1 (call $get (i32.const 2)))))
     (if (local.get 1) (then (call $put (i32.const 3)))))
+  ;; Two of three ways end alike. In a loop that saves too little for another join.
+  (func $short_tails (export "short_tails") (param i32)
+    (loop
+      (block $join
+        (if (local.get 0) (then (drop (call $get (i32.const 1))) (call $put (call $get (i32.const 1000))) (br $join)))
+        (br_if $join (call $get (i32.const 2)))
+        (call $put (call $get (i32.const 1000))))
+      (br_if 0 (call $get (i32.const 3)))))
   ;; As Go writes a loop: any block can be resumed, so it has two entries.
   (func $resume (export "resume") (param i32)
     (loop $dispatch
@@ -49,6 +57,7 @@
   (export "loop" (func $loop))
   (export "swap" (func $swap))
   (export "flag" (func $flag))
+  (export "short_tails" (func $short_tails))
   (export "resume" (func $resume))
   (func $if_result (;2;) (type 1) (param i32)
     local.get 0
@@ -111,7 +120,30 @@
     i32.const 3
     call $put
   )
-  (func $resume (;7;) (type 1) (param i32)
+  (func $short_tails (;7;) (type 1) (param i32)
+    loop (;@1;)
+      local.get 0
+      if (;@2;)
+        i32.const 1
+        call $get
+        drop
+        i32.const 1000
+        call $get
+        call $put
+      else
+        i32.const 2
+        call $get
+        br_if 0 (;@2;)
+        i32.const 1000
+        call $get
+        call $put
+      end
+      i32.const 3
+      call $get
+      br_if 0 (;@1;)
+    end
+  )
+  (func $resume (;8;) (type 1) (param i32)
     (local i32)
     block (;@1;)
       local.get 0
