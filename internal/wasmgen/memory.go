@@ -95,7 +95,7 @@ func (g *generator) address(m memory, width, align, depth int) (uint64, *node) {
 	case n == 15: // three terms
 		address = piece(t, "(%s.add (%s.add %s %s) %s)", t, t, masked(t, window), piece(t, "(%s.or %s %s)", t, masked(t, 16), intConst(t, -16)), intConst(t, 16))
 	case n == 16 && t == i32:
-		address = piece(t, "(i32.wrap_i64 (i64.add %s (i64.and %s (i64.const %d))))", masked(i64, window), g.expr(i64, depth-1), -1<<32|15&-align)
+		address = piece(t, "(i32.wrap_i64 (i64.add %s (i64.and %s (i64.const %d))))", masked(i64, window), g.expr(i64, depth-1), -1<<32|int64(15&-align))
 	default:
 		address = masked(t, window)
 	}
