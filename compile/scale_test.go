@@ -4,27 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/compile"
+	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/ir"
 )
 
 // outputs are the three kinds of file.
 var outputs = []compile.Options{{Target: compile.Wasm32}, {Target: compile.Wasm32, Object: true}, {Target: compile.AMD64}}
-
-// allocated returns the bytes that do allocates.
-func allocated(do func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	do()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
 
 // A stage is one thing that is done with a module, and how that went.
 type stage struct {
@@ -37,7 +27,7 @@ type stage struct {
 func stagesOf(ctx context.Context, s shape, n int, runs bool) (stages []stage) {
 	measure := func(name string, do func() error) {
 		var err error
-		bytes := allocated(func() { err = do() })
+		bytes := testenv.Allocated(func() { err = do() })
 		stages = append(stages, stage{name, bytes, err})
 	}
 	var m *ir.Module
@@ -158,7 +148,7 @@ func TestLargeNumbersCostLittle(t *testing.T) {
 		m := must(written(c.src)(1000))
 		for i, options := range outputs {
 			var err error
-			bytes := allocated(func() { _, err = compile.Build(t.Context(), m, options) })
+			bytes := testenv.Allocated(func() { _, err = compile.Build(t.Context(), m, options) })
 			if (err == nil) != (c.refusals[i] == "") || !strings.Contains(fmt.Sprint(err), c.refusals[i]) || bytes > most {
 				t.Errorf("%s, %+v: %d bytes, error %v", c.src, options, bytes, err)
 			}
@@ -184,25 +174,11 @@ func TestZerosThatAreWrittenOutAreNotBounded(t *testing.T) {
 	}
 }
 
-// A countdown is a context that ends once it has been asked so many times.
-type countdown struct {
-	context.Context
-	left atomic.Int64
-}
-
-func (c *countdown) Err() error {
-	if c.left.Add(-1) < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 // The module has one function of any size, so only what asks inside it gets this far.
 func TestCancellationStopsOneLongFunction(t *testing.T) {
 	m := must(written(head + diamonds + tail)(1000))
 	for _, options := range outputs {
-		ctx := &countdown{Context: t.Context()}
-		ctx.left.Store(500)
+		ctx := testenv.Countdown(500)
 		if _, err := compile.Build(ctx, m, options); !errors.Is(err, context.Canceled) {
 			t.Errorf("%+v: got %v", options, err)
 		}

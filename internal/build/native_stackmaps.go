@@ -19,13 +19,13 @@ const (
 
 // stackMaps describes the calls of the function just compiled.
 func (w *nativeWorker) stackMaps() stackmap.Function {
-	out := stackmap.Function{Name: w.f.Name, FrameSize: w.piece.FrameSize}
+	out := stackmap.Function{Name: w.f.Name, FrameSize: w.piece.FrameSize, Dynamic: w.piece.Prologue.Dynamic}
 	at := func(kind stackmap.Kind, size int, place object.Place) stackmap.Location {
 		return stackmap.Location{Kind: kind, Size: uint16(size), Register: place.Register, Value: int64(place.Offset)}
 	}
 	for _, r := range w.piece.Records {
 		record := stackmap.Record{ID: stackmap.DefaultID, Offset: r.PC}
-		if out.Dynamic = r.Dynamic; r.Annotation != ir.None {
+		if r.Annotation != ir.None {
 			record.ID = w.f.Inst(r.Annotation).Imm
 		}
 		for _, extra := range w.extras[r.Annotation] {

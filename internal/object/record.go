@@ -10,9 +10,6 @@ type Record struct {
 	Annotation ir.Value
 	Extra      []Place
 	Refs       []Place
-	// Dynamic says that the function allocates on the stack as it runs, so that
-	// its FrameSize is only a minimum.
-	Dynamic bool
 }
 
 // A Place is an address in a frame during a call.
@@ -26,6 +23,7 @@ type Prologue struct {
 	End uint32
 	// Saved has the DWARF number of what each word holds, from the return address down.
 	Saved []uint16
-	// Dynamic is as in a Record: once the frame is whole, only the frame pointer finds it.
+	// Dynamic says that the function allocates on the stack as it runs, so that its FrameSize
+	// is only a minimum, and only the frame pointer finds the whole frame.
 	Dynamic bool
 }

@@ -7,13 +7,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"runtime"
-	"sync/atomic"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/shrink"
+	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -96,17 +95,6 @@ var printer = tool{"print", func(_ context.Context, module []byte) error {
 	return text.Print(io.Discard, must(binary.Decode(module)))
 }}
 
-// allocated returns the bytes that do allocates, with no buffers left from earlier.
-func allocated(do func()) uint64 {
-	runtime.GC()
-	runtime.GC() // a sync.Pool outlasts one
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	do()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
-}
-
 // growth is about ten: buffers that grow step by step allocate up to twice as much for each
 // element once they are large.
 const growth = 25
@@ -143,7 +131,7 @@ func checkGrowth(t *testing.T, name string, tools []tool, modules ...[]byte) {
 	for _, tool := range tools {
 		var bytes [2]uint64
 		for i, module := range modules {
-			bytes[i] = allocated(func() {
+			bytes[i] = testenv.Allocated(func() {
 				if err := tool.use(t.Context(), module); err != nil {
 					t.Errorf("%s, %s: %v", name, tool.name, err)
 				}
@@ -165,7 +153,7 @@ func TestProductsAreCompiledOrRefused(t *testing.T) {
 		module := encode(s, max(*size, 3000))
 		for _, tool := range compilers[:2] {
 			var err error
-			bytes := allocated(func() { err = tool.use(t.Context(), module) })
+			bytes := testenv.Allocated(func() { err = tool.use(t.Context(), module) })
 			if _, refused := errors.AsType[*tamarack.ComplexityError](err); err != nil && (!refused || fits[s.Name]) || bytes > most {
 				t.Errorf("%s, %s: %d bytes, error %v", s.Name, tool.name, bytes, err)
 			}
@@ -227,7 +215,7 @@ func TestCheckerSharesWhatEqualPhisHave(t *testing.T) {
 	var bytes [2]uint64
 	for i, n := range []int{300, 3000} {
 		m := must(validate.Validate(t.Context(), must(binary.Decode(encode(shape, n)))))
-		bytes[i] = allocated(func() { must(compile.Module(t.Context(), m, compile.Options{Check: true})) })
+		bytes[i] = testenv.Allocated(func() { must(compile.Module(t.Context(), m, compile.Options{Check: true})) })
 	}
 	if bytes[1] > growth*bytes[0] {
 		t.Errorf("%d bytes, then %d", bytes[0], bytes[1])
@@ -247,30 +235,11 @@ func TestRefusalNamesTheFunctionAndSparesLaterOnes(t *testing.T) {
 	}
 }
 
-// A countdown is a context that ends once it has been asked so many times.
-type countdown struct {
-	context.Context
-	left atomic.Int64
-}
-
-func (c *countdown) Err() error {
-	if c.left.Add(-1) < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
-func newCountdown(questions int64) *countdown {
-	c := &countdown{Context: context.Background()}
-	c.left.Store(questions)
-	return c
-}
-
 // The module has one function of any size, so only what asks inside it gets this far.
 func TestCancellationStopsOneLongFunction(t *testing.T) {
 	module := encode(named("blocks"), 1000)
 	for _, tool := range compilers {
-		ctx := newCountdown(500)
+		ctx := testenv.Countdown(500)
 		if err := tool.use(ctx, module); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", tool.name, err)
 		}

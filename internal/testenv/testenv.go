@@ -1,5 +1,5 @@
 // Package testenv finds the outside material that some tests use, and skips
-// those tests, saying how to get it, where it is missing.
+// those tests, saying how to get it, where it is missing. It also has what tests of cost share.
 package testenv
 
 import (

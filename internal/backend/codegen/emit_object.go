@@ -19,7 +19,7 @@ func (e *Emitter) markReturnInC(i uint32, inst *mach.Inst) {
 		}
 		return object.Place{Register: sp, Offset: offset}
 	}
-	record := object.Record{Annotation: ir.Value(inst.Disp), Dynamic: e.Dynamic}
+	record := object.Record{Annotation: ir.Value(inst.Disp)}
 	for _, slot := range e.StackMap(i) {
 		record.Refs = append(record.Refs, place(slot))
 	}

@@ -29,6 +29,7 @@ type dispatcher struct {
 	caseSpans map[*ir.Block][]span
 }
 
+// addDispatchers leaves the graph sorted and its loops found, as mergeTails needs it.
 func (b *Backend) addDispatchers() {
 	g := &b.graph
 	g.FindLoops()
@@ -51,6 +52,7 @@ func (b *Backend) addDispatchers() {
 		}
 	}
 	b.tidyFlow()
+	g.FindLoops()
 }
 
 // noteSideEdges files each edge from a block under the outermost loop that it

@@ -33,7 +33,6 @@ const (
 )
 
 func (b *Backend) mergeTails() {
-	b.graph.FindLoops()
 	b.joins = b.joins[:0]
 	for _, block := range b.f.Blocks {
 		if b.node(block).rank = block.ID; len(block.Preds) > 1 {
