@@ -16,6 +16,7 @@ import (
 // lower layers and from its own entry, which covers the folders below it that
 // have no entry of their own.
 var layers = [][]string{
+	{"internal/pressure", "internal/goabi"},
 	{"wasm", "internal/budget", "internal/container", "internal/parallel", "internal/cstruct", "internal/sys", "internal/trap", "internal/atomicfile", "internal/mapfile", "internal/testenv", "internal/golden"},
 	{"internal/layout", "internal/cache", "internal/wasi"},
 	{"internal/wasm", "internal/heap"},

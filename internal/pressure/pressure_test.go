@@ -1,0 +1,89 @@
+package pressure
+
+import (
+	"runtime"
+	"runtime/debug"
+	"testing"
+	"time"
+)
+
+type owner struct{ _ *byte }
+
+// forget takes one unit, which only a collection gives back.
+func forget(g *Gauge) {
+	runtime.AddCleanup(new(owner), g.Sub, 1)
+	g.Add(1)
+}
+
+func collections() uint32 {
+	awaitCollection()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return stats.NumGC
+}
+
+func TestForgottenResourcesStayBounded(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	const floor, forgotten = 10, 100_000
+	g := NewGauge(floor)
+	var peak int64
+	for range forgotten {
+		forget(g)
+		peak = max(peak, g.Total())
+	}
+	if peak > forgotten/100 {
+		t.Errorf("%d were held at once", peak)
+	}
+}
+
+func TestResourcesThatAreGivenBackCauseFewCollections(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	g := NewGauge(10)
+	before := collections()
+	for range 1000 {
+		g.Add(500)
+		awaitCollection()
+		g.Sub(500)
+	}
+	if n := collections() - before; n != 1 {
+		t.Errorf("got %d collections, want 1", n)
+	}
+}
+
+func TestGoalFallsWithTheTotal(t *testing.T) {
+	g := NewGauge(10)
+	g.Add(1000)
+	awaitCollection()
+	g.Sub(1000)
+	for before := Cycles(); Cycles() < before+2; time.Sleep(time.Millisecond) {
+		runtime.GC()
+	}
+	if goal := g.goal.Load(); goal != 10 {
+		t.Errorf("the goal is %d", goal)
+	}
+}
+
+func TestRelieveRunsCleanups(t *testing.T) {
+	wastePaidAt.Store(0)
+	g := NewGauge(1000)
+	for range 20 {
+		forget(g)
+		if !Relieve(func() bool { return g.Total() == 0 }) {
+			t.Fatalf("%d are still held", g.Total())
+		}
+	}
+}
+
+func TestRelieveStopsCollectingInVain(t *testing.T) {
+	defer wastePaidAt.Store(0)
+	const refusals = 100_000
+	before := collections()
+	for range refusals {
+		if Relieve(func() bool { return false }) {
+			t.Fatal("nothing was relieved")
+		}
+	}
+	if n := collections() - before; n == 0 || n > refusals/10 {
+		t.Errorf("got %d collections", n)
+	}
+}
