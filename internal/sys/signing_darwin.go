@@ -2,26 +2,26 @@ package sys
 
 import (
 	"os"
-	"regexp"
 	"runtime"
 	"syscall"
 	"unsafe"
 )
 
-// toleratesUnsignedCode is false under the hardened runtime, unless the program is
-// entitled. There it is the first instruction that fails, and ends the process.
+// toleratesUnsignedCode asks the kernel how it treats this process.
 func toleratesUnsignedCode() bool {
-	const getStatus, getEntitlements, hardened = 0, 7, 0x10000
-	var status uint32
-	if runtime.GOOS == "ios" || !codeSigning(getStatus, unsafe.Pointer(&status), unsafe.Sizeof(status)) {
+	const getStatus, getEntitlements = 0, 7
+	if runtime.GOOS == "ios" {
 		return false
 	}
-	if status&hardened == 0 {
-		return true
+	var status signingStatus
+	known := codeSigning(getStatus, unsafe.Pointer(&status), unsafe.Sizeof(status))
+	if !known {
+		return false
 	}
-	list := make([]byte, 64<<10)
-	entitled := regexp.MustCompile(`<key>com\.apple\.security\.cs\.allow-unsigned-executable-memory</key>\s*<true\s*/>`)
-	return codeSigning(getEntitlements, unsafe.Pointer(&list[0]), uintptr(len(list))) && entitled.Match(list)
+	// A list that cannot be read stays blank, and grants nothing.
+	entitlements := make([]byte, 64<<10)
+	codeSigning(getEntitlements, unsafe.Pointer(&entitlements[0]), uintptr(len(entitlements)))
+	return status.allowsUnsignedCode(entitlements)
 }
 
 func codeSigning(operation uintptr, out unsafe.Pointer, size uintptr) bool {
