@@ -7,14 +7,12 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 func TestLargeCachedCodeRunsFromItsFile(t *testing.T) {
 	dir := t.TempDir()
-	engine := must(tamarack.NewEngine(tamarack.Config{CacheDir: dir}))
-	if config := engine.Config(); config.Backend != tamarack.Native || config.Checked {
-		t.Skip("skipped: only native code with guard pages is mapped")
-	}
+	engine := mode.Guarded.Engine(t, tamarack.Config{CacheDir: dir})
 	source := []byte(strings.Repeat(`(func (result i64) (i64.const 0x123456789))`, 70_000) +
 		`(func (export "last") (result i32) (i32.const 7))`)
 	must(engine.Compile(t.Context(), source))

@@ -5,12 +5,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 const (
@@ -41,9 +41,7 @@ func TestProcessesShareACache(t *testing.T) {
 		useSharedCache(t, dir, filepath.Base(dir) == "rough")
 		return
 	}
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: only native code is cached, and none runs on this machine")
-	}
+	mode.Need(t, mode.Checked)
 	runProcesses := func(n int, dir string) {
 		var wg sync.WaitGroup
 		for range n {

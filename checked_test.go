@@ -7,16 +7,13 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/wasm"
 )
 
 // bothModes returns an engine with guard pages and one with checks.
 func bothModes(t *testing.T, config tamarack.Config) (guarded, checked *tamarack.Engine) {
-	if guarded = must(tamarack.NewEngine(config)); guarded.Config().Backend != tamarack.Native || guarded.Config().Checked {
-		t.Skip("skipped: guard pages are not used on this machine")
-	}
-	config.Checked = true
-	return guarded, must(tamarack.NewEngine(config))
+	return mode.Guarded.Engine(t, config), mode.Checked.Engine(t, config)
 }
 
 const loadFar = `(func (export "load") (param i32) (result i32) (i32.load offset=0x7000_0000 (local.get 0)))`
@@ -56,7 +53,7 @@ func TestModesShareMemories(t *testing.T) {
 }
 
 func TestCheckedMemoryReservesLittle(t *testing.T) {
-	_, checked := bothModes(t, tamarack.Config{})
+	checked := mode.Checked.Engine(t, tamarack.Config{})
 	m := must(checked.Compile(t.Context(), []byte(`(memory 1 100)`)))
 	_, before := sys.Usage()
 	in := must(m.Instantiate(t.Context(), nil))

@@ -7,13 +7,16 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 const plenty = 1_000_000
 
 func eachMetered(t *testing.T, test func(rig)) {
 	eachBackend(t, tamarack.Config{Fuel: plenty, CheckCompiler: true}, test)
-	t.Run("lazy", func(t *testing.T) { eachBackend(t, tamarack.Config{Fuel: plenty, Lazy: true}, test) })
+	t.Run("lazy", func(t *testing.T) {
+		test(rig{t, mode.Guarded.Engine(t, tamarack.Config{Fuel: plenty, Lazy: true})})
+	})
 }
 
 // spend calls "f" with some fuel, and returns how much of it is gone.

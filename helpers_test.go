@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 // A rig is a test with an engine. Its helpers end the test on an error.
@@ -24,13 +25,7 @@ func eachEngine(t *testing.T, test func(rig)) {
 }
 
 func eachBackend(t *testing.T, config tamarack.Config, test func(rig)) {
-	for _, config.Backend = range tamarack.Backends() {
-		t.Run(string(config.Backend), func(t *testing.T) { test(rig{t, must(tamarack.NewEngine(config))}) })
-	}
-	if config.Backend = ""; tamarack.Backends()[0] == tamarack.Native && !must(tamarack.NewEngine(config)).Config().Checked {
-		config.Checked = true
-		t.Run("checked", func(t *testing.T) { test(rig{t, must(tamarack.NewEngine(config))}) })
-	}
+	mode.Each(t, config, func(t *testing.T, engine *tamarack.Engine) { test(rig{t, engine}) })
 }
 
 func must[T any](value T, err error) T {

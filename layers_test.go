@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"internal/backend"},
 	{"internal/compile", "internal/shrink", "internal/native", "internal/build", "ir"},
 	{"."},
-	{"compile", "wasi", "emscripten", "profile", "internal/wast", "internal/difftest", "internal/scale", "internal/producers", "internal/explore"},
+	{"compile", "wasi", "emscripten", "profile", "internal/wast", "internal/difftest", "internal/scale", "internal/producers", "internal/explore", "internal/testenv/mode"},
 	{"cmd", "examples"},
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 )
@@ -66,15 +67,8 @@ func TestSaveAndLoad(t *testing.T) {
 	})
 }
 
-func needNative(t testing.TB) {
-	t.Helper()
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: native code does not run on this machine")
-	}
-}
-
 func TestLoadRefusesAnotherBackend(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	file := saved(compileUnder(t, tamarack.Config{}, []byte(savedSource)))
 	engine := must(tamarack.NewEngine(tamarack.Config{Backend: tamarack.Interpreter}))
 	rig{t, engine}.is(errorOf(engine.Load(file)), tamarack.ErrIncompatible)
@@ -92,7 +86,7 @@ func onlyEntry(t *testing.T, dir string) (string, os.FileInfo) {
 }
 
 func TestCacheServesTextAndBinary(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	parsed := must(text.Parse([]byte(savedSource)))
 	for _, source := range [][]byte{[]byte(savedSource), binary.Encode(parsed)} {
 		config := tamarack.Config{CacheDir: t.TempDir()}
@@ -115,7 +109,7 @@ func TestCacheServesTextAndBinary(t *testing.T) {
 }
 
 func TestCacheIgnoresAnotherModulesEntry(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	ours, other := tamarack.Config{CacheDir: t.TempDir()}, tamarack.Config{CacheDir: t.TempDir()}
 	compileUnder(t, ours, []byte(savedSource))
 	compileUnder(t, other, []byte("(module)"))
@@ -126,7 +120,7 @@ func TestCacheIgnoresAnotherModulesEntry(t *testing.T) {
 }
 
 func BenchmarkWarmCache(b *testing.B) {
-	needNative(b)
+	mode.Need(b, mode.Checked)
 	source := must(os.ReadFile(filepath.Join(testenv.Corpus(b), "ruby.wasm")))
 	config := tamarack.Config{CacheDir: b.TempDir()}
 	compileUnder(b, config, source)

@@ -17,16 +17,16 @@ const arm64Root = "/usr/aarch64-linux-gnu"
 
 func linkARM64(t *testing.T, args ...string) string {
 	t.Helper()
-	testenv.Tool(t, "ld.lld-19", "lld-19")
+	testenv.Tool(t, "ld.lld-19")
 	if _, err := os.Stat(arm64Root + "/lib/libc.so"); err != nil {
-		t.Skip("skipped: install libc6-dev-arm64-cross and libgcc-12-dev-arm64-cross")
+		testenv.Missing(t, testenv.ARM64Libc, err.Error())
 	}
 	return produce(t, "clang-19", append(args, "--target=aarch64-linux-gnu", "-fuse-ld=lld-19")...)
 }
 
 func runARM64(t *testing.T, program string, args ...string) string {
 	t.Helper()
-	return runNative(t, testenv.Tool(t, "qemu-aarch64", "qemu-user"), append([]string{"-L", arm64Root, program}, args...)...)
+	return runNative(t, testenv.Tool(t, "qemu-aarch64"), append([]string{"-L", arm64Root, program}, args...)...)
 }
 
 func objectARM64(t *testing.T, src string) string { return object(t, parse(t, src), compile.ARM64) }

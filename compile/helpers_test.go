@@ -58,13 +58,11 @@ func object(t *testing.T, m *ir.Module, target compile.Target) string {
 	return tempFile(t, "ir.o", build(t, m, compile.Options{Target: target, Object: true}).Bytes)
 }
 
-var packages = map[string]string{"cc": "gcc", "clang-19": "clang-19", "wasm-ld-19": "lld-19", "llc-19": "llvm-19", "llvm-readobj-19": "llvm-19"}
-
 // produce runs a tool, which must not even warn, and returns the path of its output.
 func produce(t *testing.T, tool string, args ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "out")
-	if said, err := exec.Command(testenv.Tool(t, tool, packages[tool]), append(args, "-o", path)...).CombinedOutput(); err != nil || len(said) > 0 {
+	if said, err := exec.Command(testenv.Tool(t, tool), append(args, "-o", path)...).CombinedOutput(); err != nil || len(said) > 0 {
 		t.Fatalf("%s: %v\n%s", tool, err, said)
 	}
 	return path
@@ -91,9 +89,9 @@ func runNative(t *testing.T, program string, args ...string) string {
 // linkWASI links with wasi-libc, and returns the module.
 func linkWASI(t *testing.T, args ...string) []byte {
 	t.Helper()
-	testenv.Tool(t, "wasm-ld-19", "lld-19")
+	testenv.Tool(t, "wasm-ld-19")
 	if _, err := os.Stat("/usr/lib/wasm32-wasi/libc.a"); err != nil {
-		t.Skip("skipped: install wasi-libc and libclang-rt-19-dev-wasm32")
+		testenv.Missing(t, testenv.WASILibraries, err.Error())
 	}
 	// Without -O, clang does not look for a wasm-opt to run.
 	return must(os.ReadFile(produce(t, "clang-19", append(args, "--target=wasm32-wasi", "-Wl,-z,stack-size=1048576")...)))

@@ -51,7 +51,7 @@ dynamic true 0x0 [[rbp]:8] [[rbp]:8]
 // LLVM reads from the section what the API says.
 func TestSectionWithLLVM(t *testing.T) {
 	out := build(t, parse(t, annotated), compile.Options{Target: compile.AMD64})
-	listing := string(must(exec.Command(testenv.Tool(t, "llvm-readobj-19", "llvm-19"), "--stackmap", tempFile(t, "maps.o", out.Bytes)).Output()))
+	listing := string(must(exec.Command(testenv.Tool(t, "llvm-readobj-19"), "--stackmap", tempFile(t, "maps.o", out.Bytes)).Output()))
 	listing = regexp.MustCompile(`ConstantIndex #\d+ \((\d+)\)`).ReplaceAllString(listing, "Constant $1")
 
 	want := []string{"LLVM StackMap Version: 3", "Num Functions: 2"}

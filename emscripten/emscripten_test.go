@@ -94,7 +94,7 @@ func TestUnfitImportsStayMissing(t *testing.T) {
 }
 
 func TestRealBuild(t *testing.T) {
-	emcc, out := testenv.Tool(t, "emcc", "emscripten"), filepath.Join(t.TempDir(), "jumps.wasm")
+	emcc, out := testenv.Tool(t, "emcc"), filepath.Join(t.TempDir(), "jumps.wasm")
 	if log, err := exec.Command(emcc, "-O1", "-sSTANDALONE_WASM", "-sALLOW_MEMORY_GROWTH", "-o", out, "testdata/jumps.c").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)
 	}

@@ -16,6 +16,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/profile"
 )
 
@@ -47,7 +48,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T) rig {
-	engine := must(tamarack.NewEngine(tamarack.Config{}))
+	engine := mode.Guarded.Engine(t, tamarack.Config{})
 	stop, err := engine.Sample(func(tamarack.Sample) {})
 	if err != nil {
 		t.Skip("skipped:", err)

@@ -16,12 +16,12 @@ import (
 )
 
 func buildC(t *testing.T, source string, flags ...string) string {
-	clang := testenv.Tool(t, "clang-19", "clang-19, lld-19, wasi-libc and libclang-rt-19-dev-wasm32")
+	clang := testenv.Tool(t, "clang-19")
 	out := filepath.Join(t.TempDir(), "guest.wasm")
 	probe := exec.Command(clang, "--target=wasm32-wasi", "-x", "c", "-o", out, "-")
 	probe.Stdin = strings.NewReader("int main(void) { return 0; }")
 	if probe.Run() != nil {
-		t.Skip("skipped: clang-19 cannot link for WASI; install lld-19, wasi-libc and libclang-rt-19-dev-wasm32")
+		testenv.Missing(t, testenv.WASILibraries, "clang-19 cannot link for WASI")
 	}
 	if log, err := exec.Command(clang, append(flags, "-O2", "-o", out, source)...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)

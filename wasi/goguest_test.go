@@ -24,7 +24,7 @@ import (
 
 func buildGo(t *testing.T, folder string) string {
 	out := filepath.Join(t.TempDir(), "guest.wasm")
-	build := exec.Command(testenv.Tool(t, "go", "Go"), "build", "-o", out, folder)
+	build := exec.Command(testenv.Tool(t, "go"), "build", "-o", out, folder)
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	if log, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)

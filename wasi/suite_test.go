@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/wasi"
 )
 
@@ -24,10 +25,7 @@ type suiteCase struct {
 }
 
 func TestOfficialSuite(t *testing.T) {
-	suite := os.Getenv("TAMARACK_WASI_TESTSUITE")
-	if suite == "" {
-		t.Skip("skipped: set TAMARACK_WASI_TESTSUITE to a checkout of branch prod/testsuite-base of github.com/WebAssembly/wasi-testsuite")
-	}
+	suite := testenv.WASISpec(t)
 	modules, err := filepath.Glob(filepath.Join(suite, "tests", "*", "testsuite", "wasm32-wasip1", "*.wasm"))
 	must(t, err)
 	if len(modules) == 0 {

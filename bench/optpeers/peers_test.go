@@ -57,7 +57,7 @@ func onV8(t *testing.T, modules [][]byte) (faults []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	node := exec.CommandContext(t.Context(), testenv.Tool(t, "node", "Node.js 26"), "-e", program)
+	node := exec.CommandContext(t.Context(), testenv.Tool(t, "node"), "-e", program)
 	node.Stdin, node.Stderr = bytes.NewReader(input), os.Stderr
 	output, err := node.Output()
 	if err != nil {

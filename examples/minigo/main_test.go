@@ -40,7 +40,7 @@ func TestNativeObject(t *testing.T) {
 	if err := run(t.Context(), "tour.mini", object, compile.Options{Target: compile.AMD64}, nil); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := exec.Command(testenv.Tool(t, "cc", "gcc"), object, "-o", program).CombinedOutput(); err != nil {
+	if out, err := exec.Command(testenv.Tool(t, "cc"), object, "-o", program).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	if out, err := exec.Command(program).Output(); err != nil || string(out) != want {

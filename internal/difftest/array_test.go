@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 // arrayLengths makes, fills and copies each length up to 300, at each of four places and
@@ -33,7 +35,7 @@ const arrayLengths = `(type $a (array (mut ELEMENT)))
 
 // Native code has a way of its own for each range of sizes, and random modules seldom meet their edges.
 func TestArraysOfEveryLength(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	for _, c := range []struct{ element, shape, get string }{
 		{"i8", "i32x4", "array.get_u"}, {"i16", "i32x4", "array.get_u"}, {"i32", "i32x4", "array.get"}, {"i64", "i64x2", "array.get"},
 		{"f32", "f32x4", "array.get"}, {"f64", "f64x2", "array.get"}, {"v128", "", "array.get"},

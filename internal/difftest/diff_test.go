@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/shrink"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/wasmgen"
 )
 
@@ -26,13 +26,7 @@ var (
 	generator = wasmgen.Config{Relaxed: runtime.GOARCH == "amd64"}
 )
 
-func needNative(t *testing.T) {
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: native code does not run on this machine")
-	}
-}
-
-// nativeSubjects returns guarded and checked code. Any four seeds in a row try all their settings.
+// nativeSubjects returns code in the default mode, and checked code. Any four seeds in a row try all their settings.
 func nativeSubjects(seed uint64) []Subject {
 	check := checks(seed / 4)
 	return []Subject{
@@ -64,7 +58,7 @@ func afterOpt(t *testing.T, options shrink.Options) Subject {
 }
 
 func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	Campaign{interpreter, generator, nativeSubjects}.Run(t, 1)
 }
 

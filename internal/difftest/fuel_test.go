@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasmgen"
 )
 
 func TestFuelAndDeterminismAgreeEverywhere(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	const fuel = 1 << 20
 	oracle := tamarack.Config{Fuel: fuel, Deterministic: true, Backend: tamarack.Interpreter}
 	Campaign{oracle, wasmgen.Config{Relaxed: true}, func(seed uint64) []Subject {

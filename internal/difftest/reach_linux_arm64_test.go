@@ -5,10 +5,12 @@ import (
 
 	"github.com/tamarack/tamarack/internal/backend/arm64"
 	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 // TestVeneers runs code whose branches and calls hardly reach, and which has no LSE.
 func TestVeneers(t *testing.T) {
+	mode.Need(t, mode.Guarded) // checked code has a target of its own
 	usual := native.Target
 	t.Cleanup(func() { native.Target = usual })
 	native.Target = arm64.NewTarget(arm64.Options{Reach: 64})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 // churning keeps more integers and vectors alive than there are registers, and mixes
@@ -48,6 +49,7 @@ func churning() string {
 }
 
 func TestSignalsChangeNoResult(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	const rounds = 3000
 	env := externs{"scale": tamarack.HostFunc2(func(_ *tamarack.Caller, x float64, y int64) (float64, error) { return x / float64(y|1), nil })}
 	want := must(call(t.Context(), instantiate(t, compile(tamarack.Config{Backend: tamarack.Interpreter}, churning()), env), "run", rounds))[0]

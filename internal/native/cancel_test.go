@@ -14,6 +14,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/wasi"
 )
 
@@ -224,6 +225,7 @@ func TestUnderSynctest(t *testing.T) {
 }
 
 func TestEndedThreadsLoseTheirTimers(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	in := start(t, `(func (export "run"))`, nil)
 	const threads = 100
 	before := native.Threads()

@@ -3,6 +3,7 @@ package native_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"runtime"
@@ -20,7 +21,9 @@ const restrictionVariable = "TAMARACK_TEST_RESTRICTION"
 func TestMain(m *testing.M) {
 	if os.Getenv(restrictionVariable) == "" && !native.Supported() {
 		fmt.Println("skipped: native code does not run on this machine")
-		return
+		// All but the test which fails if it was expected to.
+		flag.Parse()
+		check(flag.Set("test.run", "^TestMode$"))
 	}
 	os.Exit(m.Run())
 }

@@ -16,12 +16,14 @@ import (
 	"github.com/tamarack/tamarack/internal/native"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/wast"
 )
 
 // Every function is first called through its stub, and with GC stress every safepoint
 // walks frames that lie in different pieces.
 func TestScriptsInPieces(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	native.HoldBackground(t)
 	t.Run("own", func(t *testing.T) { runScripts(t, os.DirFS("../wast/testdata")) })
 	t.Run("official", func(t *testing.T) { runScripts(t, os.DirFS(testenv.Spec(t))) })
@@ -80,6 +82,7 @@ func runChain(t *testing.T, m *tamarack.Module, bottom func() error) {
 func nothing() error { return nil }
 
 func TestThreadsRaceOnLazyFunctions(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	native.HoldBackground(t)
 	for round := range 6 {
 		m := compile(tamarack.Config{Lazy: true}, chain(links))
@@ -95,6 +98,7 @@ func TestThreadsRaceOnLazyFunctions(t *testing.T) {
 }
 
 func TestSwitchToWholeModuleUnderFrames(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	native.HoldBackground(t)
 	m := compile(tamarack.Config{Lazy: true, GCStress: true}, chain(links))
 	runChain(t, m, func() error {
@@ -105,6 +109,7 @@ func TestSwitchToWholeModuleUnderFrames(t *testing.T) {
 }
 
 func TestLazyCodeIsCachedOnceWaitedFor(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	config := tamarack.Config{Lazy: true, CacheDir: t.TempDir()}
 	m := compile(config, chain(links))
 	runChain(t, m, nothing)
@@ -123,6 +128,7 @@ func TestLazyCodeIsCachedOnceWaitedFor(t *testing.T) {
 }
 
 func TestLargeFunctionOutlivesACancelledCaller(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	native.HoldBackground(t)
 	m := compile(tamarack.Config{Lazy: true}, `(import "env" "started" (func $started)) (memory 1) (func $opaque`+bulky+`)`+
 		strings.Replace(keepingFunc(3000), "ACT", "(loop (br_if 0 (local.get $x)))", 1)+
@@ -153,6 +159,7 @@ func (c stuckCompiler) Finish(ctx context.Context) (*object.Module, error) {
 }
 
 func TestDroppedModuleStopsCompiling(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	compiler := stuckCompiler{ended: make(chan struct{})}
 	code := must(native.LoadLazily(compiler, native.Module{Defined: 1}))
 	done, cancel := context.WithCancel(t.Context())
@@ -172,6 +179,7 @@ func TestDroppedModuleStopsCompiling(t *testing.T) {
 
 // Code that is freed too early turns to zeros, or into another module's.
 func TestModulesComeAndGoConcurrently(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	compile(tamarack.Config{}, `(func)`)
 	eventually(t, "the monitor ends", func() bool { return !native.MonitorRuns() })
 	before := native.FreeCodeSpace(t)

@@ -10,9 +10,11 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 func TestPerfMapNamesAnonymousCode(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
 	check(native.OpenPerfMap())
 	if _, err := os.Stat(path); err != nil {

@@ -21,6 +21,7 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/native"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 // neighbours are things that a process may do with signals before or after it first
@@ -83,6 +84,7 @@ func TestInOtherProcesses(t *testing.T) {
 }
 
 func TestGoStillSeesItsOwnFaults(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	in := start(t, `(import "env" "f" (func $f)) (func (export "run") (call $f))`, externs{"f": tamarack.HostProc0(func(*tamarack.Caller) error {
 		var nowhere *error
 		return *nowhere
@@ -96,6 +98,7 @@ func TestGoStillSeesItsOwnFaults(t *testing.T) {
 }
 
 func TestMonitorSparesHostFunctions(t *testing.T) {
+	mode.Need(t, mode.Guarded)
 	const calls = 10
 	interrupted := 0
 	in := start(t, `(import "env" "f" (func $f)) (func (export "run") (call $f))`, externs{"f": tamarack.HostProc0(func(*tamarack.Caller) error {

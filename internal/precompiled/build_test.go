@@ -15,7 +15,7 @@ func TestCheckoutGoesByBuildID(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	id, err := exec.Command(testenv.Tool(t, "go", "Go"), "tool", "buildid", executable).Output()
+	id, err := exec.Command(testenv.Tool(t, "go"), "tool", "buildid", executable).Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/shrink"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/wasi"
 )
 
@@ -35,9 +35,7 @@ func shrunk(t *testing.T, module []byte, options shrink.Options) []byte {
 
 func runCorpus(t *testing.T, prepare func(*testing.T, []byte) []byte) {
 	folder := testenv.Corpus(t)
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: native code does not run on this platform")
-	}
+	mode.Need(t, mode.Checked)
 	read := func(name string) []byte { return must(os.ReadFile(filepath.Join(folder, name))) }
 	var manifest []struct {
 		Name, Wasm, Stdin string

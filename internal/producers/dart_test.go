@@ -15,10 +15,9 @@ const dartRelease = "3.12.1"
 
 func dart(level string, size int32) builder {
 	return func(t *testing.T) string {
-		const sdk = "the Dart SDK " + dartRelease + " (conda-forge's dart-sdk)"
-		tool, module := testenv.Tool(t, "dart", sdk), newModulePath(t)
+		tool, module := testenv.Tool(t, "dart"), newModulePath(t)
 		if !bytes.Contains(execute(t, tool, "--version"), []byte(" "+dartRelease+" ")) {
-			t.Skipf("skipped: dart is another release; install %s", sdk)
+			testenv.Missing(t, testenv.Dart, "dart is not release "+dartRelease)
 		}
 		execute(t, tool, "--suppress-analytics", "compile", "wasm", level, fmt.Sprint("-Dsize=", size), "library.dart", "-o", module)
 		return module

@@ -122,7 +122,7 @@ func (p program) expected(t *testing.T, module string) []byte {
 	name, _, _ := strings.Cut(p.name, "/")
 	path := filepath.Join("testdata", name+".out")
 	if *record {
-		output := execute(t, testenv.Tool(t, "node", "Node.js 26"), p.host.script, module, fmt.Sprint(p.size))
+		output := execute(t, testenv.Tool(t, "node"), p.host.script, module, fmt.Sprint(p.size))
 		if err := os.WriteFile(path, output, 0o666); err != nil {
 			t.Fatal(err)
 		}

@@ -30,8 +30,8 @@ func newModulePath(t *testing.T) string { return filepath.Join(t.TempDir(), "pro
 
 func clang(args ...string) builder {
 	return func(t *testing.T) string {
-		tool, module := testenv.Tool(t, "clang-19", "Debian's clang-19"), newModulePath(t)
-		testenv.Tool(t, "wasm-ld-19", "Debian's lld-19")
+		tool, module := testenv.Tool(t, "clang-19"), newModulePath(t)
+		testenv.Tool(t, "wasm-ld-19")
 		execute(t, tool, append([]string{"-Wl,--strip-debug", "-o", module}, args...)...)
 		return module
 	}
@@ -40,11 +40,10 @@ func clang(args ...string) builder {
 // hosted is clang with the C and C++ libraries for WASI.
 func hosted(args ...string) builder {
 	return func(t *testing.T) string {
-		const packages = "Debian's wasi-libc, libclang-rt-19-dev-wasm32, libc++-19-dev-wasm32 and libc++abi-19-dev-wasm32"
-		tool, target := testenv.Tool(t, "clang-19", "Debian's clang-19"), []string{"--target=wasm32-wasi", "--sysroot=/usr"}
+		tool, target := testenv.Tool(t, "clang-19"), []string{"--target=wasm32-wasi", "--sysroot=/usr"}
 		for _, library := range []string{"libc.a", "libc++.a", "libc++abi.a"} {
 			if found := execute(t, tool, append(target, "-print-file-name="+library)...); !filepath.IsAbs(string(found)) {
-				t.Skipf("skipped: clang-19 finds no %s for WASI; install %s", library, packages)
+				testenv.Missing(t, testenv.WASILibraries, "clang-19 finds no "+library)
 			}
 		}
 		return clang(append(target, args...)...)(t)
@@ -54,10 +53,10 @@ func hosted(args ...string) builder {
 // withExnref turns try and catch into try_table, which clang 19 cannot emit.
 func withExnref(legacy builder) builder {
 	return func(t *testing.T) string {
-		const pass, release = "--translate-to-exnref", "Binaryen 118 or later"
-		tool, module := testenv.Tool(t, "wasm-opt", release), newModulePath(t)
+		const pass = "--translate-to-exnref"
+		tool, module := testenv.Tool(t, "wasm-opt"), newModulePath(t)
 		if !bytes.Contains(execute(t, tool, "--help"), []byte(pass)) {
-			t.Skipf("skipped: wasm-opt has no %s; install %s", pass, release)
+			testenv.Missing(t, testenv.Binaryen, "wasm-opt has no "+pass)
 		}
 		execute(t, tool, pass, "--enable-exception-handling", "--enable-reference-types", "--enable-multivalue", legacy(t), "-o", module)
 		return module
@@ -67,9 +66,9 @@ func withExnref(legacy builder) builder {
 func moonbit(source string, mode ...string) builder {
 	return func(t *testing.T) string {
 		const compiler = "@moonbit/moonc-worker"
-		node, module := testenv.Tool(t, "node", "Node.js"), newModulePath(t)
+		node, module := testenv.Tool(t, "node"), newModulePath(t)
 		if exec.CommandContext(t.Context(), node, "-e", "require.resolve(process.argv[1])", compiler).Run() != nil {
-			t.Skipf("skipped: run npm install --prefix DIR %s@0.1.202609154, and set NODE_PATH to DIR/node_modules", compiler)
+			testenv.Missing(t, testenv.MoonBit, "node finds no "+compiler)
 		}
 		execute(t, node, append([]string{"moonc.cjs", source, module}, mode...)...)
 		return module

@@ -12,7 +12,7 @@ import (
 
 // A module of the first version of WebAssembly stays one.
 func TestNoNewFeatures(t *testing.T) {
-	tool := testenv.Tool(t, "wasm-validate", "wabt")
+	tool := testenv.Tool(t, "wasm-validate")
 	source, err := os.ReadFile("testdata/features.wat")
 	if err != nil {
 		t.Fatal(err)

@@ -92,8 +92,8 @@ func TestTraceShowsSource(t *testing.T) {
 func compileShapes(t *testing.T, flags ...string) []byte {
 	out := filepath.Join(t.TempDir(), "shapes.wasm")
 	for _, cmd := range []*exec.Cmd{
-		exec.Command(testenv.Tool(t, "clang-19", "clang-19"), append(flags, "--target=wasm32", "-c", "testdata/shapes.cpp", "-o", out+".o")...),
-		exec.Command(testenv.Tool(t, "wasm-ld-19", "lld-19"), "--no-entry", out+".o", "-o", out),
+		exec.Command(testenv.Tool(t, "clang-19"), append(flags, "--target=wasm32", "-c", "testdata/shapes.cpp", "-o", out+".o")...),
+		exec.Command(testenv.Tool(t, "wasm-ld-19"), "--no-entry", out+".o", "-o", out),
 	} {
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)

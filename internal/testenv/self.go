@@ -26,5 +26,5 @@ func Self(ctx context.Context, t testing.TB, args ...string) *exec.Cmd {
 	if !renamed {
 		machine = runtime.GOARCH
 	}
-	return exec.CommandContext(ctx, Tool(t, "qemu-"+machine, "qemu-user"), append([]string{os.Args[0]}, args...)...)
+	return exec.CommandContext(ctx, Tool(t, "qemu-"+machine), append([]string{os.Args[0]}, args...)...)
 }

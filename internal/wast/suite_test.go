@@ -9,6 +9,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 // superseded lists, by line, the assertions of the threads proposal that
@@ -27,37 +28,30 @@ func TestOfficialSuite(t *testing.T) { runEverywhere(t, os.DirFS(testenv.Spec(t)
 // Our own scripts are left out, since they expect the relaxed results of the machine.
 func TestOfficialSuiteMeteredAndDeterministic(t *testing.T) {
 	folder := os.DirFS(testenv.Spec(t))
-	for _, backend := range tamarack.Backends() {
-		t.Run(string(backend), func(t *testing.T) {
-			t.Parallel()
-			config := tamarack.Config{Backend: backend, Fuel: tamarack.MaxFuel, Deterministic: true, CheckCompiler: true}
-			runFolder(t, newEngine(t, config), folder, Options{})
-		})
-	}
+	config := tamarack.Config{Fuel: tamarack.MaxFuel, Deterministic: true, CheckCompiler: true}
+	mode.Each(t, config, func(t *testing.T, engine *tamarack.Engine) {
+		t.Parallel()
+		runFolder(t, engine, folder, Options{})
+	})
 }
 
-// runEverywhere runs all scripts in a folder on each backend: as they are, under
-// GC stress, through compiled files, and in checked mode.
+// runEverywhere runs all scripts in a folder in each mode: as they are, under
+// GC stress, and through compiled files.
 func runEverywhere(t *testing.T, folder fs.FS) {
-	for _, backend := range tamarack.Backends() {
-		for _, mode := range []struct {
+	for _, m := range mode.All {
+		for _, way := range []struct {
 			name    string
-			config  tamarack.Config
+			stress  bool
 			options Options
 		}{
 			{name: "plain"},
-			{name: "stress", config: tamarack.Config{GCStress: true}},
-			{name: "reload", options: Options{Reload: SaveAndLoad}},
-			{name: "checked", config: tamarack.Config{Checked: true}},
-			{name: "checked-stress-reload", config: tamarack.Config{Checked: true, GCStress: true}, options: Options{Reload: SaveAndLoad}},
+			{name: "stress", stress: true},
+			{name: "reload", stress: true, options: Options{Reload: SaveAndLoad}},
 		} {
-			if mode.config.Checked && backend != tamarack.Native {
-				continue
-			}
-			t.Run(string(backend)+"/"+mode.name, func(t *testing.T) {
+			t.Run(string(m)+"/"+way.name, func(t *testing.T) {
 				t.Parallel()
-				mode.config.Backend, mode.config.CheckCompiler = backend, true
-				runFolder(t, newEngine(t, mode.config), folder, mode.options)
+				engine := m.Engine(t, tamarack.Config{GCStress: way.stress, CheckCompiler: true})
+				runFolder(t, engine, folder, way.options)
 			})
 		}
 	}

@@ -134,7 +134,7 @@ func texts(code []byte) (lines []string) {
 }
 
 func TestAgainstLLVM(t *testing.T) {
-	llvm := exec.Command(testenv.Tool(t, "llvm-mc-19", "llvm-19"), "--disassemble", "--triple=x86_64", "--output-asm-variant=1")
+	llvm := exec.Command(testenv.Tool(t, "llvm-mc-19"), "--disassemble", "--triple=x86_64", "--output-asm-variant=1")
 	samples := allSamples()
 	var input strings.Builder
 	for _, s := range samples {

@@ -216,7 +216,7 @@ func otherSamples() (samples []sample) {
 }
 
 func TestAgainstLLVM(t *testing.T) {
-	llvm := exec.Command(testenv.Tool(t, "llvm-mc-19", "llvm-19"), "--triple=aarch64", "--mattr=+lse", "--show-encoding")
+	llvm := exec.Command(testenv.Tool(t, "llvm-mc-19"), "--triple=aarch64", "--mattr=+lse", "--show-encoding")
 	samples := append(tableSamples(), otherSamples()...)
 	var input, complaints bytes.Buffer
 	for _, s := range samples {

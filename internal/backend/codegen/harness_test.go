@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/trap"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
@@ -226,9 +226,7 @@ func (s *suite) add(build func(f *function) expr) {
 // instantiate adds a memory, exported as "memory", to the given fields.
 func instantiate(t *testing.T, fields string) (*tamarack.Instance, *tamarack.Memory) {
 	t.Helper()
-	if !slices.Contains(tamarack.Backends(), tamarack.Native) {
-		t.Skip("skipped: this host runs no native code; use Linux on x86-64-v3 or arm64")
-	}
+	mode.Need(t, mode.Checked)
 	engine, err := tamarack.NewEngine(tamarack.Config{Backend: tamarack.Native, CheckCompiler: true})
 	must(t, err)
 	module, err := engine.Compile(t.Context(), []byte(`(module (memory (export "memory") 1)`+fields+")"))

@@ -15,7 +15,7 @@ import (
 // in it. Each regular instruction goes in a function of the table's type, which
 // wasm2wat must accept and print under the table's name.
 func TestTableAgreesWithWabt(t *testing.T) {
-	tool := testenv.Tool(t, "wasm2wat", "wabt")
+	tool := testenv.Tool(t, "wasm2wat")
 	m := &wasm.Module{Memories: []wasm.MemoryType{{}}}
 	var want []string
 	for op := range wasm.Op(wasm.NumOps) {
