@@ -2,14 +2,12 @@ package tamarack
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/interp"
 	lowering "github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/native"
-	codeobject "github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/translate"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -29,7 +27,7 @@ func (e *Engine) machineMaker() func(*store.Store) store.Machine {
 
 func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Code, error) {
 	if e.config.Backend != Native {
-		return interp.Compile(m, e.semantics()), nil
+		return e.interpreted(m), nil
 	}
 	options := e.compileOptions(e.processor())
 	if e.config.Lazy && !e.config.Checked {
@@ -45,6 +43,10 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 	return native.Load(compiled, e.nativeModule(m))
 }
 
+func (e *Engine) interpreted(m *validate.Module) store.Code {
+	return interp.Compile(m, e.semantics())
+}
+
 func (e *Engine) compileOptions(processor *codegen.Target) compile.Options {
 	return compile.Options{Target: processor, Checked: e.config.Checked, Check: e.config.CheckCompiler, Semantics: e.semantics()}
 }
@@ -56,27 +58,6 @@ func (e *Engine) hidesTable(m *validate.Module) bool {
 
 func (e *Engine) semantics() translate.Semantics {
 	return translate.Semantics{Fuel: e.config.Fuel != 0, Deterministic: e.config.Deterministic}
-}
-
-// savedCode is empty for the interpreter, which translates as it goes.
-func (m *Module) savedCode() ([]byte, error) {
-	if code, ok := m.inner.Code.(*native.Code); ok {
-		return code.AppendBinary(nil)
-	}
-	return nil, nil
-}
-
-func (e *Engine) loadCode(m *validate.Module, saved []byte, fromCache bool) (store.Code, error) {
-	if e.config.Backend != Native {
-		return interp.Compile(m, e.semantics()), nil
-	}
-	var compiled codeobject.Module
-	if err := compiled.UnmarshalBinary(saved); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
-	}
-	from := e.nativeModule(m)
-	from.InFile = fromCache
-	return native.Load(&compiled, from)
 }
 
 func (m *Module) waitForCode(ctx context.Context) error {

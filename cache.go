@@ -1,9 +1,9 @@
 package tamarack
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/tamarack/tamarack/internal/cache"
 	"github.com/tamarack/tamarack/internal/precompiled"
@@ -51,16 +51,12 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 }
 
 func (e *Engine) loadEntry(folder cache.Cache, key cache.Key, target string, source []byte) (m *Module, err error) {
-	err = folder.View(key, func(entry []byte) error {
-		file, err := precompiled.Decode(entry, target)
-		if err != nil {
-			return err
-		}
-		encoded := source
-		if text.Is(source) {
-			encoded = bytes.Clone(file.Source)
-		}
-		m, err = e.load(encoded, file, true)
+	encoded := source
+	if text.Is(source) {
+		encoded = nil // the entry has it
+	}
+	err = folder.Get(key, func(entry io.ReaderAt, size int64) error {
+		m, err = e.load(entry, size, encoded, target)
 		return err
 	})
 	return m, err

@@ -9,7 +9,10 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/compile"
+	"github.com/tamarack/tamarack/internal/native"
+	codeobject "github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/precompiled"
+	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 )
@@ -57,10 +60,11 @@ func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, sou
 	if err != nil {
 		return err
 	}
-	file := precompiled.File{Target: e.targetFor(target), Source: encoded, Usage: valid.Usage}
-	if file.Code, err = compiled.AppendBinary(nil); err == nil {
-		_, err = file.Encode().WriteTo(w)
+	file, err := encodeFile(precompiled.File{Target: e.targetFor(target), Source: encoded, Usage: valid.Usage}, compiled)
+	if err != nil {
+		return err
 	}
+	_, err = file.WriteTo(w)
 	return err
 }
 
@@ -72,37 +76,80 @@ func IsCompiled(data []byte) bool { return precompiled.Is(data) }
 // A compiled file holds machine code, which runs unchecked. Trust it as you
 // would an executable: Load detects damage, but not tampering.
 func (e *Engine) Load(data []byte) (*Module, error) {
-	file, err := precompiled.Decode(data, e.loadableTargets()...)
-	if err != nil {
-		return nil, err
-	}
-	return e.load(bytes.Clone(file.Source), file, false)
+	return e.load(bytes.NewReader(data), int64(len(data)), nil, e.loadableTargets()...)
 }
 
 func (m *Module) file(target string, source []byte) (precompiled.Pieces, error) {
-	code, err := m.savedCode()
+	file := precompiled.File{Target: target, Source: source, Usage: m.inner.Usage}
+	code, ok := m.inner.Code.(*native.Code)
+	if !ok {
+		return file.Encode(), nil // the interpreter translates as it goes
+	}
+	compiled, err := code.Object()
 	if err != nil {
 		return nil, err
 	}
-	file := precompiled.File{Target: target, Source: source, Usage: m.inner.Usage, Code: code}
+	return encodeFile(file, compiled)
+}
+
+// encodeFile returns file with the code and the tables of compiled.
+func encodeFile(file precompiled.File, compiled *codeobject.Module) (precompiled.Pieces, error) {
+	withoutCode := *compiled
+	withoutCode.Code = nil
+	tables, err := withoutCode.AppendBinary(nil)
+	if err != nil {
+		return nil, err
+	}
+	file.Code, file.Tables = compiled.Code, tables
 	return file.Encode(), nil
 }
 
-// load makes a module that shares its bytes with encoded, its binary, but not with file.
-// If that is a mapped cache entry, though, its code may be run from the file.
-func (e *Engine) load(encoded []byte, file *precompiled.File, fromCache bool) (*Module, error) {
-	var valid *validate.Module
-	decoded, err := binary.Decode(encoded)
-	if err == nil {
-		valid, err = validate.Declarations(decoded)
+// load reads a compiled file, with its code straight into the pages where that is to run.
+// The module's binary is encoded or, if that is nil, the one in the file.
+func (e *Engine) load(from io.ReaderAt, size int64, encoded []byte, targets ...string) (*Module, error) {
+	var draft native.Draft
+	defer draft.Discard()
+	room := func(size int) ([]byte, error) {
+		if e.config.Backend != Native {
+			return make([]byte, size), nil // the file is about to be refused
+		}
+		return draft.Allocate(size, e.config.Checked)
 	}
+	file, err := precompiled.Read(from, size, room, targets...)
+	if err != nil {
+		return nil, err
+	}
+	if encoded == nil {
+		encoded = file.Source
+	}
+	valid, err := declarations(encoded)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	valid.Usage = file.Usage
-	code, err := e.loadCode(valid, file.Code, fromCache)
+	code, err := e.loadCode(valid, &draft, file.Tables)
 	if err != nil {
 		return nil, err
 	}
 	return e.newModule(encoded, valid, code), nil
+}
+
+// declarations reads all but the function bodies of a module that was valid when it was saved.
+func declarations(encoded []byte) (*validate.Module, error) {
+	decoded, err := binary.Decode(encoded)
+	if err != nil {
+		return nil, err
+	}
+	return validate.Declarations(decoded)
+}
+
+func (e *Engine) loadCode(m *validate.Module, draft *native.Draft, tables []byte) (store.Code, error) {
+	if e.config.Backend != Native {
+		return e.interpreted(m), nil
+	}
+	var compiled codeobject.Module
+	if err := compiled.UnmarshalBinary(tables); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return draft.Load(&compiled, e.nativeModule(m))
 }

@@ -25,13 +25,19 @@ const standardStream = "-"
 type input struct {
 	path string
 	data []byte
+	// binary is settled once, since a file may change while it is viewed.
+	binary bool
 }
 
-// viewInput calls use with a file whose data it may not keep.
+// viewInput calls use with a file. Text is a copy. The data of a binary changes with the
+// file, so use may only hand it to what starts by copying it, as Compile and Load do.
 func viewInput(path string, use func(input) error) error {
 	with := func(data []byte) error {
-		in := input{path, data}
-		if err := checkStart(data); err != nil {
+		in := input{path: path, data: data, binary: !text.Is(data)}
+		if !in.binary {
+			in.data = bytes.Clone(data)
+		}
+		if err := checkStart(in.data); err != nil {
 			return in.blame(err)
 		}
 		return use(in)
@@ -61,7 +67,10 @@ func checkStart(data []byte) error {
 
 func readInput(path string) (kept input, err error) {
 	err = viewInput(path, func(in input) error {
-		kept = input{in.path, bytes.Clone(in.data)}
+		kept = in
+		if in.binary {
+			kept.data = bytes.Clone(in.data)
+		}
 		return nil
 	})
 	return kept, err
@@ -76,7 +85,7 @@ func readSource(path string) (input, error) {
 	return in, err
 }
 
-func (in input) isText() bool { return text.Is(in.data) }
+func (in input) isText() bool { return !in.binary && text.Is(in.data) }
 
 // assemble returns a module in the binary format, and decoded but not validated.
 func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {

@@ -13,7 +13,7 @@ import (
 
 // isIR goes by a file's name too, so that one which lacks its first line is told so.
 func (in input) isIR() bool {
-	return irtext.IsModule(in.data) || in.isText() && strings.EqualFold(filepath.Ext(in.path), ".tir")
+	return in.isText() && (irtext.IsModule(in.data) || strings.EqualFold(filepath.Ext(in.path), ".tir"))
 }
 
 func (in input) parseIR() (*ir.Module, error) {
@@ -34,7 +34,7 @@ func (in input) build(ctx context.Context, options compile.Options) (input, erro
 	if err != nil {
 		return in, in.blame(err)
 	}
-	return input{in.path, out.Bytes}, nil
+	return input{path: in.path, data: out.Bytes}, nil
 }
 
 // linked turns IR into a wasm module, and leaves any other input as it is.

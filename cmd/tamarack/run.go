@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -157,8 +156,9 @@ func (r *runner) load(ctx context.Context, path string) (kept input, module *tam
 		if err != nil {
 			return err
 		}
-		if kept.path = in.path; in.isText() {
-			kept.data = bytes.Clone(in.data)
+		kept.path = in.path
+		if in.isText() {
+			kept.data = in.data
 		}
 		switch {
 		case !tamarack.IsCompiled(in.data):

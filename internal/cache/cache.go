@@ -1,22 +1,23 @@
 // Package cache keeps files by key in a folder of bounded size.
 //
 // Any number of processes may share the folder, without locks: an entry appears
-// by a rename and is never written again, so a reader gets a whole entry or
-// none. Nothing waits for the disk, so a crash may leave an entry damaged, and
-// its content must carry a checksum.
+// by a rename and we never write it again, so a reader gets a whole entry or
+// none. But a crash may leave an entry damaged, and other programs may write to
+// one at any time, so its content must carry a checksum.
 package cache
 
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/tamarack/tamarack/internal/atomicfile"
-	"github.com/tamarack/tamarack/internal/mapfile"
 )
 
 // A Cache is a folder and the most bytes that its entries may take.
@@ -40,13 +41,42 @@ func isEntry(name string) bool {
 	return len(name) == hex.EncodedLen(sha256.Size)+len(suffix) && strings.HasSuffix(name, suffix)
 }
 
-// View calls use with an entry's content, as [mapfile.View] does.
-func (c Cache) View(key Key, use func(content []byte) error) error {
+var errNoEntry = errors.New("what is in the entry's place is not one")
+
+// mayBeEntry reports whether Put could have made a file. A link, a folder, a pipe or a
+// device is none of ours.
+func (c Cache) mayBeEntry(info fs.FileInfo) bool {
+	return info.Mode().IsRegular() && info.Size() <= c.Limit
+}
+
+// Get calls read with an entry, and returns its error. Others may write to the file meanwhile.
+func (c Cache) Get(key Key, read func(entry io.ReaderAt, size int64) error) error {
 	path := c.path(key)
-	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > useResolution {
+	// Merely opening a device may do something, so look first.
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	if !c.mayBeEntry(info) {
+		return errNoEntry
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|openWarily, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	// Something else may have taken its place since.
+	info, err = file.Stat()
+	if err != nil {
+		return err
+	}
+	if !c.mayBeEntry(info) {
+		return errNoEntry
+	}
+	if time.Since(info.ModTime()) > useResolution {
 		_ = os.Chtimes(path, time.Time{}, time.Now()) // a read-only cache still serves
 	}
-	return mapfile.View(path, use)
+	return read(file, info.Size())
 }
 
 // Put adds or replaces an entry, and removes those used least recently to stay
@@ -59,7 +89,11 @@ func (c Cache) Put(key Key, content io.WriterTo, size int64) error {
 	if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 		return err
 	}
-	err := atomicfile.Replace(c.path(key), func(file *os.File) error {
+	path := c.path(key)
+	if old, err := os.Lstat(path); err == nil && old.IsDir() {
+		_ = os.Remove(path) // a rename replaces anything else; a folder with content is not ours to delete
+	}
+	err := atomicfile.Replace(path, func(file *os.File) error {
 		_, err := content.WriteTo(file)
 		return err
 	})

@@ -3,6 +3,7 @@ package cache
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,9 +28,9 @@ func keyOf(circumstances string, content []byte) Key {
 }
 
 func get(c Cache, name string) (content []byte, err error) {
-	err = c.View(key(name), func(entry []byte) error {
-		content = bytes.Clone(entry)
-		return nil
+	err = c.Get(key(name), func(entry io.ReaderAt, size int64) error {
+		content, err = io.ReadAll(io.NewSectionReader(entry, 0, size))
+		return err
 	})
 	return content, err
 }

@@ -20,7 +20,7 @@ func Snapshot(circumstances string, content []byte) ([]byte, Key) {
 	snapshot := make([]byte, len(content))
 	count := (len(content) + chunkSize - 1) / chunkSize
 	sums := make([]byte, count*sha256.Size)
-	mapfile.InParallel(count, func(i int) {
+	mapfile.InParallel(count, count, func(i int) {
 		chunk := snapshot[i*chunkSize : min((i+1)*chunkSize, len(content))]
 		copy(chunk, content[i*chunkSize:])
 		*(*Key)(sums[i*sha256.Size:]) = sha256.Sum256(chunk)

@@ -26,6 +26,8 @@ func (c Cache) trim() {
 	for _, file := range files {
 		switch info, err := file.Info(); {
 		case err != nil:
+		case isEntry(file.Name()) && !c.mayBeEntry(info):
+			remove(info) // and not counted, or it would push out every older entry
 		case isEntry(file.Name()):
 			entries = append(entries, info)
 		case atomicfile.IsTemporary(file.Name()) && time.Since(info.ModTime()) > abandonedAfter:
@@ -35,7 +37,8 @@ func (c Cache) trim() {
 	slices.SortFunc(entries, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
 	for i, entry := range entries {
-		if total += entry.Size(); total > c.Limit || i >= maxEntries {
+		total += entry.Size()
+		if total > c.Limit || i >= maxEntries {
 			remove(entry)
 		}
 	}

@@ -5,17 +5,19 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 )
 
 // worthMapping is the size below which reading is as quick.
 const worthMapping = 256 << 10
 
-// View calls use with a file's content, and returns its error. The content may
-// not be changed, nor kept once use has returned. If the file shrinks or the disk
-// fails while use reads it, on this goroutine or through [InParallel], that ends
-// use with an error.
+// View calls use with a file's content, and returns its error. The content changes
+// with the file, so use must copy it and then rely only on the copy. If the file shrinks
+// or the disk fails while use reads it, on this goroutine or through [InParallel], that
+// ends use with an error.
 func View(path string, use func(content []byte) error) error {
 	file, err := os.Open(path)
 	if err != nil {
@@ -55,24 +57,25 @@ func guarded(path string, content []byte, use func([]byte) error) (err error) {
 	return use(content)
 }
 
-// InParallel calls read with each number below n, and waits for all those calls. Only
-// then does a fault or a panic in one of them go on, in the caller's goroutine.
-func InParallel(n int, read func(i int)) {
-	panics := make([]any, n)
-	var readers sync.WaitGroup
-	for i := range n {
-		guardedRead := func() {
-			defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-			defer func() { panics[i] = recover() }()
-			read(i)
-		}
-		if i < n-1 {
-			readers.Go(guardedRead)
-		} else {
-			guardedRead()
+// InParallel calls read with each number below n, on as many processors as are wanted and
+// at least one. Only once all have stopped does a fault or a panic in one of the calls go
+// on, in the caller's goroutine.
+func InParallel(n, wanted int, read func(i int)) {
+	var next atomic.Int64
+	panics := make([]any, max(1, min(wanted, runtime.GOMAXPROCS(0))))
+	work := func(worker int) {
+		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+		defer func() { panics[worker] = recover() }()
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			read(int(i))
 		}
 	}
-	readers.Wait()
+	var others sync.WaitGroup
+	for worker := 1; worker < len(panics); worker++ {
+		others.Go(func() { work(worker) })
+	}
+	work(0)
+	others.Wait()
 	for _, p := range panics {
 		if p != nil {
 			panic(p)

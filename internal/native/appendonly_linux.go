@@ -80,5 +80,5 @@ func (a *appendOnly) seal() { _ = a.file.Close() } // it fails only if it is not
 
 func (a *appendOnly) free() {
 	a.seal()
-	unshare(a.pages)
+	resetPages(a.pages)
 }

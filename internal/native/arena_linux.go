@@ -28,23 +28,47 @@ var arena struct {
 
 type extent struct{ start, end int }
 
-// install returns an executable copy of code.
-func install(code []byte) ([]byte, error) {
-	pages, err := allocatePages(len(code))
+// arenaPages are pages of the arena that hold a whole module.
+type arenaPages struct {
+	pages  []byte
+	sealed bool
+}
+
+// hugeFrom is the size of code from which huge pages are much quicker to fill.
+const hugeFrom = 4 << 20
+
+func newArenaPages(size int) (codePages, error) {
+	pages, err := allocatePages(size)
 	if err != nil {
 		return nil, err
 	}
-	if err = unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE); err == nil {
-		_ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE) // only saves page faults
-		copy(pages, code)
-		err = unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC)
-	}
-	if err != nil {
-		uninstall(pages)
+	if err := unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE); err != nil {
+		resetPages(pages)
 		return nil, err
 	}
-	flushCode(pages[:len(code)])
-	return pages[:len(code)], nil
+	// Either advice only saves page faults.
+	if size >= hugeFrom {
+		_ = unix.Madvise(pages, unix.MADV_HUGEPAGE)
+	} else {
+		_ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE)
+	}
+	return &arenaPages{pages: pages}, nil
+}
+
+func (p *arenaPages) bytes() []byte { return p.pages }
+
+func (p *arenaPages) seal() error {
+	err := unix.Mprotect(p.pages, unix.PROT_READ|unix.PROT_EXEC)
+	p.sealed = err == nil
+	return err
+}
+
+func (p *arenaPages) free() {
+	if p.sealed && len(p.pages) < hugeFrom {
+		freePages(p.pages)
+	} else {
+		resetPages(p.pages)
+	}
 }
 
 func allocatePages(size int) ([]byte, error) {
@@ -68,16 +92,24 @@ func allocatePages(size int) ([]byte, error) {
 		return nil, sys.ErrExhausted
 	}
 	start := arena.free[i].start
-	if arena.free[i].start += size; arena.free[i].start == arena.free[i].end {
+	arena.free[i].start += size
+	if arena.free[i].start == arena.free[i].end {
 		arena.free = slices.Delete(arena.free, i, i+1)
 	}
 	return arena.mapping.Bytes()[start : start+size : start+size], nil
 }
 
-// uninstall frees what install returned. The pages become zeros but stay
+// resetPages is freePages for pages that may be writable, have advice or map a file. If
+// that cannot be undone, they are never handed out again.
+func resetPages(pages []byte) {
+	if mapOver(pages, -1, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE) == nil {
+		freePages(pages)
+	}
+}
+
+// freePages gives back what allocatePages returned. The pages become zeros but stay
 // executable, since holes would each cost the process two of its mappings.
-func uninstall(code []byte) {
-	pages := code[:cap(code)]
+func freePages(pages []byte) {
 	_ = unix.Madvise(pages, unix.MADV_DONTNEED) // at worst they stay resident
 	freed := extent{start: int(addressOf(pages) - arenaStart)}
 	freed.end = freed.start + len(pages)

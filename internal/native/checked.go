@@ -63,14 +63,3 @@ func (m *Machine) followGoroutine() goroutine {
 	})
 	return g
 }
-
-// installChecked is install for code that the signal handler need not know.
-func installChecked(code []byte) (installed []byte, free func([]byte), err error) {
-	mapping, err := sys.Executable(code)
-	if err != nil {
-		return nil, nil, err
-	}
-	installed = mapping.Bytes()[:len(code)]
-	flushCode(installed)
-	return installed, func([]byte) { mapping.Release() }, nil
-}

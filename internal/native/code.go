@@ -20,9 +20,6 @@ type Code struct {
 
 // A Module is what loading needs to know of the module that code comes from.
 type Module struct {
-	// InFile says that its code may be part of a shared mapping of a file that nobody
-	// changes, from which it can be run without a copy.
-	InFile   bool
 	Imported uint32 // functions
 	Defined  int
 	Checked  bool // its code is
@@ -46,50 +43,63 @@ func (s *segment) address(function int) uintptr {
 	return s.start + uintptr(s.object.Funcs[function].Start)
 }
 
-// Load makes the code of m executable, and keeps no reference to its bytes.
+// Load makes a copy of m's code executable.
 func Load(m *object.Module, from Module) (*Code, error) {
 	s, err := loadSegment(m, from)
 	if err != nil {
 		return nil, err
 	}
+	return newCode(s, from), nil
+}
+
+// Load makes the code in d executable where it is. The tables of m describe it.
+func (d *Draft) Load(m *object.Module, from Module) (*Code, error) {
+	s, err := d.finish(m, from)
+	if err != nil {
+		return nil, err
+	}
+	return newCode(s, from), nil
+}
+
+func newCode(whole *segment, from Module) *Code {
 	c := &Code{imported: from.Imported}
-	c.whole.Store(s)
-	return c, nil
+	c.whole.Store(whole)
+	return c
 }
 
 func loadSegment(m *object.Module, from Module) (*segment, error) {
-	s := &segment{object: *m}
-	s.object.Code, s.object.Events = nil, bytes.Clone(m.Events)
-	if len(m.Code) == 0 {
-		return s, nil
+	var draft Draft
+	defer draft.Discard()
+	if len(m.Code) > 0 {
+		room, err := draft.Allocate(len(m.Code), from.Checked)
+		if err != nil {
+			return nil, err
+		}
+		copy(room, m.Code)
 	}
-	installed, free, err := from.install(m.Code)
-	if err != nil {
-		return nil, fmt.Errorf("cannot make %d bytes of code executable: %w", len(m.Code), err)
-	}
-	s.object.Code, s.start = installed, addressOf(installed)
-	if from.describe(s); from.PerfName == nil {
-		runtime.AddCleanup(s, free, installed)
-	} else {
-		keepForPerf(free)
-	}
-	return s, nil
+	return draft.finish(m, from)
 }
 
-// minShared is the size of code from which a mapping of its own beats a copy.
-const minShared = 1 << 20
-
-func (m Module) install(code []byte) (installed []byte, free func([]byte), err error) {
-	if m.Checked {
-		return installChecked(code)
+// finish moves the memory of d to a segment with the tables of m.
+func (d *Draft) finish(m *object.Module, from Module) (*segment, error) {
+	s := &segment{object: *m}
+	s.object.Code = d.code
+	if d.pages == nil {
+		return s, nil
 	}
-	if m.InFile && m.PerfName == nil && len(code) >= minShared {
-		if installed, free = share(code); installed != nil {
-			return installed, free, nil
-		}
+	if err := d.pages.seal(); err != nil {
+		return nil, fmt.Errorf("cannot make %d bytes of code executable: %w", len(d.code), err)
 	}
-	installed, err = install(code)
-	return installed, uninstall, err
+	publish(d.code)
+	s.start = addressOf(d.code)
+	from.describe(s)
+	if from.PerfName == nil {
+		runtime.AddCleanup(s, codePages.free, d.pages)
+	} else {
+		keepForPerf(d.pages)
+	}
+	*d = Draft{}
+	return s, nil
 }
 
 // Wait returns once every function is compiled.
@@ -101,13 +111,15 @@ func (c *Code) Wait(ctx context.Context) error {
 	return c.lazy.wait(ctx, nil)
 }
 
-// AppendBinary appends the encoding of c as an object.Module.
-func (c *Code) AppendBinary(out []byte) ([]byte, error) {
+// Object returns a copy of c, which shares its tables, once every function is compiled.
+func (c *Code) Object() (*object.Module, error) {
 	if err := c.Wait(context.Background()); err != nil {
 		return nil, err
 	}
 	defer runtime.KeepAlive(c)
-	return c.whole.Load().object.AppendBinary(out)
+	m := c.whole.Load().object
+	m.Code = bytes.Clone(m.Code)
+	return &m, nil
 }
 
 // Entry returns the address of a function.

@@ -118,8 +118,12 @@ func (l *lazy) finish(ctx context.Context, compiler object.Compiler, owner weak.
 	if err == nil {
 		whole, err = loadSegment(linked, l.from)
 	}
+	if err == nil {
+		err = flushPipelines() // running guests are about to reach it through the slots
+	}
+	l.err = err
 	c := owner.Value()
-	if l.err = err; err != nil || c == nil {
+	if err != nil || c == nil {
 		return
 	}
 	c.whole.Store(whole)

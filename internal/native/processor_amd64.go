@@ -10,4 +10,8 @@ func suitableProcessor() bool {
 
 // An x86 processor sees new code by itself.
 
+func publish(code []byte) { flushCode(code) }
+
 func flushCode([]byte) {}
+
+func flushPipelines() error { return nil }

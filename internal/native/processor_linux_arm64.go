@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// flushPipelines makes every thread drop what it has fetched ahead. That is needed
-// when code is added to pages that they may be running in.
+// flushPipelines makes every thread drop what it has fetched ahead. Code that a running guest
+// may reach needs that, so nothing is lazy where the kernel or a sandbox refuses it.
 func flushPipelines() error {
 	if err := registerForBarriers(); err != nil {
 		return err

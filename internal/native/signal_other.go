@@ -13,11 +13,7 @@ const hasHandler = false
 
 var threadKeyIndex uintptr
 
-func install([]byte) ([]byte, error) { return nil, errors.ErrUnsupported }
-
-func share([]byte) ([]byte, func([]byte)) { return nil, nil }
-
-func uninstall([]byte) {}
+func newArenaPages(int) (codePages, error) { return nil, errors.ErrUnsupported }
 
 func newAppendOnly(int, int, bool) (*appendOnly, error) { return nil, errors.ErrUnsupported }
 

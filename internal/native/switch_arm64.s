@@ -10,6 +10,12 @@
 // R27 is the guest's context, but the assembler expands some instructions through it.
 // So it is saved first and loaded last.
 
+// SEE_NEW_CODE comes before every way from Go into a guest: see publish. It uses R0 and R27.
+#define SEE_NEW_CODE \
+	MOVWU ·entriesNeedNoSync(SB), R0 \
+	CBNZ  R0, 2(PC)                  \
+	ISB   $15
+
 // func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
 TEXT ·enter(SB), NOSPLIT, $8-25
 	NO_LOCAL_POINTERS
@@ -23,6 +29,7 @@ TEXT ·enter(SB), NOSPLIT, $8-25
 TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
 	CHECK_THREAD(R19)
 	BNE  refuse
+	SEE_NEW_CODE
 	LOAD_INTEGERS(R19)
 	FMOVD control_vectors(R19), F0
 	CBZ  R20, call
@@ -104,6 +111,7 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	BNE   leave
 	CHECK_THREAD(R16)
 	BNE   checkIn
+	SEE_NEW_CODE
 	FMOVD control_vectors(R16), F0
 	MOVBU withVectors(R16), R0
 	CBZ   R0, integers

@@ -8,7 +8,9 @@ import "github.com/tamarack/tamarack/internal/layout"
 
 func suitableProcessor() bool { return false }
 
-func flushCode([]byte) {}
+func publish([]byte) {}
+
+func flushPipelines() error { return nil }
 
 func enter(*control, *layout.FuncRecord, uintptr, bool) {}
 

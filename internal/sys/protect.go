@@ -19,23 +19,8 @@ func Forbid(pages []byte) error { return uncommit(pages) }
 // Drop zeroes accessible pages, and gives back their memory.
 func Drop(pages []byte) error { return discard(pages) }
 
-// Executable returns a Mapping that starts with a copy of code, and can no longer be written.
-func Executable(code []byte) (*Mapping, error) {
-	size := uint64(len(code))
-	m, err := Reserve(size, size)
-	if err != nil {
-		return nil, err
-	}
-	if err = m.Commit(size); err == nil {
-		copy(m.data, code)
-		err = makeExecutable(m.data)
-	}
-	if err != nil {
-		m.Release()
-		return nil, err
-	}
-	return m, nil
-}
+// MakeExecutable lets the pages of m, which are all committed, be run and no longer written.
+func (m *Mapping) MakeExecutable() error { return makeExecutable(m.data) }
 
 // CanExecute reports whether the system lets the process run code that it has written.
 var CanExecute = sync.OnceValue(func() bool {

@@ -1,0 +1,6 @@
+//go:build !unix
+
+package cache
+
+// No file in a folder can make opening wait here.
+const openWarily = 0

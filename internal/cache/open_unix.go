@@ -1,0 +1,8 @@
+//go:build unix
+
+package cache
+
+import "syscall"
+
+// openWarily follows no link, waits for no pipe's writer and adopts no terminal.
+const openWarily = syscall.O_NOFOLLOW | syscall.O_NONBLOCK | syscall.O_NOCTTY
