@@ -87,7 +87,7 @@ var largeSource = []byte(`(type $t (func (result i32))) (table 2 2 funcref) (ele
 	strings.Repeat(`(func (result i64) (i64.const 0x123456789))`, 70_000))
 
 func TestLoadedCodeDoesNotDependOnItsEntry(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	for _, config := range []tamarack.Config{{}, {Checked: true}, {Lazy: true}} {
 		config.CacheDir = t.TempDir()
 		cold := compileUnder(t, config, largeSource)
@@ -109,7 +109,7 @@ func TestLoadedCodeDoesNotDependOnItsEntry(t *testing.T) {
 }
 
 func TestAnEntryMayBeRewrittenWhileItIsLoaded(t *testing.T) {
-	needNative(t)
+	mode.Need(t, mode.Checked)
 	config := tamarack.Config{CacheDir: t.TempDir()}
 	want := saved(compileUnder(t, config, largeSource))
 	path, _ := onlyEntry(t, config.CacheDir)
