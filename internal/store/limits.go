@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"sync/atomic"
@@ -54,16 +55,30 @@ type Quota struct {
 	Resource Resource
 	Limit    uint64
 	used     atomic.Uint64
+	detached *Quota // counts in this one's place, if set
 }
+
+// detach moves the count to an object of its own, and returns that. A quota that is
+// a field of a store would keep the store alive for whoever holds it. Nobody may be
+// using q meanwhile.
+func (q *Quota) detach() *Quota {
+	if q.detached == nil {
+		q.detached = &Quota{Resource: q.Resource, Limit: q.Limit}
+		q.detached.used.Store(q.used.Load())
+	}
+	return q.detached
+}
+
+func (q *Quota) counter() *atomic.Uint64 { return &cmp.Or(q.detached, q).used }
 
 // take counts n more, which is below 1<<63. Its error is a *LimitError.
 func (q *Quota) take(n uint64) error {
 	for q != nil {
-		used := q.used.Load()
+		used := q.counter().Load()
 		if n > q.Limit-used {
 			return &LimitError{q.Resource, q.Limit, used + n}
 		}
-		if q.used.CompareAndSwap(used, used+n) {
+		if q.counter().CompareAndSwap(used, used+n) {
 			break
 		}
 	}
@@ -72,7 +87,7 @@ func (q *Quota) take(n uint64) error {
 
 func (q *Quota) give(n uint64) {
 	if q != nil {
-		q.used.Add(-n)
+		q.counter().Add(-n)
 	}
 }
 

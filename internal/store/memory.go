@@ -53,7 +53,11 @@ func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
 
 func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error) {
 	start.unguarded = s.checked && !t.Shared
-	m, err := newMemory(t, start, &s.memoryQuota)
+	quota := &s.memoryQuota
+	if t.Shared {
+		quota = quota.detach()
+	}
+	m, err := newMemory(t, start, quota)
 	if err != nil {
 		return nil, err
 	}
