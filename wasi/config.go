@@ -20,13 +20,17 @@ type Config struct {
 	// Env holds "NAME=value" entries, as [os.Environ] returns them.
 	Env []string
 
-	// Stdin is the guest's standard input; nil is empty. It is read only when
-	// the guest reads or polls it, and never closed. A Read that is under way
-	// when the guest ends is left to finish, and what it brings goes to the
-	// next guest that is given the same reader.
+	// Stdin is the guest's standard input; nil is empty. It is never closed, and no
+	// more is taken from it than the guest asks for, or one byte for a poll. A Read
+	// that is under way when the guest ends is ended through SetReadDeadline, if there
+	// is such a method. Otherwise it is left to finish, and what it brings is dropped.
 	Stdin io.Reader
 	// Stdout and Stderr take the guest's output; nil discards it. Each gets
-	// one Write at a time, even if both are the same, and is never closed.
+	// one Write at a time, even if both are the same, and is never closed. No Write
+	// outlives the guest's call. If the guest must stop during one that is blocked,
+	// that is ended through SetWriteDeadline, and the deadline is cleared afterwards.
+	// The method is also found behind Unwrap, as by http.ResponseController. A writer
+	// that has none, and is not a pipe, socket or terminal of the host, is waited for.
 	Stdout, Stderr io.Writer
 
 	// Mounts are the only files that the guest can reach. They become
@@ -39,7 +43,8 @@ type Config struct {
 
 	// Clock replaces the real clocks.
 	Clock Clock
-	// Random replaces crypto/rand as the source of random bytes. It must not block.
+	// Random replaces crypto/rand as the source of random bytes. A Read of it
+	// is waited for, like a host function.
 	Random io.Reader
 	// Deterministic makes clocks and random bytes follow from Seed, unless Clock or
 	// Random replaces them. Time passes only as the guest reads the clock or sleeps,

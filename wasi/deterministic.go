@@ -1,9 +1,7 @@
 package wasi
 
 import (
-	"bufio"
 	"encoding/binary"
-	"io"
 	"math"
 	"math/rand/v2"
 	"sync"
@@ -20,9 +18,6 @@ func (c Config) deterministic() Config {
 	}
 	if c.Clock == nil {
 		c.Clock = &virtualClock{start: virtualEpoch.Add(time.Duration(uint32(c.Seed)) * time.Second)}
-	}
-	if c.Stdin != nil {
-		c.Stdin = lineReader{bufio.NewReader(c.Stdin)}
 	}
 	return c
 }
@@ -53,19 +48,4 @@ func (c *virtualClock) After(d time.Duration) <-chan time.Time {
 	rung := make(chan time.Time, 1)
 	rung <- c.start.Add(c.advance(d))
 	return rung
-}
-
-// A lineReader ends each read at a newline or a full buffer, so that its size
-// depends on the input and not on how that arrives.
-type lineReader struct{ input io.ByteReader }
-
-func (r lineReader) Read(p []byte) (n int, err error) {
-	for n < len(p) && (n == 0 || p[n-1] != '\n') {
-		b, err := r.input.ReadByte()
-		if err != nil {
-			return n, err
-		}
-		p[n], n = b, n+1
-	}
-	return n, nil
 }

@@ -38,16 +38,16 @@ func valTypes(types []wasm.ValType) []tamarack.ValType {
 }
 
 func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) error {
-	if g.system.closed.Load() {
-		return closedError{}
-	}
-	errno, err := f.Call(interrupt{c}, g.system.process, c.Memory(), slots)
+	errno, err := f.Call(interrupt{c}, g.process, c.Memory(), slots)
 	if err == nil || err == preview1.ErrTableFull && !g.limits.StopAtLimit {
 		slots[0] = uint64(errno)
 		return nil
 	}
+	if err == preview1.ErrClosed {
+		return closedError{}
+	}
 	if err == preview1.ErrTableFull {
-		return limitError(tamarack.ResourceDescriptors, g.system.maxDescriptors, g.system.maxDescriptors+1)
+		return limitError(tamarack.ResourceDescriptors, g.maxDescriptors, g.maxDescriptors+1)
 	}
 	if status, ok := err.(preview1.Exit); ok {
 		err = &tamarack.ExitError{Code: uint32(status)}

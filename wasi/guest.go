@@ -4,19 +4,26 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
+	"sync"
+	"weak"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/wasi/preview1"
 )
 
 // A guest is a module linked to a system: all that it takes to make the
 // instance of a further thread.
 type guest struct {
-	system       *System
-	module       *tamarack.Module
-	imports      []*tamarack.Imports
-	threads      *threadGroup    // nil unless the module can spawn
-	limits       tamarack.Limits // of each thread's store
-	sharesMemory bool
+	// system is nil in spawned threads, so that they do not keep a forgotten one alive.
+	system         *System
+	process        *preview1.Process
+	maxDescriptors int
+	module         *tamarack.Module
+	imports        []*tamarack.Imports
+	threads        *threadGroup    // nil unless the module can spawn
+	limits         tamarack.Limits // of each thread's store
+	sharesMemory   bool
 }
 
 var guestKey tamarack.Key[*guest]
@@ -26,14 +33,16 @@ var guestKey tamarack.Key[*guest]
 func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.Store, module *tamarack.Module, imports []*tamarack.Imports) (*guest, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed.Load() {
+	if s.closed {
 		return nil, closedError{}
 	}
-	g := &guest{system: s, module: module, limits: store.Limits(), imports: append([]*tamarack.Imports{functions()}, imports...)}
+	g := &guest{
+		system: s, process: s.process, maxDescriptors: s.maxDescriptors,
+		module: module, limits: store.Limits(), imports: append([]*tamarack.Imports{functions()}, imports...),
+	}
 	for _, needed := range threadImports(module) {
 		if isSpawn(needed) {
-			g.threads = s.threadGroup(ctx, detached)
-			g.threads.addMain(store)
+			g.threads = s.threadGroup(ctx, detached, store)
 			continue
 		}
 		g.sharesMemory = true
@@ -44,15 +53,32 @@ func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.St
 	return g, nil
 }
 
-// threadGroup returns the system's, which the first call makes. The caller holds mu.
-func (s *System) threadGroup(ctx context.Context, detached bool) *threadGroup {
-	if s.threads == nil {
-		if detached {
-			ctx = context.WithoutCancel(ctx)
-		}
-		s.threads = newThreadGroup(ctx, s.maxThreads)
+// threadGroup returns the group for a main thread in store. There is a new one at
+// first, and after the stores of all earlier main threads have been closed. The caller
+// holds mu.
+func (s *System) threadGroup(ctx context.Context, detached bool, store *tamarack.Store) *threadGroup {
+	if s.threads != nil && s.threads.addMain(store) {
+		return s.threads
 	}
+	if s.threads == nil {
+		s.spawned = new(sync.WaitGroup)
+	}
+	s.cleanup.Stop()
+	if detached {
+		ctx = context.WithoutCancel(ctx)
+	}
+	s.threads = newThreadGroup(ctx, s.maxThreads, s.spawned, store)
+	// The group holds ctx, whose values may lead back to s.
+	s.cleanup = runtime.AddCleanup(s, endForgotten, weak.Make(s.threads))
 	return s.threads
+}
+
+// endForgotten ends the threads of a system that nobody can close any more. A group
+// that has none may be gone already.
+func endForgotten(group weak.Pointer[threadGroup]) {
+	if threads := group.Value(); threads != nil {
+		threads.end(nil)
+	}
 }
 
 // supplyMemory defines a shared memory, unless the host has. It counts against the

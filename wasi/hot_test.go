@@ -1,6 +1,7 @@
 package wasi_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/tamarack/tamarack/wasi"
 )
@@ -19,6 +21,11 @@ type zeros struct{}
 
 func (zeros) Read(p []byte) (int, error)  { clear(p); return len(p), nil }
 func (zeros) Write(p []byte) (int, error) { return len(p), nil }
+
+// A timely writer has deadlines.
+type timely struct{ zeros }
+
+func (timely) SetWriteDeadline(time.Time) error { return nil }
 
 // hotCalls returns functions that each enter a guest and make one call.
 func hotCalls(t testing.TB) map[string]func() {
@@ -44,6 +51,8 @@ func hotCalls(t testing.TB) map[string]func() {
 	}
 	files, pipe := guest(t.Context(), file, file), guest(t.Context(), r, w)
 	streams, uncancellable := guest(t.Context(), zeros{}, zeros{}), guest(context.Background(), nil, zeros{})
+	var memory bytes.Buffer
+	toMemory := guest(t.Context(), nil, &memory)("write", 1)
 	const readRight, writeRight = 1 << 1, 1 << 6
 	files("open", readRight)()
 	files("open", writeRight)()
@@ -57,6 +66,8 @@ func hotCalls(t testing.TB) map[string]func() {
 		"write and read pipe":        func() { fill(); drain() },
 		"read any reader":            streams("read", 0),
 		"write any writer":           streams("write", 1),
+		"write with deadlines":       guest(t.Context(), nil, timely{})("write", 1),
+		"write bytes.Buffer":         func() { memory.Reset(); toMemory() },
 		"write without cancellation": uncancellable("write", 1),
 	}
 }

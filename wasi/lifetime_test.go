@@ -85,3 +85,17 @@ func TestForgottenSystemIsClosed(t *testing.T) {
 		t.Error("the listener is never closed")
 	})
 }
+
+func TestReactorCanBeLeftUninitialized(t *testing.T) {
+	module, err := defaultEngine(t).Compile(t.Context(), []byte(reactor))
+	must(t, err)
+	system, first := instantiate(t, module, wasi.Config{})
+	instance, err := system.InstantiateUninitialized(t.Context(), first.Store(), module)
+	must(t, err)
+	s := streamer{t, system, instance}
+	before := s.call("starts")
+	must(t, s.try(t.Context(), "_initialize"))
+	if after := s.call("starts"); before != 0 || after != 1 {
+		t.Errorf("initialized %d times, and then %d", before, after)
+	}
+}

@@ -1,6 +1,7 @@
 package wasi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 // Run runs a command, which is a module that exports _start, in a store of its
 // own. The module may take further imports from the given sets.
 //
-// Run returns once all of the guest's threads have ended and its files are
-// closed. The error is nil if the guest returned or exited with status 0, a
+// Run returns once all of the guest's threads have ended, its files are
+// closed and no Write to its output is under way. The error is nil if the guest returned or exited with status 0, a
 // [*tamarack.ExitError] for another status, and otherwise as for
 // [tamarack.Func.Call].
 func Run(ctx context.Context, module *tamarack.Module, config Config, imports ...*tamarack.Imports) (err error) {
@@ -21,11 +22,8 @@ func Run(ctx context.Context, module *tamarack.Module, config Config, imports ..
 		return err
 	}
 	store := module.Engine().NewStore()
-	defer func() {
-		if closeErr := errors.Join(system.Close(), store.Close()); err == nil {
-			err = closeErr
-		}
-	}()
+	defer store.Close()
+	defer func() { err = cmp.Or(err, system.close(true)) }()
 
 	g, err := system.newGuest(ctx, false, store, module, imports)
 	if err != nil {

@@ -24,7 +24,7 @@ func (s *System) Snapshot(ctx context.Context, instance *tamarack.Instance) (*Sn
 		return nil, errors.New("cannot capture an instance that this system has not made")
 	}
 	process, obstacle := s.process.Capture()
-	if s.closed.Load() {
+	if s.process.Closed() {
 		return nil, closedError{}
 	}
 	if obstacle != "" {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/callstack"
 )
 
 // The names and numbers of wasi-threads.
@@ -38,7 +39,7 @@ func (g *guest) spawn(spawner *tamarack.Caller, argument uint32) (int32, error) 
 
 // A thread is an instance of the guest's module, in a store of its own.
 type thread struct {
-	*guest
+	guest
 	id    int32
 	store *tamarack.Store
 	entry func(ctx context.Context, id int32, argument uint32) error
@@ -57,7 +58,8 @@ func (g *guest) startThread(spawner *tamarack.Caller, argument uint32) (int32, e
 		g.threads.leave(id)
 		return 0, errors.Join(err, store.Close())
 	}
-	t := &thread{guest: g, id: id, store: store}
+	t := &thread{guest: *g, id: id, store: store}
+	t.system = nil
 	defer func() {
 		if t.entry == nil { // also after a panic under the start function
 			t.finish()
@@ -92,22 +94,31 @@ func (t *thread) prepare(spawner *tamarack.Caller) error {
 	return err
 }
 
+// errGoexit stands for what no caller is above a spawned thread to be handed.
+var errGoexit = errors.New("the host's code called runtime.Goexit in a spawned thread")
+
 func (t *thread) run(argument uint32) {
 	defer t.finish()
+	err := errGoexit // unless the entry returns or panics
 	defer func() {
 		// No caller is above this goroutine to recover a host function's panic.
 		switch value := recover().(type) {
 		case nil:
 		case *tamarack.PanicError:
-			t.threads.fail(value)
+			err = value
 		default:
-			t.threads.fail(&tamarack.PanicError{Value: value, GoStack: debug.Stack()})
+			err = &tamarack.PanicError{Value: value, GoStack: debug.Stack()}
+		}
+		if err != nil {
+			t.threads.fail(err)
 		}
 	}()
-	if err := t.entry(t.threads.ctx, t.id, argument); err != nil {
-		t.threads.fail(err)
-	}
+	err = t.entry(t.threads.ctx, t.id, argument)
 }
+
+// inThread reports whether the code that asks was called, on this goroutine, by a
+// spawned thread or its start function.
+func inThread() bool { return callstack.Contains((*thread).run, (*thread).prepare) }
 
 func (t *thread) finish() {
 	t.threads.keepFuel(t.store)

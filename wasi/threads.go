@@ -3,6 +3,7 @@ package wasi
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/tamarack/tamarack"
@@ -18,29 +19,30 @@ var errEnded = errors.New("the guest's threads have ended")
 type threadGroup struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	done   sync.WaitGroup
+	done   *sync.WaitGroup // counts the threads of all of the system's groups
 
 	mu      sync.Mutex
 	limit   int
 	running map[int32]bool
 	lastID  int32
-	mains   []*tamarack.Store
 	cause   error
 	// spareFuel is what ended threads have left; see fuel.go.
 	spareFuel uint64
+
+	// The stores in which the host calls the guest; see mains.go.
+	mains    []mainStore
+	deserted bool // all of them have been closed
+	watching bool
+	idle     chan struct{} // tells the watcher that no thread may be left
 }
 
-func newThreadGroup(lifetime context.Context, limit int) *threadGroup {
-	t := &threadGroup{limit: min(limit, maxThreadID), running: map[int32]bool{}}
+func newThreadGroup(lifetime context.Context, limit int, done *sync.WaitGroup, main *tamarack.Store) *threadGroup {
+	t := &threadGroup{
+		done: done, limit: min(limit, maxThreadID), running: map[int32]bool{},
+		mains: []mainStore{newMainStore(main)}, idle: make(chan struct{}, 1),
+	}
 	t.ctx, t.cancel = context.WithCancel(lifetime)
 	return t
-}
-
-// addMain names a store in which the host calls the guest.
-func (t *threadGroup) addMain(store *tamarack.Store) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.mains = append(t.mains, store)
 }
 
 // admit makes room for a thread, and gives it an id that no running one has.
@@ -59,6 +61,10 @@ func (t *threadGroup) admit() (id int32, err error) {
 	}
 	t.running[id] = true
 	t.done.Add(1)
+	if !t.watching {
+		t.watching = true
+		go t.watchMains()
+	}
 	return id, nil
 }
 
@@ -67,6 +73,12 @@ func (t *threadGroup) leave(id int32) {
 	defer t.mu.Unlock()
 	delete(t.running, id)
 	t.done.Done()
+	if len(t.running) == 0 {
+		select {
+		case t.idle <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // end stops the spawned threads. Only the first cause counts: later ones follow from it.
@@ -83,11 +95,11 @@ func (t *threadGroup) end(cause error) {
 func (t *threadGroup) fail(cause error) {
 	t.end(cause)
 	t.mu.Lock()
-	mains, own := t.mains, t.cause == cause
+	mains, own := slices.Clone(t.mains), t.cause == cause
 	t.mu.Unlock()
 	if own {
-		for _, store := range mains {
-			_ = store.Close() // it cannot fail
+		for _, main := range mains {
+			main.close()
 		}
 	}
 }
@@ -100,9 +112,4 @@ func (t *threadGroup) err() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.cause
-}
-
-func (t *threadGroup) close() {
-	t.end(nil)
-	t.done.Wait()
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"syscall"
 )
 
@@ -55,6 +56,7 @@ var hostErrors = append(systemErrors, []hostError{
 	{fs.ErrInvalid, EINVAL},
 	{fs.ErrClosed, EBADF},
 	{io.ErrClosedPipe, EPIPE},
+	{os.ErrDeadlineExceeded, ETIMEDOUT},
 	{errors.ErrUnsupported, ENOTSUP},
 }...)
 

@@ -1,7 +1,10 @@
 // Package iovec reads and writes lists of buffers.
 package iovec
 
-import "io"
+import (
+	"cmp"
+	"io"
+)
 
 // Current, given as an offset, selects a file's own position and advances it.
 const Current = -1
@@ -60,4 +63,13 @@ func Each(bufs [][]byte, transfer func(buf []byte, done int64) (int, error)) (in
 		}
 	}
 	return total, nil
+}
+
+// Checked returns the result of a Read or Write of buf by the host's code, or an
+// error if its count is impossible.
+func Checked(buf []byte, n int, err error) (int, error) {
+	if n < 0 || n > len(buf) {
+		return 0, cmp.Or(err, io.ErrNoProgress)
+	}
+	return n, err
 }

@@ -1,6 +1,7 @@
 package preview1
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
@@ -22,13 +23,24 @@ type Function struct {
 	Params  []wasm.ValType
 	Results []wasm.ValType
 	run     func(c call, args []uint64) error
+	// instant is set if the function neither waits nor uses a descriptor, so that
+	// Close need not wait for it.
+	instant bool
 }
 
 // Call runs f with one argument a slot and returns its result. An error ends
-// the guest: it is an [Exit], or that of stop. The exception is [ErrTableFull], which
-// comes with the result for a guest that is to go on.
+// the guest: it is an [Exit], [ErrClosed] or that of stop. The exception is
+// [ErrTableFull], which comes with the result for a guest that is to go on.
 func (f *Function) Call(stop stream.Interrupt, p *Process, mem []byte, args []uint64) (abi.Errno, error) {
-	err := f.run(call{p, stop, mem}, args)
+	if p.Closed() {
+		return 0, ErrClosed
+	}
+	var err error
+	if f.instant {
+		err = f.run(call{p, stop, mem}, args)
+	} else {
+		err = f.runCounted(call{p, stop, mem}, args)
+	}
 	if err == nil {
 		return abi.Success, nil
 	}
@@ -36,11 +48,30 @@ func (f *Function) Call(stop stream.Interrupt, p *Process, mem []byte, args []ui
 	case exit:
 		return 0, err
 	case err == abi.ECANCELED:
-		return 0, stop.Err()
+		return 0, cmp.Or(stop.Err(), ErrClosed)
 	case err == ErrTableFull:
 		return abi.EMFILE, err
 	}
 	return abi.ErrnoOf(err), nil
+}
+
+// runCounted makes Close wait for the call, however that ends.
+func (f *Function) runCounted(c call, args []uint64) error {
+	open := c.enter()
+	defer c.leave()
+	if !open {
+		return abi.ECANCELED
+	}
+	err := f.run(c, args)
+	if err == abi.EBADF && c.Closed() { // Close took the descriptor away
+		return abi.ECANCELED
+	}
+	return err
+}
+
+func (f Function) asInstant() Function {
+	f.instant = true
+	return f
 }
 
 func (f Function) withoutResult() Function {
@@ -60,7 +91,7 @@ func param[T slot]() wasm.ValType {
 }
 
 func function(name string, run func(call, []uint64) error, params ...wasm.ValType) Function {
-	return Function{name, params, []wasm.ValType{wasm.I32}, run}
+	return Function{Name: name, Params: params, Results: []wasm.ValType{wasm.I32}, run: run}
 }
 
 func func0(name string, f func(call) error) Function {

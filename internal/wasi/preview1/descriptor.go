@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 	"github.com/tamarack/tamarack/internal/wasi/stream"
 	"github.com/tamarack/tamarack/internal/wasi/vfs"
 )
@@ -19,12 +20,14 @@ type descriptor struct {
 	file   vfs.File
 	dir    vfs.Dir
 	input  *stream.Input
-	output *output
+	output *stream.Output
 	stdio  any  // the host's reader or writer
 	steady bool // input is always ready, and always waited for
 
 	listener *stream.Listener
 	conn     *stream.Conn
+
+	entry estate.Entry // of node, to be closed if the guest is forgotten
 
 	mount   *mount // nil for stdio
 	preopen string // the guest's name for a mount
@@ -49,7 +52,7 @@ func (d *descriptor) init(rights, inheriting abi.Rights, flags abi.FDFlags) {
 // newDescriptor wraps what was opened through parent. As in Wasmtime, the
 // rights that a guest asks for only choose between reading and writing.
 func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenMode, flags abi.FDFlags) *descriptor {
-	d := &descriptor{node: node, mount: parent.mount}
+	d := &descriptor{node: node, mount: parent.mount, entry: p.enlist(node)}
 	allowed := abi.Rights(parent.inheriting.Load())
 	var rights, inheriting abi.Rights
 	switch node := node.(type) {
@@ -58,7 +61,8 @@ func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenM
 	case vfs.File:
 		d.file, rights = node, abi.FileRights
 	case vfs.Device:
-		d.input, d.output = stream.NewInput(node.Stream(), &p.inputs), newOutput(node.Stream())
+		d.input = stream.NewInput(node.Stream(), p.signal, &p.estate)
+		d.output = stream.NewOutput(node.Stream(), p.signal)
 		rights = abi.StreamRights
 	}
 	if !how.Read {
@@ -69,6 +73,15 @@ func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenM
 	}
 	d.init(rights&allowed, inheriting, flags)
 	return d
+}
+
+// enlist has a node closed if the guest is forgotten.
+func (p *Process) enlist(node vfs.Node) estate.Entry {
+	closer, holds := vfs.Leftover(node)
+	if !holds {
+		return estate.Entry{}
+	}
+	return p.estate.Add(closer)
 }
 
 // permit is the one gate for rights and for read-only mounts. These advertise
@@ -120,12 +133,10 @@ func (d *descriptor) drop() error {
 	if d.users.Add(-1) > 0 {
 		return nil
 	}
+	d.entry.Remove()
 	d.listing.Close()
 	if d.input != nil {
 		d.input.Close()
-	}
-	if d.output != nil {
-		d.output.release()
 	}
 	switch {
 	case d.node != nil:

@@ -5,12 +5,12 @@ const Module = "wasi_snapshot_preview1"
 
 // Functions lists every call of WASI preview 1.
 var Functions = []Function{
-	func2("args_get", call.argsGet),
-	func2("args_sizes_get", call.argsSizesGet),
-	func2("environ_get", call.environGet),
-	func2("environ_sizes_get", call.environSizesGet),
-	func2("clock_res_get", call.clockResGet),
-	func3("clock_time_get", call.clockTimeGet),
+	func2("args_get", call.argsGet).asInstant(),
+	func2("args_sizes_get", call.argsSizesGet).asInstant(),
+	func2("environ_get", call.environGet).asInstant(),
+	func2("environ_sizes_get", call.environSizesGet).asInstant(),
+	func2("clock_res_get", call.clockResGet).asInstant(),
+	func3("clock_time_get", call.clockTimeGet).asInstant(),
 	func4("fd_advise", call.fdAdvise),
 	func3("fd_allocate", call.fdAllocate),
 	func1("fd_close", call.fdClose),
@@ -45,7 +45,7 @@ var Functions = []Function{
 	func4("poll_oneoff", call.pollOneoff),
 	func1("proc_exit", call.procExit).withoutResult(),
 	func1("proc_raise", call.procRaise),
-	func0("sched_yield", call.schedYield),
+	func0("sched_yield", call.schedYield).asInstant(),
 	func2("random_get", call.randomGet),
 	func3("sock_accept", call.sockAccept),
 	func6("sock_recv", call.sockRecv),

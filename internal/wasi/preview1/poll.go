@@ -43,9 +43,6 @@ func (c call) pollOneoff(inAt, outAt address, count uint32, resultAt address) er
 	}
 
 	subscriptions := make([]subscription, 0, 8)
-	for ; len(in) > 0; in = in[subscriptionSize:] {
-		subscriptions = append(subscriptions, c.subscribe(in))
-	}
 	defer func() {
 		for _, s := range subscriptions {
 			if s.source != nil {
@@ -53,11 +50,25 @@ func (c call) pollOneoff(inAt, outAt address, count uint32, resultAt address) er
 			}
 		}
 	}()
+	for ; len(in) > 0; in = in[subscriptionSize:] {
+		subscriptions = append(subscriptions, c.subscribe(in))
+	}
 	events, err := c.await(subscriptions, out)
+	if err == abi.ECANCELED {
+		recallReads(subscriptions)
+	}
 	if err == nil {
 		le.PutUint32(result, uint32(events))
 	}
 	return err
+}
+
+func recallReads(subscriptions []subscription) {
+	for _, s := range subscriptions {
+		if s.source != nil && s.source.input != nil {
+			s.source.input.Recall()
+		}
+	}
 }
 
 func (c call) subscribe(record []byte) subscription {
@@ -89,8 +100,8 @@ func (c call) timeout(id clockID, nanoseconds uint64, flags uint16) (time.Durati
 
 // await writes events to out as soon as there are some, and counts them.
 func (c call) await(subscriptions []subscription, out []byte) (int, error) {
-	wake := c.inputs.Join()
-	defer c.inputs.Leave(wake)
+	wake := c.signal.Join()
+	defer c.signal.Leave(wake)
 	var alarm <-chan time.Time
 	var waited, earliest time.Duration
 	for {
@@ -102,7 +113,7 @@ func (c call) await(subscriptions []subscription, out []byte) (int, error) {
 				alarm = c.clock.After(earliest)
 			}
 		}
-		rang, err := c.inputs.Wait(c.stop, wake, alarm)
+		rang, err := c.signal.Wait(c.stop, wake, alarm)
 		if err != nil {
 			return 0, err
 		}

@@ -2,7 +2,9 @@ package preview1
 
 import (
 	"cmp"
+	cryptorand "crypto/rand"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strconv"
@@ -67,6 +69,15 @@ func (c call) putStrings(list []string, pointersAt, textAt address) error {
 // randomChunk is how much randomness is made between looks at the interrupt.
 const randomChunk = 64 << 10
 
+// systemRandom is the standard source, even if the program replaces that later.
+var systemRandom = cryptorand.Reader
+
+// keepsNothing reports whether a source of random bytes may be shown guest memory.
+func keepsNothing(random io.Reader) bool {
+	_, seeded := random.(*rand.ChaCha8)
+	return seeded || random == systemRandom
+}
+
 func (c call) randomGet(at address, size uint32) error {
 	buf, err := c.mem.bytes(at, size)
 	if err != nil {
@@ -74,11 +85,12 @@ func (c call) randomGet(at address, size uint32) error {
 	}
 	c.randomMu.Lock()
 	defer c.randomMu.Unlock()
+	c.randomRelay.InPlace = keepsNothing(c.random)
 	for chunk := range slices.Chunk(buf, randomChunk) {
-		if c.stop.Err() != nil {
+		if c.signal.Interrupted(c.stop) {
 			return abi.ECANCELED
 		}
-		if _, err := io.ReadFull(c.random, chunk); err != nil {
+		if n, _ := c.randomRelay.Fill(chunk, c.random); n < len(chunk) {
 			return abi.EIO
 		}
 	}

@@ -7,12 +7,13 @@ package preview1
 
 import (
 	"io"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
+	"github.com/tamarack/tamarack/internal/wasi/iovec"
 	"github.com/tamarack/tamarack/internal/wasi/stream"
 	"github.com/tamarack/tamarack/internal/wasi/vfs"
 )
@@ -43,30 +44,27 @@ type Process struct {
 	clockLead   atomic.Int64 // keeps a fork's monotonic clock from going back
 	descriptors table
 	granted     int // descriptors; see EndGrants
-	inputs      stream.Signal
+	signal      *stream.Signal
+	calls       atomic.Int32 // see closedBit
+	estate      estate.Estate
 
-	randomMu sync.Mutex
-	random   io.Reader
+	randomMu    sync.Mutex
+	random      io.Reader
+	randomRelay iovec.Relay
 }
 
 // NewProcess returns a Process with the three standard descriptors.
 func NewProcess(g Grants) *Process {
-	p := &Process{args: g.Args, env: g.Env, clock: g.Clock, random: g.Random}
-	stdout := newOutput(g.Stdout)
-	stderr := stdout
-	if sameWriter(g.Stdout, g.Stderr) {
-		stdout.users.Add(1)
-	} else {
-		stderr = newOutput(g.Stderr)
-	}
-
+	p := &Process{args: g.Args, env: g.Env, clock: g.Clock, random: g.Random, signal: new(stream.Signal)}
+	stdout, stderr := stream.NewOutputs(g.Stdout, g.Stderr, p.signal)
 	stdio := &[...]descriptor{
-		{stdio: g.Stdin, input: stream.NewInput(g.Stdin, &p.inputs)},
+		{stdio: g.Stdin, input: stream.NewInput(g.Stdin, p.signal, &p.estate)},
 		{stdio: g.Stdout, output: stdout},
 		{stdio: g.Stderr, output: stderr},
 	}
 	if g.SteadyStdio {
 		stdio[0].steady, stdio[0].stdio, stdio[1].stdio, stdio[2].stdio = true, nil, nil, nil
+		stdio[0].input.ByLine = true
 	}
 	stdio[0].init(abi.StreamRights&^abi.RightWrite, 0, 0)
 	stdio[1].init(abi.StreamRights&^abi.RightRead, 0, 0)
@@ -80,38 +78,11 @@ func NewProcess(g Grants) *Process {
 // now on, even if there is no descriptor left for it.
 func (p *Process) Mount(name string, dir vfs.Dir, readOnly bool) error {
 	d := &descriptor{node: dir, dir: dir, mount: &mount{readOnly}, preopen: name}
+	d.entry = p.enlist(dir)
 	d.init(abi.DirRights, abi.DirRights|abi.FileRights, 0)
 	_, err := p.descriptors.add(func() (*descriptor, error) { return d, nil })
 	if err == ErrTableFull {
-		_ = dir.Close()
+		d.release()
 	}
 	return err
-}
-
-// Close closes every descriptor. One that a call is using closes when that
-// call returns.
-func (p *Process) Close() error { return p.descriptors.closeAll() }
-
-// An output is a stream that standard output and error may share, so that one
-// writer is never written concurrently.
-type output struct {
-	*stream.Output
-	users atomic.Int32
-}
-
-func newOutput(w io.Writer) *output {
-	out := &output{Output: stream.NewOutput(w)}
-	out.users.Store(1)
-	return out
-}
-
-func (out *output) release() {
-	if out.users.Add(-1) == 0 {
-		out.Close()
-	}
-}
-
-// sameWriter is a == b, without a panic on values that cannot be compared.
-func sameWriter(a, b io.Writer) bool {
-	return (a == nil || reflect.ValueOf(a).Comparable()) && a == b
 }

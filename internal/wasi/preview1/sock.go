@@ -15,11 +15,14 @@ const (
 )
 
 // Listen gives the guest a listening socket. The Process owns it from now on,
-// unless there is no descriptor left for it.
+// even if there is no descriptor left for it.
 func (p *Process) Listen(l net.Listener) error {
-	d := &descriptor{listener: stream.NewListener(l, &p.inputs)}
+	d := &descriptor{listener: stream.NewListener(l, p.signal, &p.estate)}
 	d.init(abi.ListenerRights, abi.ConnRights, 0)
 	_, err := p.descriptors.add(func() (*descriptor, error) { return d, nil })
+	if err == ErrTableFull {
+		d.release()
+	}
 	return err
 }
 

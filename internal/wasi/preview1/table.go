@@ -51,24 +51,43 @@ func (t *table) add(open func() (*descriptor, error)) (uint32, error) {
 	if !t.reserve() {
 		return 0, ErrTableFull
 	}
+	placed := false
+	defer func() {
+		if !placed { // also if open panics
+			t.unreserve()
+		}
+	}()
 	d, err := open()
+	if err != nil {
+		return 0, err
+	}
+	fd, placed := t.place(d)
+	if !placed {
+		d.release()
+		return 0, abi.EBADF
+	}
+	return fd, nil
+}
 
+// place reports false if the table has been closed.
+func (t *table) place(d *descriptor) (uint32, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err == nil && t.open == nil {
-		d.release()
-		err = abi.EBADF
-	}
-	if err != nil {
-		t.count--
-		return 0, err
+	if t.open == nil {
+		return 0, false
 	}
 	fd := slices.Index(t.open, nil)
 	if fd < 0 {
 		fd, t.open = len(t.open), append(t.open, nil)
 	}
 	t.open[fd] = d
-	return uint32(fd), nil
+	return uint32(fd), true
+}
+
+func (t *table) unreserve() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.count--
 }
 
 func (t *table) reserve() bool {
@@ -113,12 +132,24 @@ func (t *table) renumber(from, to uint32) error {
 	return nil
 }
 
-func (t *table) closeAll() (err error) {
+func (t *table) closeAll() error {
 	t.mu.Lock()
 	open := t.open
 	t.open = nil
 	t.mu.Unlock()
-	for _, d := range open {
+	return dropAll(open)
+}
+
+// dropAll goes on with the rest even if the host's code panics in closing one.
+func dropAll(open []*descriptor) (err error) {
+	defer func() {
+		if len(open) > 0 {
+			_ = dropAll(open)
+		}
+	}()
+	for len(open) > 0 {
+		d := open[0]
+		open = open[1:]
 		if d != nil {
 			err = errors.Join(err, d.drop())
 		}

@@ -4,8 +4,8 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"net"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +14,7 @@ import (
 	"github.com/tamarack/tamarack/internal/wasi/abi"
 )
 
-// pipes are the two kinds of stream that block: the host's, and any other.
+// pipes are the kinds of stream that block: the host's, one with deadlines, and any other.
 var pipes = map[string]func(testing.TB) (io.Reader, io.WriteCloser){
 	"os.Pipe": func(t testing.TB) (io.Reader, io.WriteCloser) {
 		r, w, err := os.Pipe()
@@ -22,6 +22,11 @@ var pipes = map[string]func(testing.TB) (io.Reader, io.WriteCloser){
 		t.Cleanup(func() { _, _ = w.Close(), r.Close() })
 		r.Fd() // blocking, like inherited stdio
 		w.Fd()
+		return r, w
+	},
+	"net.Pipe": func(t testing.TB) (io.Reader, io.WriteCloser) {
+		r, w := net.Pipe()
+		t.Cleanup(func() { _ = w.Close() })
 		return r, w
 	},
 	"io.Pipe": func(t testing.TB) (io.Reader, io.WriteCloser) {
@@ -61,37 +66,15 @@ func (g *guest) drain() (all string) {
 
 func TestCancelledReadLosesNothing(t *testing.T) {
 	for name, pipe := range pipes {
-		for _, nextGuest := range []bool{false, true} {
-			r, w := pipe(t)
-			if name == "io.Pipe" && nextGuest {
-				r = io.NopCloser(r)
-			}
-			g := newGuest(t, Grants{Stdin: r})
-			if _, errno := g.soon().tryRead(0, 6); errno != abi.ECANCELED {
-				t.Errorf("%s: got %v", name, errno)
-			}
-			if nextGuest {
-				must(t, g.Close())
-				runtime.GC()
-				g = newGuest(t, Grants{Stdin: r})
-			}
-			send(w, "every single byte")
-			if got := g.drain(); got != "every single byte" {
-				t.Errorf("%s, next guest %v: read %q", name, nextGuest, got)
-			}
+		r, w := pipe(t)
+		g := newGuest(t, Grants{Stdin: r})
+		if _, errno := g.soon().tryRead(0, 6); errno != abi.ECANCELED {
+			t.Errorf("%s: got %v", name, errno)
 		}
-	}
-}
-
-func TestInputArrivingBetweenCancelAndClose(t *testing.T) {
-	r, w := io.Pipe()
-	g := newGuest(t, Grants{Stdin: r})
-	g.soon().want(abi.ECANCELED, "fd_read", 0, []string{"....."}, result)
-	send(w, "first")
-	g.wantEvents(g.poll(subscribe(eventRead, 0, 0, 0)), event{0, 0})
-	must(t, g.Close())
-	if got := newGuest(t, Grants{Stdin: r}).drain(); got != "first" {
-		t.Errorf("the next guest read %q", got)
+		send(w, "every single byte")
+		if got := g.drain(); got != "every single byte" {
+			t.Errorf("%s: read %q", name, got)
+		}
 	}
 }
 
@@ -103,20 +86,6 @@ func TestResetReaderShowsNoEarlierInput(t *testing.T) {
 	pooled.Reset(strings.NewReader("public"))
 	if got := newGuest(t, Grants{Stdin: pooled}).drain(); got != "public" {
 		t.Errorf("the next guest read %q", got)
-	}
-}
-
-func TestBlockedWriteIsCancelled(t *testing.T) {
-	for name, pipe := range pipes {
-		_, w := pipe(t)
-		g := newGuest(t, Grants{Stdout: w}).soon()
-		errno := abi.Success
-		for errno == abi.Success {
-			errno = g.try("fd_write", 1, []string{strings.Repeat("x", 30000)}, result)
-		}
-		if errno != abi.ECANCELED {
-			t.Errorf("%s: got %v", name, errno)
-		}
 	}
 }
 
@@ -223,6 +192,7 @@ func TestPollAndNonblockingInput(t *testing.T) {
 		g.want(abi.EAGAIN, "fd_read", 0, []string{"...."}, result)
 		g.wantEvents(g.poll(stdin, subscribe(eventClock, 1, time.Second, 0)), event{1, 0})
 		g.wantEvents(g.soon().poll(stdin))
+		g.want(abi.EAGAIN, "fd_read", 0, []string{"...."}, result)
 		send(w, "data")
 		for _, want := range []string{"data", ""} {
 			g.wantEvents(g.poll(stdin), event{0, 0})

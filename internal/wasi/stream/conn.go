@@ -3,10 +3,15 @@ package stream
 import (
 	"net"
 	"sync/atomic"
+	"time"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
 )
+
+// connPollSize is how much a poll reads ahead. Nobody but the guest reads its connections.
+const connPollSize = 4 << 10
 
 // A Conn is a connection that can be polled, and whose transfers can be cancelled.
 // It holds back no output, so closing it loses none. It is safe for concurrent use.
@@ -15,18 +20,38 @@ type Conn struct {
 	signal *Signal
 	input  *fetcher
 	deaf   atomic.Bool // shut down for reading
+	closed atomic.Bool
+	entry  estate.Entry
 
 	// Writes go to one of these.
 	socket *hostSocket
 	output *Output
 }
 
-func newConn(conn net.Conn, signal *Signal) *Conn {
-	c := &Conn{conn: conn, signal: signal, input: newFetcher(conn, signal)}
-	if c.socket = newHostSocket(conn, signal); c.socket == nil {
-		c.output = NewOutput(conn)
+func newConn(conn net.Conn, signal *Signal, leftovers *estate.Estate) *Conn {
+	c := &Conn{conn: conn, signal: signal, input: newFetcher(conn, signal, connPollSize)}
+	c.entry, c.input.tether = leftovers.AddSocket(conn)
+	c.socket = newHostSocket(conn, signal)
+	if c.socket == nil {
+		c.output = newOutput(conn, signal, newTurn())
+		c.output.guard = newGuard(c.setDeadline, signal)
 	}
 	return c
+}
+
+// setDeadline ends a blocked write. It ends reads too, since a write may be waiting
+// for one, as during the handshake of TLS. A connection without deadlines is closed.
+func (c *Conn) setDeadline(t time.Time) error {
+	if t.IsZero() {
+		defer c.input.excuse(false)
+	} else {
+		c.input.excuse(true)
+	}
+	err := c.conn.SetDeadline(t)
+	if err != nil {
+		_ = c.Close() // the write reports the failure
+	}
+	return err
 }
 
 // A Mode says how a transfer is done.
@@ -80,7 +105,7 @@ func (c *Conn) Writable() bool { return c.socket == nil || c.socket.writable() }
 // CloseRead makes all reads give the end of input.
 func (c *Conn) CloseRead() {
 	c.deaf.Store(true)
-	c.signal.broadcast()
+	c.signal.Broadcast()
 }
 
 // CloseWrite gives the peer the end of its input.
@@ -91,11 +116,11 @@ func (c *Conn) CloseWrite() error {
 	return abi.ENOTSUP
 }
 
-// Close closes the connection. No other call may be under way.
+// Close closes the connection, which ends any Read that is under way.
 func (c *Conn) Close() error {
-	err := c.conn.Close()
-	if c.input.stop(); c.output != nil {
-		c.output.Close()
+	if c.closed.Swap(true) {
+		return nil
 	}
-	return err
+	c.entry.Remove()
+	return c.conn.Close()
 }

@@ -5,64 +5,119 @@ import (
 	"sync"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
 )
 
-// pollChunk is how much is read to learn whether a reader is ready.
-const pollChunk = 4 << 10
-
-// A fetcher is the source for a reader that may block. A goroutine reads on
-// request, and no more than was asked for.
+// A fetcher is the source for a reader that may block. Each Read runs on a goroutine
+// of its own, and is for no more than the guest has asked. What it brings is this
+// guest's or nobody's.
 type fetcher struct {
 	reader   io.Reader
-	requests chan []byte
-	*backlog
+	pollSize int // how much is read to learn whether there is input
+	*inbox
+
+	deadline deadline // nil unless Reads can be recalled
+	entry    estate.Entry
+	dribbles int // reads that have got nothing but the byte of a poll
 }
 
-// A backlog is input that was asked of a reader and not yet delivered. It does
-// not refer to the reader, and may outlive its fetcher.
-type backlog struct {
+// An inbox is all that a fetcher's goroutine holds. It does not lead to the reader
+// once the Read has begun, so a blocked Read keeps no forgotten guest alive.
+type inbox struct {
+	signal *Signal
+	serve  func()         // the method, bound once so that starting it allocates nothing
+	queue  *queue         // nil if the reader has no deadlines
+	tether *estate.Tether // of a connection
+
 	mu      sync.Mutex
-	signal  *Signal
 	reading bool
-	buf     []byte
-	data    []byte // the undelivered part of buf
-	end     result // a failure or the end of input, which follows data
+	next    io.Reader // for the goroutine to take
+	buf     []byte    // of the latest Read
+	data    []byte    // the undelivered part of buf
+	err     error     // a failure or the end of input, which follows data
+	mishap  mishap
+
+	// What it takes to end a Read early; see recall.go.
+	place    *queue        // held by the Read, unless a recall has taken it over
+	recalled bool          // the Read is not to begin
+	unqueue  chan struct{} // ends a wait in the queue
+	returned chan struct{} // for a recall; closed when the Read returns
+	expired  bool          // we are keeping the deadline in the past
+	excused  bool          // and did so during this Read, whose failure is thus ours
 }
 
-func newFetcher(r io.Reader, signal *Signal) *fetcher {
-	f := &fetcher{reader: r, requests: make(chan []byte, 1), backlog: adoptBacklog(r)}
-	f.mu.Lock()
-	f.signal = signal
-	f.mu.Unlock()
-	go f.serve()
-	return f
+func newFetcher(r io.Reader, signal *Signal, pollSize int) *fetcher {
+	box := &inbox{signal: signal}
+	box.serve = box.readOnce
+	return &fetcher{reader: r, pollSize: pollSize, inbox: box}
 }
 
-func (f *fetcher) serve() {
-	read := f.reader.Read
-	for buf := range f.requests {
-		r := attempt(read, buf)
-		f.mu.Lock()
-		f.reading, f.data, f.end = false, buf[:r.n], r
-		f.signal.broadcast()
-		f.mu.Unlock()
+func (box *inbox) readOnce() {
+	var (
+		n   int
+		err error
+		m   mishap
+	)
+	defer func() { box.publish(n, err, m) }()
+	reader, buf := box.begin()
+	if reader != nil {
+		m.catch(func() { n, err = reader.Read(buf) })
 	}
+}
+
+// begin waits for the reader's turn. It returns nil if the Read was recalled first.
+func (box *inbox) begin() (io.Reader, []byte) {
+	place := box.queueUp()
+	box.mu.Lock()
+	defer box.mu.Unlock()
+	reader := box.next
+	box.next = nil
+	box.place = place
+	if box.recalled {
+		return nil, nil
+	}
+	return reader, box.buf
+}
+
+func (box *inbox) publish(n int, err error, m mishap) {
+	box.mu.Lock()
+	defer box.mu.Unlock()
+	if box.excused && err != io.EOF {
+		err = nil // a lasting failure meets the next Read
+	}
+	n, box.err = iovec.Checked(box.buf, n, err)
+	box.data = box.buf[:n]
+	box.mishap = m
+	box.reading = false
+	if box.place != nil {
+		box.place.finish()
+		box.place = nil
+	}
+	if box.returned != nil {
+		close(box.returned)
+		box.returned = nil
+	}
+	box.signal.Broadcast()
 }
 
 // fetch reports whether there is something to deliver, and otherwise asks for
 // up to size bytes. The caller holds mu.
 func (f *fetcher) fetch(size int) bool {
-	if len(f.data) > 0 || f.end.err != nil || f.end.panicked != nil {
+	f.mishap.raise()
+	if len(f.data) > 0 || f.err != nil {
 		return true
 	}
-	if !f.reading {
-		if len(f.buf) < size {
-			f.buf = make([]byte, size)
-		}
-		f.reading = true
-		f.requests <- f.buf[:size]
+	if f.reading {
+		return false
 	}
+	if cap(f.buf) < size {
+		f.buf = make([]byte, size)
+	}
+	f.buf = f.buf[:size]
+	f.next = f.reader
+	f.reading, f.recalled, f.excused = true, false, f.expired
+	go f.serve()
 	return false
 }
 
@@ -72,42 +127,55 @@ func (f *fetcher) read(bufs [][]byte) (int, error) { return f.deliver(bufs, fals
 func (f *fetcher) deliver(bufs [][]byte, peek bool) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.fetch(min(iovec.Len(bufs), maxChunk)) {
+	size := min(iovec.Len(bufs), maxChunk)
+	if !f.fetch(size) {
 		return 0, abi.EAGAIN
 	}
-	if len(f.data) > 0 {
-		n := iovec.Scatter(bufs, f.data)
-		if !peek {
-			f.data = f.data[n:]
-		}
-		return n, nil
+	if len(f.data) == 0 {
+		return 0, f.takeError()
 	}
-	end := f.end
-	f.end = result{}
-	if _, err := end.unpack(); err != io.EOF {
-		return 0, err
+	n := iovec.Scatter(bufs, f.data)
+	if !peek {
+		f.data = f.data[n:]
+		f.fetchRest(size - n)
 	}
-	return 0, nil
+	return n, nil
+}
+
+// fetchRest keeps a guest that polls before every read from getting all of its input
+// a byte at a time: once it has shown that habit, the rest of what it asked for is
+// read too, for its next read. The caller holds mu.
+func (f *fetcher) fetchRest(size int) {
+	const habit = 8
+	if len(f.buf) != 1 || size == 0 {
+		return
+	}
+	f.dribbles++
+	if f.dribbles >= habit {
+		f.fetch(size)
+	}
+}
+
+func (f *fetcher) takeError() error {
+	err := f.err
+	f.err = nil
+	if err == io.EOF {
+		return nil
+	}
+	return err
 }
 
 func (f *fetcher) ready() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.fetch(pollChunk)
+	return f.fetch(f.pollSize)
 }
 
-// stop ends the goroutine, once any Read of its has returned.
-func (f *fetcher) stop() { close(f.requests) }
-
-// close keeps what the guest was prevented from reading. What it merely left
-// unread is dropped, like any program's read-ahead: the reader is then free to
-// be reset for another guest, which must not see those bytes.
+// close drops what the guest has not read, but not a mishap that it has not met.
 func (f *fetcher) close() {
-	f.stop()
+	f.entry.Remove()
+	f.recall()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.reading || len(f.data) > 0 && f.signal.interrupted.Load() {
-		f.signal = new(Signal)
-		leaveBacklog(f.reader, f.backlog)
-	}
+	f.mishap.raise()
 }

@@ -2,12 +2,18 @@
 
 package stream
 
-import "io"
+import (
+	"io"
+
+	"github.com/tamarack/tamarack/internal/wasi/estate"
+)
 
 // Here a file of the host is a reader or writer like any other.
 
 type hostSink struct{}
 
-func newHostSource(io.Reader, *Signal) source { return nil }
-func newHostSink(io.Writer) *hostSink         { return nil }
-func (*hostSink) tryWrite([][]byte) int       { return 0 }
+func newHostSource(io.Reader, *Signal, *estate.Estate) source { return nil }
+func newHostSink(io.Writer) *hostSink                         { return nil }
+func (*hostSink) tryWrite([][]byte) int                       { return 0 }
+func (*hostSink) blocksInKernel() bool                        { return false }
+func (*hostSink) awaitRoom(Interrupt, *Signal) (int, error)   { return maxChunk, nil }

@@ -4,20 +4,22 @@ package stream
 
 import (
 	"io"
+	"io/fs"
 	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
 )
 
 // A hostFile makes system calls on the descriptor of an os.File. It never
 // changes the descriptor's mode, which other processes may share.
 type hostFile struct {
-	conn    syscall.RawConn
-	regular bool // never blocks for long
+	conn syscall.RawConn
+	mode fs.FileMode
 
 	// The arguments and results of call are fields so that no closure is made.
 	call func(fd uintptr)
@@ -35,7 +37,7 @@ func (f *hostFile) init(stream any, transfer func(fd int) (int, error)) bool {
 	if err != nil {
 		return false
 	}
-	f.regular = info.Mode().IsRegular()
+	f.mode = info.Mode()
 	f.call = func(fd uintptr) { f.n, f.err = transfer(int(fd)) }
 	f.conn, err = file.SyscallConn()
 	return err == nil
@@ -51,47 +53,18 @@ func (f *hostFile) transfer(bufs [][]byte) (int, error) {
 	return max(f.n, 0), f.err
 }
 
-// A hostSink writes to a file of the host where that cannot block.
-type hostSink struct {
-	hostFile
-	mayBlock bool // the system has no write that is sure to return at once
-}
-
-func newHostSink(w io.Writer) *hostSink {
-	if s := new(hostSink); s.init(w, s.write) {
-		return s
-	}
-	return nil
-}
-
-// tryWrite returns how much it wrote at once. Waiting, and reporting a
-// failure, are left to the file's own Write.
-func (s *hostSink) tryWrite(bufs [][]byte) int {
-	if s.mayBlock {
-		return 0
-	}
-	n, err := s.transfer(bufs)
-	s.mayBlock = err != nil && err != unix.EAGAIN && err != unix.EINTR
-	return n
-}
-
-func (s *hostSink) write(fd int) (int, error) {
-	if s.regular {
-		return iovec.Write(fd, s.bufs, iovec.Current)
-	}
-	return writeNow(fd, s.bufs)
-}
-
 // A hostSource reads a file of the host only once it has input, so a
 // cancelled read has taken nothing from it.
 type hostSource struct {
 	hostFile
 	signal  *Signal
-	watcher *watcher
+	estate  *estate.Estate
+	watcher *watcher // nil until there is a wait
+	entry   estate.Entry
 }
 
-func newHostSource(r io.Reader, signal *Signal) source {
-	s := &hostSource{signal: signal}
+func newHostSource(r io.Reader, signal *Signal, estate *estate.Estate) source {
+	s := &hostSource{signal: signal, estate: estate}
 	if !s.init(r, s.readIfReady) {
 		return nil
 	}
@@ -102,7 +75,7 @@ func newHostSource(r io.Reader, signal *Signal) source {
 }
 
 func (s *hostSource) readIfReady(fd int) (int, error) {
-	if s.regular {
+	if s.mode.IsRegular() {
 		return iovec.Read(fd, s.bufs, iovec.Current)
 	}
 	polled := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
@@ -125,7 +98,7 @@ func (s *hostSource) read(bufs [][]byte) (int, error) {
 		return n, err
 	}
 	if s.watcher == nil {
-		if s.watcher, err = newWatcher(s.conn, s.signal); err != nil {
+		if err := estate.Open(s.startWatcher); err != nil {
 			return 0, err
 		}
 	}
@@ -133,13 +106,26 @@ func (s *hostSource) read(bufs [][]byte) (int, error) {
 	return 0, abi.EAGAIN
 }
 
+func (s *hostSource) startWatcher() error {
+	started, err := newWatcher(s.conn, s.signal)
+	if err != nil {
+		return err
+	}
+	s.watcher = started
+	s.entry = s.estate.Add(started)
+	return nil
+}
+
 func (s *hostSource) ready() bool {
 	_, err := s.read(nil)
 	return err != abi.EAGAIN
 }
 
+func (s *hostSource) recall() {}
+
 func (s *hostSource) close() {
 	if s.watcher != nil {
-		s.watcher.stop()
+		s.entry.Remove()
+		_ = s.watcher.Close() // it cannot fail
 	}
 }

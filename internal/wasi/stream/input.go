@@ -6,14 +6,21 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
 )
 
 // An Input is a reader that can be polled, and whose reads can be cancelled
-// without losing bytes. It is safe for concurrent use.
+// without the guest losing bytes. It is safe for concurrent use.
 type Input struct {
+	// ByLine, if set before the first use, makes the size of each read independent
+	// of when input arrives.
+	ByLine bool
+
 	reader io.Reader
 	signal *Signal
+	estate *estate.Estate
 
 	mu     sync.Mutex
 	source source // chosen on first use
@@ -26,18 +33,24 @@ type source interface {
 	read(bufs [][]byte) (int, error)
 	// ready reports whether read would give anything but EAGAIN.
 	ready() bool
+	// recall ends any Read that is under way, if it can.
+	recall()
 	close()
 }
 
 // NewInput returns an Input that reads r, or nothing if r is nil.
-func NewInput(r io.Reader, signal *Signal) *Input {
-	return &Input{reader: r, signal: signal}
+func NewInput(r io.Reader, signal *Signal, estate *estate.Estate) *Input {
+	return &Input{reader: r, signal: signal, estate: estate}
 }
 
 // Read waits for input and fills bufs with some. It returns 0 at the end of
 // input, and ECANCELED when interrupted.
 func (in *Input) Read(stop Interrupt, bufs [][]byte) (int, error) {
-	return in.signal.retry(stop, func() (int, error) { return in.TryRead(bufs) })
+	n, err := in.signal.retry(stop, func() (int, error) { return in.TryRead(bufs) })
+	if err == abi.ECANCELED {
+		in.Recall()
+	}
+	return n, err
 }
 
 // TryRead is like Read, but returns EAGAIN rather than wait.
@@ -58,6 +71,16 @@ func (in *Input) Ready() bool {
 	return in.open().ready()
 }
 
+// Recall stops waiting in the reader, if that has deadlines. It is for a call that
+// was interrupted: any other that is waiting asks again.
+func (in *Input) Recall() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.source != nil {
+		in.source.recall()
+	}
+}
+
 // Close releases the Input, but not its reader. No other call may be under way.
 func (in *Input) Close() {
 	if in.source != nil {
@@ -69,20 +92,30 @@ func (in *Input) open() source {
 	if in.source != nil {
 		return in.source
 	}
-	switch in.reader.(type) {
-	case nil:
-		in.source = memorySource{strings.NewReader("")}
-	case *bytes.Reader, *bytes.Buffer, *strings.Reader:
-		in.source = memorySource{in.reader}
-	default:
-		if in.source = newHostSource(in.reader, in.signal); in.source == nil {
-			in.source = newFetcher(in.reader, in.signal)
-		}
+	in.source = in.newSource()
+	if in.ByLine {
+		in.source = newLineSource(in.source)
 	}
 	return in.source
 }
 
-// A memorySource is a reader that never blocks.
+func (in *Input) newSource() source {
+	switch in.reader.(type) {
+	case nil:
+		return memorySource{strings.NewReader("")}
+	case *bytes.Reader, *bytes.Buffer, *strings.Reader:
+		return memorySource{in.reader}
+	}
+	if host := newHostSource(in.reader, in.signal, in.estate); host != nil {
+		return host
+	}
+	const pollSize = 1 // the rest is the host's until the guest asks for it
+	f := newFetcher(in.reader, in.signal, pollSize)
+	f.enableRecall(in.estate)
+	return f
+}
+
+// A memorySource is a reader that never blocks, and keeps no buffer that it is given.
 type memorySource struct{ io.Reader }
 
 func (s memorySource) read(bufs [][]byte) (int, error) {
@@ -90,4 +123,5 @@ func (s memorySource) read(bufs [][]byte) (int, error) {
 }
 
 func (memorySource) ready() bool { return true }
+func (memorySource) recall()     {}
 func (memorySource) close()      {}

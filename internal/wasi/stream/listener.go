@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 )
 
 // A Listener is a net.Listener that can be polled, and whose Accept can be
@@ -12,7 +13,16 @@ import (
 // concurrent use.
 type Listener struct {
 	listener net.Listener
-	signal   *Signal
+	estate   *estate.Estate
+	entry    estate.Entry
+	*lobby
+}
+
+// A lobby is all that the goroutine holds. It leads to the listener only by any
+// tether, so a blocked Accept keeps no forgotten guest alive.
+type lobby struct {
+	signal *Signal
+	tether *estate.Tether
 
 	mu                sync.Mutex
 	accepting, closed bool
@@ -20,17 +30,33 @@ type Listener struct {
 }
 
 type accepted struct {
-	conn net.Conn
-	result
+	conn   net.Conn
+	err    error
+	mishap mishap
 }
 
 // NewListener returns a Listener that owns l.
-func NewListener(l net.Listener, signal *Signal) *Listener {
-	return &Listener{listener: l, signal: signal}
+func NewListener(l net.Listener, signal *Signal, leftovers *estate.Estate) *Listener {
+	entry, tether := leftovers.AddSocket(l)
+	return &Listener{listener: l, estate: leftovers, entry: entry, lobby: &lobby{signal: signal, tether: tether}}
 }
 
 // Accept returns the next connection, or ECANCELED when interrupted.
-func (l *Listener) Accept(stop Interrupt, mode Mode) (conn *Conn, err error) {
+func (l *Listener) Accept(stop Interrupt, mode Mode) (*Conn, error) {
+	conn, err := l.next(stop, mode)
+	if estate.IsShortage(err) {
+		err = estate.Retry(err, func() error {
+			conn, err = l.next(stop, mode)
+			return err
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newConn(conn, l.signal, l.estate), nil
+}
+
+func (l *Listener) next(stop Interrupt, mode Mode) (conn net.Conn, err error) {
 	try := func() (int, error) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -38,10 +64,9 @@ func (l *Listener) Accept(stop Interrupt, mode Mode) (conn *Conn, err error) {
 			return 0, abi.EAGAIN
 		}
 		next := l.outcome
-		if l.outcome = nil; next.conn != nil {
-			conn = newConn(next.conn, l.signal)
-		}
-		return next.unpack()
+		l.outcome = nil
+		conn = next.conn
+		return 0, next.err
 	}
 	if mode.NoWait {
 		_, err = try()
@@ -62,43 +87,60 @@ func (l *Listener) Ready() bool {
 // request reports whether there is an outcome, and otherwise asks for one. The
 // caller holds mu.
 func (l *Listener) request() bool {
-	if l.outcome == nil && !l.accepting {
-		l.accepting = true
-		go l.accept()
+	next := l.outcome
+	if next != nil && next.mishap.happened {
+		l.outcome = nil
+		next.mishap.raise()
 	}
-	return l.outcome != nil
+	if next == nil && !l.accepting {
+		l.accepting = true
+		go l.accept(l.listener)
+	}
+	return next != nil
 }
 
-func (l *Listener) accept() {
+func (l *lobby) accept(listener net.Listener) {
 	next := new(accepted)
-	next.result = attempt(func([]byte) (int, error) {
-		conn, err := l.listener.Accept()
+	defer l.publish(next)
+	next.mishap.catch(func() {
+		conn, err := listener.Accept()
 		if err == nil {
 			next.conn = conn
 		}
-		return 0, err
-	}, nil)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.accepting, l.outcome = false, next; l.closed {
-		l.hangUp()
-	}
-	l.signal.broadcast()
+		next.err = err
+	})
 }
 
-// hangUp closes a connection that the guest has not taken. The caller holds mu.
-func (l *Listener) hangUp() {
-	if l.outcome != nil && l.outcome.conn != nil {
-		_ = l.outcome.conn.Close() // nothing was written to it
+func (l *lobby) publish(next *accepted) {
+	l.mu.Lock()
+	closed := l.closed
+	l.accepting = false
+	if !closed {
+		l.outcome = next
 	}
-	l.outcome = nil
+	l.mu.Unlock()
+	l.signal.Broadcast()
+	if closed {
+		new(mishap).catch(next.hangUp) // no caller is left to hand one to
+	}
+}
+
+// hangUp closes a connection that the guest has not taken.
+func (a *accepted) hangUp() {
+	if a != nil && a.conn != nil {
+		_ = a.conn.Close() // nothing was written to it
+	}
 }
 
 // Close closes the listener. No other call may be under way.
 func (l *Listener) Close() error {
 	l.mu.Lock()
-	l.closed = true
-	l.hangUp()
+	waiting, first := l.outcome, !l.closed
+	l.closed, l.outcome = true, nil
 	l.mu.Unlock()
+	if first {
+		l.entry.Remove()
+	}
+	defer waiting.hangUp()
 	return l.listener.Close()
 }

@@ -4,6 +4,9 @@ package stream
 
 import "golang.org/x/sys/unix"
 
+// pipeRoom is what a pipe that polls as writable takes without blocking: PIPE_BUF.
+const pipeRoom = 512
+
 // readNow reads a descriptor that was just seen to have input. It fills one
 // buffer only, as a second read might block.
 func readNow(fd int, bufs [][]byte) (int, error) {

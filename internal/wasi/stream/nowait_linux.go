@@ -6,6 +6,9 @@ import (
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
 )
 
+// pipeRoom is what a pipe that polls as writable takes without blocking: PIPE_BUF.
+const pipeRoom = 4096
+
 // readNow reads a descriptor that was just seen to have input. Where the
 // kernel can, it gives EAGAIN if another reader was quicker.
 func readNow(fd int, bufs [][]byte) (int, error) {

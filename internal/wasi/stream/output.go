@@ -3,107 +3,106 @@ package stream
 import (
 	"bytes"
 	"io"
+	"reflect"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
 	"github.com/tamarack/tamarack/internal/wasi/iovec"
 )
 
-// closeGrace is how long Close waits for an abandoned Write. A writer that is
-// merely busy is thus quiet by the time its owner looks at it.
-const closeGrace = 50 * time.Millisecond
-
-// An Output is a writer whose writes can be cancelled. It is safe for
-// concurrent use, and keeps the bytes of each write together.
+// An Output is a writer whose writes can be cancelled, if it has deadlines or is a
+// file of the host. It is safe for concurrent use, and keeps the bytes of each write
+// together. Between writes it holds nothing that needs releasing.
 type Output struct {
-	writer io.Writer
-	turn   chan struct{} // a lock that can be waited for in a select; guards the rest
+	writer io.Writer // nil to discard
+	signal *Signal
+	turn   turn // guards the rest
 
-	probe     sync.Once
-	host      *hostSink
-	buf       []byte
-	requests  chan []byte
-	results   chan result
-	abandoned bool // a result is still to come
+	examined bool
+	host     *hostSink // nil unless the writer is a file of the host
+	guard    *guard    // nil unless it has deadlines
+	queue    *queue    // nil unless other guests may meet those deadlines
+	buf      []byte
 }
 
+var nowhere Output
+
 // NewOutput returns an Output that writes to w, or nowhere if w is nil.
-func NewOutput(w io.Writer) *Output {
-	if w == nil || w == io.Discard {
-		return &Output{}
+func NewOutput(w io.Writer, signal *Signal) *Output {
+	if discards(w) {
+		return &nowhere
 	}
-	return &Output{writer: w, turn: make(chan struct{}, 1)}
+	return newOutput(w, signal, newTurn())
+}
+
+func discards(w io.Writer) bool { return w == nil || w == io.Discard }
+
+func newOutput(w io.Writer, signal *Signal, t turn) *Output {
+	return &Output{writer: w, signal: signal, turn: t}
+}
+
+// NewOutputs returns an Output for each writer. If the two may be the same, they are
+// never written at once.
+func NewOutputs(a, b io.Writer, signal *Signal) (*Output, *Output) {
+	first := NewOutput(a, signal)
+	switch {
+	case discards(b) || reflect.TypeOf(a) != reflect.TypeOf(b):
+		return first, NewOutput(b, signal)
+	case !reflect.ValueOf(a).Comparable():
+		return first, newOutput(b, signal, first.turn)
+	case a == b:
+		return first, first
+	}
+	return first, NewOutput(b, signal)
 }
 
 // Write writes all of bufs, which it may reslice. It returns ECANCELED when
-// interrupted. A call that has no Done channel waits in the writer itself.
+// interrupted, but never before the writer has returned.
 func (out *Output) Write(stop Interrupt, bufs [][]byte) (int, error) {
 	size := iovec.Len(bufs)
 	if out.writer == nil || size == 0 {
 		return size, nil
 	}
-	if err := out.lock(stop); err != nil {
-		return 0, err
+	if !out.turn.take(stop, out.signal) {
+		return 0, abi.ECANCELED
 	}
-	defer func() { <-out.turn }()
-	if out.abandoned {
-		if _, err := out.await(stop); out.abandoned {
-			return 0, err
-		}
+	defer out.turn.give()
+	if out.signal.shut.Load() {
+		return 0, abi.ECANCELED
 	}
-	out.probe.Do(func() { out.host = newHostSink(out.writer) })
+	if !out.examined {
+		out.examine()
+	}
 
 	total := 0
-	for total < size {
+	for {
 		n, err := out.writeSome(stop, bufs)
 		total += n
-		if err == nil && n == 0 {
-			err = io.ErrShortWrite
-		}
-		if err == nil && total < size && stop.Err() != nil {
-			err = abi.ECANCELED
-		}
-		if err != nil {
+		switch {
+		case total == size && err == nil:
+			return total, nil
+		case out.signal.Interrupted(stop):
+			return total, abi.ECANCELED
+		case err != nil:
 			return total, err
+		case n == 0:
+			return total, io.ErrShortWrite
 		}
 		bufs = iovec.Skip(bufs, n)
 	}
-	return total, nil
 }
 
-func (out *Output) lock(stop Interrupt) error {
-	select {
-	case out.turn <- struct{}{}:
-		return nil
-	default:
+// examine finds out, at the first write, how a blocked one can be ended.
+func (out *Output) examine() {
+	out.examined = true
+	if out.guard != nil || inMemory(out.writer) {
+		return
 	}
-	select {
-	case out.turn <- struct{}{}:
-		return nil
-	case <-stop.Done():
-	case <-stop.Closed():
+	out.host = newHostSink(out.writer)
+	if holder, found := find[writeDeadliner](out.writer); found {
+		out.guard = newGuard(writeDeadline(holder), out.signal)
+		out.queue = newQueue(identify(writeSeed, holder))
 	}
-	return abi.ECANCELED
-}
-
-func (out *Output) writeSome(stop Interrupt, bufs [][]byte) (int, error) {
-	if out.host != nil {
-		if n := out.host.tryWrite(bufs); n > 0 {
-			return n, nil
-		}
-	}
-	out.buf = iovec.Gather(out.buf[:0], bufs, maxChunk)
-	if inMemory(out.writer) || stop.Done() == nil {
-		return out.writer.Write(out.buf)
-	}
-	if out.requests == nil {
-		out.requests, out.results = make(chan []byte, 1), make(chan result, 1)
-		go serveWrites(out.writer, out.requests, out.results)
-	}
-	out.requests <- out.buf
-	return out.await(stop)
 }
 
 func inMemory(w io.Writer) bool {
@@ -114,35 +113,47 @@ func inMemory(w io.Writer) bool {
 	return false
 }
 
-func serveWrites(w io.Writer, requests <-chan []byte, results chan<- result) {
-	write := w.Write
-	for buf := range requests {
-		results <- attempt(write, buf)
-	}
-}
-
-func (out *Output) await(stop Interrupt) (int, error) {
-	select {
-	case r := <-out.results:
-		out.abandoned = false
-		return r.unpack()
-	case <-stop.Done():
-	case <-stop.Closed():
-	}
-	out.abandoned = true
-	return 0, abi.ECANCELED
-}
-
-// Close releases the Output, but not its writer. No other call may be under way.
-func (out *Output) Close() {
-	if out.requests == nil {
-		return
-	}
-	close(out.requests)
-	if out.abandoned && out.host == nil {
-		select {
-		case <-out.results:
-		case <-time.After(closeGrace):
+func (out *Output) writeSome(stop Interrupt, bufs [][]byte) (int, error) {
+	if out.host != nil {
+		if n := out.host.tryWrite(bufs); n > 0 {
+			return n, nil
 		}
 	}
+	if out.guard != nil {
+		return out.writeGuarded(stop, bufs)
+	}
+	buf := out.gather(bufs, maxChunk)
+	n, err := out.writer.Write(buf)
+	return iovec.Checked(buf, n, err)
+}
+
+// gather copies the start of bufs to the Output's own buffer.
+func (out *Output) gather(bufs [][]byte, limit int) []byte {
+	out.buf = iovec.Gather(out.buf[:0], bufs, limit)
+	return out.buf
+}
+
+func (out *Output) writeGuarded(stop Interrupt, bufs [][]byte) (int, error) {
+	if out.queue != nil {
+		queue := out.queue.join()
+		defer queue.leave()
+		if !queue.take(stop, out.signal) {
+			return 0, abi.ECANCELED
+		}
+		defer queue.give()
+	}
+	limit := maxChunk
+	if out.host != nil && out.host.blocksInKernel() {
+		room, err := out.host.awaitRoom(stop, out.signal)
+		if err != nil {
+			return 0, err
+		}
+		if n := out.host.tryWrite(bufs); n > 0 {
+			return n, nil
+		}
+		limit = room
+	}
+	buf := out.gather(bufs, limit)
+	n, err := out.guard.write(stop, out.writer, buf)
+	return iovec.Checked(buf, n, err)
 }

@@ -11,14 +11,42 @@ import (
 
 // A Signal wakes those who wait for any of a guest's inputs. A waiter joins,
 // then looks at the inputs, then waits, so it misses nothing. The zero value
-// is ready to use.
+// is ready to use. Our goroutines hold it, so it must not be part of a larger object.
 type Signal struct {
 	mu      sync.Mutex
 	waiting []chan struct{}
 	spare   []chan struct{}
 
-	interrupted atomic.Bool // some wait was
+	shut     atomic.Bool
+	whenShut chan struct{} // nil until it is asked for
 }
+
+// Shut interrupts all waits, now and later.
+func (s *Signal) Shut() {
+	s.mu.Lock()
+	first := !s.shut.Swap(true)
+	if first && s.whenShut != nil {
+		close(s.whenShut)
+	}
+	s.mu.Unlock()
+	s.Broadcast()
+}
+
+// done returns a channel that Shut closes.
+func (s *Signal) done() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.whenShut == nil {
+		s.whenShut = make(chan struct{})
+		if s.shut.Load() {
+			close(s.whenShut)
+		}
+	}
+	return s.whenShut
+}
+
+// Interrupted reports whether a call must give up.
+func (s *Signal) Interrupted(stop Interrupt) bool { return s.shut.Load() || stop.Err() != nil }
 
 // Join returns a channel that delivers when an input may have become ready.
 func (s *Signal) Join() chan struct{} {
@@ -37,9 +65,12 @@ func (s *Signal) Join() chan struct{} {
 // Wait waits on a channel from Join and on alarm, which may be nil, and reports
 // whether the alarm rang. It returns ECANCELED when interrupted.
 func (s *Signal) Wait(stop Interrupt, wake <-chan struct{}, alarm <-chan time.Time) (rang bool, err error) {
+	if s.shut.Load() {
+		return false, abi.ECANCELED
+	}
 	select {
 	case <-wake:
-		if stop.Err() == nil {
+		if !s.Interrupted(stop) {
 			return false, nil
 		}
 	case <-alarm:
@@ -47,7 +78,6 @@ func (s *Signal) Wait(stop Interrupt, wake <-chan struct{}, alarm <-chan time.Ti
 	case <-stop.Done():
 	case <-stop.Closed():
 	}
-	s.interrupted.Store(true)
 	return false, abi.ECANCELED
 }
 
@@ -77,7 +107,8 @@ func (s *Signal) retry(stop Interrupt, try func() (int, error)) (int, error) {
 	}
 }
 
-func (s *Signal) broadcast() {
+// Broadcast wakes all who have joined.
+func (s *Signal) Broadcast() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, wake := range s.waiting {

@@ -68,6 +68,6 @@ func (s *hostSocket) watch() {
 	go func() {
 		_ = s.raw.Write(hasRoom)
 		s.watching.Store(false)
-		s.signal.broadcast()
+		s.signal.Broadcast()
 	}()
 }

@@ -1,13 +1,18 @@
-// Package stream makes readers and writers cancellable.
+// Package stream lets a guest wait for readers, writers and sockets, and be
+// stopped while it does.
 //
-// What is known not to block is done in place. Anything else is left to a
-// goroutine that works on a bounded buffer of its own, never on guest memory,
-// so that the caller can walk away from it.
+// A write runs on the guest's goroutine, so none outlives its call. One that blocks
+// is ended by a deadline, if the writer has them. A read that may block runs on a
+// goroutine of its own, since a guest can poll for input and go on without it.
+//
+// The host's code is never handed guest memory, which it might keep: it gets a
+// buffer that belongs to one stream. Only standard types that are known to keep
+// nothing are used in place.
 package stream
 
 import (
-	"io"
 	"os"
+	"runtime"
 
 	"golang.org/x/term"
 )
@@ -41,26 +46,31 @@ func IsTerminal(stream any) bool {
 	return err == nil && terminal
 }
 
-// A result is the outcome of a Read or Write on another goroutine.
-type result struct {
-	n        int
-	err      error
-	panicked any
+// A mishap is a panic or a runtime.Goexit of the host's code on one of our
+// goroutines. It belongs to the guest's caller.
+type mishap struct {
+	happened bool
+	panicked any // nil for Goexit
 }
 
-// attempt catches a panic, which belongs to the caller who waits for the result.
-func attempt(transfer func([]byte) (int, error), buf []byte) (r result) {
-	defer func() { r.panicked = recover() }()
-	r.n, r.err = transfer(buf)
-	if r.n < 0 || r.n > len(buf) {
-		return result{err: io.ErrNoProgress}
-	}
-	return r
+// catch runs work and notes any mishap. Goexit cannot be stopped, so the caller
+// passes m on in a deferred call.
+func (m *mishap) catch(work func()) {
+	defer func() { m.panicked = recover() }()
+	m.happened = true
+	work()
+	m.happened = false
 }
 
-func (r result) unpack() (int, error) {
-	if r.panicked != nil {
-		panic(r.panicked)
+// raise repeats any mishap on this goroutine, once.
+func (m *mishap) raise() {
+	if !m.happened {
+		return
 	}
-	return r.n, r.err
+	panicked := m.panicked
+	*m = mishap{}
+	if panicked != nil {
+		panic(panicked)
+	}
+	runtime.Goexit()
 }

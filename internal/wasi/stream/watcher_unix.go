@@ -35,7 +35,7 @@ func newWatcher(conn syscall.RawConn, signal *Signal) (*watcher, error) {
 		polled := []unix.PollFd{{Fd: int32(watched), Events: unix.POLLIN}, {Fd: int32(stop.Fd()), Events: unix.POLLIN}}
 		for range w.armed {
 			_ = poll(polled, -1) // whoever wakes meets the failure too
-			signal.broadcast()
+			signal.Broadcast()
 		}
 		_, _ = unix.Close(watched), stop.Close()
 		close(w.stopped)
@@ -50,11 +50,13 @@ func (w *watcher) arm() {
 	}
 }
 
-func (w *watcher) stop() {
+// Close ends the goroutine and releases its descriptors.
+func (w *watcher) Close() error {
 	close(w.armed)
 	_, _ = w.stopper.Write([]byte{0})
 	_ = w.stopper.Close()
 	<-w.stopped
+	return nil
 }
 
 func poll(fds []unix.PollFd, milliseconds int) error {

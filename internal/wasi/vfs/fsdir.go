@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 )
 
 // An fsNode is a path in an fs.FS that was free of links when it was resolved.
@@ -41,9 +42,26 @@ func (n fsNode) describe(info fs.FileInfo, err error) (abi.Stat, error) {
 	return stat, nil
 }
 
-func (n fsNode) lstat() (abi.Stat, error) { return n.describe(fs.Lstat(n.fsys, n.path)) }
-func (fsNode) SetTimes(Times) error       { return abi.EROFS }
-func (fsNode) Sync() error                { return nil }
+func (n fsNode) open() (file fs.File, err error) {
+	err = estate.Open(func() error {
+		file, err = n.fsys.Open(n.path)
+		return err
+	})
+	return file, err
+}
+
+// lstat may need a descriptor too: fs.Lstat falls back on opening the file.
+func (n fsNode) lstat() (abi.Stat, error) {
+	var info fs.FileInfo
+	err := estate.Open(func() (err error) {
+		info, err = fs.Lstat(n.fsys, n.path)
+		return err
+	})
+	return n.describe(info, err)
+}
+
+func (fsNode) SetTimes(Times) error { return abi.EROFS }
+func (fsNode) Sync() error          { return nil }
 
 type fsDir struct {
 	fsNode
@@ -104,11 +122,11 @@ func (d fsDir) Open(name string, how OpenMode) (Node, error) {
 	if stat.Type == abi.TypeDirectory {
 		return fsDir{fsNode: node, held: true}, nil
 	}
-	file, err := d.fsys.Open(node.path)
+	file, err := node.open()
 	if err != nil {
 		return nil, err
 	}
-	return &fsFile{fsNode: node, file: file}, nil
+	return newFSFile(node, file), nil
 }
 
 func (d fsDir) List() (Lister, error) {
@@ -116,7 +134,7 @@ func (d fsDir) List() (Lister, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := d.fsys.Open(node.path)
+	file, err := node.open()
 	if err != nil {
 		return nil, err
 	}

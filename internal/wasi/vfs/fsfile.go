@@ -3,6 +3,7 @@ package vfs
 import (
 	"io"
 	"io/fs"
+	"reflect"
 	"sync"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
@@ -16,8 +17,27 @@ type fsFile struct {
 
 	mu       sync.Mutex
 	file     fs.File
+	relay    iovec.Relay
 	position int64 // the guest's
 	cursor   int64 // the file's
+}
+
+func newFSFile(node fsNode, file fs.File) *fsFile {
+	return &fsFile{fsNode: node, file: file, relay: iovec.Relay{InPlace: keepsNothing(file)}}
+}
+
+// keepsNothing reports whether a file may be shown guest memory. Two of these types
+// have no exported name.
+func keepsNothing(file fs.File) bool {
+	t := reflect.TypeOf(file)
+	if t.Kind() != reflect.Pointer {
+		return false
+	}
+	switch t.Elem().PkgPath() {
+	case "os", "embed", "testing/fstest":
+		return true
+	}
+	return false
 }
 
 func (f *fsFile) Stat() (abi.Stat, error) {
@@ -45,14 +65,7 @@ func (f *fsFile) Read(bufs [][]byte, offset int64) (int, error) {
 }
 
 // fill reads a whole buffer: programs take a short read of a file for its end.
-func (f *fsFile) fill(buf []byte, _ int64) (n int, err error) {
-	for n < len(buf) && err == nil {
-		var more int
-		more, err = f.file.Read(buf[n:])
-		n += more
-	}
-	return n, err
-}
+func (f *fsFile) fill(buf []byte, _ int64) (int, error) { return f.relay.Fill(buf, f.file) }
 
 // moveTo moves the cursor to offset, unless the file ends before that.
 func (f *fsFile) moveTo(offset int64) error {
@@ -75,7 +88,7 @@ func (f *fsFile) moveTo(offset int64) error {
 			return err
 		}
 	}
-	skipped, err := io.Copy(io.Discard, io.LimitReader(f.file, offset-f.cursor))
+	skipped, err := f.relay.Skip(offset-f.cursor, f.file)
 	f.cursor += skipped
 	return err
 }
@@ -91,8 +104,10 @@ func (f *fsFile) reopen() error {
 	if !ok {
 		return abi.ESTALE
 	}
-	_ = f.file.Close() // it was only read
+	stale := f.file
 	f.file, f.cursor = fresh.file, 0
+	f.relay.InPlace = fresh.relay.InPlace
+	_ = stale.Close() // it was only read
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 )
 
 // A hostDir is a descriptor of a host directory, possibly for lookups only.
@@ -24,10 +25,11 @@ func OpenHost(path string) (Dir, error) {
 }
 
 func openAt(dir int, name string, flags int) (fd int, err error) {
-	err = retry(func() error {
+	open := func() error {
 		fd, err = unix.Openat(dir, name, flags|unix.O_CLOEXEC, filePermissions)
 		return err
-	})
+	}
+	err = estate.Open(func() error { return retry(open) })
 	if err == unix.EMLINK { // FreeBSD's answer to O_NOFOLLOW
 		err = unix.ELOOP
 	}

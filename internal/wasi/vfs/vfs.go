@@ -8,11 +8,13 @@
 package vfs
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"time"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
+	"github.com/tamarack/tamarack/internal/wasi/estate"
 )
 
 // A Node is an open [File], [Dir] or [Device]. Its methods are safe for
@@ -22,6 +24,18 @@ type Node interface {
 	SetTimes(Times) error
 	Sync() error
 	Close() error
+}
+
+// Leftover returns what to close for a node whose guest has been forgotten, as
+// [estate.Estate.Add] takes it, and whether the node holds anything at all.
+func Leftover(node Node) (closer io.Closer, holds bool) {
+	switch node := node.(type) {
+	case fsDir:
+		return nil, false
+	case *fsFile:
+		return estate.CloserOf(node.file), true
+	}
+	return node, true
 }
 
 // A File is a node whose reads and writes do not wait for another party.
