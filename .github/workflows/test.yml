@@ -14,21 +14,66 @@ concurrency:
 
 env:
   CGO_ENABLED: "0"
+  TAMARACK_REQUIRE: go spec
+
+defaults:
+  run:
+    shell: bash
 
 jobs:
   test:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025, windows-11-arm]
+        include:
+          - {os: ubuntu-24.04, mode: guarded}
+          - {os: ubuntu-24.04-arm, mode: guarded}
+          - {os: macos-15, mode: checked}
+          - {os: macos-15-intel, mode: checked}
+          - {os: windows-2025, mode: checked}
+          - {os: windows-11-arm, mode: checked}
     runs-on: ${{ matrix.os }}
+    env:
+      TAMARACK_MODE: ${{ matrix.mode }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - name: Fetch the official suite
+        run: |
+          .ci/fetch-spec "$RUNNER_TEMP/spec"
+          echo "TAMARACK_SPEC=$RUNNER_TEMP/spec" >>"$GITHUB_ENV"
       - run: go test -timeout 20m ./...
+
+  next-go:
+    runs-on: ubuntu-24.04
+    env:
+      TAMARACK_MODE: guarded
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: Fetch the official suite
+        run: |
+          .ci/fetch-spec "$RUNNER_TEMP/spec"
+          echo "TAMARACK_SPEC=$RUNNER_TEMP/spec" >>"$GITHUB_ENV"
+      - run: GOTOOLCHAIN=$(cat .ci/next-go) go test -timeout 20m ./...
+
+  race:
+    runs-on: ubuntu-24.04
+    env:
+      TAMARACK_REQUIRE: go
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: .ci/slices race
 
   interpreter-only:
     runs-on: ubuntu-24.04
@@ -38,13 +83,17 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - name: Fetch the official suite
+        run: |
+          .ci/fetch-spec "$RUNNER_TEMP/spec"
+          echo "TAMARACK_SPEC=$RUNNER_TEMP/spec" >>"$GITHUB_ENV"
       - run: sudo apt-get update && sudo apt-get install -y qemu-user
       - name: 32 bits
-        run: GOARCH=386 go test . ./internal/wast
+        run: .ci/slice 386 . && .ci/slice 386 ./internal/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
       - name: Big-endian
-        run: GOARCH=s390x go test -exec qemu-s390x ./internal/wast
+        run: .ci/slice s390x ./internal/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
       - name: No AVX2
-        run: go test -exec 'qemu-x86_64 -cpu Nehalem' ./internal/wast
+        run: .ci/slice old-x86 ./internal/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
 
   platforms:
     runs-on: ubuntu-24.04

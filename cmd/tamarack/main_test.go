@@ -5,24 +5,25 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tamarack": main}) }
 
 // TestScripts runs testdata/*.txtar. In them, $CACHE is the command's cache
-// folder, and [native] says that native code runs here.
+// folder. [native] says that native code runs here, and [guarded] that it has guard pages.
 func TestScripts(t *testing.T) {
 	examples, err := filepath.Abs("../../examples")
 	if err != nil {
 		t.Fatal(err)
 	}
+	defaultMode := mode.Default(t)
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
@@ -33,15 +34,19 @@ func TestScripts(t *testing.T) {
 			env.Setenv("LocalAppData", cache)
 			env.Setenv("CACHE", filepath.Join(cache, "tamarack"))
 			env.Setenv("EXAMPLES", examples)
+			env.Values[testKey{}] = env.T()
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "native" {
-				return false, fmt.Errorf("unknown condition %q", name)
+			switch name {
+			case "native":
+				return defaultMode != mode.Interpreter, nil
+			case "guarded":
+				return defaultMode == mode.Guarded, nil
 			}
-			return slices.Contains(tamarack.Backends(), tamarack.Native), nil
+			return false, fmt.Errorf("unknown condition %q", name)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "files": files},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "files": files, "need": need},
 	})
 }
 
@@ -64,3 +69,11 @@ func files(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Setenv("FILE", filepath.Join(dir, entries[0].Name()))
 	}
 }
+
+// need TOOL ends a script as testenv.Tool ends a test, unless the program is there.
+func need(ts *testscript.TestScript, _ bool, args []string) {
+	testenv.Tool(ts.Value(testKey{}).(testing.TB), args[0])
+}
+
+// testKey finds a script's own subtest among its values.
+type testKey struct{}

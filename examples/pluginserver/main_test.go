@@ -17,6 +17,7 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/examples/pluginserver/load"
 	"github.com/tamarack/tamarack/examples/pluginserver/service"
+	"github.com/tamarack/tamarack/internal/testenv"
 )
 
 var (
@@ -33,6 +34,7 @@ var preparedPlugin = sync.OnceValues(func() (service.Plugin, error) {
 })
 
 func plugin(t testing.TB) service.Plugin {
+	testenv.Tool(t, "go")
 	p, err := preparedPlugin()
 	if err != nil {
 		t.Fatal(err)

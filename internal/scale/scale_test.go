@@ -7,12 +7,14 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/shrink"
 	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/text"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -224,7 +226,11 @@ func TestCheckerSharesWhatEqualPhisHave(t *testing.T) {
 
 func TestRefusalNamesTheFunctionAndSparesLaterOnes(t *testing.T) {
 	tooComplex, fine := encode(named("parameters x calls"), 5000), encode(named("dispatch loop"), 10)
-	for _, tool := range append(compilers, tool{"lazy", runOn(tamarack.Config{Lazy: true})}) {
+	tools := slices.Clone(compilers)
+	if mode.Default(t) == mode.Guarded { // no other mode is lazy
+		tools = append(tools, tool{"lazy", runOn(tamarack.Config{Lazy: true})})
+	}
+	for _, tool := range tools {
 		refusal, ok := errors.AsType[*tamarack.ComplexityError](tool.use(t.Context(), tooComplex))
 		if !ok || refusal.Func != 2 || refusal.Reason != "values passed by calls, branches and handlers" {
 			t.Errorf("%s: got %v", tool.name, refusal)
