@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/interp"
 	lowering "github.com/tamarack/tamarack/internal/lower"
@@ -44,12 +45,17 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 }
 
 func (e *Engine) interpreted(m *validate.Module) store.Code {
-	return interp.Compile(m, e.semantics())
+	return interp.Compile(m, e.semantics(), e.compileMemory())
 }
 
 func (e *Engine) compileOptions(processor *codegen.Target) compile.Options {
-	return compile.Options{Target: processor, Checked: e.config.Checked, Check: e.config.CheckCompiler, Semantics: e.semantics()}
+	return compile.Options{
+		Target: processor, Checked: e.config.Checked, Check: e.config.CheckCompiler, Semantics: e.semantics(),
+		Memory: e.compileMemory(),
+	}
 }
+
+func (e *Engine) compileMemory() budget.Limit { return budget.Limit(e.config.CompileMemory) }
 
 // hidesTable reports whether m's code calls through tables of its own, in place of table 0.
 func (e *Engine) hidesTable(m *validate.Module) bool {

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/native"
 )
 
@@ -56,6 +57,11 @@ type Config struct {
 	// compiled in the background, and at once when they are first called, which
 	// suits a program that runs a large module once. See [Module.Wait].
 	Lazy bool
+	// CompileMemory bounds the bytes that compiling one function takes: 1 GiB by default,
+	// or [NoLimit]. A module's declarations, and its compiled code, may each take a quarter
+	// as much. Beyond any of these the error is a [*ComplexityError]. Functions take turns,
+	// so that all those being compiled take at most a quarter more than one may.
+	CompileMemory uint64
 	// PerfMap lists all native code in /tmp/perf-PID.map, from which Linux perf takes the
 	// names of guest functions. The file stays after the process, and no code is freed.
 	PerfMap bool
@@ -75,6 +81,7 @@ func (c Config) withDefaults() Config {
 	c.Backend = cmp.Or(c.Backend, Backends()[0])
 	c.Checked = c.Backend == Native && (c.Checked || native.NeedsChecks())
 	c.Limits = c.Limits.or(defaultLimits)
+	c.CompileMemory = cmp.Or(c.CompileMemory, uint64(budget.DefaultLimit))
 	c.CacheLimit = cmp.Or(c.CacheLimit, defaultCacheLimit)
 	return c
 }

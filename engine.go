@@ -43,7 +43,7 @@ func (e *Engine) Compile(ctx context.Context, source []byte) (*Module, error) {
 
 // compile makes a module that shares its bytes with source.
 func (e *Engine) compile(ctx context.Context, source []byte) (*Module, error) {
-	encoded, valid, err := read(ctx, source)
+	encoded, valid, err := e.read(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +56,6 @@ func (e *Engine) compile(ctx context.Context, source []byte) (*Module, error) {
 
 // Validate checks a module as Compile does, without compiling it.
 func (e *Engine) Validate(ctx context.Context, source []byte) error {
-	_, _, err := read(ctx, source)
+	_, _, err := e.read(ctx, source)
 	return err
 }

@@ -22,10 +22,11 @@ var (
 	ErrNoExport = errors.New("no such export")
 )
 
-// A ComplexityError reports a valid function that would take time or memory out of all
-// proportion to its size to compile. Its fields are the index of the Func, and the Reason:
-// what it has too many of. It is the error of [Engine.Compile] or, with [Config.Lazy] or
-// the interpreter, is wrapped by that of the call that needs the function.
+// A ComplexityError reports code that would take more than [Config.CompileMemory] to compile,
+// or time out of all proportion to its size. Its fields are the index of the Func, or -1 for
+// the module's declarations; the Reason, which is what it has too many of; and the limit on
+// Memory, or 0 if time is the cause. It is the error of [Engine.Compile] or, with [Config.Lazy]
+// or the interpreter, is wrapped by that of the call that needs the function.
 type ComplexityError = budget.Error
 
 // A TrapCode is the reason for a trap. It is an error, which [errors.Is] finds in

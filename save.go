@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/native"
 	codeobject "github.com/tamarack/tamarack/internal/object"
@@ -51,7 +52,7 @@ func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, sou
 	if target == nil {
 		return fmt.Errorf("there is no back end for %q; expected one of %q", arch, slices.Sorted(maps.Keys(compile.Targets)))
 	}
-	encoded, valid, err := read(ctx, source)
+	encoded, valid, err := e.read(ctx, source)
 	if err != nil {
 		return err
 	}
@@ -136,7 +137,7 @@ func (e *Engine) load(from io.ReaderAt, size int64, encoded []byte, targets ...s
 
 // declarations reads all but the function bodies of a module that was valid when it was saved.
 func declarations(encoded []byte) (*validate.Module, error) {
-	decoded, err := binary.Decode(encoded)
+	decoded, err := binary.DecodeWithin(encoded, budget.NoLimit)
 	if err != nil {
 		return nil, err
 	}

@@ -25,20 +25,20 @@ type ValidationError struct {
 func (e *ValidationError) Error() string { return e.description }
 
 // read returns a module in the binary format, and decoded and validated.
-func read(ctx context.Context, source []byte) (encoded []byte, valid *validate.Module, err error) {
+func (e *Engine) read(ctx context.Context, source []byte) (encoded []byte, valid *validate.Module, err error) {
 	if IsCompiled(source) {
 		return nil, nil, errors.New("this is a compiled file, not WebAssembly; only Engine.Load takes one")
 	}
 	if encoded = source; text.Is(source) {
-		parsed, err := text.Parse(source)
+		parsed, err := text.ParseWithin(source, e.compileMemory())
 		if err != nil {
 			return nil, nil, validationError(err, source)
 		}
 		encoded = binary.Encode(parsed)
 	}
-	decoded, err := binary.Decode(encoded)
+	decoded, err := binary.DecodeWithin(encoded, e.compileMemory())
 	if err == nil {
-		valid, err = validate.Validate(ctx, decoded)
+		valid, err = validate.Within(ctx, decoded, e.compileMemory())
 	}
 	if err != nil {
 		return nil, nil, validationError(err, source)

@@ -21,7 +21,7 @@ func (m *Module) finish() *verify.Error {
 	for _, b := range m.builders {
 		size += uint64(len(b.code.Insts))
 	}
-	account := budget.NewAccount(len(m.builders), size)
+	account := budget.NewAccount(len(m.builders), size, budget.NoLimit)
 	var first *verify.Error
 	affordable := true
 	m.builders = slices.DeleteFunc(m.builders, func(b *Builder) bool {
@@ -62,14 +62,14 @@ func (b *Builder) finish(account *budget.Account) bool {
 	f.Entry().Insts = slices.Insert(f.Entry().Insts, len(b.params), b.slots...)
 	cutOffDeadCode(f)
 	b.finished, f.Meter = true, new(budget.Meter)
-	err := f.Meter.Run(context.Background(), account, 0, len(f.Insts), func() {
+	err := f.Meter.Run(context.Background(), account, budget.Job{Size: len(f.Insts), Do: func() {
 		b.vars.ResolveLarge(func() core.DominatorTree {
 			graph := new(cfg.Graph)
 			graph.Sort(f)
 			graph.FindDominators()
 			return graph
 		})
-	})
+	}})
 	if costly, ok := errors.AsType[*budget.Error](err); ok {
 		b.defines.fail("it is too complex to compile: it has too many " + costly.Reason + " for its size")
 	}

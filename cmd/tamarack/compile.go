@@ -40,6 +40,7 @@ a FILE in IR, those are of the native object that 'build' makes.`,
 	addEngine(cmd, &config)
 	cmd.MarkFlagsMutuallyExclusive("emit", "engine")
 	cmd.MarkFlagsMutuallyExclusive("target", "engine")
+	addCompileMemory(cmd)
 	return cmd
 }
 
@@ -64,7 +65,7 @@ func precompile(ctx context.Context, path, output, arch string, config tamarack.
 
 // compileTo writes a compiled file, for arch or else for this machine.
 func compileTo(ctx context.Context, w io.Writer, arch string, config tamarack.Config, source []byte) error {
-	engine, err := tamarack.NewEngine(config)
+	engine, err := newEngine(config)
 	if err != nil {
 		return err
 	}

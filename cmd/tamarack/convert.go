@@ -22,6 +22,7 @@ func newParse() *cobra.Command {
 		RunE:              action(func(_ *cobra.Command, args []string) error { return parse(args[0], output) }),
 	}
 	addOutput(cmd, &output, "the `file` to write (default standard output)")
+	addCompileMemory(cmd)
 	return cmd
 }
 
@@ -49,6 +50,7 @@ func newPrint() *cobra.Command {
 		RunE:              action(func(_ *cobra.Command, args []string) error { return printText(args[0], output) }),
 	}
 	addOutput(cmd, &output, "the `file` to write (default standard output)")
+	addCompileMemory(cmd)
 	return cmd
 }
 

@@ -40,8 +40,9 @@ func emitStage(ctx context.Context, path, output, arch string, stage compile.Sta
 	}
 	semantics := translate.Semantics{Fuel: config.Fuel != 0, Deterministic: config.Deterministic}
 	target := cmp.Or(compile.Targets[arch], native.TargetFor(config.Checked))
+	options := compile.Options{Target: target, Checked: config.Checked, Semantics: semantics, Memory: compileMemory}
 	return writeOutput(output, in, func(w io.Writer) error {
-		return compile.Dump(ctx, w, valid, stage, compile.Options{Target: target, Checked: config.Checked, Semantics: semantics})
+		return compile.Dump(ctx, w, valid, stage, options)
 	})
 }
 

@@ -30,6 +30,7 @@ from and what it became.`,
 	}
 	addOutput(cmd, &output, "the `file` to write (default FILE's name with .html, here)")
 	cmd.Flags().StringVarP(&function, "function", "f", "", "the function's `name` or index (default main, or else the largest export)")
+	addCompileMemory(cmd)
 	return cmd
 }
 
@@ -47,6 +48,7 @@ func writePage(ctx context.Context, path, output, choice string) error {
 		return err
 	}
 	module := explore.New(valid)
+	module.Memory = compileMemory
 	function, err := module.Choose(choice)
 	if err != nil {
 		return in.blame(err)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/budget"
 )
 
 // A choice is a flag whose value is one of a few words.
@@ -65,6 +66,21 @@ func addSize(cmd *cobra.Command, name, usage string, set func(size uint64)) {
 		set(uint64(size))
 		return nil
 	})
+}
+
+// compileMemory is the value of --max-compile-memory, or zero for the default. It holds for
+// all that the one command of a process does to its modules, from parsing on.
+var compileMemory budget.Limit
+
+func addCompileMemory(cmd *cobra.Command) {
+	addSize(cmd, "max-compile-memory", "refuse a module that takes more than `SIZE` to read or compile (default 1GiB)",
+		func(size uint64) { compileMemory = budget.Limit(size) })
+}
+
+// newEngine returns an engine that heeds --max-compile-memory.
+func newEngine(config tamarack.Config) (*tamarack.Engine, error) {
+	config.CompileMemory = uint64(compileMemory)
+	return tamarack.NewEngine(config)
 }
 
 func addOutput(cmd *cobra.Command, path *string, usage string) {

@@ -93,12 +93,12 @@ func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
 		return nil, nil, in.blame(errors.New("this is IR, not WebAssembly; 'tamarack build' makes a module of it"))
 	}
 	if encoded = in.data; in.isText() {
-		if module, err = text.Parse(in.data); err != nil {
+		if module, err = text.ParseWithin(in.data, compileMemory); err != nil {
 			return nil, nil, in.blame(err)
 		}
 		encoded = binary.Encode(module)
 	}
-	module, err = binary.Decode(encoded)
+	module, err = binary.DecodeWithin(encoded, compileMemory)
 	return encoded, module, in.blame(err)
 }
 
@@ -112,7 +112,7 @@ func readValid(ctx context.Context, path string) (input, error) {
 		_, err := in.parseIR()
 		return in, err
 	}
-	engine, err := tamarack.NewEngine(tamarack.Config{})
+	engine, err := newEngine(tamarack.Config{})
 	if err != nil {
 		return in, err
 	}
@@ -125,5 +125,5 @@ func (in input) validated(ctx context.Context) (*validate.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return validate.Validate(ctx, module)
+	return validate.Within(ctx, module, compileMemory)
 }

@@ -32,6 +32,7 @@ code, such as DWARF, are dropped. Sizes and what was dropped go to standard erro
 		RunE: action(func(cmd *cobra.Command, args []string) error { return optimize(cmd.Context(), args[0], output) }),
 	}
 	addOutput(cmd, &output, "the `file` to write, or - for standard output")
+	addCompileMemory(cmd)
 	return cmd
 }
 
@@ -44,7 +45,7 @@ func optimize(ctx context.Context, path, output string) error {
 	if err != nil {
 		return err
 	}
-	result, err := shrink.Module(ctx, encoded, shrink.Options{})
+	result, err := shrink.Module(ctx, encoded, shrink.Options{Memory: compileMemory})
 	if err != nil {
 		return in.blame(err)
 	}

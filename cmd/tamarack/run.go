@@ -73,6 +73,7 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 	flags.BoolVar(&r.engine.PerfMap, "perfmap", false, "name guest functions for Linux perf, in /tmp/perf-PID.map")
 	addEngine(cmd, &r.engine)
 	must(cmd.MarkFlagDirname("dir"))
+	addCompileMemory(cmd)
 	return cmd
 }
 
@@ -152,7 +153,7 @@ func (r *runner) load(ctx context.Context, path string) (kept input, module *tam
 			return err
 		}
 		r.engine.Lazy = len(in.data) >= lazyFrom
-		engine, err := tamarack.NewEngine(r.engine)
+		engine, err := newEngine(r.engine)
 		if err != nil {
 			return err
 		}

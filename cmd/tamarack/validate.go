@@ -5,7 +5,7 @@ import (
 )
 
 func newValidate() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:               "validate FILE...",
 		Short:             "Check that modules are valid",
 		Long:              "Check modules in the binary or the text format, or in IR, and print the first fault of each.",
@@ -22,4 +22,6 @@ func newValidate() *cobra.Command {
 			return result
 		}),
 	}
+	addCompileMemory(cmd)
+	return cmd
 }

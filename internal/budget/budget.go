@@ -1,14 +1,18 @@
-// Package budget keeps the cost of compiling in proportion to the size of the code, and
-// lets it be cancelled in the middle of a function.
+// Package budget bounds what compiling costs, and lets it be cancelled in the middle of a
+// function. It keeps the work in proportion to the size of the code, and the memory within
+// a limit.
 //
 // Most of the compiler is linear by itself. The few places in which two of a function's
-// dimensions multiply spend steps before they do the work. A Meter that runs out
-// unwinds the compiler with a panic, which Run turns back into an error.
+// dimensions multiply spend steps before they do the work. Memory is estimated from what
+// the passes count, so that a refusal depends on the code alone, never on the scheduler or
+// the collector. A Meter that runs out unwinds the compiler with a panic, which Run turns
+// back into an error.
 package budget
 
 import (
-	"context"
+	"cmp"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 )
 
@@ -20,6 +24,10 @@ const (
 	Overhead = 32
 )
 
+func allowance(funcs int, codeSize uint64) int64 {
+	return Base + PerByte*(int64(codeSize)+Overhead*int64(funcs))
+}
+
 // A Cost is something that code can ask for out of proportion to its size.
 type Cost uint8
 
@@ -30,108 +38,128 @@ const (
 	Merges
 	Joins
 	LiveReferences
+	numCosts
 )
 
-// costs holds the steps for one of each, which go roughly by the memory that it takes.
-var costs = [...]struct {
-	steps int64
-	name  string
+// costs holds the steps and the bytes of memory for one of each.
+var costs = [numCosts]struct {
+	steps, bytes int64
+	name         string
 }{
-	Locals:         {1, "locals"},
-	Operands:       {32, "values passed by calls, branches and handlers"},
-	Merges:         {8, "values merged where branches meet"},
-	Joins:          {2, "branches between the assignments of locals"},
-	LiveReferences: {2, "references live across blocks"},
+	Locals:         {1, 40, "locals"},
+	Operands:       {32, 32, "values passed by calls, branches and handlers"},
+	Merges:         {8, 24, "values merged where branches meet"},
+	Joins:          {2, 0, "branches between the assignments of locals"},
+	LiveReferences: {2, 16, "references live across blocks"},
 }
 
-// An Error reports a valid function that is too costly to compile.
+// A Use is a part of the memory that one function takes while it is worked on.
+type Use uint8
+
+// The uses.
+const (
+	Instructions Use = iota
+	Blocks
+	MachineInstructions
+	LiveValues
+	Nesting
+	Listings
+	numUses
+)
+
+var useNames = [numUses]string{
+	Instructions:        "instructions",
+	Blocks:              "blocks",
+	MachineInstructions: "machine instructions",
+	LiveValues:          "values live across blocks and calls",
+	Nesting:             "open blocks and operands",
+	Listings:            "lines to show",
+}
+
+// A Limit is the most bytes that the work on one function may take. The other bounds on
+// memory are shares of it. Zero stands for DefaultLimit.
+type Limit uint64
+
+// The notable limits.
+const (
+	DefaultLimit Limit = 1 << 30
+	NoLimit      Limit = 1 << 60
+)
+
+func (l Limit) bytes() int64 { return int64(min(cmp.Or(l, DefaultLimit), NoLimit)) }
+
+// Declarations returns the most bytes that all of a module but its code may take once it is read.
+func (l Limit) Declarations() int64 { return l.bytes() / 4 }
+
+// results returns the most bytes that a module's compiled functions may take together.
+// Linking, loading and saving each make a copy.
+func (l Limit) results() int64 { return l.bytes() / 4 }
+
+// Exceeded returns the error for a function, or with -1 a module, that has too many of something for l.
+func (l Limit) Exceeded(function int, reason string) *Error {
+	return &Error{Func: function, Reason: reason, Memory: uint64(l.bytes())}
+}
+
+// An Error reports code that is too costly to compile.
 type Error struct {
-	Func   int    // its index
+	Func   int    // its index, or -1 if no function is the cause
 	Reason string // what it has too many of
+	Memory uint64 // the limit on memory that it exceeds, or 0 if it takes too many steps
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("function %d is too complex to compile: it has too many %s for the size of the code", e.Func, e.Reason)
-}
-
-func allowance(funcs int, codeSize uint64) int64 {
-	return Base + PerByte*(int64(codeSize)+Overhead*int64(funcs))
+	subject := "the module"
+	if e.Func >= 0 {
+		subject = fmt.Sprint("function ", e.Func)
+	}
+	if e.Memory == 0 {
+		return fmt.Sprintf("%s is too complex to compile: it has too many %s for the size of the code", subject, e.Reason)
+	}
+	return fmt.Sprintf("%s is too large to compile in %g MiB: it has too many %s; raise Config.CompileMemory, or the command's --max-compile-memory",
+		subject, float64(e.Memory)/(1<<20), e.Reason)
 }
 
 // An Account is what a module's functions share. It is safe for concurrent use, and
 // whether they all fit does not depend on their order.
-type Account struct{ left atomic.Int64 }
+type Account struct {
+	limit       Limit
+	maxSteps    int64
+	processors  int
+	steps, kept atomic.Int64
+	last        atomic.Uint32 // the Cost of the latest steps
+}
 
 // NewAccount returns the account of a module with so many functions and bytes of code.
-func NewAccount(funcs int, codeSize uint64) *Account {
-	a := new(Account)
-	a.left.Store(allowance(funcs, codeSize))
-	return a
+func NewAccount(funcs int, codeSize uint64, limit Limit) *Account {
+	return &Account{limit: limit, maxSteps: allowance(funcs, codeSize), processors: runtime.GOMAXPROCS(0)}
 }
 
-// A Meter measures one function after another. Outside Run, or if it is nil, it allows
-// everything.
-type Meter struct {
-	ctx     context.Context
-	account *Account
-	index   uint32
-	last    Cost
-	// The function has spent some steps, of which the account has been told of some.
-	spent, posted, limit int64
+// Fresh returns an account with a's limits, of which nothing is used.
+func (a *Account) Fresh() *Account {
+	return &Account{limit: a.limit, maxSteps: a.maxSteps, processors: a.processors}
 }
 
-// postEvery is how many steps may pass before the account and the context are consulted.
-const postEvery = 1 << 16
+// Add charges a with all that one function has put on an account of its own.
+func (a *Account) Add(function uint32, own *Account) error {
+	return a.charge(function, own.steps.Load(), Cost(own.last.Load()), own.kept.Load())
+}
 
-// stop is the value of the panic that ends a function.
-type stop struct{ err error }
+func (a *Account) charge(function uint32, steps int64, last Cost, kept int64) error {
+	if steps > 0 {
+		a.last.Store(uint32(last))
+		a.steps.Add(steps)
+	}
+	a.kept.Add(kept)
+	return a.Overdrawn(function)
+}
 
-// Run calls compile, which spends steps on the function of the given index and size.
-// It returns an *Error or the context's error if compile was cut short; the compiler's
-// buffers are then unfit for reuse, and the account has its steps back.
-func (m *Meter) Run(ctx context.Context, account *Account, index uint32, size int, compile func()) (err error) {
-	*m = Meter{ctx: ctx, account: account, index: index, limit: allowance(1, uint64(size))}
-	defer func() {
-		posted := m.posted
-		*m = Meter{}
-		switch cause := recover().(type) {
-		case nil:
-		case stop:
-			account.left.Add(posted)
-			err = cause.err
-		default:
-			panic(cause)
-		}
-	}()
-	m.Poll()
-	if compile(); m.spent > m.posted {
-		m.post()
+// Overdrawn returns an *Error for the given function if a is beyond its limits.
+func (a *Account) Overdrawn(function uint32) error {
+	switch {
+	case a.steps.Load() > a.maxSteps:
+		return &Error{Func: int(function), Reason: costs[a.last.Load()].name}
+	case a.kept.Load() > a.limit.results():
+		return a.limit.Exceeded(int(function), "bytes of compiled code, with the module's other functions")
 	}
 	return nil
-}
-
-// Spend pays for n of something.
-func (m *Meter) Spend(cost Cost, n int) {
-	if m != nil && m.ctx != nil && n > 0 {
-		if m.spent, m.last = m.spent+costs[cost].steps*int64(n), cost; m.spent-m.posted >= postEvery {
-			m.post()
-		}
-	}
-}
-
-func (m *Meter) post() {
-	left := m.account.left.Add(m.posted - m.spent)
-	if m.posted = m.spent; left < 0 || m.spent > m.limit {
-		panic(stop{&Error{int(m.index), costs[m.last].name}})
-	}
-	m.Poll()
-}
-
-// Poll ends the function if its context is done.
-func (m *Meter) Poll() {
-	if m != nil && m.ctx != nil {
-		if err := m.ctx.Err(); err != nil {
-			panic(stop{err})
-		}
-	}
 }

@@ -28,7 +28,7 @@ func newBatch(ctx context.Context, m *ir.Module, functions []uint32, check bool)
 	for _, symbol := range functions {
 		size += uint64(len(m.Symbols[symbol].Func.Insts))
 	}
-	return &batch{ctx, m, budget.NewAccount(len(functions), size), check}
+	return &batch{ctx, m, budget.NewAccount(len(functions), size, budget.NoLimit), check}
 }
 
 // A worker holds what every pipeline reuses from one function to the next.
@@ -86,7 +86,7 @@ func (p pipeline[W]) run(b *batch, w W, symbol uint32) (err error) {
 		}
 	}()
 	f := w.begin(b.module, symbol)
-	stopped := f.Meter.Run(b.ctx, b.account, symbol, len(f.Insts), func() {
+	stopped := f.Meter.Run(b.ctx, b.account, budget.Job{Index: symbol, Size: len(f.Insts), Do: func() {
 		for _, current = range p.passes {
 			f.Meter.Poll()
 			if current.run(w); b.check && current.check != nil {
@@ -96,7 +96,7 @@ func (p pipeline[W]) run(b *batch, w W, symbol uint32) (err error) {
 				}
 			}
 		}
-	})
+	}})
 	if errors.As(stopped, new(*budget.Error)) {
 		return verify.InSymbol(b.module, s, "it is too complex to compile: it has too many %s for its size", p.costly)
 	}

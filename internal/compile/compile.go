@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/lower"
 	"github.com/tamarack/tamarack/internal/object"
@@ -32,6 +33,8 @@ type Options struct {
 	Without                     opt.Switches
 	NoInlining, NoJumpThreading bool
 	Semantics                   translate.Semantics
+	// Memory bounds what compiling takes. It has no effect on the code.
+	Memory budget.Limit
 }
 
 // A unit is one module being compiled.
@@ -53,7 +56,7 @@ func newUnit(m *validate.Module, options Options) *unit {
 	lowered := lower.NewModule(m, context)
 	translation := translate.Options{
 		Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading,
-		FixedTable: lowered.FixedTable != nil, Semantics: options.Semantics,
+		FixedTable: lowered.FixedTable != nil, Semantics: options.Semantics, Memory: options.Memory,
 	}
 	return &unit{
 		Module:     m,
@@ -83,7 +86,7 @@ func Module(ctx context.Context, m *validate.Module, options Options) (*object.M
 	}
 	pieces := make([]object.Piece, len(m.Funcs), len(m.Funcs)+object.NumHelpers)
 	err := parallel.Among(ctx, workers, len(queue), func(w *worker, job int) error {
-		return w.function(ctx, m.Imported[wasm.ExternFunc]+queue[job], &pieces[queue[job]])
+		return w.function(ctx, u.translated.Account, m.Imported[wasm.ExternFunc]+queue[job], &pieces[queue[job]])
 	})
 	if err != nil {
 		return nil, err

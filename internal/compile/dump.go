@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	irtext "github.com/tamarack/tamarack/internal/ir/text"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/wasm"
@@ -35,22 +36,36 @@ func Dump(ctx context.Context, w io.Writer, m *validate.Module, stage Stage, opt
 		passes = pipeline[:firstOfBackEnd]
 	}
 	worker := newWorker(newUnit(m, options))
-	for i := range m.Funcs {
-		worker.index, worker.piece = m.Imported[wasm.ExternFunc]+uint32(i), object.Piece{}
-		if err := worker.run(ctx, passes); err != nil {
+	dump := func() error {
+		worker.piece = object.Piece{}
+		if err := worker.run(passes); err != nil {
 			return err
 		}
+		worker.holdListings(1)
+		worker.f.Name = names.of(worker.index)
 		// Flush reports the errors of writes.
-		if worker.f.Name = names.of(worker.index); stage == StageIR {
+		if stage == StageIR {
 			_, _ = out.WriteString(irtext.Print(&worker.f))
 		} else {
 			_, _ = fmt.Fprintf(out, "%s:\n", names.label(worker.index))
 			worker.backend.List(out, &worker.piece, names.label)
 		}
 		_ = out.WriteByte('\n')
+		return nil
+	}
+	for i := range uint32(len(m.Funcs)) {
+		if err := worker.metered(ctx, worker.translated.Account, m.Imported[wasm.ExternFunc]+i, dump); err != nil {
+			return err
+		}
 	}
 	worker.release()
 	return out.Flush()
+}
+
+// holdListings tells the meter of so many texts of the function as it stands.
+func (w *worker) holdListings(n int64) {
+	const lineBytes = 160 // with the buffers that a text has outgrown
+	w.f.Meter.Hold(budget.Listings, n*lineBytes*int64(len(w.f.Insts)))
 }
 
 // symbolNames holds the names that a module gives its functions.

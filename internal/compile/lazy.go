@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/wasm"
@@ -23,6 +24,9 @@ type Lazy struct {
 	pieces []object.Piece // by defined function
 	states []lazyState
 	stubs  *linker
+	// The background charges the module's account for every function, and the functions that
+	// are asked for are charged here too. So neither's refusal depends on how far the other is.
+	asked *budget.Account
 
 	sync.Mutex
 	// likely holds the callees of the functions asked for, which the background
@@ -37,11 +41,18 @@ type lazyState struct {
 	once    sync.Once
 	started atomic.Bool
 	err     error
+	cost    *budget.Account // its own
+	// These say that the cost is on the module's account, and on that of what was asked for.
+	charged, chargedAsked atomic.Bool
 }
 
 // NewLazy returns a compiler for m that has done nothing yet.
 func NewLazy(m *validate.Module, options Options) *Lazy {
-	return &Lazy{unit: newUnit(m, options), pieces: make([]object.Piece, len(m.Funcs)), states: make([]lazyState, len(m.Funcs))}
+	u := newUnit(m, options)
+	return &Lazy{
+		unit: u, asked: u.translated.Account.Fresh(),
+		pieces: make([]object.Piece, len(m.Funcs)), states: make([]lazyState, len(m.Funcs)),
+	}
 }
 
 // Room is reserved for this many bytes of machine code for each of wasm code.
@@ -75,7 +86,7 @@ func (z *Lazy) Plan() (*object.Plan, error) {
 func (z *Lazy) Compile(function uint32) error {
 	i := function - z.Imported[wasm.ExternFunc]
 	w := newWorker(z.unit)
-	if err := z.compile(w, i); err != nil {
+	if err := z.compile(w, i, z.asked, &z.states[i].chargedAsked); err != nil {
 		return err
 	}
 	w.release()
@@ -97,12 +108,34 @@ func (z *Lazy) noteCallees(list *[]uint32, i uint32) {
 	}
 }
 
-// compile cannot be cancelled, since others may be waiting for the same function.
-func (z *Lazy) compile(w *worker, i uint32) error {
-	state := &z.states[i]
+// compile compiles the defined function i if nobody has, and charges an account for it
+// unless charged is set. It cannot be cancelled, since others may be waiting for the same function.
+func (z *Lazy) compile(w *worker, i uint32, account *budget.Account, charged *atomic.Bool) error {
+	state, function := &z.states[i], z.Imported[wasm.ExternFunc]+i
+	if err := account.Overdrawn(function); err != nil {
+		return err
+	}
 	state.started.Store(true)
-	state.once.Do(func() { state.err = w.function(context.Background(), z.Imported[wasm.ExternFunc]+i, &z.pieces[i]) })
-	return state.err
+	state.once.Do(func() {
+		state.cost = account.Fresh()
+		state.err = w.function(context.Background(), state.cost, function, &z.pieces[i])
+		if state.err != nil {
+			z.pieces[i] = object.Piece{}
+		}
+	})
+	if state.err != nil {
+		return state.err
+	}
+	alreadyCharged := charged.Swap(true)
+	if alreadyCharged {
+		return nil
+	}
+	return account.Add(function, state.cost)
+}
+
+// compileForWhole is compile for the background.
+func (z *Lazy) compileForWhole(w *worker, i uint32) error {
+	return z.compile(w, i, z.translated.Account, &z.states[i].charged)
 }
 
 // Link implements object.Compiler.
@@ -131,7 +164,7 @@ func (z *Lazy) Finish(ctx context.Context) (*object.Module, error) {
 		group.Go(func() error {
 			w := newWorker(z.unit)
 			for i, ok := z.take(); ok; i, ok = z.take() {
-				if err := cmp.Or(ctx.Err(), z.compile(w, i)); err != nil {
+				if err := cmp.Or(ctx.Err(), z.compileForWhole(w, i)); err != nil {
 					return err
 				}
 				z.noteCallees(&z.reachable, i)
@@ -146,7 +179,7 @@ func (z *Lazy) Finish(ctx context.Context) (*object.Module, error) {
 	// A guest may still be compiling one, or have failed to.
 	w := newWorker(z.unit)
 	for i := range z.states {
-		if err := z.compile(w, uint32(i)); err != nil {
+		if err := z.compileForWhole(w, uint32(i)); err != nil {
 			return nil, err
 		}
 	}

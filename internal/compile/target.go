@@ -2,7 +2,6 @@ package compile
 
 import (
 	"cmp"
-	"context"
 	"runtime"
 	"sync"
 
@@ -47,6 +46,6 @@ func compileHelper(options Options, symbol object.Symbol) (p object.Piece, err e
 	defer w.release()
 	w.index = symbol
 	lower.Helper(symbol, &w.f)
-	err = w.finish(context.Background(), pipeline[firstAfterLowering:], &p)
+	err = w.finish(pipeline[firstAfterLowering:], &p)
 	return p, err
 }

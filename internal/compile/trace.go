@@ -24,16 +24,32 @@ type Trace struct {
 type Snapshot struct{ Pass, IR string }
 
 // TraceFunction compiles one function that m defines, just as Module does.
-func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, options Options) (*Trace, error) {
+func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, options Options) (trace *Trace, err error) {
 	w := newWorker(newUnit(m, options))
-	w.index, w.piece, w.m.ListPositions = index, object.Piece{}, true
+	err = w.metered(context.Background(), w.translated.Account, index, func() (err error) {
+		trace, err = w.trace(names)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	w.release()
+	return trace, nil
+}
+
+// A trace's reader may take several times the memory of its texts, to make a page of them.
+const tracedListings = 3 * (firstOfBackEnd + 1)
+
+func (w *worker) trace(names symbolNames) (*Trace, error) {
+	w.piece, w.m.ListPositions = object.Piece{}, true
 	trace := &Trace{Arch: w.target.Arch}
 	for i := range pipeline {
-		if err := w.run(context.Background(), pipeline[i:i+1]); err != nil {
+		if err := w.run(pipeline[i : i+1]); err != nil {
 			return nil, err
 		}
-		if i < firstOfBackEnd && (i != addingChecks || options.Checked) {
-			w.f.Name = symbolNames(names).of(index)
+		w.holdListings(tracedListings)
+		if i < firstOfBackEnd && (i != addingChecks || w.options.Checked) {
+			w.f.Name = names.of(w.index)
 			trace.Passes = append(trace.Passes, Snapshot{pipeline[i].name, irtext.PrintPositions(&w.f)})
 		}
 	}
@@ -42,10 +58,9 @@ func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, op
 	}
 	var assembly strings.Builder
 	out := bufio.NewWriter(&assembly)
-	w.backend.List(out, &w.piece, symbolNames(names).label)
+	w.backend.List(out, &w.piece, names.label)
 	err := out.Flush()
 	trace.Assembly, trace.CodeSize = assembly.String(), len(w.piece.Code)
 	w.m.ListPositions = false
-	w.release()
 	return trace, err
 }

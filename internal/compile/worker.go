@@ -1,12 +1,14 @@
 package compile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
 	"sync"
 
 	"github.com/tamarack/tamarack/internal/backend/codegen"
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/lower"
@@ -54,51 +56,65 @@ func (w *worker) release() {
 	idleWorkers.Put(w)
 }
 
-// function compiles the function with the given index into out.
-func (w *worker) function(ctx context.Context, index uint32, out *object.Piece) error {
+// forget drops the buffers that a large function has left.
+func (w *worker) forget() {
+	*w = worker{unit: w.unit, target: w.target, backend: w.target.NewBackend(), bytes: w.bytes, relocs: w.relocs}
+}
+
+// metered calls do, which works on the defined function of the given index and takes what
+// it needs from w's buffers. After any error the worker is unfit for further use.
+func (w *worker) metered(ctx context.Context, account *budget.Account, index uint32, do func() error) (err error) {
 	w.index = index
-	return w.finish(ctx, pipeline, out)
+	job := budget.Job{Index: index, Do: func() { err = do() }, Forget: w.forget}
+	stopped := w.translated.Metered(ctx, account, &w.f, job)
+	return cmp.Or(stopped, err)
+}
+
+// function compiles the function with the given index into out.
+func (w *worker) function(ctx context.Context, account *budget.Account, index uint32, out *object.Piece) error {
+	return w.metered(ctx, account, index, func() error { return w.finish(pipeline, out) })
 }
 
 // finish runs the last passes of the pipeline, and moves the result to out.
-func (w *worker) finish(ctx context.Context, passes []pass, out *object.Piece) error {
+func (w *worker) finish(passes []pass, out *object.Piece) error {
 	p := &w.piece
 	*p = object.Piece{Code: p.Code[:0], Events: p.Events[:0], Relocs: p.Relocs[:0]}
-	if err := w.run(ctx, passes); err != nil {
+	if err := w.run(passes); err != nil {
 		return err
 	}
 	*out = *p
 	out.Code, out.Events, out.Relocs = w.bytes.Copy(p.Code), w.bytes.Copy(p.Events), w.relocs.Copy(p.Relocs)
 	out.Inlined = append(out.Inlined, w.f.Inlined...)
+	w.f.Meter.Keep(bytesOf(out))
 	return nil
 }
 
-// run turns a fault of the compiler into an error, so that it spares the host. After
-// any error the worker is unfit for further use.
-func (w *worker) run(ctx context.Context, passes []pass) (err error) {
+// bytesOf returns about how much memory p takes, besides the Piece itself.
+func bytesOf(p *object.Piece) int {
+	return len(p.Code) + len(p.Events) + 12*len(p.Relocs) + 20*len(p.Calls) + 4*len(p.RefSlots) + 12*len(p.Inlined)
+}
+
+// run turns a fault of the compiler into an error, so that it spares the host.
+func (w *worker) run(passes []pass) (err error) {
 	var current *pass
 	defer func() {
 		if cause := recover(); cause != nil {
+			budget.PassOn(cause)
 			err = &Error{w.index, current.name, fmt.Sprintf("%v\n%s", cause, debug.Stack())}
 		}
 	}()
-	all := func() {
-		for i := 0; i < len(passes) && err == nil; i++ {
-			current = &passes[i]
-			w.f.Meter.Poll()
-			if current.run(w); w.options.Check && current.check != nil {
-				if fault := current.check(w); fault != nil {
-					err = &Error{w.index, current.name, fault}
-				}
-			}
+	for i := range passes {
+		current = &passes[i]
+		w.f.Meter.Poll()
+		current.run(w)
+		if !w.options.Check || current.check == nil {
+			continue
+		}
+		if fault := current.check(w); fault != nil {
+			return &Error{w.index, current.name, fault}
 		}
 	}
-	if w.index >= object.FirstHelper {
-		all()
-	} else if stopped := w.translated.Metered(ctx, w.index, &w.f, all); stopped != nil {
-		return stopped
-	}
-	return err
+	return nil
 }
 
 // leavesInstance reports whether the callee may end in a tail call, which may go

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/symbols"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
@@ -22,11 +23,16 @@ type Module struct {
 	names   map[uint32]string // as stack traces have them, or else of an import
 	mangled map[uint32]string
 	exports map[string]uint32
+	// Memory bounds what making a page takes.
+	Memory budget.Limit
 }
 
 // New takes a module that was decoded from the binary format.
 func New(valid *validate.Module) *Module {
-	m := &Module{valid, symbols.New(valid.Module, nil), map[uint32]string{}, binary.FuncNames(valid.Module), map[string]uint32{}}
+	m := &Module{
+		Module: valid, symbols: symbols.New(valid.Module, nil),
+		names: map[uint32]string{}, mangled: binary.FuncNames(valid.Module), exports: map[string]uint32{},
+	}
 	for _, imp := range valid.Imports {
 		if imp.Kind == wasm.ExternFunc {
 			m.names[uint32(len(m.names))] = symbols.Printable(imp.Module + "." + imp.Name)

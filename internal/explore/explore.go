@@ -71,7 +71,7 @@ func (m *Module) WritePage(w io.Writer, file string, function uint32) error {
 }
 
 func (m *Module) page(file string, function uint32) (*page, error) {
-	trace, err := compile.TraceFunction(m.Module, function, m.names, compile.Options{})
+	trace, err := compile.TraceFunction(m.Module, function, m.names, compile.Options{Memory: m.Memory})
 	if err != nil {
 		return nil, err
 	}

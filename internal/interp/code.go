@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/translate"
@@ -20,8 +21,9 @@ import (
 )
 
 // Compile returns the code of m, of which nothing is translated yet.
-func Compile(m *validate.Module, semantics translate.Semantics) store.Code {
-	return &module{translate.NewModule(m, translate.Options{Semantics: semantics}), make([]lazyFunction, len(m.FuncTypes))}
+func Compile(m *validate.Module, semantics translate.Semantics, memory budget.Limit) store.Code {
+	source := translate.NewModule(m, translate.Options{Semantics: semantics, Memory: memory})
+	return &module{source, make([]lazyFunction, len(m.FuncTypes))}
 }
 
 type module struct {
@@ -45,7 +47,8 @@ func (m *module) function(ctx context.Context, index uint32) (*function, error) 
 	if lazy.Load() == nil {
 		var f *function
 		c := compilers.Get().(*compiler)
-		if err := m.source.Metered(ctx, index, &c.f, func() { f = c.compile(m, index) }); err != nil {
+		job := budget.Job{Index: index, Do: func() { f = c.compile(m, index) }, Forget: func() { *c = compiler{} }}
+		if err := m.source.Metered(ctx, m.source.Account, &c.f, job); err != nil {
 			return nil, err
 		}
 		compilers.Put(c)
@@ -74,6 +77,18 @@ type function struct {
 	tables    []uint32 // the targets of switches
 	vectors   [][2]uint64
 	roots     []root
+}
+
+// bytes returns about how much memory f takes.
+func (f *function) bytes() int {
+	bytes := 160 + 32*len(f.code) + 64*len(f.sites) + 4*len(f.tables) + 16*len(f.vectors) + 32*len(f.roots)
+	for i := range f.sites {
+		bytes += 16 * len(f.sites[i].args)
+	}
+	for i := range f.roots {
+		bytes += 8 * len(f.roots[i].spans)
+	}
+	return bytes
 }
 
 // firstArg is the slot of the first parameter.
@@ -120,5 +135,7 @@ func (c *compiler) compile(m *module, index uint32) *function {
 	c.selectSteps()
 	c.findLiveSpans()
 	c.assignSlots()
-	return c.emit()
+	f := c.emit()
+	c.f.Meter.Keep(f.bytes())
+	return f
 }

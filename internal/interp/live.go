@@ -155,5 +155,7 @@ func (c *compiler) explore(v uint32, def mention, uses uint32) spans {
 			c.storage = append(c.storage, s)
 		}
 	}
+	const spanBytes = 48 // with the outgrown arrays that earlier values still point into
+	c.f.Meter.Hold(budget.LiveValues, spanBytes*int64(len(c.storage)))
 	return slices.Clip(c.storage[first:])
 }

@@ -29,6 +29,7 @@ const (
 
 // NewBlock adds an empty block.
 func (f *Func) NewBlock() *Block {
+	f.Weigh()
 	if f.used == len(f.spare) {
 		f.moreBlocks()
 	}
@@ -130,6 +131,7 @@ func (f *Func) KeepSucc(b *Block, i int) {
 // Redirect makes the edge that leaves from, whose other end has been removed, lead
 // where the edge like does, with the same phi operands.
 func (f *Func) Redirect(from, like Edge) {
+	f.Weigh()
 	to := like.Block
 	for _, phi := range f.Phis(to) {
 		args := f.Args(phi)

@@ -59,6 +59,7 @@ type Func struct {
 	constants constantTable
 	spare     []*Block // storage for blocks, of which the first used are taken
 	used      int
+	weighAt   int // see Weigh
 }
 
 // Reset empties f and keeps its buffers.
@@ -68,6 +69,7 @@ func (f *Func) Reset() {
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Blocks, f.Vectors, f.Inlined = f.Blocks[:0], f.Vectors[:0], f.Inlined[:0]
 	f.lists, f.cases, f.used = f.lists[:0], f.cases[:0], 0
+	f.weighAt = weighEvery
 	f.constants.reset()
 }
 

@@ -244,6 +244,7 @@ func (vs *Variables) join(b *Block, t Type, incoming []Value) Value {
 func (vs *Variables) fillPhi(v Value, stamp uint32, incoming []Value) {
 	f := vs.f
 	f.Meter.Spend(budget.Merges, 2+len(incoming))
+	f.Weigh()
 	f.Insts[v].Op, f.Insts[v].Aux = Phi, stamp // a hint: phis with equal Aux can share a place
 	f.SetArgs(v, incoming)
 }

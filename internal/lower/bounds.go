@@ -47,6 +47,7 @@ func (l *Lowerer) CheckBounds(m *Module, f *ir.Func) {
 		l.Block, l.run = b, l.run+1
 		l.input, b.Insts = append(l.input[:0], b.Insts...), b.Insts[:0]
 		for _, v := range l.input {
+			f.Weigh()
 			inst := *f.Inst(v)
 			if inst.Op >= ir.Load && inst.Op <= ir.AtomicCmpxchg && inst.Aux == 0 && f.TypeOf(inst.Args[0]) == ir.I32 {
 				l.Pos = inst.Pos

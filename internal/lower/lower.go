@@ -84,6 +84,7 @@ func (l *Lowerer) lowerBlock(b *ir.Block) {
 			l.keep(v)
 			continue
 		}
+		l.Weigh()
 		l.Pos = inst.Pos
 		args := l.Args(v)
 		for i, arg := range args {

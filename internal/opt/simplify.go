@@ -102,6 +102,7 @@ func (o *Optimizer) simplifyBlock(b *ir.Block) {
 	o.learnFromEdge(b)
 	last := len(o.input) - 1
 	for _, v := range o.input[:last] {
+		o.Weigh()
 		o.resolveArgs(v)
 		o.pos = o.Insts[v].Pos
 		if same := o.simplify(v); same != v {

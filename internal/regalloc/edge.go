@@ -32,6 +32,7 @@ func (a *Allocator) resolveEdges() {
 		for _, e := range b.Preds {
 			start := len(a.pending)
 			a.resolveEdge(b, e, holders)
+			a.weigh()
 			a.OnEdge[a.FirstEdge[e.Block.ID]+uint32(e.Index)] = mach.Range{Start: uint32(start), End: uint32(len(a.pending))}
 		}
 		for _, v := range holders {

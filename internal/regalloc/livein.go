@@ -16,7 +16,7 @@ import (
 // liveInBudget returns how many edges the values of a function with that many instructions
 // may live across in all, and over how many blocks each may live if it is more.
 // Tests lower it.
-var liveInBudget = func(insts int) (total, each int) { return 1<<20 + 100*insts, 256 }
+var liveInBudget = func(insts int) (total, each int) { return min(1<<20+100*insts, 1<<24), 256 }
 
 // maxRemembered bounds what counting keeps, so that filling need not find it again. Tests lower it.
 var maxRemembered = 1 << 17
@@ -44,7 +44,9 @@ func (a *Allocator) findLiveIns() bool {
 		r := &a.blocks[i].liveIn
 		r.Start, r.End, next = next, next, next+r.End
 	}
-	a.liveIn = container.Sized(a.liveIn, int(next))
+	a.liveIns = int(next)
+	a.weigh()
+	a.liveIn = container.Sized(a.liveIn, a.liveIns)
 	a.fillLiveIns()
 	clear(a.marks)
 	for i := range a.values {

@@ -31,6 +31,7 @@ type liveness struct {
 	found     []liveAt
 	forgotten int
 	liveIn    []liveValue
+	liveIns   int // its length, known before it is allocated
 	liveOut   []ir.Value
 	marks     []ir.Value // by block
 
@@ -96,6 +97,7 @@ func (a *Allocator) findLiveness() bool {
 	}
 	for i := len(a.Order) - 1; i >= 0; i-- {
 		a.IR.Meter.Poll()
+		a.weigh()
 		a.scoreBlock(a.Order[i])
 		if a.scanBlock(a.Order[i]); a.refRoom < 0 {
 			return false

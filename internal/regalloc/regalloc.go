@@ -131,6 +131,7 @@ func (a *Allocator) reset() {
 	a.blocks = container.Zeroed(a.blocks, len(f.IR.Blocks))
 	a.Before = container.Sized(a.Before, len(f.Insts))
 	a.pending, a.snapshots, a.Saved = a.pending[:0], a.snapshots[:0], 0
+	a.links, a.mapped, a.liveIns = a.links[:0], a.mapped[:0], 0
 	a.orderBlocks()
 }
 
@@ -151,6 +152,9 @@ func (a *Allocator) allocateBlock(b *ir.Block) {
 	a.enter(b)
 	a.nextCall = -1
 	for i := code.Start; i < code.End; i++ {
+		if i%64 == 0 {
+			a.weigh()
+		}
 		start := len(a.pending)
 		a.allocateInst(i)
 		a.Before[i] = mach.Range{Start: uint32(start), End: uint32(len(a.pending))}

@@ -122,5 +122,6 @@ func (a *Allocator) recordStackMap(call uint32) {
 	a.refRoom -= len(a.liveRefs)
 	start := len(a.mapped)
 	a.mapped = append(a.mapped, a.liveRefs...)
+	a.weigh()
 	a.StackMaps[call] = mach.Range{Start: uint32(start), End: uint32(len(a.mapped))}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/ir/verify"
 	"github.com/tamarack/tamarack/internal/opt"
@@ -63,6 +64,7 @@ func (u *unit) rewrite() error {
 	}
 	r.source = translate.NewModule(u.Module, translate.Options{
 		ThreadJumps: true,
+		Memory:      u.options.Memory,
 		Inlines:     func(callee uint32) bool { return r.plan.chosen[u.standIn[callee]] },
 	})
 	var err error
@@ -113,7 +115,7 @@ func (w *worker) rewriteFunction() error {
 	if f.traits&legacyTry != 0 {
 		return nil
 	}
-	code, err := w.compile()
+	made, err := w.compile()
 	forced := w.needsTrimming(w.index)
 	if _, unsupported := errors.AsType[backend.Unsupported](err); unsupported && !w.options.Always {
 		if forced {
@@ -123,15 +125,17 @@ func (w *worker) rewriteFunction() error {
 	} else if err != nil {
 		return err
 	}
-	made := w.scanner.scan(wasm.Func{Type: w.target.FuncTypes[w.index], Locals: code.Locals, Body: wasm.Expr{Code: code.Body}})
-	if made.rewritten = true; made.size() <= w.plan.replaces[w.index] || forced || w.options.Always {
+	if made.size() <= w.plan.replaces[w.index] || forced || w.options.Always {
 		*f = made
 	}
 	return nil
 }
 
+// backEndBytes is about what the back end takes for each instruction of the IR.
+const backEndBytes = 256
+
 // compile turns a fault of the optimizer into an error, so that it spares the host.
-func (w *worker) compile() (code *backend.Code, err error) {
+func (w *worker) compile() (made function, err error) {
 	var pass string
 	internal := func(fault any) error {
 		return fmt.Errorf("internal error in function %d, pass %s: %v", w.index, pass, fault)
@@ -141,7 +145,7 @@ func (w *worker) compile() (code *backend.Code, err error) {
 			err = internal(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
 		}
 	}()
-	stopped := w.source.Metered(w.ctx, w.index, &w.f, func() {
+	do := func() {
 		for _, p := range pipeline {
 			pass = p.name
 			if p.run(w); w.options.Check && !p.untidy {
@@ -152,7 +156,16 @@ func (w *worker) compile() (code *backend.Code, err error) {
 			}
 		}
 		pass = "back end"
+		w.f.Meter.Hold(budget.MachineInstructions, backEndBytes*int64(len(w.f.Insts)))
+		var code *backend.Code
 		code, err = w.backend.Function(w.target, w.index, &w.f)
-	})
-	return code, cmp.Or(stopped, err)
+		if err == nil {
+			made = w.scanner.scan(wasm.Func{Type: w.target.FuncTypes[w.index], Locals: code.Locals, Body: wasm.Expr{Code: code.Body}})
+			made.rewritten = true
+			w.f.Meter.Keep(made.size())
+		}
+	}
+	forget := func() { *w = worker{rewriting: w.rewriting, index: w.index} }
+	stopped := w.source.Metered(w.ctx, w.source.Account, &w.f, budget.Job{Index: w.index, Do: do, Forget: forget})
+	return made, cmp.Or(stopped, err)
 }

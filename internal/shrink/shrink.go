@@ -11,17 +11,20 @@ import (
 	"slices"
 
 	backend "github.com/tamarack/tamarack/internal/backend/wasm"
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 )
 
-// Options are for tests. The zero Options make the smallest module.
+// Options are mostly for tests. The zero Options make the smallest module.
 type Options struct {
 	// Check verifies the IR after every pass.
 	Check bool
 	// Always takes what the back end makes of a function, even if it is longer.
 	Always bool
+	// Memory bounds what optimizing takes.
+	Memory budget.Limit
 
 	keepSignatures bool
 }
@@ -67,7 +70,7 @@ var passes = []func(*unit) error{
 // Module returns a module that does what the given one does and is no longer.
 // The result does not depend on the number of processors.
 func Module(ctx context.Context, encoded []byte, options Options) (*Result, error) {
-	source, err := read(ctx, encoded)
+	source, err := read(ctx, encoded, options.Memory)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +97,7 @@ func Module(ctx context.Context, encoded []byte, options Options) (*Result, erro
 		return nil, err
 	}
 	// A fault of the optimizer's own must not reach the user as a module.
-	made, err := read(ctx, result.Binary)
+	made, err := read(ctx, result.Binary, options.Memory)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("internal error: the result is not valid: %v", err))
 	}
@@ -105,10 +108,10 @@ func Module(ctx context.Context, encoded []byte, options Options) (*Result, erro
 	return result, nil
 }
 
-func read(ctx context.Context, encoded []byte) (*wasm.Module, error) {
-	m, err := binary.Decode(encoded)
+func read(ctx context.Context, encoded []byte, memory budget.Limit) (*wasm.Module, error) {
+	m, err := binary.DecodeWithin(encoded, memory)
 	if err == nil {
-		_, err = validate.Validate(ctx, m)
+		_, err = validate.Within(ctx, m, memory)
 	}
 	return m, err
 }

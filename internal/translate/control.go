@@ -4,6 +4,7 @@ import (
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/wasm"
+	"github.com/tamarack/tamarack/internal/budget"
 )
 
 // A frame is an open block, loop, if, try or function body.
@@ -41,6 +42,9 @@ func (f *frame) labelTypes() []wasm.ValType {
 
 func (t *Translator) frameAt(depth uint32) *frame { return &t.frames[len(t.frames)-1-int(depth)] }
 
+// frameBytes is what a frame takes, with its copy while the stack of them grows.
+const frameBytes = 480
+
 func (t *Translator) open(f frame) *frame {
 	f.height, f.handler = len(t.stack)-len(f.params), noHandler
 	if len(t.frames) > 0 {
@@ -50,6 +54,7 @@ func (t *Translator) open(f frame) *frame {
 		f.inLoop = true
 	}
 	t.frames = append(t.frames, f)
+	t.Meter.Hold(budget.Nesting, frameBytes*int64(len(t.frames)))
 	return t.frameAt(0)
 }
 

@@ -28,6 +28,7 @@ type Options struct {
 	// FixedTable says that table 0 holds only the module's own functions, and that
 	// nothing but its indirect calls can see them.
 	FixedTable bool
+	Memory     budget.Limit
 	Semantics
 }
 
@@ -41,9 +42,9 @@ type Semantics struct {
 // safe for concurrent use.
 type Module struct {
 	*validate.Module
+	Account *budget.Account
 	options Options
 	hints   map[uint32]bool
-	account *budget.Account
 
 	// Only for fuel; see linkage.go.
 	entries   []bool // by function
@@ -53,7 +54,7 @@ type Module struct {
 // NewModule prepares m for translation.
 func NewModule(m *validate.Module, options Options) *Module {
 	module := &Module{Module: m, options: options, hints: binary.BranchHints(m.Module)}
-	module.account = budget.NewAccount(len(m.Funcs), module.CodeSize())
+	module.Account = budget.NewAccount(len(m.Funcs), module.CodeSize(), options.Memory)
 	if options.Fuel {
 		module.findEntries()
 	}
@@ -68,13 +69,14 @@ func (m *Module) CodeSize() (size uint64) {
 	return size
 }
 
-// Metered calls compile, which translates the function of the given index into f and
-// may go on with it, within the module's budget. See budget.Meter.Run.
-func (m *Module) Metered(ctx context.Context, index uint32, f *ir.Func, compile func()) error {
+// Metered does a job, which translates the function of its Index into f and may go on
+// with it, within an account: m's own, or a Fresh one. See budget.Meter.Run.
+func (m *Module) Metered(ctx context.Context, account *budget.Account, f *ir.Func, job budget.Job) error {
 	if f.Meter == nil {
 		f.Meter = new(budget.Meter)
 	}
-	return f.Meter.Run(ctx, m.account, index, len(m.definition(index).Body.Code), compile)
+	job.Size = len(m.definition(job.Index).Body.Code)
+	return f.Meter.Run(ctx, account, job)
 }
 
 // A Translator translates one function at a time, reusing its buffers. The zero
@@ -194,6 +196,7 @@ func (t *Translator) translateBody(function uint32, posShift ir.Pos) {
 	t.open(frame{kind: wasm.OpBlock, results: signature.Results})
 	reader := binary.NewReader(definition.Body)
 	for skipped := 0; len(t.frames) > t.body.frame; {
+		t.Weigh()
 		t.offset = reader.Offset()
 		_ = reader.Next(&t.instr) // validation has read these bytes
 		t.Pos = ir.Pos(t.offset) + posShift

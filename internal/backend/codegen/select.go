@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
@@ -26,6 +27,8 @@ type Selector struct {
 	pos      ir.Pos
 	previous ir.Value   // what precedes it in its block, if anything does
 	rest     []ir.Value // what follows it in its block
+
+	weighAt int // the count of instructions and operands at which the meter is next told
 
 	passing         mach.Passing
 	params, results []ir.Type
@@ -60,6 +63,7 @@ func (s *Selector) Run(picker Picker, convention *mach.Convention, m *mach.Func,
 	m.Graph.Analyze(f)
 	s.Func, s.picker, s.f, s.leavesInstance = m, picker, f, leavesInstance
 	s.Insts, s.Operands = s.Insts[:0], s.Operands[:0]
+	s.weighAt = weighEvery
 	s.Code = container.Sized(s.Code, len(f.Blocks))
 	s.Frame = Frame{Own: s.Own, InC: leavesInstance == nil}
 	s.Convention.Assign(&s.Own, f.Signature.Params, f.Signature.Results, mach.Incoming)
@@ -101,6 +105,9 @@ func isLoad(op ir.Op) bool { return op == ir.Load || op == ir.LoadS }
 func (s *Selector) selectBlock(b *ir.Block) {
 	start := len(s.Insts)
 	for i, v := range slices.Backward(b.Insts) {
+		if len(s.Insts)+len(s.Operands) >= s.weighAt {
+			s.weigh()
+		}
 		inst, info := s.f.Insts[v], s.values[v]
 		if inst.Op == ir.Phi || info.folded || !info.needed && !inst.IsKept() && inst.Op != ir.Caught {
 			continue
@@ -119,6 +126,16 @@ func (s *Selector) selectBlock(b *ir.Block) {
 	}
 	slices.Reverse(s.Insts[start:])
 	s.Code[b.ID] = mach.Range{Start: uint32(start), End: uint32(len(s.Insts))}
+}
+
+const weighEvery = 1024
+
+// weigh tells the meter what the machine instructions take, with the tables of later passes.
+func (s *Selector) weigh() {
+	const instBytes, operandBytes = 96, 36
+	s.weighAt = len(s.Insts) + len(s.Operands) + weighEvery
+	s.f.Weigh()
+	s.f.Meter.Hold(budget.MachineInstructions, instBytes*int64(len(s.Insts))+operandBytes*int64(len(s.Operands)))
 }
 
 func (s *Selector) selectInst(v ir.Value, inst *ir.Inst) {

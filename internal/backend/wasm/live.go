@@ -8,6 +8,7 @@ import (
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/wasm"
+	"github.com/tamarack/tamarack/internal/budget"
 )
 
 // An instruction has two positions: it reads at the first and writes at the second.
@@ -55,6 +56,9 @@ const (
 	baseEffort   = 1 << 20
 )
 
+// segmentBytes is what a segment takes, with its copies in merged classes and in locals.
+const segmentBytes = 32
+
 func (b *Backend) positionOf(block, index int32) int32 { return 2 * (index + 2*block + 1) }
 func (b *Backend) startOf(block int32) int32           { return b.positionOf(block, b.codeOf[block].first-1) }
 func (b *Backend) endOf(block int32) int32             { return b.positionOf(block, b.codeOf[block].limit+1) }
@@ -67,6 +71,7 @@ func (b *Backend) findRanges() {
 	b.segments.reset()
 	b.reached, b.stamp = container.Zeroed(b.reached, len(b.f.Blocks)), 0
 	b.effort = baseEffort + effortPerUse*(len(b.code)+len(b.useList))
+	var segments int64
 	for i := 1; i < len(b.classes); i++ {
 		c := &b.classes[i]
 		b.points = b.points[:0]
@@ -76,6 +81,8 @@ func (b *Backend) findRanges() {
 		if !b.trace(c.def, b.points, nil) {
 			b.found = append(b.found[:0], segment{0, math.MaxInt32})
 		}
+		segments += int64(len(b.found))
+		b.f.Meter.Hold(budget.LiveValues, segmentBytes*segments)
 		c.live = b.segments.copy(b.found, 0)
 	}
 }

@@ -3,6 +3,7 @@ package binary
 import (
 	"encoding/binary"
 	"fmt"
+	"reflect"
 	"slices"
 	"unicode/utf8"
 )
@@ -15,6 +16,7 @@ type cursor struct {
 	pos  int
 	base uint32 // the module offset of data[0]
 	err  *Error
+	room *int64 // if set, the bytes that what is read may still take
 }
 
 const unexpectedEnd = "unexpected end of section or function"
@@ -170,12 +172,27 @@ func vector[T any](c *cursor, item func() T) []T {
 	if n == 0 {
 		return nil
 	}
-	items := make([]T, 0, min(n, 1<<10))
+	var items []T
 	for len(items) < n && c.err == nil {
 		if len(items) == cap(items) {
-			items = slices.Grow(items, min(n-len(items), 64*len(items)))
+			more := min(n-len(items), max(1<<10, 64*len(items)))
+			if !afford[T](c, more) {
+				break
+			}
+			items = slices.Grow(items, more)
 		}
 		items = append(items, item())
 	}
 	return items
+}
+
+// afford takes room for n items, and reports whether c is still without an error.
+func afford[T any](c *cursor, n int) bool {
+	if c.room != nil {
+		*c.room -= int64(n) * int64(reflect.TypeFor[T]().Size())
+		if *c.room < 0 {
+			c.fail(c.pos, "no room is left")
+		}
+	}
+	return c.err == nil
 }

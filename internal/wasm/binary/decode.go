@@ -5,16 +5,25 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
 
 // Decode reads a module, which shares its byte slices with data. It leaves the
-// instructions of function bodies unread. Its error is an *Error.
-func Decode(data []byte) (*wasm.Module, error) {
-	d := decoder{cursor: cursor{data: data}, module: new(wasm.Module)}
+// instructions of function bodies unread. Its error is an *Error, or a *budget.Error
+// for a module that exceeds the default limit.
+func Decode(data []byte) (*wasm.Module, error) { return DecodeWithin(data, budget.DefaultLimit) }
+
+// DecodeWithin is Decode with another limit on memory.
+func DecodeWithin(data []byte, limit budget.Limit) (*wasm.Module, error) {
+	room := limit.Declarations()
+	d := decoder{cursor: cursor{data: data, room: &room}, module: new(wasm.Module)}
 	d.header()
 	for d.remaining() > 0 {
 		d.section()
+	}
+	if room < 0 {
+		return nil, limit.Exceeded(-1, "declarations")
 	}
 	d.checkCounts()
 	if d.err != nil {
@@ -89,6 +98,9 @@ func (d *decoder) content(id uint8, end int) {
 		m.Imports = entries(d, id, d.importEntry)
 	case wasm.SectionFunc:
 		types := entries(d, id, d.typeIndex)
+		if !afford[wasm.Func](&d.cursor, len(types)) {
+			return
+		}
 		m.Funcs = slices.Grow(m.Funcs, len(types))
 		for _, t := range types {
 			m.Funcs = append(m.Funcs, wasm.Func{Type: t})
@@ -147,6 +159,7 @@ func (d *decoder) custom(end int) {
 		return
 	}
 	d.pos = end
+	afford[wasm.Custom](&d.cursor, 1)
 	d.module.Customs = append(d.module.Customs, wasm.Custom{Name: name, Bytes: d.since(c.pos), After: d.last})
 }
 
@@ -156,7 +169,8 @@ func (d *decoder) recGroup() uint32 {
 	if d.accept(codeRec) {
 		n = d.length("the size of a recursion group")
 	}
-	for i := 0; i < n && d.err == nil; i++ {
+	const copies = 2 // validation makes a canonical one
+	for i := 0; i < n && afford[wasm.DefType](&d.cursor, copies); i++ {
 		d.mark(wasm.SectionType)
 		d.module.Types = append(d.module.Types, d.defType())
 	}

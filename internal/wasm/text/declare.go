@@ -13,6 +13,7 @@ func (p *parser) declareModule() (typeFields, otherFields []int) {
 		p.moduleName()
 	}
 	for p.Kind == lex.Open || p.IsAnnotation(customAnnotation) {
+		p.afford(fieldBytes)
 		switch start := p.Start; {
 		case p.Kind == lex.Annotation:
 			p.custom()

@@ -3,6 +3,7 @@ package text
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
@@ -12,7 +13,7 @@ import (
 // binary.Encode(Parse(src)) or, outside expressions, of the last field that
 // starts at or before it. It parses src again, so it is meant for errors.
 func Locate(src []byte, offset uint32) (line, column int, ok bool) {
-	p, err := parse(src, true)
+	p, err := parse(src, true, budget.DefaultLimit)
 	if err != nil {
 		return 0, 0, false
 	}

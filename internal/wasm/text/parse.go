@@ -6,6 +6,7 @@
 package text
 
 import (
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/lex"
@@ -19,11 +20,15 @@ type Error = lex.Error
 func Is(source []byte) bool { return len(source) > 0 && source[0] != 0 }
 
 // Parse reads a module, with or without (module ...) around its fields. Its
-// error is an *Error. Identifiers and @name annotations become a name section,
+// error is an *Error, or a *budget.Error for a module that exceeds the default limit.
+// Identifiers and @name annotations become a name section,
 // unless the text gives one with @custom. The module is not validated, and it
 // shares no memory with src.
-func Parse(src []byte) (*wasm.Module, error) {
-	p, err := parse(src, false)
+func Parse(src []byte) (*wasm.Module, error) { return ParseWithin(src, budget.DefaultLimit) }
+
+// ParseWithin is Parse with another limit on memory.
+func ParseWithin(src []byte, limit budget.Limit) (*wasm.Module, error) {
+	p, err := parse(src, false, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +37,9 @@ func Parse(src []byte) (*wasm.Module, error) {
 
 type parser struct {
 	lex.Lexer
-	module *wasm.Module
+	module  *wasm.Module
+	room    int64 // the bytes that fields and nesting may still take
+	deepest int   // the most frames that room has paid for
 
 	scopes      [numSpaces]scope
 	fieldScopes map[uint32]*scope // by struct type
@@ -56,20 +63,40 @@ type parser struct {
 
 // parse starts over in the rare case that a type is used by number before the
 // inline signature that defines it.
-func parse(src []byte, traced bool) (*parser, error) {
+func parse(src []byte, traced bool, limit budget.Limit) (*parser, error) {
 	var first *parser
 	for {
-		p := &parser{module: new(wasm.Module), fieldScopes: map[uint32]*scope{}, signatures: map[string]uint32{}}
+		p := &parser{module: new(wasm.Module), room: limit.Declarations(), fieldScopes: map[uint32]*scope{}, signatures: map[string]uint32{}}
 		if traced {
 			p.trace = new(trace)
 		}
-		if err := lex.Catch(func() { p.source(src, first) }); err != nil {
+		err := lex.Catch(func() { p.source(src, first) })
+		if p.room < 0 {
+			return nil, limit.Exceeded(-1, "fields and nested instructions")
+		}
+		if err != nil {
 			return nil, err
 		}
 		if !p.typesNeeded {
 			return p, nil
 		}
 		first = p
+	}
+}
+
+// The bytes that the parser takes for what a few characters can make. All else takes no
+// more than a few times its text.
+const (
+	fieldBytes = 192
+	exprBytes  = 48
+	frameBytes = 160
+)
+
+// afford takes room, or stops the parsing.
+func (p *parser) afford(bytes int64) {
+	p.room -= bytes
+	if p.room < 0 {
+		p.Fail("no room is left")
 	}
 }
 

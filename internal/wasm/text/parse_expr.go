@@ -77,6 +77,7 @@ func (p *parser) foldedExpr() wasm.Expr {
 }
 
 func (p *parser) beginExpr() {
+	p.afford(exprBytes)
 	p.code, p.frames = p.code[:0], append(p.frames[:0], frame{form: outermost})
 }
 
@@ -89,6 +90,10 @@ func (p *parser) endExpr(at int) wasm.Expr {
 
 // step consumes one instruction, or one end of a folded construct.
 func (p *parser) step() {
+	if len(p.frames) > p.deepest {
+		p.deepest++
+		p.afford(frameBytes)
+	}
 	top := &p.frames[len(p.frames)-1]
 	switch {
 	case top.form == clauses:

@@ -136,6 +136,7 @@ func (p *parser) recGroup() {
 	first := len(p.module.Types)
 	if p.AcceptList("rec") {
 		for p.IsList("type") {
+			p.afford(fieldBytes)
 			p.typeDefinition()
 		}
 		p.CloseList()

@@ -3,6 +3,7 @@ package validate
 import (
 	"context"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 )
@@ -14,6 +15,7 @@ type checker struct {
 	scope
 	ctx       context.Context
 	untilPoll int // instructions left before ctx is consulted
+	meter     budget.Meter
 
 	reader binary.Reader
 	in     wasm.Instr
@@ -25,8 +27,9 @@ type checker struct {
 	visit  uint32         // counts the br_tables seen
 	buffer []wasm.ValType // for an operand list that no type spells out
 
-	summary Summary
-	used    tally
+	bodySize int
+	summary  Summary
+	used     tally
 }
 
 const pollInterval = 1 << 14
@@ -38,12 +41,17 @@ func newChecker(ctx context.Context, env *environment) *checker {
 // checkFuncs checks a run of defined functions, and records their summaries.
 func (c *checker) checkFuncs(first, limit int) (err error) {
 	defer catch(&err)
+	c.untilPoll = 0 // so that where it polls does not depend on the batches that c had before
 	for i := first; i < limit; i++ {
 		f := &c.Funcs[i]
 		c.place = place{"function", int(c.Imported[wasm.ExternFunc]) + i, f.Offset}
 		c.checkLimit("bytes of code", uint64(len(f.Body.Code)), MaxBodySize)
 		c.declareLocals(f)
 		c.summary = 0
+		c.bodySize = len(f.Body.Code)
+		if c.bodySize >= pollInterval {
+			c.weigh()
+		}
 		c.checkExpr(f.Body, frame{op: wasm.OpBlock, signature: &c.Types[f.Type].Func})
 		c.Summaries[i] = c.summary
 	}
@@ -86,9 +94,16 @@ func (c *checker) checkExpr(e wasm.Expr, outermost frame) {
 
 func (c *checker) poll() {
 	c.untilPoll = pollInterval
+	c.weigh()
 	if err := c.ctx.Err(); err != nil {
 		panic(failure{err})
 	}
+}
+
+// weigh tells the meter what the stacks take, and the immediates of one instruction may.
+func (c *checker) weigh() {
+	const operandBytes, frameBytes, immediateBytes = 16, 64, 12
+	c.meter.Hold(budget.Nesting, operandBytes*int64(len(c.stack))+frameBytes*int64(len(c.frames))+immediateBytes*int64(c.bodySize))
 }
 
 // irregular checks an instruction whose type depends on its context.

@@ -14,6 +14,7 @@ func (c *checker) pushAll(types []wasm.ValType) {
 	}
 	if len(types) > 1 {
 		c.checkLimit("operands on the stack", uint64(len(c.stack)), MaxOperands)
+		c.weigh()
 	}
 }
 

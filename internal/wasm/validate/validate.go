@@ -2,7 +2,9 @@ package validate
 
 import (
 	"context"
+	"errors"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/wasm"
 )
@@ -12,14 +14,19 @@ import (
 const batchSize = 32 << 10
 
 // Validate checks all of m. Its error is an *Error, a *binary.Error for a
-// malformed body, or that of ctx. Of several faults it reports the first in the
-// declarations, or else the first in the bodies.
+// malformed body, a *budget.Error, or that of ctx. Of several faults it reports the first
+// in the declarations, or else the first in the bodies.
 func Validate(ctx context.Context, m *wasm.Module) (*Module, error) {
+	return Within(ctx, m, budget.DefaultLimit)
+}
+
+// Within is Validate with another limit on memory.
+func Within(ctx context.Context, m *wasm.Module, limit budget.Limit) (*Module, error) {
 	env, err := declare(ctx, m)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkBodies(ctx, env); err != nil {
+	if err := checkBodies(ctx, env, limit); err != nil {
 		return nil, err
 	}
 	return env.Module, nil
@@ -52,15 +59,13 @@ func split(funcs []wasm.Func) []batch {
 
 // checkBodies hands out batches in order, and a batch once begun runs up to its
 // own first fault, so the first fault of the module is always found.
-func checkBodies(ctx context.Context, env *environment) error {
+func checkBodies(ctx context.Context, env *environment, limit budget.Limit) error {
 	env.Summaries = make([]Summary, len(env.Funcs))
 	batches := split(env.Funcs)
 	checkers := parallel.Workers(len(batches)-1, func() *checker { return newChecker(ctx, env) })
+	account := budget.NewAccount(0, 0, limit)
 	err := parallel.Among(ctx, checkers, len(batches), func(c *checker, i int) error {
-		if err := c.checkFuncs(batches[i].first, batches[i].limit); err != nil {
-			return inFunc(err, env.Module.Module, uint32(c.index))
-		}
-		return nil
+		return c.checkBatch(account, batches[i])
 	})
 	if err != nil {
 		return err
@@ -71,4 +76,20 @@ func checkBodies(ctx context.Context, env *environment) error {
 	}
 	total.fill(&env.Usage)
 	return nil
+}
+
+// checkBatch is checkFuncs within the account's limit on memory.
+func (c *checker) checkBatch(account *budget.Account, b batch) error {
+	var fault error
+	stopped := c.meter.Run(c.ctx, account, budget.Job{
+		Do:     func() { fault = c.checkFuncs(b.first, b.limit) },
+		Forget: func() { c.stack, c.frames, c.in = nil, nil, wasm.Instr{} },
+	})
+	if tooLarge, ok := errors.AsType[*budget.Error](stopped); ok {
+		tooLarge.Func = c.index
+	}
+	if fault != nil {
+		return inFunc(fault, c.Module.Module, uint32(c.index))
+	}
+	return stopped
 }
