@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"golang.org/x/term"
@@ -28,9 +29,16 @@ func nameOutput(output, path, extension string) (string, error) {
 
 // isStandardOutput reports whether path is empty or names standard output.
 func isStandardOutput(path string) bool {
+	if path == "" || path == standardStream {
+		return true
+	}
 	target, _ := os.Stat(path)
 	stdout, _ := os.Stdout.Stat()
-	return path == "" || path == standardStream || os.SameFile(target, stdout)
+	if !os.SameFile(target, stdout) {
+		return false
+	}
+	// On Windows pipes and devices have no identity, so NUL looks the same as any of them.
+	return runtime.GOOS != "windows" || target.Mode().IsRegular()
 }
 
 // checkOutput refuses a path that can be seen to be a mistake.
