@@ -232,8 +232,8 @@ func TestArraysFromSegments(t *testing.T) {
 }
 
 func TestGuardFaults(t *testing.T) {
-	if !sys.Vast {
-		t.Skip("skipped: only 64-bit systems with virtual memory have guards")
+	if !sys.Roomy() {
+		t.Skip("skipped: this process has too little address space for guards")
 	}
 	m := must(newStore(t).NewMemory(wasm.MemoryType{Limits: wasm.Limits{Min: 1, Max: 1, HasMax: true}}))
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
