@@ -37,11 +37,13 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 			return code, nil
 		}
 	}
-	compiled, err := compile.Module(ctx, m, options)
+	draft := native.Draft{Checked: e.config.Checked}
+	defer draft.Discard()
+	compiled, err := compile.ModuleIn(ctx, m, options, draft.Allocate)
 	if err != nil {
 		return nil, err
 	}
-	return native.Load(compiled, e.nativeModule(m))
+	return draft.Load(compiled, e.nativeModule(m))
 }
 
 func (e *Engine) interpreted(m *validate.Module) store.Code {

@@ -34,9 +34,7 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 		assembled = m.binary
 	}
 	keep := func() {
-		if entry, err := m.file(target, assembled); err == nil {
-			_ = folder.Put(key, entry, entry.Size())
-		}
+		_ = m.withFile(target, assembled, func(entry precompiled.Pieces) error { return folder.Put(key, entry, entry.Size()) })
 	}
 	if !e.config.Lazy {
 		keep()

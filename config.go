@@ -57,10 +57,10 @@ type Config struct {
 	// compiled in the background, and at once when they are first called, which
 	// suits a program that runs a large module once. See [Module.Wait].
 	Lazy bool
-	// CompileMemory bounds the bytes that compiling one function takes: 1 GiB by default,
-	// or [NoLimit]. A module's declarations, and its compiled code, may each take a quarter
-	// as much. Beyond any of these the error is a [*ComplexityError]. Functions take turns,
-	// so that all those being compiled take at most a quarter more than one may.
+	// CompileMemory bounds the bytes that a module's compiled code and the work on its
+	// largest function take together: 1 GiB by default, or [NoLimit]. Beyond that the
+	// error is a [*ComplexityError]. Large functions take turns, so that more processors
+	// add at most a quarter.
 	CompileMemory uint64
 	// PerfMap lists all native code in /tmp/perf-PID.map, from which Linux perf takes the
 	// names of guest functions. The file stays after the process, and no code is freed.

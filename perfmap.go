@@ -25,7 +25,7 @@ func (c Config) openPerfMap() error {
 }
 
 func (e *Engine) nativeModule(m *validate.Module) native.Module {
-	described := native.Module{Imported: m.Imported[wasm.ExternFunc], Defined: len(m.Funcs), Checked: e.config.Checked}
+	described := native.Module{Imported: m.Imported[wasm.ExternFunc], Defined: len(m.Funcs)}
 	if e.config.PerfMap {
 		names := symbols.New(m.Module, nil)
 		described.PerfName = func(function uint32) string { return cmp.Or(names.Name(function), fmt.Sprint("function ", function)) }

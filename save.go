@@ -37,11 +37,10 @@ var (
 // same Go release; likewise for commands built from one unchanged commit. For any other
 // checkout or a vendored copy, it is this very executable.
 func (m *Module) Save(w io.Writer) error {
-	file, err := m.file(m.engine.target(), m.binary)
-	if err == nil {
-		_, err = file.WriteTo(w)
-	}
-	return err
+	return m.withFile(m.engine.target(), m.binary, func(file precompiled.Pieces) error {
+		_, err := file.WriteTo(w)
+		return err
+	})
 }
 
 // CrossCompile compiles a module for Linux on an architecture, "amd64" or "arm64",
@@ -80,17 +79,20 @@ func (e *Engine) Load(data []byte) (*Module, error) {
 	return e.load(bytes.NewReader(data), int64(len(data)), nil, e.loadableTargets()...)
 }
 
-func (m *Module) file(target string, source []byte) (precompiled.Pieces, error) {
+// withFile calls use with m as a compiled file, which is good only until use returns.
+func (m *Module) withFile(target string, source []byte, use func(precompiled.Pieces) error) error {
 	file := precompiled.File{Target: target, Source: source, Usage: m.inner.Usage}
 	code, ok := m.inner.Code.(*native.Code)
 	if !ok {
-		return file.Encode(), nil // the interpreter translates as it goes
+		return use(file.Encode()) // the interpreter translates as it goes
 	}
-	compiled, err := code.Object()
-	if err != nil {
-		return nil, err
-	}
-	return encodeFile(file, compiled)
+	return code.View(func(compiled *codeobject.Module) error {
+		encoded, err := encodeFile(file, compiled)
+		if err != nil {
+			return err
+		}
+		return use(encoded)
+	})
 }
 
 // encodeFile returns file with the code and the tables of compiled.
@@ -108,13 +110,11 @@ func encodeFile(file precompiled.File, compiled *codeobject.Module) (precompiled
 // load reads a compiled file, with its code straight into the pages where that is to run.
 // The module's binary is encoded or, if that is nil, the one in the file.
 func (e *Engine) load(from io.ReaderAt, size int64, encoded []byte, targets ...string) (*Module, error) {
-	var draft native.Draft
+	draft := native.Draft{Checked: e.config.Checked}
 	defer draft.Discard()
-	room := func(size int) ([]byte, error) {
-		if e.config.Backend != Native {
-			return make([]byte, size), nil // the file is about to be refused
-		}
-		return draft.Allocate(size, e.config.Checked)
+	room := draft.Allocate
+	if e.config.Backend != Native {
+		room = codeobject.OnHeap // a file with code is about to be refused
 	}
 	file, err := precompiled.Read(from, size, room, targets...)
 	if err != nil {

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"io"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -56,25 +57,25 @@ func precompile(ctx context.Context, path, output, arch string, config tamarack.
 	if in, err = in.linked(ctx); err != nil {
 		return err
 	}
-	var file bytes.Buffer
-	if err := compileTo(ctx, &file, arch, config, in.data); err != nil {
-		return in.blame(err)
+	if err := checkBinaryOutput(output); err != nil {
+		return err
 	}
-	return writeBinary(output, in, file.Bytes())
-}
-
-// compileTo writes a compiled file, for arch or else for this machine.
-func compileTo(ctx context.Context, w io.Writer, arch string, config tamarack.Config, source []byte) error {
 	engine, err := newEngine(config)
 	if err != nil {
 		return err
 	}
 	if arch != "" {
-		return engine.CrossCompile(ctx, w, arch, source)
+		return writeOutput(output, in, func(w io.Writer) error {
+			err := engine.CrossCompile(ctx, w, arch, in.data)
+			if _, writing := errors.AsType[*fs.PathError](err); writing {
+				return err
+			}
+			return in.blame(err)
+		})
 	}
-	module, err := engine.Compile(ctx, source)
+	module, err := engine.Compile(ctx, in.data)
 	if err != nil {
-		return err
+		return in.blame(err)
 	}
-	return module.Save(w)
+	return writeOutput(output, in, module.Save)
 }

@@ -76,8 +76,8 @@ var useNames = [numUses]string{
 	Listings:            "lines to show",
 }
 
-// A Limit is the most bytes that the work on one function may take. The other bounds on
-// memory are shares of it. Zero stands for DefaultLimit.
+// A Limit is the most bytes that a module's compiled functions and the work on its largest
+// one may take together. The other bounds on memory are shares of it. Zero stands for DefaultLimit.
 type Limit uint64
 
 // The notable limits.
@@ -92,8 +92,8 @@ func (l Limit) bytes() int64 { return int64(min(cmp.Or(l, DefaultLimit), NoLimit
 func (l Limit) Declarations() int64 { return l.bytes() / 4 }
 
 // results returns the most bytes that a module's compiled functions may take together.
-// Linking, loading and saving each make a copy.
-func (l Limit) results() int64 { return l.bytes() / 4 }
+// Linking makes a copy of them.
+func (l Limit) results() int64 { return l.bytes() / 8 * 3 }
 
 // Exceeded returns the error for a function, or with -1 a module, that has too many of something for l.
 func (l Limit) Exceeded(function int, reason string) *Error {
@@ -126,6 +126,7 @@ type Account struct {
 	maxSteps    int64
 	processors  int
 	steps, kept atomic.Int64
+	peak        atomic.Int64  // the most memory that the work on one function has taken
 	last        atomic.Uint32 // the Cost of the latest steps
 }
 
@@ -139,17 +140,27 @@ func (a *Account) Fresh() *Account {
 	return &Account{limit: a.limit, maxSteps: a.maxSteps, processors: a.processors}
 }
 
-// Add charges a with all that one function has put on an account of its own.
-func (a *Account) Add(function uint32, own *Account) error {
-	return a.charge(function, own.steps.Load(), Cost(own.last.Load()), own.kept.Load())
+// A bill is what one function has cost.
+type bill struct {
+	steps      int64
+	last       Cost
+	kept, peak int64 // bytes
 }
 
-func (a *Account) charge(function uint32, steps int64, last Cost, kept int64) error {
-	if steps > 0 {
-		a.last.Store(uint32(last))
-		a.steps.Add(steps)
+// Add charges a with all that one function has put on an account of its own.
+func (a *Account) Add(function uint32, own *Account) error {
+	return a.charge(function, bill{own.steps.Load(), Cost(own.last.Load()), own.kept.Load(), own.peak.Load()})
+}
+
+func (a *Account) charge(function uint32, b bill) error {
+	if b.steps > 0 {
+		a.last.Store(uint32(b.last))
+		a.steps.Add(b.steps)
 	}
-	a.kept.Add(kept)
+	a.kept.Add(b.kept)
+	for peak := a.peak.Load(); peak < b.peak; peak = a.peak.Load() {
+		a.peak.CompareAndSwap(peak, b.peak)
+	}
 	return a.Overdrawn(function)
 }
 
@@ -158,7 +169,7 @@ func (a *Account) Overdrawn(function uint32) error {
 	switch {
 	case a.steps.Load() > a.maxSteps:
 		return &Error{Func: int(function), Reason: costs[a.last.Load()].name}
-	case a.kept.Load() > a.limit.results():
+	case a.kept.Load() > min(a.limit.results(), a.limit.bytes()-a.peak.Load()):
 		return a.limit.Exceeded(int(function), "bytes of compiled code, with the module's other functions")
 	}
 	return nil

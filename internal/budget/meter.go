@@ -3,14 +3,15 @@ package budget
 import (
 	"context"
 	"runtime"
+	"sync/atomic"
 )
 
 // A Meter measures one function after another. Outside Run, or if it is nil, it allows
 // everything.
 type Meter struct {
-	ctx   context.Context
-	job   Job
-	limit Limit
+	ctx     context.Context
+	job     Job
+	account *Account
 
 	// The function has spent so many steps. The next look at them is due at checkAt.
 	spent, checkAt, maxSteps int64
@@ -65,7 +66,7 @@ func (m *Meter) Run(ctx context.Context, account *Account, job Job) (err error) 
 		return account.limit.Exceeded(int(job.Index), "bytes of code")
 	}
 	*m = Meter{
-		ctx: ctx, job: job, limit: account.limit,
+		ctx: ctx, job: job, account: account,
 		checkAt: checkEvery, maxSteps: allowance(1, uint64(job.Size)),
 		room: newReservation(account.limit, account.processors), collectAt: collectFrom(account.limit),
 	}
@@ -80,25 +81,30 @@ func (m *Meter) Run(ctx context.Context, account *Account, job Job) (err error) 
 		}
 	}()
 	m.Poll()
-	m.reserve(min(usualBytes*int64(job.Size), m.limit.bytes()))
+	m.reserve(min(usualBytes*int64(job.Size), m.account.limit.bytes()))
 	job.Do()
 	m.checkSteps()
-	return account.charge(job.Index, m.spent, m.last, m.kept)
+	return account.charge(job.Index, bill{m.spent, m.last, m.kept, m.estimate})
 }
 
-// Go's collector lets garbage grow as large as what is live, and growing buffers leave
-// much. So from collectFrom on, we collect each time that a function has grown by half that.
+// Go's collector lets garbage grow as large as what is live, and buffers leave much. So we
+// collect each time that those forgotten amount to collectFrom, and from that size on, each
+// time that a function has grown by half of it.
 func collectFrom(limit Limit) int64 { return max(limit.bytes()/4, 64<<20) }
+
+// forgotten counts the bytes of the buffers that were dropped since we last collected for them.
+var forgotten atomic.Int64
 
 func (m *Meter) end() {
 	if m.room.isLarge() && m.job.Forget != nil {
 		m.job.Forget()
-		if m.estimate >= collectFrom(m.limit) {
+		if forgotten.Add(m.estimate) >= collectFrom(m.account.limit) {
+			forgotten.Store(0)
 			runtime.GC()
 		}
 	}
 	m.room.release()
-	m.ctx, m.job = nil, Job{}
+	*m = Meter{}
 }
 
 func (m *Meter) running() bool { return m != nil && m.ctx != nil }
@@ -150,12 +156,13 @@ func (m *Meter) grow(bytes int64) {
 	if m.estimate <= m.room.covered && m.estimate < m.collectAt {
 		return
 	}
-	if m.estimate > m.limit.bytes() {
-		panic(stop{m.limit.Exceeded(int(m.job.Index), m.largestPart())})
+	// What is kept only grows, so the account would refuse this in the end, in any order.
+	if m.estimate > m.account.limit.bytes()-m.account.kept.Load() {
+		panic(stop{m.account.limit.Exceeded(int(m.job.Index), m.largestPart())})
 	}
 	m.reserve(m.estimate)
 	if m.estimate >= m.collectAt {
-		m.collectAt = m.estimate + collectFrom(m.limit)/2
+		m.collectAt = m.estimate + collectFrom(m.account.limit)/2
 		runtime.GC()
 	}
 }

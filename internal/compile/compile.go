@@ -74,6 +74,11 @@ const bytesPerWorker = 8 << 10
 // Module compiles every function of m. The result does not depend on the
 // number of processors.
 func Module(ctx context.Context, m *validate.Module, options Options) (*object.Module, error) {
+	return ModuleIn(ctx, m, options, object.OnHeap)
+}
+
+// ModuleIn is Module with the code in a given room.
+func ModuleIn(ctx context.Context, m *validate.Module, options Options, room object.Room) (*object.Module, error) {
 	u := newUnit(m, options)
 	// The largest go first, so that no worker is left with one at the end.
 	queue := make([]uint32, len(m.Funcs))
@@ -94,7 +99,7 @@ func Module(ctx context.Context, m *validate.Module, options Options) (*object.M
 	for _, w := range workers {
 		w.release()
 	}
-	return u.linkWhole(pieces)
+	return u.linkWhole(pieces, room)
 }
 
 // An Error reports a fault of the compiler's own.

@@ -46,7 +46,7 @@ func TestCodeDoesNotDependOnTheSchedule(t *testing.T) {
 		if err := lazy.Compile(m.Imported[wasm.ExternFunc] + uint32(len(m.Funcs)-1)); err != nil {
 			t.Fatal(err)
 		}
-		if !bytes.Equal(encode(lazy.Finish(t.Context())), want) {
+		if !bytes.Equal(encode(lazy.Finish(t.Context(), object.OnHeap)), want) {
 			t.Errorf("seed %d: lazy compilation ends with other code", seed)
 		}
 	}

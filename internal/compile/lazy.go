@@ -158,7 +158,7 @@ func (z *Lazy) Link(function uint32, placed []uint32) *object.Module {
 }
 
 // Finish implements object.Compiler. It leaves a processor to the guest.
-func (z *Lazy) Finish(ctx context.Context) (*object.Module, error) {
+func (z *Lazy) Finish(ctx context.Context, room object.Room) (*object.Module, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	for range max(runtime.GOMAXPROCS(0)-1, 1) {
 		group.Go(func() error {
@@ -184,7 +184,7 @@ func (z *Lazy) Finish(ctx context.Context) (*object.Module, error) {
 		}
 	}
 	w.release()
-	return z.linkWhole(z.pieces)
+	return z.linkWhole(z.pieces, room)
 }
 
 // take returns a defined function that nobody has started on.

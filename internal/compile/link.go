@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/wasm"
@@ -16,6 +17,7 @@ var ErrTooLarge = errors.New("the module's machine code exceeds 2 GiB")
 type linker struct {
 	*unit
 	out       object.Module
+	room      object.Room
 	function  func(index uint32) uint32 // returns where calls of a function go
 	helperAt  [object.NumHelpers]int    // indices in out.Funcs
 	used      [object.NumHelpers]bool
@@ -24,12 +26,13 @@ type linker struct {
 }
 
 func (u *unit) newLinker(function func(uint32) uint32) *linker {
-	return &linker{unit: u, function: function, tableAt: map[object.Symbol]uint32{}}
+	return &linker{unit: u, room: object.OnHeap, function: function, tableAt: map[object.Symbol]uint32{}}
 }
 
 // linkWhole links the pieces of all defined functions.
-func (u *unit) linkWhole(pieces []object.Piece) (*object.Module, error) {
+func (u *unit) linkWhole(pieces []object.Piece, room object.Room) (*object.Module, error) {
 	l := u.newLinker(nil)
+	l.room = room
 	l.function = func(index uint32) uint32 { return l.out.Funcs[index-u.Imported[wasm.ExternFunc]].Start }
 	for i := range pieces {
 		for _, r := range pieces[i].Relocs {
@@ -91,21 +94,34 @@ func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
 func (l *linker) place(pieces []object.Piece) error {
 	out := &l.out
 	out.Funcs = make([]object.Func, len(pieces))
-	size, events := uint64(0), 0
+	var size uint64
+	var events, calls, refSlots, inlined int
 	for i := range pieces {
 		out.Funcs[i] = pieces[i].Func
 		out.Funcs[i].Start = uint32(size)
 		size = l.alignFunc(size + uint64(len(pieces[i].Code)))
 		events += len(pieces[i].Events)
+		calls += len(pieces[i].Calls)
+		refSlots += len(pieces[i].RefSlots)
+		inlined += len(pieces[i].Inlined)
 	}
 	for _, symbol := range l.tableList {
 		l.tableAt[symbol] = uint32(size)
 		size += 4 * uint64(len(l.lowered.FixedTable))
 	}
-	if size = l.alignFunc(size); size > math.MaxInt32 {
+	size = l.alignFunc(size)
+	if size > math.MaxInt32 {
 		return ErrTooLarge
 	}
-	out.Code, out.Events = make([]byte, size), make([]byte, 0, events)
+	code, err := l.room(int(size))
+	if err != nil {
+		return err
+	}
+	out.Code = code
+	out.Events = slices.Grow(out.Events, events)
+	out.Calls = slices.Grow(out.Calls, calls)
+	out.RefSlots = slices.Grow(out.RefSlots, refSlots)
+	out.Inlined = slices.Grow(out.Inlined, inlined)
 	for i := range pieces {
 		p, f := &pieces[i], &out.Funcs[i]
 		copy(out.Code[f.Start:], p.Code)

@@ -64,7 +64,8 @@ func (p *arenaPages) seal() error {
 }
 
 func (p *arenaPages) free() {
-	if p.sealed && len(p.pages) < hugeFrom {
+	// Dropping fails in a process that locks its memory.
+	if p.sealed && len(p.pages) < hugeFrom && unix.Madvise(p.pages, unix.MADV_DONTNEED) == nil {
 		freePages(p.pages)
 	} else {
 		resetPages(p.pages)
@@ -99,18 +100,17 @@ func allocatePages(size int) ([]byte, error) {
 	return arena.mapping.Bytes()[start : start+size : start+size], nil
 }
 
-// resetPages is freePages for pages that may be writable, have advice or map a file. If
-// that cannot be undone, they are never handed out again.
+// resetPages frees pages that may be writable, have advice or map a file. If that cannot
+// be undone, they are never handed out again.
 func resetPages(pages []byte) {
 	if mapOver(pages, -1, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE) == nil {
 		freePages(pages)
 	}
 }
 
-// freePages gives back what allocatePages returned. The pages become zeros but stay
+// freePages gives back what allocatePages returned. The pages must be zeros again, and
 // executable, since holes would each cost the process two of its mappings.
 func freePages(pages []byte) {
-	_ = unix.Madvise(pages, unix.MADV_DONTNEED) // at worst they stay resident
 	freed := extent{start: int(addressOf(pages) - arenaStart)}
 	freed.end = freed.start + len(pages)
 

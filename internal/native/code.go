@@ -1,7 +1,6 @@
 package native
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"runtime"
@@ -22,7 +21,6 @@ type Code struct {
 type Module struct {
 	Imported uint32 // functions
 	Defined  int
-	Checked  bool // its code is
 	// PerfName, if set, names a function for Linux perf. The code is then never freed,
 	// since perf's map cannot give an address a second name.
 	PerfName func(function uint32) string
@@ -43,41 +41,15 @@ func (s *segment) address(function int) uintptr {
 	return s.start + uintptr(s.object.Funcs[function].Start)
 }
 
-// Load makes a copy of m's code executable.
-func Load(m *object.Module, from Module) (*Code, error) {
-	s, err := loadSegment(m, from)
-	if err != nil {
-		return nil, err
-	}
-	return newCode(s, from), nil
-}
-
 // Load makes the code in d executable where it is. The tables of m describe it.
 func (d *Draft) Load(m *object.Module, from Module) (*Code, error) {
 	s, err := d.finish(m, from)
 	if err != nil {
 		return nil, err
 	}
-	return newCode(s, from), nil
-}
-
-func newCode(whole *segment, from Module) *Code {
 	c := &Code{imported: from.Imported}
-	c.whole.Store(whole)
-	return c
-}
-
-func loadSegment(m *object.Module, from Module) (*segment, error) {
-	var draft Draft
-	defer draft.Discard()
-	if len(m.Code) > 0 {
-		room, err := draft.Allocate(len(m.Code), from.Checked)
-		if err != nil {
-			return nil, err
-		}
-		copy(room, m.Code)
-	}
-	return draft.finish(m, from)
+	c.whole.Store(s)
+	return c, nil
 }
 
 // finish moves the memory of d to a segment with the tables of m.
@@ -98,7 +70,7 @@ func (d *Draft) finish(m *object.Module, from Module) (*segment, error) {
 	} else {
 		keepForPerf(d.pages)
 	}
-	*d = Draft{}
+	d.pages, d.code = nil, nil
 	return s, nil
 }
 
@@ -111,15 +83,14 @@ func (c *Code) Wait(ctx context.Context) error {
 	return c.lazy.wait(ctx, nil)
 }
 
-// Object returns a copy of c, which shares its tables, once every function is compiled.
-func (c *Code) Object() (*object.Module, error) {
+// View calls use with all of c, once every function is compiled, and returns its error. The
+// module may not be changed, nor its Code kept.
+func (c *Code) View(use func(*object.Module) error) error {
 	if err := c.Wait(context.Background()); err != nil {
-		return nil, err
+		return err
 	}
 	defer runtime.KeepAlive(c)
-	m := c.whole.Load().object
-	m.Code = bytes.Clone(m.Code)
-	return &m, nil
+	return use(&c.whole.Load().object)
 }
 
 // Entry returns the address of a function.

@@ -9,8 +9,10 @@ import (
 // A Draft is writable memory for a module's code, in the place where that is to run. It
 // belongs to this process alone, and starts at a page, as arm64's adrp assumes.
 //
-// The zero Draft has no room. [Draft.Load] takes the memory over, or [Draft.Discard] frees it.
+// [Draft.Load] takes the memory over, or [Draft.Discard] frees it.
 type Draft struct {
+	Checked bool // the code is
+
 	pages codePages
 	code  []byte
 }
@@ -22,10 +24,13 @@ type codePages interface {
 	free()
 }
 
-// Allocate gives d room for so many bytes of code, checked or not, and returns it.
-func (d *Draft) Allocate(size int, checked bool) ([]byte, error) {
+// Allocate gives d room for so many bytes of code, once. It is an object.Room.
+func (d *Draft) Allocate(size int) ([]byte, error) {
+	if size == 0 {
+		return nil, nil
+	}
 	newPages := newArenaPages
-	if checked {
+	if d.Checked {
 		newPages = newOwnPages
 	}
 	pages, err := newPages(size)
@@ -41,7 +46,7 @@ func (d *Draft) Discard() {
 	if d.pages != nil {
 		d.pages.free()
 	}
-	*d = Draft{}
+	d.pages, d.code = nil, nil
 }
 
 // ownPages are for checked code, which the signal handler need not know.

@@ -114,9 +114,11 @@ func (l *lazy) add(m *object.Module, first int) *segment {
 func (l *lazy) finish(ctx context.Context, compiler object.Compiler, owner weak.Pointer[Code]) {
 	defer close(l.finished)
 	var whole *segment
-	linked, err := compiler.Finish(ctx)
+	var draft Draft
+	defer draft.Discard()
+	linked, err := compiler.Finish(ctx, draft.Allocate)
 	if err == nil {
-		whole, err = loadSegment(linked, l.from)
+		whole, err = draft.finish(linked, l.from)
 	}
 	if err == nil {
 		err = flushPipelines() // running guests are about to reach it through the slots

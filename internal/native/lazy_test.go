@@ -152,7 +152,7 @@ func (stuckCompiler) Plan() (*object.Plan, error) {
 	return &object.Plan{Stubs: &object.Module{Code: make([]byte, 32)}, Funcs: 1, Room: 4096}, nil
 }
 
-func (c stuckCompiler) Finish(ctx context.Context) (*object.Module, error) {
+func (c stuckCompiler) Finish(ctx context.Context, _ object.Room) (*object.Module, error) {
 	<-ctx.Done()
 	close(c.ended)
 	return nil, ctx.Err()

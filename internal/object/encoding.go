@@ -3,6 +3,7 @@ package object
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 
 	"github.com/tamarack/tamarack/internal/ir"
 )
@@ -15,6 +16,8 @@ const headerPadding = 64 - 6*4
 
 // AppendBinary appends m's encoding to out.
 func (m *Module) AppendBinary(out []byte) (_ []byte, err error) {
+	words := 5*len(m.Funcs) + 5*len(m.Calls) + len(m.RefSlots) + 3*len(m.Inlined)
+	out = slices.Grow(out, 6*4+headerPadding+len(m.Code)+len(m.Events)+4*words)
 	for _, n := range [...]int{len(m.Code), len(m.Events), len(m.Funcs), len(m.Calls), len(m.RefSlots), len(m.Inlined)} {
 		out = binary.LittleEndian.AppendUint32(out, uint32(n))
 	}

@@ -14,7 +14,7 @@ type Compiler interface {
 	// plan's stubs, or 0 if calls must go to its stub.
 	Link(function uint32, placed []uint32) *Module
 	// Finish compiles all that is left, and links the whole module.
-	Finish(ctx context.Context) (*Module, error)
+	Finish(ctx context.Context, room Room) (*Module, error)
 }
 
 // A Plan is the start of a lazily compiled module.

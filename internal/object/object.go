@@ -19,6 +19,12 @@ type Module struct {
 	Events   []byte
 }
 
+// A Room returns zeroed memory for a module's code, which is linked there.
+type Room func(size int) ([]byte, error)
+
+// OnHeap is a Room for code that is not to run where it is linked.
+func OnHeap(size int) ([]byte, error) { return make([]byte, size), nil }
+
 // A Func describes one function's code.
 type Func struct {
 	Start uint32

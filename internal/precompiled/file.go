@@ -16,6 +16,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -86,12 +87,22 @@ func (p Pieces) Size() (size int64) {
 	return size
 }
 
-// WriteTo writes the file.
+// WriteTo writes the file. Its code may lie in pages that can be freed or are read-only, so
+// a writer that is not a file of the system's gets copies.
 func (p Pieces) WriteTo(w io.Writer) (written int64, err error) {
+	_, isFile := w.(*os.File)
+	var copied []byte
 	for _, piece := range p {
-		n, err := w.Write(piece)
-		if written += int64(n); err != nil {
-			return written, err
+		for part := range slices.Chunk(piece, chunkSize) {
+			if !isFile {
+				copied = append(copied[:0], part...)
+				part = copied
+			}
+			n, err := w.Write(part)
+			written += int64(n)
+			if err != nil {
+				return written, err
+			}
 		}
 	}
 	return written, nil

@@ -17,6 +17,7 @@ import (
 	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/compile"
 	"github.com/tamarack/tamarack/internal/explore"
+	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/shrink"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
@@ -169,11 +170,11 @@ func TestWorkersTogetherStayWithinTheLimit(t *testing.T) {
 
 func TestRefusalDoesNotDependOnTheProcessors(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	for name, module := range map[string][]byte{"large functions": calls(3, 700), "much code": calls(300, 15)} {
+	for name, module := range map[string][]byte{"large functions": calls(3, 700), "much code": calls(300, 25)} {
 		fits := func(limit int) bool {
 			options := compile.Options{Memory: budget.Limit(limit)}
 			_, err := compile.Module(t.Context(), validated(module), options)
-			_, lazyErr := compile.NewLazy(validated(module), options).Finish(t.Context())
+			_, lazyErr := compile.NewLazy(validated(module), options).Finish(t.Context(), object.OnHeap)
 			if (refusal(err) == nil) != (refusal(lazyErr) == nil) {
 				t.Errorf("%s: at once %v, but lazily %v", name, err, lazyErr)
 			}
@@ -198,9 +199,9 @@ func TestRefusalDoesNotDependOnTheProcessors(t *testing.T) {
 }
 
 func TestALazyGuestRunsWhereTheBackgroundIsRefused(t *testing.T) {
-	lazy := compile.NewLazy(validated(calls(300, 15)), compile.Options{Memory: 1 << 20})
+	lazy := compile.NewLazy(validated(calls(300, 25)), compile.Options{Memory: 1 << 20})
 	must(lazy.Plan())
-	if _, err := lazy.Finish(t.Context()); refusal(err) == nil {
+	if _, err := lazy.Finish(t.Context(), object.OnHeap); refusal(err) == nil {
 		t.Fatalf("the background ends with %v", err)
 	}
 	var refusedAt uint32
