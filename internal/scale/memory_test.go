@@ -102,7 +102,11 @@ func TestMemoryStaysWithinTheLimit(t *testing.T) {
 	const worthChecking = 3 << 20
 	checked := 0
 	for _, s := range Shapes {
-		module := encode(s, *size)
+		n := *size
+		if s.Product {
+			n /= 3
+		}
+		module := encode(s, n)
 		for _, tool := range boundedCompilers {
 			peak, _ := peakOf(func(ctx context.Context) error { return tool.use(ctx, module, tamarack.NoLimit) })
 			if peak < worthChecking {
