@@ -19,6 +19,7 @@ import (
 	"github.com/tamarack/tamarack/internal/explore"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/shrink"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
@@ -127,8 +128,7 @@ func TestMemoryStaysWithinTheLimit(t *testing.T) {
 func TestEveryToolRefusesALargeFunctionByName(t *testing.T) {
 	const limit = 4 << 20
 	large, small := encode(named("blocks"), 3000), encode(named("blocks"), 100)
-	for _, tool := range slices.Concat(boundedCompilers, []boundedTool{
-		{"lazy", runWithin(tamarack.Config{Lazy: true})},
+	tools := slices.Concat(boundedCompilers, []boundedTool{
 		{"emit", func(ctx context.Context, module []byte, limit uint64) error {
 			return compile.Dump(ctx, io.Discard, validated(module), compile.StageAsm, compile.Options{Memory: budget.Limit(limit)})
 		}},
@@ -137,7 +137,11 @@ func TestEveryToolRefusesALargeFunctionByName(t *testing.T) {
 			page.Memory = budget.Limit(limit)
 			return page.WritePage(io.Discard, "module", 1)
 		}},
-	}) {
+	})
+	if mode.Default(t) == mode.Guarded { // no other mode is lazy
+		tools = append(tools, boundedTool{"lazy", runWithin(tamarack.Config{Lazy: true})})
+	}
+	for _, tool := range tools {
 		err := tool.use(t.Context(), large, limit)
 		if got := refusal(err); got == nil || got.Func != 1 || got.Memory != limit || !strings.Contains(err.Error(), "CompileMemory") {
 			t.Errorf("%s: got %v", tool.name, err)
