@@ -33,7 +33,7 @@ func newConn(conn net.Conn, signal *Signal, leftovers *estate.Estate) *Conn {
 	c.entry, c.input.tether = leftovers.AddSocket(conn)
 	c.socket = newHostSocket(conn, signal)
 	if c.socket == nil {
-		c.output = newOutput(conn, signal, newTurn())
+		c.output = NewOutput(conn, signal)
 		c.output.guard = newGuard(c.setDeadline, signal)
 	}
 	return c

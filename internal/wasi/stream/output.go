@@ -14,9 +14,10 @@ import (
 // file of the host. It is safe for concurrent use, and keeps the bytes of each write
 // together. Between writes it holds nothing that needs releasing.
 type Output struct {
-	writer io.Writer // nil to discard
-	signal *Signal
-	turn   turn // guards the rest
+	writer  io.Writer // nil to discard
+	signal  *Signal
+	turn    *turn // guards the rest; ownTurn, or that of a twin
+	ownTurn turn
 
 	examined bool
 	host     *hostSink // nil unless the writer is a file of the host
@@ -32,14 +33,12 @@ func NewOutput(w io.Writer, signal *Signal) *Output {
 	if discards(w) {
 		return &nowhere
 	}
-	return newOutput(w, signal, newTurn())
+	out := &Output{writer: w, signal: signal}
+	out.turn = &out.ownTurn
+	return out
 }
 
 func discards(w io.Writer) bool { return w == nil || w == io.Discard }
-
-func newOutput(w io.Writer, signal *Signal, t turn) *Output {
-	return &Output{writer: w, signal: signal, turn: t}
-}
 
 // NewOutputs returns an Output for each writer. If the two may be the same, they are
 // never written at once.
@@ -49,7 +48,7 @@ func NewOutputs(a, b io.Writer, signal *Signal) (*Output, *Output) {
 	case discards(b) || reflect.TypeOf(a) != reflect.TypeOf(b):
 		return first, NewOutput(b, signal)
 	case !reflect.ValueOf(a).Comparable():
-		return first, newOutput(b, signal, first.turn)
+		return first, &Output{writer: b, signal: signal, turn: first.turn}
 	case a == b:
 		return first, first
 	}

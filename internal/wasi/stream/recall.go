@@ -67,13 +67,15 @@ func (box *inbox) queueUp() *queue {
 		return nil
 	}
 	place := box.queue.join()
+	granted := place.request()
 	for !box.isRecalled() {
 		select {
-		case place.turn <- struct{}{}:
+		case <-granted:
 			return place
 		case <-box.unqueue:
 		}
 	}
+	place.withdraw()
 	place.leave()
 	return nil
 }

@@ -24,12 +24,14 @@ type Signal struct {
 // Shut interrupts all waits, now and later.
 func (s *Signal) Shut() {
 	s.mu.Lock()
-	first := !s.shut.Swap(true)
-	if first && s.whenShut != nil {
+	defer s.mu.Unlock()
+	if s.shut.Swap(true) {
+		return
+	}
+	if s.whenShut != nil {
 		close(s.whenShut)
 	}
-	s.mu.Unlock()
-	s.Broadcast()
+	s.wakeAll()
 }
 
 // done returns a channel that Shut closes.
@@ -111,6 +113,10 @@ func (s *Signal) retry(stop Interrupt, try func() (int, error)) (int, error) {
 func (s *Signal) Broadcast() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.wakeAll()
+}
+
+func (s *Signal) wakeAll() {
 	for _, wake := range s.waiting {
 		select {
 		case wake <- struct{}{}:

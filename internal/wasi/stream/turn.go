@@ -1,91 +1,79 @@
 package stream
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
-// A turn is a fair lock that can be waited for in a select. A send takes it.
-type turn chan struct{}
+// A turn is a fair lock that can be waited for in a select. A channel would do, at
+// twice the cost to a write that meets no other. The zero value is free.
+type turn struct {
+	state atomic.Int32
 
-func newTurn() turn { return make(turn, 1) }
-
-func (t turn) tryTake() bool {
-	select {
-	case t <- struct{}{}:
-		return true
-	default:
-		return false
-	}
+	mu      sync.Mutex
+	waiters int           // those for whom nothing has been sent yet
+	handoff chan struct{} // passes the turn on, without freeing it
 }
 
+// The states of a turn. Only the holder of mu enters or leaves turnWanted.
+const (
+	turnFree = iota
+	turnHeld
+	turnWanted // held, and there may be waiters
+)
+
 // take reports false if the call was interrupted first.
-func (t turn) take(stop Interrupt, signal *Signal) bool {
-	if t.tryTake() {
+func (t *turn) take(stop Interrupt, signal *Signal) bool {
+	if t.state.CompareAndSwap(turnFree, turnHeld) {
 		return true
 	}
 	select {
-	case t <- struct{}{}:
+	case <-t.request():
 		return true
 	case <-stop.Done():
 	case <-stop.Closed():
 	case <-signal.done():
 	}
+	t.withdraw()
 	return false
 }
 
-func (t turn) give() { <-t }
-
-// A queue is the turn of all guests at one side of one stream. A deadline ends every
-// transfer that is under way there, so they go one at a time: then stopping one guest
-// does not fail another. A queue is in use only while it has members.
-type queue struct {
-	turn
-	id      streamID
-	members int // guarded by the shard
-}
-
-// A streamID names one side of a stream without keeping it alive.
-type streamID uint64
-
-// The queues are in shards, so that unrelated guests seldom meet at a lock.
-var shards [64]shard
-
-type shard struct {
-	mu     sync.Mutex
-	queues map[streamID]*queue
-}
-
-func (id streamID) shard() *shard { return &shards[id%streamID(len(shards))] }
-
-func newQueue(id streamID) *queue { return &queue{turn: newTurn(), id: id} }
-
-// join returns the queue that is in use for q's stream, to be left. If there is none, that is q.
-func (q *queue) join() *queue {
-	s := q.id.shard()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.queues == nil {
-		s.queues = map[streamID]*queue{}
+// request returns a channel that delivers the turn. The caller receives, or withdraws.
+func (t *turn) request() <-chan struct{} {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.handoff == nil {
+		t.handoff = make(chan struct{}, 1)
 	}
-	current := s.queues[q.id]
-	if current == nil {
-		current = q
-		s.queues[q.id] = q
+	if t.state.Swap(turnWanted) == turnFree {
+		t.handoff <- struct{}{}
+	} else {
+		t.waiters++
 	}
-	current.members++
-	return current
+	return t.handoff
 }
 
-func (q *queue) leave() {
-	s := q.id.shard()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	q.members--
-	if q.members == 0 {
-		delete(s.queues, q.id)
+func (t *turn) withdraw() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.waiters > 0 {
+		t.waiters-- // a turn that has been sent goes to another
+		return
 	}
+	<-t.handoff
+	t.state.Store(turnFree)
 }
 
-// finish gives back the turn, and leaves.
-func (q *queue) finish() {
-	q.give()
-	q.leave()
+func (t *turn) give() {
+	if t.state.CompareAndSwap(turnHeld, turnFree) {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.waiters == 0 {
+		t.state.Store(turnFree)
+		return
+	}
+	t.waiters--
+	t.handoff <- struct{}{}
 }
