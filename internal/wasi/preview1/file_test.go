@@ -43,6 +43,33 @@ func TestReadWriteSeekAppend(t *testing.T) {
 	}
 }
 
+func TestAppendersOverwriteNothing(t *testing.T) {
+	const appenders, lines = 4, 300
+	for backend, open := range hostBackends {
+		root := t.TempDir()
+		main := newGuest(t, Grants{})
+		main.mount(open, root, false)
+		var threads sync.WaitGroup
+		for range appenders {
+			g := main.thread(t.Context())
+			fd := g.do("path_open", 3, 0, "log", abi.OpenCreate, write, 0, abi.FDAppend, result)
+			threads.Go(func() {
+				for range lines {
+					g.do("fd_write", fd, []string{"li", "ne\n"}, result)
+				}
+				if position := g.do("fd_tell", fd, result); position < 5*lines {
+					t.Errorf("%s: at %d after appending", backend, position)
+				}
+			})
+		}
+		threads.Wait()
+		log, err := os.ReadFile(filepath.Join(root, "log"))
+		if string(log) != strings.Repeat("line\n", appenders*lines) {
+			t.Errorf("%s: the log has %d bytes, %.20q; %v", backend, len(log), log, err)
+		}
+	}
+}
+
 func TestFilesOfAnFSSeek(t *testing.T) {
 	files := fstest.MapFS{"dir/file": {Data: []byte("0123456789")}}
 	var archive bytes.Buffer
@@ -170,6 +197,54 @@ func BenchmarkStatOfDeepPath(b *testing.B) {
 	for b.Loop() {
 		if errno, err := f.Call(g, g.Process, g.mem, args); errno != abi.Success || err != nil {
 			b.Fatal(errno, err)
+		}
+	}
+}
+
+// Windows has other rules, and other codes for them.
+func TestFileOperationsGivePOSIXResults(t *testing.T) {
+	var dir dirArg
+	for name, c := range map[string]struct {
+		run  func(*guest, uint32) abi.Errno
+		want abi.Errno
+	}{
+		"sync a reader":                {withFile(read, "fd_sync"), 0},
+		"datasync a reader":            {withFile(read, "fd_datasync"), 0},
+		"sync a writer":                {withFile(write, "fd_sync"), 0},
+		"sync a directory":             {withDir("fd_sync", dir), 0},
+		"seek before the start":        {withFile(read, "fd_seek", -1, io.SeekCurrent, result), abi.EINVAL},
+		"rename onto itself":           {withDir("path_rename", dir, "file", dir, "file"), 0},
+		"rename onto a file":           {withDir("path_rename", dir, "file", dir, "full/file"), 0},
+		"rename a file onto a folder":  {withDir("path_rename", dir, "file", dir, "empty"), abi.EISDIR},
+		"rename a folder onto a file":  {withDir("path_rename", dir, "empty", dir, "file"), abi.ENOTDIR},
+		"rename a folder onto itself":  {withDir("path_rename", dir, "empty", dir, "empty"), 0},
+		"rename onto an empty folder":  {withDir("path_rename", dir, "full", dir, "empty"), 0},
+		"rename onto a full folder":    {withDir("path_rename", dir, "empty", dir, "full"), abi.ENOTEMPTY},
+		"rename a folder into itself":  {withDir("path_rename", dir, "full", dir, "full/new"), abi.EINVAL},
+		"rename what is missing":       {withDir("path_rename", dir, "missing", dir, "empty"), abi.ENOENT},
+		"link a folder":                {withDir("path_link", dir, 0, "empty", dir, "new"), abi.EPERM},
+		"link onto a file":             {withDir("path_link", dir, 0, "file", dir, "full/file"), abi.EEXIST},
+		"link onto a folder":           {withDir("path_link", dir, 0, "file", dir, "empty"), abi.EEXIST},
+		"mkdir onto a file":            {withDir("path_create_directory", dir, "file"), abi.EEXIST},
+		"mkdir beneath a file":         {withDir("path_create_directory", dir, "file/new"), abi.ENOTDIR},
+		"mkdir beneath nothing":        {withDir("path_create_directory", dir, "missing/new"), abi.ENOENT},
+		"rmdir a full folder":          {withDir("path_remove_directory", dir, "full"), abi.ENOTEMPTY},
+		"rmdir a file":                 {withDir("path_remove_directory", dir, "file"), abi.ENOTDIR},
+		"readlink a file":              {withDir("path_readlink", dir, "file", "....", result), abi.EINVAL},
+		"readlink a folder":            {withDir("path_readlink", dir, "empty", "....", result), abi.EINVAL},
+		"readlink nothing":             {withDir("path_readlink", dir, "missing", "....", result), abi.ENOENT},
+		"open a folder to write":       {withDir("path_open", dir, 0, "empty", 0, write, 0, 0, result), abi.EISDIR},
+		"open a file as a folder":      {withDir("path_open", dir, 0, "file", abi.OpenDirectory, read, 0, 0, result), abi.ENOTDIR},
+		"create exclusively, too late": {withDir("path_open", dir, 0, "file", abi.OpenCreate|abi.OpenExclusive, write, 0, 0, result), abi.EEXIST},
+	} {
+		for backend, open := range hostBackends {
+			t.Run(backend+"/"+name, func(t *testing.T) {
+				g := newGuest(t, Grants{})
+				g.mount(open, makeTree(t, map[string]string{"file": "content", "empty/": "", "full/file": ""}), false)
+				if got := c.run(g, 3); got != c.want {
+					t.Errorf("got %v, want %v", got, c.want)
+				}
+			})
 		}
 	}
 }

@@ -96,6 +96,22 @@ func (g *guest) mount(open func(string) (vfs.Dir, error), path string, readOnly 
 	dir, err := open(path)
 	must(g, err)
 	must(g, g.Mount("/", dir, readOnly))
+	// Windows removes no folder that is open, so this must come before the test's own cleanup of path.
+	g.Cleanup(func() { must(g, g.Close()) })
+}
+
+// makesLinks does not trust success: Wine reports that, and makes nothing.
+func makesLinks(t testing.TB) bool {
+	link := filepath.Join(t.TempDir(), "link")
+	_ = os.Symlink("target", link)
+	_, err := os.Readlink(link)
+	return err == nil
+}
+
+func needLinks(t testing.TB) {
+	if !makesLinks(t) {
+		t.Skip("skipped: this user cannot make symbolic links")
+	}
 }
 
 // makeTree fills a new folder: "d/" is a directory, "-> x" a link, the rest files.
@@ -105,9 +121,8 @@ func makeTree(t testing.TB, files map[string]string) string {
 		path := filepath.Join(root, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
 		if target, link := strings.CutPrefix(content, "-> "); link {
-			if err := os.Symlink(strings.ReplaceAll(target, "ROOT", root), path); err != nil {
-				t.Skipf("skipped: this user cannot make symbolic links: %v", err)
-			}
+			needLinks(t)
+			must(t, os.Symlink(strings.ReplaceAll(target, "ROOT", root), path))
 		} else if strings.HasSuffix(name, "/") {
 			must(t, os.MkdirAll(path, 0o777))
 		} else {

@@ -104,6 +104,7 @@ func FuzzCalls(f *testing.F) {
 }
 
 func TestHostileArguments(t *testing.T) {
+	needLinks(t)
 	succeeded := map[string]bool{}
 	for seed := range uint64(30) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -104,7 +105,11 @@ func TestOperationsByPermission(t *testing.T) {
 			}
 			for _, op := range operations {
 				t.Run(fmt.Sprintf("%s/readOnly=%v/%s", backend, readOnly, op.name), func(t *testing.T) {
-					root := makeTree(t, map[string]string{"sub/file": "content", "sub/empty/": "", "sub/link": "-> file"})
+					tree := map[string]string{"sub/file": "content", "sub/empty/": ""}
+					if slices.Contains([]string{"stat", "readlink", "set times by path", "symlink"}, op.name) {
+						tree["sub/link"] = "-> file"
+					}
+					root := makeTree(t, tree)
 					g := newGuest(t, Grants{})
 					g.mount(open, root, readOnly)
 					before := snapshot(t, root)

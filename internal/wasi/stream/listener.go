@@ -104,10 +104,14 @@ func (l *lobby) accept(listener net.Listener) {
 	defer l.publish(next)
 	next.mishap.catch(func() {
 		conn, err := listener.Accept()
-		if err == nil {
+		switch {
+		case err != nil:
+			next.err = err
+		case conn == nil:
+			next.err = abi.ECONNABORTED
+		default:
 			next.conn = conn
 		}
-		next.err = err
 	})
 }
 

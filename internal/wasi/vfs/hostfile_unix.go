@@ -22,7 +22,7 @@ func (n hostNode) Stat() (abi.Stat, error) {
 	return hostStat(&stat), err
 }
 
-func (n hostNode) Sync() error  { return retry(func() error { return unix.Fsync(n.fd) }) }
+func (n hostNode) Sync() error  { return retry(func() error { return syncToDisk(n.fd) }) }
 func (n hostNode) Close() error { return unix.Close(n.fd) }
 
 func (n hostNode) SetTimes(times Times) error {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/wasi/abi"
@@ -23,6 +24,8 @@ type rootDir struct {
 type sharedRoot struct {
 	*os.Root
 	dirs atomic.Int64
+	// appends keeps descriptors apart where appending is a seek and then a write.
+	appends sync.Mutex
 }
 
 // OpenRoot opens a folder of the host through package os alone.
@@ -97,7 +100,7 @@ func (d rootDir) Open(name string, how OpenMode) (Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &rootFile{file: file, appending: how.Append}, nil
+	return &rootFile{file: file, appends: &d.root.appends, appending: how.Append}, nil
 }
 
 func (d rootDir) List() (Lister, error) {
@@ -180,10 +183,48 @@ func (d rootDir) Symlink(target, name string) error {
 }
 
 func (d rootDir) Rename(name string, to Dir, newName string) error {
-	return d.between(name, to, newName, d.root.Rename)
+	return d.between(name, to, newName, d.root.rename)
+}
+
+// rename gives the results of POSIX. Left to itself, Windows lets a directory take a
+// file's place, and os.Root lets nothing take a directory's.
+func (r *sharedRoot) rename(path, newPath string) error {
+	moved, err := r.Lstat(path)
+	if err != nil || path == newPath {
+		return err
+	}
+	if moved.IsDir() && strings.HasPrefix(newPath, path+string(filepath.Separator)) {
+		return abi.EINVAL
+	}
+	replaced, err := r.Lstat(newPath)
+	switch {
+	case err != nil, os.SameFile(moved, replaced): // the same, if only the case changes
+	case moved.IsDir() && replaced.IsDir():
+		return r.replaceDir(path, newPath)
+	case moved.IsDir():
+		return abi.ENOTDIR
+	case replaced.IsDir():
+		return abi.EISDIR
+	}
+	return r.Rename(path, newPath)
+}
+
+// replaceDir moves a directory onto another, which must be empty.
+func (r *sharedRoot) replaceDir(path, newPath string) error {
+	if err := r.Remove(newPath); err != nil {
+		return err
+	}
+	err := r.Rename(path, newPath)
+	if err != nil {
+		_ = r.Mkdir(newPath, dirPermissions) // the first failure is the one to tell
+	}
+	return err
 }
 
 func (d rootDir) Link(name string, to Dir, newName string) error {
+	if requireDir(d, name) == nil {
+		return abi.EPERM
+	}
 	return d.between(name, to, newName, d.root.Link)
 }
 

@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"io"
 	"os"
 	"syscall"
 
@@ -19,5 +20,14 @@ func identify(file *os.File, stat *abi.Stat) {
 		stat.Device, stat.Inode, stat.Links = uint64(sys.Dev), uint64(sys.Ino), uint64(sys.Nlink)
 	}
 }
+
+func appendToFile(file *os.File, buf []byte) (int, error) {
+	if _, err := file.Seek(0, io.SeekEnd); err != nil {
+		return 0, err
+	}
+	return file.Write(buf)
+}
+
+func syncFile(file *os.File) error { return file.Sync() }
 
 func setFileTimes(*os.File, Times) error { return abi.ENOTSUP }
