@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/tamarack/tamarack/internal/cstruct"
+	"github.com/tamarack/tamarack/internal/store"
 )
 
 // A GuestMemory is a [*Memory], or a [*Caller] for the memory that [Caller.Memory]
@@ -16,23 +17,41 @@ import (
 // they do nothing, and return an error that wraps [TrapMemoryOutOfBounds]. If a host
 // function returns that error, the guest traps.
 type GuestMemory interface {
-	// borrow returns the bytes, which stay mapped until giveBack.
-	borrow() ([]byte, error)
-	giveBack()
+	borrow() (loan, error)
 }
 
-func (c *Caller) borrow() ([]byte, error) { return c.Memory(), nil }
+// A loan is a memory's bytes, which stay the guest's own until its end.
+type loan struct {
+	bytes []byte
+	// One of these keeps them so.
+	retained *store.Memory
+	visit    store.Visit
+}
 
-func (c *Caller) giveBack() {}
-
-func (m *Memory) borrow() ([]byte, error) {
-	if m.closed.Load() || !m.inner.Retain() {
-		return nil, ErrClosed
+func (l loan) end() {
+	if l.retained != nil {
+		l.retained.Release()
 	}
-	return m.inner.Bytes(), nil
+	l.visit.End()
 }
 
-func (m *Memory) giveBack() { m.inner.Release() }
+func (c *Caller) borrow() (loan, error) {
+	visit, err := c.inner().Visit()
+	if err != nil {
+		return loan{}, err
+	}
+	return loan{bytes: c.inner().MemoryBytes(), visit: visit}, nil
+}
+
+func (m *Memory) borrow() (loan, error) {
+	if m == nil {
+		return loan{}, nil // as for a Caller that has no memory
+	}
+	if m.isClosed() || !m.inner.Retain() {
+		return loan{}, ErrClosed
+	}
+	return loan{bytes: m.inner.Bytes(), retained: m.inner}, nil
+}
 
 // An Address is an offset or a length in a memory. Its bits are read as unsigned.
 type Address interface {
@@ -46,7 +65,7 @@ func unsigned[A Address](x A) uint64 {
 	return uint64(x)
 }
 
-// Slice returns part of the bytes that [Caller.Memory] or [Memory.View] has lent,
+// Slice returns part of the bytes that [Caller.UnsafeMemory] or [Memory.UnsafeView] has lent,
 // without copying, or an error as [GuestMemory] describes. It is valid as long as they are.
 func Slice[A, L Address](memory []byte, address A, length L) ([]byte, error) {
 	start, n, size := unsigned(address), unsigned(length), uint64(len(memory))
@@ -57,12 +76,12 @@ func Slice[A, L Address](memory []byte, address A, length L) ([]byte, error) {
 }
 
 func access(m GuestMemory, address, length uint64, use func([]byte)) error {
-	memory, err := m.borrow()
+	loan, err := m.borrow()
 	if err != nil {
 		return err
 	}
-	defer m.giveBack()
-	part, err := Slice(memory, address, length)
+	defer loan.end()
+	part, err := Slice(loan.bytes, address, length)
 	if err == nil {
 		use(part)
 	}
@@ -83,11 +102,12 @@ func ReadString[A, L Address](m GuestMemory, address A, length L) (s string, err
 
 // ReadCString returns the bytes before the next zero, of which there may be at most limit.
 func ReadCString[A Address](m GuestMemory, address A, limit int) (string, error) {
-	memory, err := m.borrow()
+	loan, err := m.borrow()
 	if err != nil {
 		return "", err
 	}
-	defer m.giveBack()
+	defer loan.end()
+	memory := loan.bytes
 	rest := memory[min(unsigned(address), uint64(len(memory))):]
 	if limit < len(rest) {
 		rest = rest[:max(limit+1, 0)]

@@ -42,8 +42,8 @@ func TestAccessChecksEveryRange(t *testing.T) {
 		in := r.instantiate(`(import "env" "host" (func $host)) (memory (export "m") 1) (func (export "run") (call $host))`,
 			externs{"host": tamarack.HostProc0(func(c *tamarack.Caller) error {
 				probe(c)
-				r.equal(cap(must(tamarack.Slice(c.Memory(), 8, 4))), 4)
-				return errorOf(tamarack.Slice(c.Memory(), int32(-4), 8))
+				r.equal(cap(must(tamarack.Slice(c.UnsafeMemory(), 8, 4))), 4)
+				return errorOf(tamarack.Slice(c.UnsafeMemory(), int32(-4), 8))
 			})})
 		probe(must(in.Memory("m")))
 		trap := errorAs[*tamarack.Trap](r, r.fail(in, "run"))

@@ -16,12 +16,9 @@ import (
 
 func (e *Engine) processor() *codegen.Target { return native.TargetFor(e.config.Checked) }
 
-func (e *Engine) machineMaker() func(*store.Store) store.Machine {
-	if e.config.Checked {
-		return native.NewCheckedMachine
-	}
-	if e.config.Backend == Native {
-		return native.NewMachine
+func (c Config) machineMaker() func(*store.Store) store.Machine {
+	if c.Backend == Native {
+		return c.mode().NewMachine
 	}
 	return interp.NewMachine
 }
@@ -52,8 +49,12 @@ func (e *Engine) interpreted(m *validate.Module) store.Code {
 
 func (e *Engine) compileOptions(processor *codegen.Target) compile.Options {
 	return compile.Options{
-		Target: processor, Checked: e.config.Checked, Check: e.config.CheckCompiler, Semantics: e.semantics(),
-		Memory: e.compileMemory(),
+		Target:      processor,
+		Checked:     e.config.Checked,
+		SelfPolling: e.config.SelfPolling,
+		Check:       e.config.CheckCompiler,
+		Semantics:   e.semantics(),
+		Memory:      e.compileMemory(),
 	}
 }
 

@@ -110,7 +110,7 @@ func TestReentry(t *testing.T) {
 		})
 		r.call(in, "run")
 		r.call(in, "run")
-		r.equal(stale.Memory() == nil && stale.Instance() == nil, true)
+		r.equal(stale.Memory() == nil && stale.Instance() == in, true)
 		check(callIn(lent, in, "one")) // now an ordinary context
 	})
 }

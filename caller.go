@@ -6,8 +6,11 @@ import (
 	"github.com/tamarack/tamarack/internal/store"
 )
 
-// A Caller tells a host function who called it. It is valid until the function
-// returns, and is not safe for concurrent use.
+// A Caller tells a host function who called it. It belongs to one call from Go into a
+// store, may be kept, and is safe for concurrent use.
+//
+// It describes that call for good. But it reaches the guest only while that is waiting for a
+// host function. At other times reading or writing memory through it fails with [ErrReturned].
 type Caller store.Caller
 
 func (c *Caller) inner() *store.Caller { return (*store.Caller)(c) }
@@ -19,12 +22,16 @@ func (c *Caller) inner() *store.Caller { return (*store.Caller)(c) }
 func (c *Caller) Context() context.Context { return c.inner().Context() }
 
 // Done is Context().Done(), without allocating. A host function that blocks
-// should give up when this or [Store.Closed] is closed, and return Err.
+// should give up when this or [Caller.Closed] is closed, and return Err.
 func (c *Caller) Done() <-chan struct{} { return c.inner().CallContext().Done() }
+
+// Closed returns a channel that is closed with the store, or with the instance whose
+// export was called.
+func (c *Caller) Closed() <-chan struct{} { return c.inner().Closed() }
 
 // Err returns why the guest must stop, if it must: [ErrClosed], or the error of
 // the call's context.
-func (c *Caller) Err() error { return c.inner().Store().Poll(c.inner().CallContext()) }
+func (c *Caller) Err() error { return c.inner().Err() }
 
 // Store returns the caller's store.
 func (c *Caller) Store() *Store { return c.inner().Store().Owner.(*Store) }
@@ -32,20 +39,34 @@ func (c *Caller) Store() *Store { return c.inner().Store().Owner.(*Store) }
 // Instance returns the instance that imported the host function, or nil if the
 // function comes from [Store.NewFunc].
 func (c *Caller) Instance() *Instance {
-	if inner := c.inner().Instance(); inner != nil {
-		in, _ := inner.Owner.(*Instance)
-		return in
-	}
-	return nil
+	in, _ := c.inner().Instance().Owner.(*Instance)
+	return in
 }
 
-// Memory returns the bytes of that instance's memory: the one exported as
-// "memory", or else its first. It is nil if there is none. The slice must not be
-// used after the host function has returned. Growth does not move it.
-func (c *Caller) Memory() []byte {
-	in := c.inner().Instance()
-	if in == nil || len(in.Memories) == 0 {
+// Memory returns that instance's memory: the one exported as "memory", or else its
+// first. It is nil if there is none, or the host function has returned. [ReadBytes] and
+// its like take the Caller itself, which is faster.
+func (c *Caller) Memory() *Memory {
+	inner := c.inner().Memory()
+	if inner == nil || !c.inner().IsRunning() {
 		return nil
 	}
-	return in.Memories[in.Module.MainMemory].Bytes()
+	return &Memory{inner: inner}
+}
+
+// UnsafeMemory returns the very bytes of [Caller.Memory], or nil if there is none or the host
+// function has returned. They are valid until it does, even if the memory grows.
+//
+// Nothing checks that. Touching them later can crash the process, or reach another guest's data.
+// The memory's pages are not reused for a later instance, which makes that one slower to create.
+func (c *Caller) UnsafeMemory() []byte {
+	loan, err := c.borrow()
+	if err != nil {
+		return nil
+	}
+	defer loan.end()
+	if memory := c.inner().Memory(); memory != nil {
+		memory.Expose()
+	}
+	return loan.bytes
 }

@@ -101,7 +101,7 @@ func TestCallerThatOutlivesItsCallReachesNothing(t *testing.T) {
 			})})
 		r.call(in, "run")
 		check(in.Store().Close())
-		r.is(errorOf(tamarack.ReadBytes(kept, 0, 1)), tamarack.TrapMemoryOutOfBounds)
+		r.is(errorOf(tamarack.ReadBytes(kept, 0, 1)), tamarack.ErrReturned)
 		r.is(errorOf(must(in.Func("run")).Call(lent)), tamarack.ErrClosed)
 	})
 }

@@ -35,10 +35,14 @@ type Config struct {
 	// slower, but installs no signal handler and reserves little address space. It is
 	// always on outside Linux, and where address space is short. Lazy then has no effect.
 	Checked bool
+	// SelfPolling makes native code use nothing private to the Go runtime: it counts
+	// its own polls, and yields after so many. It implies Checked, and is a little slower
+	// still. It is always on under a release of Go whose internals are not as expected.
+	SelfPolling bool
 	// Limits bound each store, unless [Engine.NewStoreWith] gives it others.
 	Limits Limits
-	// MaxInstances, if not zero, bounds the instances in all of the engine's open
-	// stores together. One more is a [*LimitError].
+	// MaxInstances, if not zero, bounds the instances in all of the engine's
+	// stores together, until they are freed. One more is a [*LimitError].
 	MaxInstances int
 	// Fuel, unless it is zero, makes guests use about one unit of fuel for each
 	// instruction, and is how much a new store has. Running out is [TrapOutOfFuel].
@@ -79,10 +83,31 @@ const defaultCacheLimit = 1 << 30
 
 func (c Config) withDefaults() Config {
 	c.Backend = cmp.Or(c.Backend, Backends()[0])
-	c.Checked = c.Backend == Native && (c.Checked || native.NeedsChecks())
+	if c.Backend == Native {
+		c = c.inMode(max(c.mode(), native.BestMode()))
+	} else {
+		c.Checked, c.SelfPolling = false, false
+	}
 	c.Limits = c.Limits.or(defaultLimits)
 	c.CompileMemory = cmp.Or(c.CompileMemory, uint64(budget.DefaultLimit))
 	c.CacheLimit = cmp.Or(c.CacheLimit, defaultCacheLimit)
+	return c
+}
+
+// mode returns the kind of native code that c asks for.
+func (c Config) mode() native.Mode {
+	switch {
+	case c.SelfPolling:
+		return native.SelfPolling
+	case c.Checked:
+		return native.Checked
+	}
+	return native.Guarded
+}
+
+func (c Config) inMode(mode native.Mode) Config {
+	c.Checked = mode != native.Guarded
+	c.SelfPolling = mode == native.SelfPolling
 	return c
 }
 

@@ -12,7 +12,8 @@
 // [Caller.Context] of the host function that the store is waiting for. To run
 // guests in parallel, give each a store.
 //
-// A guest stops soon after the context of its call is done, or its store is closed.
+// A guest stops soon after the context of its call is done, or its instance or
+// store is closed.
 //
 // # Values
 //

@@ -10,10 +10,11 @@ import (
 
 // An Engine compiles modules and makes stores. It is safe for concurrent use.
 type Engine struct {
-	config    Config
-	asked     Config       // before the defaults
-	instances *store.Quota // nil unless they are limited
-	sampler   atomic.Pointer[store.Sampler]
+	config     Config
+	asked      Config       // before the defaults
+	instances  *store.Quota // nil unless they are limited
+	newMachine func(*store.Store) store.Machine
+	sampler    atomic.Pointer[store.Sampler]
 }
 
 // NewEngine returns an engine with the given settings.
@@ -25,7 +26,7 @@ func NewEngine(config Config) (*Engine, error) {
 	if err := full.openPerfMap(); err != nil {
 		return nil, err
 	}
-	return &Engine{config: full, asked: config, instances: instanceQuota(full.MaxInstances)}, nil
+	return &Engine{config: full, asked: config, instances: instanceQuota(full.MaxInstances), newMachine: full.machineMaker()}, nil
 }
 
 // Config returns the engine's settings, with the defaults filled in.

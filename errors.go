@@ -16,6 +16,8 @@ var (
 	ErrBusy = store.ErrBusy
 	// ErrClosed is the error of using what is closed, and of a guest that Close stopped.
 	ErrClosed = store.ErrClosed
+	// ErrReturned is the error of reaching for a guest through a [Caller] whose host function has returned.
+	ErrReturned = store.ErrReturned
 	// ErrOutOfMemory says that an instance, a memory or a table cannot be made or grown.
 	ErrOutOfMemory = sys.ErrExhausted
 	// ErrNoExport says that an instance has no export of a given name and kind.

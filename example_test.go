@@ -51,7 +51,7 @@ func compile(source string) *tamarack.Module {
 func ExampleHostProc2() {
 	var imports tamarack.Imports
 	imports.Define("env", "print", tamarack.HostProc2(func(c *tamarack.Caller, address, length uint32) error {
-		text, err := tamarack.Slice(c.Memory(), address, length)
+		text, err := tamarack.ReadString(c, address, length)
 		if err != nil {
 			return err
 		}

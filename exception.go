@@ -31,7 +31,10 @@ func (t *Tag) resolve(s *store.Store) (store.Extern, error) {
 	if t == nil || t.inner == nil {
 		return nil, errNoExtern
 	}
-	return importInto(s, t.inner)
+	if t.inner.Store == s && t.inner.Swept {
+		return nil, ErrClosed
+	}
+	return importInto(s, t.inner, nil)
 }
 
 // Throw returns an [*Exception] with the given payload, or else the error that
@@ -39,6 +42,9 @@ func (t *Tag) resolve(s *store.Store) (store.Extern, error) {
 func (t *Tag) Throw(ctx context.Context, payload ...any) error {
 	s := t.inner.Store
 	return do(ctx, s, func() error {
+		if t.inner.Swept {
+			return ErrClosed
+		}
 		ref, err := newFilled(s, &t.inner.Object, payload)
 		if err != nil {
 			return err

@@ -35,18 +35,22 @@ func (s *Store) SetFuel(ctx context.Context, fuel uint64) error {
 
 // UseFuel charges the guest for the host's work. If less is left, it takes all and
 // returns [TrapOutOfFuel], for the host function to return in turn. Where fuel is
-// not metered it does nothing.
+// not metered it does nothing. While a call that the host function has made is under way it
+// fails with [ErrBusy], and once that function has returned with [ErrReturned].
 func (c *Caller) UseFuel(amount uint64) error {
 	s := c.Store()
 	if s.engine.config.Fuel == 0 {
 		return nil
 	}
-	if amount > uint64(max(*s.inner.Fuel, 0)) {
-		*s.inner.Fuel = 0
-		return TrapOutOfFuel
-	}
-	*s.inner.Fuel -= int64(amount)
-	return nil
+	return c.inner().Use(func() error {
+		fuel := s.inner.Fuel
+		if amount > uint64(max(*fuel, 0)) {
+			*fuel = 0
+			return TrapOutOfFuel
+		}
+		*fuel -= int64(amount)
+		return nil
+	})
 }
 
 func fuelCount(fuel uint64) int64 { return int64(min(fuel, MaxFuel)) }

@@ -41,7 +41,7 @@ func (f *Func) resolve(s *store.Store) (store.Extern, error) {
 	if f.store() != s {
 		return nil, errOtherStore
 	}
-	return f.inner(), nil
+	return f.name.Func()
 }
 
 func (f *Func) refIn(s *store.Store) (uint32, error) {
@@ -51,25 +51,30 @@ func (f *Func) refIn(s *store.Store) (uint32, error) {
 	if _, err := f.resolve(s); err != nil {
 		return 0, err
 	}
-	return f.inner().Ref, nil
+	inner, err := f.name.Func()
+	if err != nil {
+		return 0, err
+	}
+	return inner.Ref, nil
 }
 
 func (f *Func) store() *store.Store { return f.name.Instance.Store }
-
-func (f *Func) inner() *store.Func { return f.name.Func() }
 
 // Call calls the function with values as the package's documentation lists them.
 // If the guest does not return, the error is a [*Trap], an [*Exception], an
 // [*ExitError] or a [*StopError]. A panic in a host function goes on to Call's
 // caller as a [*PanicError]. None of these harms the store.
 func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
-	return enter(ctx, f.store(), func() ([]any, error) {
-		inner := f.inner()
+	return enterVia(ctx, f.store(), f.name.Via, func() ([]any, error) {
+		inner, err := f.name.Func()
+		if err != nil {
+			return nil, err
+		}
 		slots := make([]uint64, max(inner.ParamSlots, inner.ResultSlots))
 		if err := lower(f.store(), "argument", f.def.Params, args, slots); err != nil {
 			return nil, err
 		}
-		if err := inner.Call(ctx, slots); err != nil {
+		if err := inner.Call(slots); err != nil {
 			return nil, err
 		}
 		return lift(f.store(), f.def.Results, slots), nil
@@ -81,16 +86,19 @@ func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
 // takes two, lower half first. The results overwrite the arguments, and slots
 // must have room for whichever take more.
 func (f *Func) CallRaw(ctx context.Context, slots []uint64) error {
-	return do(ctx, f.store(), func() error {
+	return doVia(ctx, f.store(), f.name.Via, func() error {
 		if err := checkRaw(f.def); err != nil {
 			return err
 		}
-		inner := f.inner()
+		inner, err := f.name.Func()
+		if err != nil {
+			return err
+		}
 		if need := max(inner.ParamSlots, inner.ResultSlots); len(slots) < need {
 			return fmt.Errorf("calling %v takes %d slots, but got %d", f.def, need, len(slots))
 		}
 		narrow(f.def.Params, slots)
-		return inner.Call(ctx, slots)
+		return inner.Call(slots)
 	})
 }
 

@@ -8,7 +8,10 @@ import (
 )
 
 // A Global is a global variable in a store.
-type Global struct{ inner *store.Global }
+type Global struct {
+	inner *store.Global
+	via   *store.Instance // that exports it, or nil
+}
 
 // NewGlobal makes a global that holds value.
 func (s *Store) NewGlobal(ctx context.Context, t ValType, mutable bool, value any) (*Global, error) {
@@ -20,10 +23,18 @@ func (s *Store) NewGlobal(ctx context.Context, t ValType, mutable bool, value an
 		if err != nil {
 			return nil, err
 		}
-		g := s.inner.NewGlobal(t.inner, mutable)
-		*g.Cell = slots
-		return &Global{g}, nil
+		g := s.inner.NewGlobal(t.inner, mutable, slots)
+		if !mutable && t.inner.IsRef() {
+			keepConstantRef(g)
+		}
+		return &Global{inner: g}, nil
 	})
+}
+
+// keepConstantRef converts the value of an immutable global inside its store, so that
+// Get need not enter that.
+func keepConstantRef(g *store.Global) {
+	g.Owner = liftRef(g.Store, g.Type, uint32(g.Cell[0]))
 }
 
 // Type implements [Extern].
@@ -33,19 +44,33 @@ func (g *Global) resolve(s *store.Store) (store.Extern, error) {
 	if g == nil || g.inner == nil {
 		return nil, errNoExtern
 	}
-	return importInto(s, g.inner)
+	return importInto(s, g.inner, g.via)
 }
 
-// Get returns the global's value.
+// Get returns the global's value. For an immutable one that is not a call into the
+// store, and may be done at any time.
 func (g *Global) Get(ctx context.Context) (any, error) {
-	return enter(ctx, g.inner.Store, func() (any, error) {
+	if !g.inner.Mutable {
+		return g.constant()
+	}
+	return enterVia(ctx, g.inner.Store, g.via, func() (any, error) {
 		return liftValue(g.inner.Store, g.inner.Type, g.inner.Cell[:]), nil
 	})
 }
 
+func (g *Global) constant() (any, error) {
+	switch {
+	case g.inner.Store.Closing() || g.via.Closed():
+		return nil, ErrClosed
+	case g.inner.Type.IsRef():
+		return g.inner.Owner, nil
+	}
+	return liftValue(g.inner.Store, g.inner.Type, g.inner.First[:]), nil
+}
+
 // Set changes a mutable global.
 func (g *Global) Set(ctx context.Context, value any) error {
-	return do(ctx, g.inner.Store, func() error {
+	return doVia(ctx, g.inner.Store, g.via, func() error {
 		if !g.inner.Mutable {
 			return fmt.Errorf("cannot set %v: it is immutable", g.Type())
 		}

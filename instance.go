@@ -1,8 +1,8 @@
 package tamarack
 
 import (
+	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/wasm"
@@ -11,9 +11,8 @@ import (
 // An Instance is a module with state of its own. Looking up its exports is not a
 // call into its store, and may be done at any time.
 type Instance struct {
-	inner     *store.Instance
-	ownsStore atomic.Bool
-	data      attachments
+	inner *store.Instance
+	data  attachments
 }
 
 func newInstance(inner *store.Instance) *Instance {
@@ -22,7 +21,23 @@ func newInstance(inner *store.Instance) *Instance {
 	for _, tag := range inner.Tags[inner.Module.Imported[wasm.ExternTag]:] {
 		tag.Owner = &Tag{tag}
 	}
+	for _, index := range in.Module().constantRefs {
+		keepConstantRef(inner.Globals[index])
+	}
 	return in
+}
+
+// start initializes a new instance, inside its store. One that fails to start is closed.
+func (in *Instance) start(ctx context.Context) (started *Instance, err error) {
+	defer func() {
+		if started == nil { // after a panic too
+			in.inner.Abandon()
+		}
+	}()
+	if err := in.inner.Start(ctx); err != nil {
+		return nil, err
+	}
+	return in, nil
 }
 
 // Module returns the module that was instantiated.
@@ -31,12 +46,14 @@ func (in *Instance) Module() *Module { return in.inner.Module.Owner.(*Module) }
 // Store returns the store that holds the instance.
 func (in *Instance) Store() *Store { return in.inner.Store.Owner.(*Store) }
 
-// Close closes the store of an instance that [Module.Instantiate] or [Snapshot.Fork]
-// made. Any other lasts as long as its store, and Close does nothing.
+// Close ends the instance. Calls to its exports that are under way are stopped, as by
+// [Store.Close], and any further use of those exports fails with [ErrClosed].
+//
+// What other instances have imported from it, or reach through a table, a global or an
+// object, stays alive for them. The rest is freed. The store closes with its last
+// instance. Close may be called again, from any goroutine, and always returns nil.
 func (in *Instance) Close() error {
-	if in.ownsStore.Load() {
-		in.inner.Store.Close()
-	}
+	in.inner.Close()
 	return nil
 }
 
@@ -51,11 +68,11 @@ func (in *Instance) Export(name string) Extern {
 		name, def := inner.FuncName(i)
 		return &Func{name, def}
 	case wasm.ExternTable:
-		return &Table{inner.Tables[i]}
+		return &Table{inner.Tables[i], inner}
 	case wasm.ExternMemory:
-		return &Memory{inner: inner.Memories[i]}
+		return &Memory{inner: inner.Memories[i], via: inner}
 	case wasm.ExternGlobal:
-		return &Global{inner.Globals[i]}
+		return &Global{inner.Globals[i], inner}
 	default:
 		return inner.Tags[i].Owner.(*Tag)
 	}

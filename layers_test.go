@@ -43,7 +43,7 @@ var (
 	runtimeSide = []string{"internal/sys", "internal/heap", "internal/store", "internal/native"}
 	convention  = []string{"internal/mach", "internal/backend"}
 
-	mayUseUnsafe = []string{"internal/sys", "internal/native", "internal/interp/atomics"}
+	mayUseUnsafe = []string{"internal/goabi", "internal/sys", "internal/native", "internal/interp/atomics"}
 )
 
 // entryOf returns the entry of layers that covers a package, and its layer.

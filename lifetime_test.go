@@ -81,7 +81,7 @@ func TestBlockedHostFunctionIsTold(t *testing.T) {
 				}
 				select {
 				case <-c.Done():
-				case <-c.Store().Closed():
+				case <-c.Closed():
 				}
 				return c.Err()
 			})
@@ -130,7 +130,7 @@ func TestUseAfterClose(t *testing.T) {
 		in := must(m.Instantiate(ctx))
 		typed, memory := must(tamarack.Proc0(in, "f")), must(in.Memory("m"))
 		object := must(must(in.Global("g")).Get(ctx)).(*tamarack.Struct)
-		check(memory.View(func(data []byte) error {
+		check(memory.UnsafeView(func(data []byte) error {
 			check(in.Close())
 			data[0]++
 			return in.Close()
@@ -151,7 +151,7 @@ func TestCloseFromHostFunction(t *testing.T) {
 	eachEngine(t, func(r rig) {
 		in := r.withHost(func(c *tamarack.Caller) error {
 			check(c.Store().Close())
-			c.Memory()[0]++
+			c.UnsafeMemory()[0]++
 			r.is(callIn(c.Context(), c.Instance(), "one"), tamarack.ErrClosed)
 			return nil
 		})

@@ -128,3 +128,21 @@ func TestRunningOutOfMappingsIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestANearlyFullHeapTrapsRatherThanThrashes(t *testing.T) {
+	const limit, cellSize = 1 << 20, 16
+	eachBackend(t, tamarack.Config{Limits: tamarack.Limits{Heap: limit}}, func(r rig) {
+		in := r.instantiate(`(type $cell (struct (field (ref null $cell)) (field i64))) (type $bytes (array i8))
+			(global $list (export "list") (mut (ref null $cell)) (ref.null $cell)) (global $junk (mut anyref) (ref.null any))
+			(func (export "keep") (param i32) (loop (global.set $list (struct.new $cell (global.get $list) (i64.const 0)))
+				(br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1))))))
+			(func (export "churn") (param i32) (loop (global.set $junk (array.new_default $bytes (i32.const 1000)))
+				(br_if 0 (local.tee 0 (i32.sub (local.get 0) (i32.const 1))))))`, nil)
+		r.call(in, "keep", limit*9/10/cellSize)
+		r.call(in, "churn", 2000)
+		r.call(in, "keep", (limit/10-4096)/cellSize)
+		r.is(r.fail(in, "churn", 2000), tamarack.TrapHeapExhausted)
+		check(must(in.Global("list")).Set(r.Context(), nil))
+		r.call(in, "churn", 2000)
+	})
+}

@@ -77,8 +77,11 @@ func lookup(sets []*Imports, module, name string) Extern {
 	return nil
 }
 
-// importInto returns extern if s may import it.
-func importInto(s *store.Store, extern store.Extern) (store.Extern, error) {
+// importInto returns extern if s may import it. If it is an export, via is its instance.
+func importInto(s *store.Store, extern store.Extern, via *store.Instance) (store.Extern, error) {
+	if via.Closed() {
+		return nil, ErrClosed
+	}
 	if home := extern.Home(); home != nil && home != s {
 		return nil, errOtherStore
 	}

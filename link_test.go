@@ -80,7 +80,6 @@ func TestInstancesShareExterns(t *testing.T) {
 		exports.DefineInstance("env", first)
 		second := must(s.Instantiate(ctx, r.compile(imports+`
 			(func (export "at") (param i32) (result i32) (call_indirect (result i32) (local.get 0)))`), &exports))
-		check(first.Close()) // which leaves a store that it does not own
 
 		r.equal(r.call(second, "at", 0), int32(12))
 		r.equal(must(global.Get(ctx)), int32(12))

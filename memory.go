@@ -16,11 +16,12 @@ import (
 // goroutine may use them at any time, though bytes that a running guest writes
 // meanwhile may be seen half changed.
 //
-// A memory lasts until its store is closed. A shared one lasts until all stores
-// that define or import it are, and the Memory from [NewSharedMemory] too.
+// An exported memory can be used until its instance is closed, one from [Store.NewMemory]
+// until the store is, and one from [NewSharedMemory] until its own Close.
 type Memory struct {
 	inner  *store.Memory
-	holds  bool // made by NewSharedMemory
+	via    *store.Instance // that exports it, or nil
+	holds  bool            // made by NewSharedMemory
 	closed atomic.Bool
 }
 
@@ -55,30 +56,46 @@ func (m *Memory) resolve(s *store.Store) (store.Extern, error) {
 	if m == nil || m.inner == nil {
 		return nil, errNoExtern
 	}
-	if err := m.View(func([]byte) error { return nil }); err != nil {
+	if err := m.view(func([]byte) error { return nil }); err != nil {
 		return nil, err
 	}
-	return importInto(s, m.inner)
+	return importInto(s, m.inner, m.via)
 }
 
-// Size returns the memory's size in bytes, which is zero once it is gone.
-func (m *Memory) Size() uint64 { return uint64(len(m.inner.Bytes())) }
+func (m *Memory) isClosed() bool { return m.closed.Load() || m.via.Closed() }
 
-// View calls use with the memory's bytes, and returns its error. The slice stays
-// valid until use returns, even if the memory grows or is closed, and must not be
-// touched after that.
-func (m *Memory) View(use func(data []byte) error) error {
-	data, err := m.borrow()
+// Size returns the memory's size in bytes, which is zero once it is closed.
+func (m *Memory) Size() uint64 {
+	if m.isClosed() {
+		return 0
+	}
+	return uint64(len(m.inner.Bytes()))
+}
+
+// UnsafeView calls use with the very bytes of the memory, and returns its error. They are
+// valid until use returns, even if the memory grows or is closed.
+//
+// Nothing checks that. Touching them later can crash the process, or reach another guest's data.
+// The memory's pages are not reused for a later instance, which makes that one slower to create.
+func (m *Memory) UnsafeView(use func(data []byte) error) error {
+	return m.view(func(data []byte) error {
+		m.inner.Expose()
+		return use(data)
+	})
+}
+
+func (m *Memory) view(use func(data []byte) error) error {
+	loan, err := m.borrow()
 	if err != nil {
 		return err
 	}
-	defer m.giveBack()
-	return use(data)
+	defer loan.end()
+	return use(loan.bytes)
 }
 
 // ReadAt implements [io.ReaderAt].
 func (m *Memory) ReadAt(p []byte, offset int64) (n int, err error) {
-	err = m.View(func(data []byte) error {
+	err = m.view(func(data []byte) error {
 		if offset < 0 {
 			return fmt.Errorf("%w: offset %d is negative", TrapMemoryOutOfBounds, offset)
 		}
@@ -101,7 +118,7 @@ func (m *Memory) WriteAt(p []byte, offset int64) (n int, err error) {
 // Grow adds delta pages, and returns the old number of them. If the memory cannot
 // grow so far, the error wraps [ErrOutOfMemory].
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
-	err = m.View(func([]byte) error {
+	err = m.view(func([]byte) error {
 		if old, err = m.inner.Grow(delta); err != nil {
 			return fmt.Errorf("%v cannot grow from %d pages by %d: %w", m.Type(), old, delta, err)
 		}

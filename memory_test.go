@@ -28,7 +28,7 @@ func TestGrowthDoesNotMoveMemory(t *testing.T) {
 	eachBackend(t, tamarack.Config{}, func(r rig) {
 		in := r.instantiate(accessors("i32", "1 20"), nil)
 		memory := must(in.Memory("m"))
-		check(memory.View(func(data []byte) error {
+		check(memory.UnsafeView(func(data []byte) error {
 			r.equal(r.call(in, "grow", 9), int32(1))
 			r.equal(must(memory.Grow(10)), uint64(10))
 			data[5] = 42
@@ -91,7 +91,7 @@ func TestNewInstancesSeeNoOldData(t *testing.T) {
 		for round := range 6 {
 			in := must(r.compile(accessors("i32", fmt.Sprint(round%3))).Instantiate(r.Context()))
 			r.call(in, "grow", 1+round%2)
-			check(must(in.Memory("m")).View(func(data []byte) error {
+			check(must(in.Memory("m")).UnsafeView(func(data []byte) error {
 				r.equal(slices.Max(data), byte(0))
 				copy(data, strings.Repeat("canary!!", len(data)/8))
 				return nil
@@ -103,7 +103,7 @@ func TestNewInstancesSeeNoOldData(t *testing.T) {
 
 func TestCallerMemory(t *testing.T) {
 	eachBackend(t, tamarack.Config{}, func(r rig) {
-		env := externs{"size": tamarack.HostFunc0(func(c *tamarack.Caller) (int32, error) { return int32(len(c.Memory()) >> 16), nil })}
+		env := externs{"size": tamarack.HostFunc0(func(c *tamarack.Caller) (int32, error) { return int32(len(c.UnsafeMemory()) >> 16), nil })}
 		s := r.store()
 		for want, memories := range []string{``, `(memory 1) (memory 5)`, `(memory 5) (memory (export "memory") 2)`} {
 			in := r.instantiateIn(s, `(import "env" "size" (func $size (result i32))) (table funcref (elem $size))

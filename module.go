@@ -21,8 +21,10 @@ type Module struct {
 	importTypes []store.ExternType
 	lastLink    atomic.Pointer[linkage]
 	exports     map[string]*wasm.Export
-	symbols     *symbols.Table
-	cached      chan struct{} // if not nil, closed once the background has written the cache
+	// constantRefs are the immutable globals of reference type that the module defines and exports.
+	constantRefs []uint32
+	symbols      *symbols.Table
+	cached       chan struct{} // if not nil, closed once the background has written the cache
 }
 
 // An Import is something that a module needs.
@@ -63,9 +65,21 @@ func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Co
 		seen[kind]++
 	}
 	for i := range valid.Exports {
-		m.exports[valid.Exports[i].Name] = &valid.Exports[i]
+		export := &valid.Exports[i]
+		m.exports[export.Name] = export
+		if isConstantRef(valid, export) {
+			m.constantRefs = append(m.constantRefs, export.Index)
+		}
 	}
 	return m
+}
+
+func isConstantRef(m *validate.Module, export *wasm.Export) bool {
+	if export.Kind != wasm.ExternGlobal || export.Index < m.Imported[wasm.ExternGlobal] {
+		return false
+	}
+	t := &m.GlobalTypes[export.Index]
+	return !t.Mutable && t.Type.IsRef()
 }
 
 // Engine returns the engine that compiled the module.

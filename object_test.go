@@ -18,7 +18,7 @@ func TestHostAndGuestShareObjects(t *testing.T) {
 		ctx, s, types := r.Context(), in.Store(), in.Module().Types()
 		array := must(s.NewArrayFromBytes(ctx, types[0], []byte{1, 0, 2, 0}))
 		object := must(s.NewStruct(ctx, types[2], 1, "first", [16]byte{15: 9}, array, "last"))
-		check(object.Set(ctx, 0, 0x1ff))
+		check(object.Set(ctx, 0, 0xff))
 		check(object.Set(ctx, 1, "second"))
 		check(array.Set(ctx, 1, 0x1234))
 

@@ -71,7 +71,7 @@ func TestAViewKeepsItsMemoryFromReuse(t *testing.T) {
 		m := r.compile(`(memory (export "m") 1)`)
 		for range rounds {
 			in := must(m.Instantiate(r.Context()))
-			check(must(in.Memory("m")).View(func(data []byte) error {
+			check(must(in.Memory("m")).UnsafeView(func(data []byte) error {
 				check(in.Close())
 				next := must(m.Instantiate(r.Context()))
 				data[0] = 1

@@ -55,7 +55,7 @@ func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, sou
 	if err != nil {
 		return err
 	}
-	e = &Engine{config: e.asked} // this machine's need for checks is not the other's
+	e = &Engine{config: e.asked.inMode(e.asked.mode())} // this machine's need for checks is not the other's
 	compiled, err := compile.Module(ctx, valid, e.compileOptions(target))
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ type SnapshotError = store.SnapshotError
 // reference to a Go value; else the error is a [*SnapshotError]. The state of host
 // functions is not captured, nor what a [Key] has attached.
 func (in *Instance) Snapshot(ctx context.Context) (*Snapshot, error) {
-	return enter(ctx, in.inner.Store, func() (*Snapshot, error) {
+	return enterVia(ctx, in.inner.Store, in.inner, func() (*Snapshot, error) {
 		inner, err := in.inner.Snapshot()
 		if err != nil {
 			return nil, err

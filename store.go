@@ -8,9 +8,9 @@ import (
 )
 
 // A Store holds instances that may be linked to each other, and the heap that
-// they share. All that is made in a store lasts until it is closed, except heap
-// objects, which are collected. A store that is never closed is freed some time
-// after it becomes unreachable.
+// they share. It closes with the last of its instances. What the host makes in it lasts
+// until then, except heap objects, which are collected. A store that is never closed
+// is freed once it is unreachable.
 //
 // Any goroutine may use a store, but only one call at a time; see [ErrBusy].
 type Store struct {
@@ -35,7 +35,7 @@ func (e *Engine) NewStoreWith(limits Limits) (*Store, error) {
 func (e *Engine) newStore(limits Limits) *Store {
 	s := &Store{engine: e}
 	s.inner = store.New(store.Config{
-		NewMachine: e.machineMaker(), Limits: store.Limits(limits), Instances: e.instances, Checked: e.config.Checked,
+		NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances, Checked: e.config.Checked,
 		Stress: e.config.GCStress, WrapPanic: wrapPanic, Sampler: &e.sampler,
 	})
 	s.inner.Owner, *s.inner.Fuel = s, fuelCount(e.config.Fuel)
@@ -58,11 +58,7 @@ func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports)
 		if err != nil {
 			return nil, err
 		}
-		in := newInstance(inner)
-		if err := inner.Start(ctx); err != nil {
-			return nil, err
-		}
-		return in, nil
+		return newInstance(inner).start(ctx)
 	})
 }
 
@@ -91,10 +87,7 @@ func (e *Engine) inOwnStore(create func(*Store) (*Instance, error)) (in *Instanc
 			s.inner.Close()
 		}
 	}()
-	if in, err = create(s); err == nil {
-		in.ownsStore.Store(true)
-	}
-	return in, err
+	return create(s)
 }
 
 // Collect frees the store's unreachable objects now, lets go of the Go values
@@ -116,22 +109,32 @@ func (s *Store) Close() error {
 	return nil
 }
 
-// Closed returns a channel that Close closes.
-func (s *Store) Closed() <-chan struct{} { return s.inner.Closed() }
+// Closed returns a channel that is closed with the store.
+func (s *Store) Closed() <-chan struct{} { return s.inner.Closed(nil) }
 
 // enter runs work as a call into s, and converts its error.
-func enter[T any](ctx context.Context, s *store.Store, work func() (T, error)) (result T, err error) {
-	c, err := s.Enter(ctx)
+func enter[T any](ctx context.Context, s *store.Store, work func() (T, error)) (T, error) {
+	return enterVia(ctx, s, nil, work)
+}
+
+// enterVia is enter for the use of an export, which fails once via is closed.
+func enterVia[T any](ctx context.Context, s *store.Store, via *store.Instance, work func() (T, error)) (result T, err error) {
+	level, err := s.Enter(ctx, via)
 	if err != nil {
 		return result, publicError(err)
 	}
-	defer c.Leave()
+	defer level.Leave()
 	result, err = work()
 	return result, publicError(err)
 }
 
 // do is enter for work without a result.
 func do(ctx context.Context, s *store.Store, work func() error) error {
-	_, err := enter(ctx, s, func() (struct{}, error) { return struct{}{}, work() })
+	return doVia(ctx, s, nil, work)
+}
+
+// doVia is enterVia for work without a result.
+func doVia(ctx context.Context, s *store.Store, via *store.Instance, work func() error) error {
+	_, err := enterVia(ctx, s, via, func() (struct{}, error) { return struct{}{}, work() })
 	return err
 }

@@ -11,7 +11,10 @@ import (
 )
 
 // A Table is a table of references in a store.
-type Table struct{ inner *store.Table }
+type Table struct {
+	inner *store.Table
+	via   *store.Instance // that exports it, or nil
+}
 
 // NewTable makes a table that is filled with value.
 func (s *Store) NewTable(ctx context.Context, elem ValType, limits wasm.Limits, value any) (*Table, error) {
@@ -30,7 +33,7 @@ func (s *Store) NewTable(ctx context.Context, elem ValType, limits wasm.Limits, 
 		if err != nil {
 			return nil, err
 		}
-		return &Table{table}, nil
+		return &Table{inner: table}, nil
 	})
 }
 
@@ -43,17 +46,17 @@ func (t *Table) resolve(s *store.Store) (store.Extern, error) {
 	if t == nil || t.inner == nil {
 		return nil, errNoExtern
 	}
-	return importInto(s, t.inner)
+	return importInto(s, t.inner, t.via)
 }
 
 // Len returns the number of elements.
 func (t *Table) Len(ctx context.Context) (uint64, error) {
-	return enter(ctx, t.inner.Store, func() (uint64, error) { return uint64(len(t.inner.Elems)), nil })
+	return enterVia(ctx, t.inner.Store, t.via, func() (uint64, error) { return uint64(len(t.inner.Elems)), nil })
 }
 
 // Get returns element i.
 func (t *Table) Get(ctx context.Context, i uint64) (any, error) {
-	return enter(ctx, t.inner.Store, func() (any, error) {
+	return enterVia(ctx, t.inner.Store, t.via, func() (any, error) {
 		ref, err := t.inner.Get(i)
 		return liftRef(t.inner.Store, t.inner.Elem, ref), err
 	})
@@ -61,7 +64,7 @@ func (t *Table) Get(ctx context.Context, i uint64) (any, error) {
 
 // Set changes element i.
 func (t *Table) Set(ctx context.Context, i uint64, value any) error {
-	return do(ctx, t.inner.Store, func() error {
+	return doVia(ctx, t.inner.Store, t.via, func() error {
 		slots, err := lowerValue(t.inner.Store, t.inner.Elem, value)
 		if err != nil {
 			return err
@@ -73,7 +76,7 @@ func (t *Table) Set(ctx context.Context, i uint64, value any) error {
 // Grow appends delta copies of value, and returns the old length. If the table
 // cannot grow so far, the error wraps [ErrOutOfMemory].
 func (t *Table) Grow(ctx context.Context, delta uint64, value any) (uint64, error) {
-	return enter(ctx, t.inner.Store, func() (uint64, error) {
+	return enterVia(ctx, t.inner.Store, t.via, func() (uint64, error) {
 		slots, err := lowerValue(t.inner.Store, t.inner.Elem, value)
 		if err != nil {
 			return 0, err

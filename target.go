@@ -27,6 +27,9 @@ func (e *Engine) targetFor(processor *codegen.Target) string {
 	if e.config.Checked {
 		target += " checked"
 	}
+	if e.config.SelfPolling {
+		target += " self-polling"
+	}
 	if e.config.Fuel != 0 {
 		target += " fuel"
 	}

@@ -13,9 +13,15 @@ import (
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// An I31 is an i31 reference. It comes from a guest with its sign extended, and
-// only its low 31 bits go to one.
+// An I31 is an i31 reference, from [MinI31] to [MaxI31]. It comes from a guest with its sign
+// extended. One that is out of range is an error.
 type I31 int32
+
+// The range of an [I31].
+const (
+	MinI31 I31 = -1 << 30
+	MaxI31 I31 = 1<<30 - 1
+)
 
 // lift converts the values in slots to Go. It never collects.
 func lift(s *store.Store, types []canon.ValType, slots []uint64) []any {
@@ -102,6 +108,9 @@ func lowerValue(s *store.Store, t canon.ValType, value any) (slots [2]uint64, er
 		slots[0], ok = uint64(ref), ok && err == nil && s.Matches(ref, t)
 	} else {
 		slots, ok = lowerNumber(t.Unpacked(), value)
+		if ok && !fits(t.ValType, value, slots[0]) {
+			return slots, fmt.Errorf("%v does not fit in an %v", value, t)
+		}
 	}
 	if err == errOtherStore {
 		err = fmt.Errorf("cannot use this %T: %w", value, err)
@@ -109,6 +118,22 @@ func lowerValue(s *store.Store, t canon.ValType, value any) (slots [2]uint64, er
 		err = fmt.Errorf("expected %v, got %s", t, describe(value))
 	}
 	return slots, err
+}
+
+// fits reports whether a number has kept its value, but for rounding, as the bits of a t.
+func fits(t wasm.ValType, value any, bits uint64) bool {
+	signed := int32(bits)
+	switch t {
+	case wasm.I8:
+		return signed >= math.MinInt8 && signed <= math.MaxUint8
+	case wasm.I16:
+		return signed >= math.MinInt16 && signed <= math.MaxUint16
+	case wasm.F32:
+		wide, isWide := value.(float64)
+		overflowed := math.IsInf(float64(math.Float32frombits(uint32(bits))), 0) && !math.IsInf(wide, 0)
+		return !isWide || !overflowed
+	}
+	return true
 }
 
 func lowerNumber(t wasm.ValType, value any) (slots [2]uint64, ok bool) {
@@ -152,6 +177,9 @@ func lowerRef(s *store.Store, t canon.ValType, value any) (ref uint32, ok bool, 
 	case nil:
 		return 0, true, nil
 	case I31:
+		if holdsGo && (v < MinI31 || v > MaxI31) {
+			return 0, false, fmt.Errorf("the I31 %d does not fit in 31 bits", v)
+		}
 		return uint32(v)<<1 | layout.I31Tag, holdsGo, nil
 	case *Struct, *Array:
 		ok = holdsGo

@@ -39,7 +39,7 @@ func TestLinkedModule(t *testing.T) {
 		signature := tamarack.FuncType([]tamarack.ValType{tamarack.I32, ptr}, []tamarack.ValType{tamarack.I64})
 		var imports tamarack.Imports
 		imports.Define("host", "add", tamarack.NewRawHostFunc(signature, func(c *tamarack.Caller, slots []uint64) error {
-			rest := c.Memory()[uint32(slots[1]):]
+			rest := c.UnsafeMemory()[uint32(slots[1]):]
 			slots[0] = uint64(100*uint32(slots[0])) + 10*uint64(rest[0]) + uint64(rest[8])
 			return nil
 		}))

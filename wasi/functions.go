@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/wasi/preview1"
 	"github.com/tamarack/tamarack/wasm"
 )
@@ -38,7 +39,7 @@ func valTypes(types []wasm.ValType) []tamarack.ValType {
 }
 
 func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) error {
-	errno, err := f.Call(interrupt{c}, g.process, c.Memory(), slots)
+	errno, err := f.Call(c, g.process, (*store.Caller)(c).MemoryBytes(), slots)
 	if err == nil || err == preview1.ErrTableFull && !g.limits.StopAtLimit {
 		slots[0] = uint64(errno)
 		return nil
@@ -57,7 +58,3 @@ func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) e
 	}
 	return err
 }
-
-type interrupt struct{ *tamarack.Caller }
-
-func (i interrupt) Closed() <-chan struct{} { return i.Store().Closed() }

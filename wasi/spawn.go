@@ -77,7 +77,7 @@ func (g *guest) startThread(spawner *tamarack.Caller, argument uint32) (int32, e
 func (t *thread) prepare(spawner *tamarack.Caller) error {
 	ctx, cancel := context.WithCancel(t.threads.ctx)
 	defer cancel()
-	done, closed := spawner.Done(), spawner.Store().Closed()
+	done, closed := spawner.Done(), spawner.Closed()
 	go func() {
 		defer cancel()
 		select {

@@ -29,6 +29,8 @@ type Options struct {
 	Check bool
 	// Checked makes code that needs no signal handler, for a context with layout.Context.WithChecks.
 	Checked bool
+	// SelfPolling makes each poll of checked code count its flag down.
+	SelfPolling bool
 	// Without turns parts of the optimizer off.
 	Without                     opt.Switches
 	NoInlining, NoJumpThreading bool

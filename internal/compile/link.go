@@ -57,7 +57,8 @@ func (l *linker) use(symbol object.Symbol) {
 }
 
 func (l *linker) link(pieces []object.Piece) (*object.Module, error) {
-	for i, compiled := range helpersFor(Options{Target: l.options.Target, Checked: l.options.Checked}) {
+	options := Options{Target: l.options.Target, Checked: l.options.Checked, SelfPolling: l.options.SelfPolling}
+	for i, compiled := range helpersFor(options) {
 		if !l.used[i] {
 			continue
 		}

@@ -44,7 +44,7 @@ func addChecks(w *worker) {
 	if w.lowered != nil { // a helper's callers have checked its bounds
 		w.lowerer.CheckBounds(w.lowered, &w.f)
 	}
-	w.lowerer.AddPolls(&w.f)
+	w.lowerer.AddPolls(&w.f, w.options.SelfPolling)
 	w.optimizer.Simplify(&w.f, (opt.Number|opt.Forward|opt.Hoist)&^w.options.Without)
 	w.optimizer.RemoveDeadCode(&w.f)
 }

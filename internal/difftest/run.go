@@ -220,7 +220,7 @@ func (r *run) noteMemories(module *tamarack.Module) {
 	for _, export := range module.Exports() {
 		if export.Type.Kind == wasm.ExternMemory {
 			e := Event{Kind: Memory, Name: export.Name}
-			e.Err = r.instance.Export(export.Name).(*tamarack.Memory).View(func(data []byte) error {
+			e.Err = r.instance.Export(export.Name).(*tamarack.Memory).UnsafeView(func(data []byte) error {
 				e.Values = Summary(data)
 				return nil
 			})

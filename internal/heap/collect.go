@@ -3,6 +3,7 @@ package heap
 import (
 	"encoding/binary"
 	"runtime"
+	"time"
 
 	"github.com/tamarack/tamarack/internal/layout"
 )
@@ -20,6 +21,7 @@ func (h *Heap) Collect() {
 
 // collect reports whether it has made room for need more bytes.
 func (h *Heap) collect(need uint64) bool {
+	defer h.last.record(time.Now())
 	fits, held := h.copyLive(need)
 	if held > 0 && (!fits || held > 2*h.lastHeld+minHeld) {
 		// Handles are too small to prompt Go's collector, which alone can tell

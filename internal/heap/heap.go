@@ -49,6 +49,8 @@ type Heap struct {
 	handles        []weak.Pointer[Handle]
 	lastHeld       uint64 // what live handles alone were last known to hold
 	collections    uint64
+	last           lastCollection
+	cramped        int       // see thrashes
 	unused         [2]uint64 // stands in for a space, with no free stretch
 }
 
@@ -71,6 +73,9 @@ func (h *Heap) Base() uint64 { return sys.Address(&h.Bytes[0]) }
 // Stats returns the bytes that objects take, dead ones too, and the number of
 // collections so far.
 func (h *Heap) Stats() (used, collections uint64) { return h.cursor() - h.start, h.collections }
+
+// Top returns an offset that all objects are below.
+func (h *Heap) Top() uint64 { return h.cursor() }
 
 func (h *Heap) cursor() uint64 {
 	return uint64(binary.NativeEndian.Uint32(h.Bytes[layout.HeapCursor:]))
@@ -104,7 +109,7 @@ func (h *Heap) Allocate(size uint64) uint32 {
 		return 0
 	}
 	if h.stress || h.cursor()+size > h.end {
-		if !h.collect(size) {
+		if !h.collect(size) || h.thrashes() {
 			return 0
 		}
 	}
@@ -125,7 +130,7 @@ func (h *Heap) Allocate(size uint64) uint32 {
 var zeros = sys.NewImage(nil, 0)
 
 func (s *space) open(least, most uint64) (err error) {
-	s.Mapping, err = zeros.Map(least, most, 0)
+	s.Mapping, err = zeros.Map(sys.Request{Least: least, Most: most, Urgent: true}, 0)
 	return err
 }
 
@@ -134,7 +139,7 @@ func (s *space) open(least, most uint64) (err error) {
 func (h *Heap) open() error {
 	size := layout.HeapHeader + h.limit
 	spaces := []*space{&h.current, &h.spare}
-	if sys.Vast {
+	if sys.Roomy() {
 		spaces = spaces[:1]
 	}
 	for _, s := range spaces {

@@ -5,6 +5,7 @@ import (
 	"weak"
 
 	"github.com/tamarack/tamarack/internal/layout"
+	"github.com/tamarack/tamarack/internal/pressure"
 )
 
 // HostShape is the shape of a host object, whose one field indexes Heap.values.
@@ -13,7 +14,7 @@ var HostShape = Shape{Size: layout.ObjectAlign, Host: true}
 
 // minValues is how many Go values may be added between collections, at least.
 // Their objects are tiny whatever they hold on to, so they are counted too.
-const minValues = 256
+const minValues = 16
 
 // minHeld is how many more bytes handles alone must hold before it is worth
 // running Go's collector to find the dead ones.
@@ -23,6 +24,9 @@ const minHeld = 64 << 20
 func (h *Heap) NewHost(id layout.TypeID, value any) uint32 {
 	if len(h.values) >= h.maxValues {
 		h.Collect()
+	} else if h.last.goCycles != pressure.Cycles() {
+		// Go has found its own heap large enough to collect, perhaps because of these values.
+		h.CollectIfAffordable()
 	}
 	ref := h.Allocate(layout.ObjectAlign)
 	if ref != 0 {
@@ -52,6 +56,14 @@ func (h *Heap) NewHandle(ref uint32) *Handle {
 	handle := &Handle{Ref: ref}
 	h.handles = append(h.handles, weak.Make(handle))
 	return handle
+}
+
+// EachHandle shows visit the object of each handle that Go can reach.
+func (h *Heap) EachHandle(visit func(ref uint32)) {
+	h.visitHandles(func(ref uint32) uint32 {
+		visit(ref)
+		return ref
+	})
 }
 
 // visitHandles updates the handles that Go can reach, and forgets the others.

@@ -76,7 +76,7 @@ func (m *machine) call(ctx context.Context, in *instr, x uint64) error {
 	out := caller.base + caller.fn.out
 	switch {
 	case t.host != nil:
-		return m.callHost(ctx, t.host, out+firstArg, tail)
+		return m.callHost(t.host, out+firstArg, tail)
 	case tail && m.reserve(caller.base+t.fn.size):
 		copy(m.stack[caller.base+firstArg:], m.stack[out+firstArg:][:len(site.args)])
 		*m.top = frame{fn: t.fn, instance: t.instance, base: caller.base}
@@ -89,13 +89,13 @@ func (m *machine) call(ctx context.Context, in *instr, x uint64) error {
 // callHost runs f on the arguments at a place in the stack. If f calls back in,
 // that may overwrite slots beyond the frame, or move the stack away from under
 // f's slice. So f writes results that the frame has no room for to a copy.
-func (m *machine) callHost(ctx context.Context, f *store.Func, args uint32, tail bool) error {
+func (m *machine) callHost(f *store.Func, args uint32, tail bool) error {
 	n := max(f.ParamSlots, f.ResultSlots)
 	slots := m.stack[args : m.top.base+m.top.fn.size]
 	if len(slots) < n {
 		slots = append(make([]uint64, 0, n), slots...)
 	}
-	err := m.store.CallHost(ctx, f, slots[:n:n])
+	err := m.store.CallHost(f, slots[:n:n])
 	if err != nil {
 		if exception, ok := m.store.Thrown(err); ok {
 			return m.throw(exception)

@@ -31,8 +31,14 @@ type machine struct {
 // HostEntry implements store.Machine.
 func (*machine) HostEntry(*canon.Type) uint64 { return 0 }
 
-// Close implements store.Machine.
-func (m *machine) Close() { *m = machine{depth: -1} }
+// Interrupt implements store.Machine. The interpreter polls by itself.
+func (*machine) Interrupt() {}
+
+// SwitchAway implements store.Machine.
+func (*machine) SwitchAway() {}
+
+// Rest implements store.Machine.
+func (m *machine) Rest() { *m = machine{store: m.store, depth: -1} }
 
 // boundary is the function of the frame below a call from Go. It seems to have
 // made that call, and shares its slots with the callee.
@@ -65,9 +71,9 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 }
 
 // endCall must be deferred. It adds the guest's frames to a host function's panic.
-func (m *machine) endCall(c *store.Caller, depth int) {
-	if c.InHost() {
-		c.Finish()
+func (m *machine) endCall(level *store.Level, depth int) {
+	if level.InHost() {
+		level.Finish()
 		defer m.store.Repanic(recover(), m.trace())
 	}
 	m.unwindTo(depth)

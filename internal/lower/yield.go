@@ -17,8 +17,9 @@ const (
 	callLength  = 32   // what a call counts for
 )
 
-// AddPolls must follow every pass that changes edges.
-func (l *Lowerer) AddPolls(f *ir.Func) {
+// AddPolls must follow every pass that changes edges. With countDown, each poll takes one
+// from the flag, so that the code yields now and then even if nobody asks it to.
+func (l *Lowerer) AddPolls(f *ir.Func, countDown bool) {
 	l.Func = f
 	l.graph.Sort(f)
 	l.unpolled = container.Sized(l.unpolled, len(f.Blocks))
@@ -40,7 +41,7 @@ func (l *Lowerer) AddPolls(f *ir.Func) {
 			op := f.Insts[v].Op
 			if length >= maxUnpolled && !op.Has(ir.Pinned) && op != ir.Invoke {
 				l.Pos, length = f.Insts[v].Pos, 0
-				l.poll()
+				l.poll(countDown)
 			}
 			if l.keep(v); op.Has(ir.IsCall) {
 				length += callLength
@@ -58,7 +59,12 @@ func makesCalls(f *ir.Func) bool {
 }
 
 // poll reads the flag's address anew too, since a register is dearer than that load.
-func (l *Lowerer) poll() {
-	flag := l.Load(ir.I64, ir.SpaceVolatile, l.Load(ir.I64, ir.SpaceVolatile, l.Context(), layout.YieldFlag), 0)
+func (l *Lowerer) poll(countDown bool) {
+	address := l.Load(ir.I64, ir.SpaceVolatile, l.Context(), layout.YieldFlag)
+	flag := l.Load(ir.I64, ir.SpaceVolatile, address, 0)
+	if countDown {
+		flag = l.BinaryConst(ir.Sub, flag, 1)
+		l.Store(ir.I64, ir.SpaceVolatile, address, 0, flag)
+	}
 	l.Emit(ir.Inst{Op: ir.YieldIf, Args: [3]ir.Value{l.BinaryConst(ir.LtS, flag, 0)}})
 }

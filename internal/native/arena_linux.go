@@ -77,7 +77,7 @@ func allocatePages(size int) ([]byte, error) {
 	arena.Lock()
 	defer arena.Unlock()
 	if arena.mapping == nil {
-		mapping, err := sys.Reserve(arenaSize, arenaSize)
+		mapping, err := sys.Reserve(sys.Exactly(arenaSize))
 		if err != nil {
 			return nil, err
 		}

@@ -16,21 +16,27 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/goabi"
 	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/testenv/mode"
 )
 
 // restrictions are processes that cannot or do not use signals, with what each must choose.
 var restrictions = map[string]struct {
-	impose  func(*testing.T) error
-	backend tamarack.Backend
+	impose func(*testing.T) error
+	mode   mode.Mode
 }{
-	"asked for": {func(t *testing.T) error { useChecks(t); return nil }, tamarack.Native},
+	"asked for": {func(t *testing.T) error { useChecks(t); return nil }, mode.Checked},
 	"short address space": {func(*testing.T) error {
 		return unix.Setrlimit(unix.RLIMIT_AS, &unix.Rlimit{Cur: 4 << 30, Max: 4 << 30})
-	}, tamarack.Native},
+	}, mode.Checked},
+	"unknown release of Go": {func(*testing.T) error {
+		goabi.Proven = func() bool { return false }
+		return nil
+	}, mode.SelfPolling},
 	"no executable memory": {func(*testing.T) error {
 		return unix.Prctl(unix.PR_SET_MDWE, unix.PR_MDWE_REFUSE_EXEC_GAIN, 0, 0, 0)
-	}, tamarack.Interpreter},
+	}, mode.Interpreter},
 }
 
 func TestRestrictedProcesses(t *testing.T) {
@@ -65,8 +71,8 @@ func runRestricted(t *testing.T) {
 	}
 	m := compile(tamarack.Config{}, `(memory 1) (func (export "load") (param i32) (drop (i32.load (local.get 0))))
 		(func (export "grow") (result i32) (memory.grow (i32.const 1000)))`)
-	if got := m.Engine().Config(); got.Backend != restriction.backend || got.Checked != (got.Backend == tamarack.Native) {
-		t.Fatalf("the engine has chosen %+v", got)
+	if got := mode.Of(m.Engine()); got != restriction.mode {
+		t.Fatalf("the engine has chosen %s", got)
 	}
 	in := instantiate(t, m, nil)
 	for range 50 {

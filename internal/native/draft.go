@@ -53,7 +53,7 @@ func (d *Draft) Discard() {
 type ownPages struct{ mapping *sys.Mapping }
 
 func newOwnPages(size int) (codePages, error) {
-	mapping, err := sys.Reserve(uint64(size), uint64(size))
+	mapping, err := sys.Reserve(sys.Exactly(uint64(size)))
 	if err != nil {
 		return nil, err
 	}

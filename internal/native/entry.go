@@ -11,31 +11,35 @@ import (
 // store.FuncName.CallScalars and Machine.Call do together, for the usual case, and
 // leaves the others to them.
 type Entry struct {
-	name    *store.FuncName
+	name  *store.FuncName
+	store *store.Store
+	// The rest is set inside the store, and holds for as long as the store's epoch is this one.
+	epoch   uint64
 	machine *Machine
-	store   *store.Store
-	// These are set inside the store, by the first call that finds a stack there.
 	control *control
-	caller  *store.Caller
+	top     uintptr
+	level   *store.Level
 	record  layout.FuncRecord
 	scalarPassing
 }
 
+// noEpoch is one that no store reaches.
+const noEpoch = ^uint64(0)
+
 // NewEntry takes a function of any store, whether or not that runs native code.
 func NewEntry(f *store.FuncName) *Entry {
-	m, _ := f.Instance.Store.Machine.(*Machine)
-	return &Entry{name: f, machine: m, store: f.Instance.Store}
+	return &Entry{name: f, store: f.Instance.Store, epoch: noEpoch}
 }
 
 // CallScalars is store.FuncName.CallScalars.
 func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
-	if e.machine == nil || !e.store.TryEnter() {
+	if !e.store.TryEnter() {
 		return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 	}
-	c := e.control
-	if c == nil {
+	if e.epoch != e.store.Epoch() {
 		return e.prepareAndCall(ctx, a0, a1, a2, a3, a4, a5)
 	}
+	c := e.control
 	if e.scattered {
 		p := &e.params
 		*c.at(p[0]), *c.at(p[1]), *c.at(p[2]), *c.at(p[3]), *c.at(p[4]), *c.at(p[5]) = a0, a1, a2, a3, a4, a5
@@ -43,24 +47,28 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 		c.integers[0], c.integers[1], c.integers[2], c.integers[3], c.integers[4], c.integers[5] = a0, a1, a2, a3, a4, a5
 		c.vectors[0][0] = a0
 	}
-	e.caller.SetContext(ctx)
-	e.machine.depth = 1
+	// If a host function parks the fiber, another call may prepare e anew. So all that is
+	// needed afterwards is read now.
+	m, level := e.machine, e.level
+	level.Open(ctx, e.name.Via)
+	m.depth = 1
 	defer func() {
-		if e.caller.InHost() {
-			e.abandon(recover())
+		if level.InHost() {
+			m.abandonOutermost(level, recover())
 			return
 		}
-		m := e.machine
-		if m.depth = 0; m.stopWaiting != nil {
-			m.disarm()
+		m.depth = 0
+		if m.watched {
+			m.unwatch()
 		}
-		e.store.LeaveOutermost()
+		m.store.LeaveOutermost()
 	}()
 	if err := ctx.Err(); err != nil {
 		return 0, &store.Stopped{Err: err}
 	}
-	if enter(c, &e.record, c.top(), e.scattered); c.state != running {
-		if err := e.machine.finish(&e.record, c.top(), e.scattered); err != nil {
+	enter(c, &e.record, e.top, e.scattered)
+	if c.state != running {
+		if err := m.finish(&e.record, m.top, e.scattered); err != nil {
 			return 0, err
 		}
 	}
@@ -70,17 +78,31 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	return c.integers[0], nil
 }
 
-func (e *Entry) abandon(panicked any) {
-	defer e.store.LeaveOutermost()
-	e.machine.abandon(e.caller, panicked)
+func (m *Machine) abandonOutermost(level *store.Level, panicked any) {
+	defer m.store.LeaveOutermost()
+	m.abandon(level, panicked)
 }
 
-// prepareAndCall starts inside the store.
+// prepareAndCall starts inside the store. It prepares the next call, and makes this one the long way.
 func (e *Entry) prepareAndCall(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
-	if f, m := e.name.Func(), e.machine; f.Host == nil && m.stack != nil {
-		e.control, e.caller, e.record = m.control, e.store.Level(), *e.store.Record(f.Ref)
-		e.scalarPassing = scalarPassingOf(f.Type)
-	}
+	e.prepare()
 	e.store.LeaveOutermost()
 	return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
+}
+
+func (e *Entry) prepare() {
+	m, isNative := e.store.Machine().(*Machine)
+	if !isNative || m.stack == nil {
+		return
+	}
+	// Closing an instance changes the epoch last, so that is read before asking.
+	epoch := e.store.Epoch()
+	f, err := e.name.Func()
+	if err != nil || f.Host != nil {
+		return
+	}
+	e.epoch, e.machine, e.control, e.top = epoch, m, m.control, m.top
+	e.level = e.store.Level()
+	e.record = *e.store.Record(f.Ref)
+	e.scalarPassing = scalarPassingOf(f.Type)
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"testing"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,6 +24,17 @@ func Storm(t *testing.T, period time.Duration) {
 		t.Fatal(err)
 	}
 	t.Cleanup(id.delete)
+}
+
+// AlarmIsSet asks the kernel about the current thread, to which the goroutine must be locked.
+func AlarmIsSet() bool {
+	id := lockedThread().alarm
+	if id == nil {
+		return false
+	}
+	var setting unix.ItimerSpec
+	_, _, errno := unix.RawSyscall(unix.SYS_TIMER_GETTIME, uintptr(*id), uintptr(unsafe.Pointer(&setting)), 0)
+	return errno != 0 || setting.Value.Nano() != 0
 }
 
 // FreeCodeSpace returns the bytes of address space that code can still take.

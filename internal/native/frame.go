@@ -31,7 +31,7 @@ func (m *Machine) interrupted(pc, sp uintptr) frame {
 }
 
 func (m *Machine) findCode(pc uintptr) bool {
-	for _, instance := range m.store.Instances() {
+	for instance := range m.store.Instances() {
 		if code := codeOf(instance); code != nil {
 			if s := code.segmentAt(pc); s != nil {
 				m.lastSeen, m.lastInstance = s, instance

@@ -3,7 +3,9 @@ package native
 import (
 	"context"
 	"fmt"
+	"unsafe"
 
+	"github.com/tamarack/tamarack/internal/goabi"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/store"
 	"github.com/tamarack/tamarack/internal/sys"
@@ -11,22 +13,36 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
 
-// A Machine runs the compiled code of one store, on one guest stack. It implements
-// store.Machine.
+// A Mode is a kind of native code. Each needs less of the process than those before it.
+type Mode uint8
+
+const (
+	// Guarded code checks nothing, and relies on guard pages and signals.
+	Guarded Mode = iota
+	// Checked code checks its bounds and its stack, and polls the goroutine's stack guard.
+	Checked
+	// SelfPolling code is checked, but polls a counter of its own.
+	SelfPolling
+)
+
+// A Machine runs compiled code on one guest stack, for one of a store's fibers. It
+// implements store.Machine.
 type Machine struct {
-	*stack   // nil until the first call
+	*stack   // nil until the first call, and again after Rest
 	*control // the stack's
 	store    *store.Store
-	checked  bool // so is its code
+	mode     Mode
 	// current is the innermost call from Go, if depth is not 0.
 	current *activation
 	depth   int
 	// By function record: all that Go has called or been called as, and the host
 	// functions that serve may call the short way.
-	callees     []*callee
-	direct      []directHost
-	stopWaiting func() bool // not nil while the current call is armed
-	alarmAt     instant
+	callees []*callee
+	direct  []directHost
+	// watched says that the current call is armed or has an alarm, which its end must undo.
+	watched     bool
+	stopWaiting func() bool // not nil while it is armed
+	alarm       alarm
 	sampler     *store.Sampler
 	scalars     [store.MaxScalars]uint64 // the arguments of a direct host function, if they were scattered
 
@@ -49,29 +65,63 @@ type activation struct {
 	work   work
 }
 
-// NewMachine returns the machine for s, whose modules' code must be *Code.
-func NewMachine(s *store.Store) store.Machine {
-	m := &Machine{store: s, alarmAt: never, watch: watch{turn: turn{end: never}}}
+// NewMachine returns a machine for s, whose modules' code must be *Code of this mode.
+func (mode Mode) NewMachine(s *store.Store) store.Machine {
+	m := &Machine{store: s, mode: mode, alarm: alarm{due: never}}
+	m.watch = watch{store: s, turn: turn{end: never}}
 	m.current = &m.outermost
 	return m
 }
 
 // HostEntry implements store.Machine.
 func (*Machine) HostEntry(t *canon.Type) uint64 {
-	general, withIntegers := hostEntries()
 	if t != nil && isSimple(t) {
-		return uint64(withIntegers)
+		return uint64(stubs.toGoWithIntegers)
 	}
-	return uint64(general)
+	return uint64(stubs.toGo)
 }
 
-// Close implements store.Machine.
-func (m *Machine) Close() {
+// Rest implements store.Machine.
+func (m *Machine) Rest() {
+	m.dropStack()
+	m.callees, m.direct, m.sites = nil, nil, nil
+	m.lastSeen, m.lastInstance = nil, nil
+}
+
+// SwitchAway implements store.Machine. The contexts of checked code are about to be given another
+// machine's limits, so this one must check in again.
+func (m *Machine) SwitchAway() {
 	if m.stack != nil {
-		m.checkOut()
-		m.release()
-		m.stack, m.control = nil, nil
+		m.runner.Store(0)
 	}
+}
+
+func (m *Machine) takeStack() (err error) {
+	m.stack, err = takeStack(m.store.Limits.Stack)
+	if err != nil {
+		return err
+	}
+	c := m.stack.control
+	m.control = c
+	c.machine = uintptr(unsafe.Pointer(m))
+	c.threadOffset, c.idOffset, c.segmentMask = 0, 0, 0
+	if m.mode == Guarded {
+		c.threadOffset, c.idOffset = goabi.ThreadOffsets()
+		if usesSegment() {
+			c.segmentMask = ^uint64(0)
+		}
+	}
+	return nil
+}
+
+func (m *Machine) dropStack() {
+	if m.stack == nil {
+		return
+	}
+	m.checkOut()
+	m.release()
+	m.stack, m.control = nil, nil
+	m.store.NextEpoch()
 }
 
 // Call implements store.Machine.
@@ -79,34 +129,34 @@ func (m *Machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 	if m.stack == nil {
 		return m.callFirst(ctx, f, slots)
 	}
-	sp := m.top()
+	sp := m.top
 	if m.depth != 0 {
-		if sp = m.guestSP &^ (stackAlign - 1); sp < m.limit()+checkedMargin+uintptr(m.calleeOf(f.Ref).area) {
+		sp = m.guestSP &^ (stackAlign - 1)
+		needed := checkedMargin + uintptr(m.calleeOf(f.Ref).area)
+		if sp < m.limit()+needed {
 			return &store.Trap{Code: trap.StackExhausted} // the host function's caller adds the frames
 		}
 		m.nest()
 	}
 	m.depth++
-	caller := m.store.Level()
-	caller.SetContext(ctx)
-	defer m.leave(caller)
+	defer m.leave(m.store.Level())
 	return m.run(f, slots, sp)
 }
 
-func (m *Machine) callFirst(ctx context.Context, f *store.Func, slots []uint64) (err error) {
-	if m.stack, err = takeStack(m.store.Limits.Stack); err != nil {
+func (m *Machine) callFirst(ctx context.Context, f *store.Func, slots []uint64) error {
+	if err := m.takeStack(); err != nil {
 		return &store.Stopped{Err: fmt.Errorf("cannot make a stack for the guest: %w", err)}
 	}
-	if m.attach(m); sys.Crowded() {
-		defer m.Close() // among very many stores, only those that run have a stack
+	if sys.Crowded() {
+		defer m.dropStack() // among very many stores, only those that run have a stack
 	}
 	return m.Call(ctx, f, slots)
 }
 
 // nest starts an activation for a call from a host function.
 func (m *Machine) nest() {
-	if m.stopWaiting != nil {
-		m.disarm()
+	if m.watched {
+		m.unwatch()
 	}
 	outer := m.current
 	m.sampleWork(outer)
@@ -117,17 +167,17 @@ func (m *Machine) nest() {
 }
 
 // leave must be deferred. It ends the current activation.
-func (m *Machine) leave(caller *store.Caller) {
-	if caller.InHost() {
-		m.abandon(caller, recover())
+func (m *Machine) leave(level *store.Level) {
+	if level.InHost() {
+		m.abandon(level, recover())
 		return
 	}
 	m.pop()
 }
 
 // abandon ends an activation whose host function has panicked or ended its goroutine.
-func (m *Machine) abandon(caller *store.Caller, panicked any) {
-	caller.Finish()
+func (m *Machine) abandon(level *store.Level, panicked any) {
+	level.Finish()
 	frames := m.trace(m.caller())
 	m.current.popped = 0
 	m.pop()
@@ -135,17 +185,18 @@ func (m *Machine) abandon(caller *store.Caller, panicked any) {
 }
 
 func (m *Machine) pop() {
-	if m.stopWaiting != nil {
-		m.disarm()
+	if m.watched {
+		m.unwatch()
 	}
-	if m.depth--; m.depth != 0 {
+	m.depth--
+	if m.depth != 0 {
 		m.current = m.current.outer
 		m.suspended = m.current.suspended
 	}
 }
 
 // context returns the context of the current activation.
-func (m *Machine) context() context.Context { return m.store.Level().CallContext() }
+func (m *Machine) context() context.Context { return m.store.Level().Context() }
 
 // run calls f with the stack from sp down.
 func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
@@ -153,7 +204,8 @@ func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
 	sp -= uintptr(p.area)
 	m.pass(slots[:f.ParamSlots], p.simple, p.params, sp)
 	all := !p.simple || f.ResultSlots > 1
-	if enter(c, m.store.Record(f.Ref), sp, all); c.state != running {
+	enter(c, m.store.Record(f.Ref), sp, all)
+	if c.state != running {
 		if err := m.finish(m.store.Record(f.Ref), sp, all); err != nil {
 			return err
 		}
@@ -184,7 +236,7 @@ func (m *Machine) fault() error {
 	top := m.interrupted(m.faultPC, m.guestSP)
 	top.link = m.faultLink
 	frames := m.trace(top)
-	if m.faultAddress-addressOf(m.region) < m.guard+stackMargin {
+	if m.faultAddress-addressOf(m.region) < guardSize+stackMargin {
 		return &store.Trap{Code: trap.StackExhausted, Frames: frames}
 	}
 	if !top.state().Exact {

@@ -25,22 +25,24 @@ func serve(m *Machine) {
 	// The records only move inside a call to Go, and there has been none since the guest
 	// computed this address. Any other request is far from them.
 	record := (c.request - sys.Address(m.store.Record(0))) / layout.RecordSize
-	if record >= uint64(len(m.direct)) || m.direct[record].f == nil {
+	if record >= uint64(len(m.direct)) || m.direct[record].f == nil || m.alarm.isSet {
 		m.serveSlowly(uint32(record))
 		return
 	}
-	host, caller, args := &m.direct[record], m.store.Level(), c.integers[:store.MaxScalars]
+	host, level, args := &m.direct[record], m.store.Level(), c.integers[:store.MaxScalars]
 	if p := &host.params; host.scattered {
 		args = m.scalars[:]
 		args[0], args[1], args[2], args[3], args[4], args[5] = *c.at(p[0]), *c.at(p[1]), *c.at(p[2]), *c.at(p[3]), *c.at(p[4]), *c.at(p[5])
 	} else if host.floatParam {
 		args = c.vectors[0][:]
 	}
-	caller.Begin(host.f)
-	result, err := host.f.Scalar(caller, args)
-	caller.Finish()
+	level.Prepare(host.f)
+	result, err := host.f.Scalar(level.Begin(), args)
+	if level.End() {
+		level.Revoke()
+	}
 	c.integers[0], c.vectors[0][0], c.withVectors = result, result, false
-	if err != nil || m.store.Poll(caller.CallContext()) != nil {
+	if err != nil || m.store.Alerted() || level.Context().Err() != nil {
 		m.resume(err)
 	}
 }
@@ -83,6 +85,9 @@ func (m *Machine) stop(err error) { m.state, m.err = stopped, err }
 // of a Go function has given it by now. The guest is not at a safepoint, but its store
 // is entered, so nothing can touch its heap meanwhile.
 func (m *Machine) yield() {
+	if m.mode == SelfPolling {
+		m.polls.Store(pollsPerYield)
+	}
 	m.sampleGuest()
 	m.heedSignal()
 	if err := m.store.Poll(m.context()); err != nil {
@@ -96,7 +101,9 @@ func (m *Machine) heedSignal() {
 	if m.stopWaiting == nil {
 		m.arm(ctx)
 	}
-	if awaitDeadline(ctx); m.store.Poll(ctx) == nil {
+	m.silenceAlarm()
+	awaitDeadline(ctx)
+	if m.store.Poll(ctx) == nil {
 		m.watch.takeTurns()
 		m.checkIn()
 	}
@@ -111,6 +118,7 @@ func (m *Machine) yielding() frame {
 }
 
 func (m *Machine) callHost(a *activation, host *callee) {
+	m.silenceAlarm()
 	if m.sampler != nil {
 		m.startWork(a, store.Sample{Host: host.f})
 		defer m.endWork(a)
@@ -121,8 +129,9 @@ func (m *Machine) callHost(a *activation, host *callee) {
 	}
 	a.slots, a.popped = container.Sized(a.slots, host.slots), uintptr(host.popped)
 	m.fetch(a.slots[:host.f.ParamSlots], host.simple, host.params, m.guestSP+word)
-	err := m.store.CallHost(m.context(), host.f, a.slots)
-	if m.sampleWork(a); err == nil {
+	err := m.store.CallHost(host.f, a.slots)
+	m.sampleWork(a)
+	if err == nil {
 		m.pass(a.slots[:host.f.ResultSlots], host.simple, host.results, m.guestSP+word)
 		if a.popped != 0 {
 			*m.word(m.guestSP + a.popped) = *m.word(m.guestSP)
@@ -141,6 +150,9 @@ func (m *Machine) perform(a *activation, request object.Request) error {
 	case ir.Throw:
 		m.throw(uint32(operands[0]))
 		return nil
+	}
+	if request.Op() == ir.AtomicWait {
+		m.silenceAlarm()
 	}
 	if m.sampler != nil {
 		m.startWork(a, store.Sample{Activity: request.Op().String()})
@@ -161,13 +173,14 @@ func (m *Machine) running() *store.Instance {
 // compileCallee resumes the guest at the start of a function that had no code when
 // it was called. Its arguments are where they were.
 func (m *Machine) compileCallee(a *activation, function uint32) {
+	m.silenceAlarm()
 	if m.sampler != nil {
 		m.startWork(a, store.Sample{Activity: "compile"})
 		defer m.endWork(a)
 	}
 	ctx, instance := m.context(), m.running()
 	code := codeOf(instance)
-	address, err := code.lazy.materialize(ctx, m.store.Closed(), function, len(instance.Module.Funcs[function-code.imported].Body.Code))
+	address, err := code.lazy.materialize(ctx, m.store.CallClosed(), function, len(instance.Module.Funcs[function-code.imported].Body.Code))
 	if err == nil && m.guestSP < m.limit()+word {
 		err = trap.StackExhausted
 	}

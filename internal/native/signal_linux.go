@@ -31,7 +31,6 @@ const interruptSignal = unix.SIGSTKFLT
 // handleSignals puts our handler in front of Go's. It copies Go's flags for SIGSEGV,
 // which ask for the alternate stack, and its mask and restorer.
 var handleSignals = sync.OnceValue(func() error {
-	findThreadKey()
 	var ours sigaction
 	if err := setAction(unix.SIGSEGV, nil, &ours); err != nil {
 		return err

@@ -72,8 +72,7 @@ outside:
 preempt:
 	MOVQ R8, R9
 	ANDQ $(const_regionSize-1), R9
-	SUBQ control_guard(CX), R9
-	CMPQ R9, $const_stackMargin
+	CMPQ R9, $(const_guardSize+const_stackMargin)
 	JLT  fault
 	MOVQ AX, -8(R8)
 	SUBQ $8, uc_rsp(DX)
@@ -95,13 +94,6 @@ forward:
 	JMP   AX
 
 done:
-	RET
-
-// func currentM() *[16]uint64
-TEXT ·currentM(SB), NOSPLIT, $0-8
-	MOVQ (TLS), AX
-	MOVQ g_m(AX), AX
-	MOVQ AX, ret+0(FP)
 	RET
 
 // func signalHandler() uintptr

@@ -81,7 +81,7 @@ outside:
 	RET
 
 preempt:
-	ROOM(R4, R5, R6)
+	ROOM(R4, R6)
 	CMP   $const_stackMargin, R6
 	BLT   fault
 	MOVD  uc_lr(R2), R6
@@ -102,12 +102,6 @@ forward:
 	JMP   (R16)
 
 done:
-	RET
-
-// func currentM() *[16]uint64
-TEXT ·currentM(SB), NOSPLIT, $0-8
-	MOVD g_m(g), R0
-	MOVD R0, ret+0(FP)
 	RET
 
 // func signalHandler() uintptr

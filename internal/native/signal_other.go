@@ -11,8 +11,6 @@ import (
 // Our handler is not ported here, so all code is checked.
 const hasHandler = false
 
-var threadKeyIndex uintptr
-
 func newArenaPages(int) (codePages, error) { return nil, errors.ErrUnsupported }
 
 func newAppendOnly(int, int, bool) (*appendOnly, error) { return nil, errors.ErrUnsupported }
@@ -26,7 +24,7 @@ func (*appendOnly) seal() {}
 func (*appendOnly) free() {}
 
 type thread struct {
-	key   uint64
+	id    int
 	err   error
 	ticks atomic.Uint32
 }
@@ -36,6 +34,8 @@ func currentThread() *thread { return &thread{err: errors.ErrUnsupported} }
 func (*thread) signal() {}
 
 func (*thread) signalBy(instant) {}
+
+func (*thread) cancelAlarm() {}
 
 func giveWay() { runtime.Gosched() }
 

@@ -16,19 +16,13 @@ func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
 // callGo is the frame under which a guest's requests are served.
 func callGo()
 
-// hostEntries returns the addresses that guests call to make a request.
-func hostEntries() (general, withIntegers uintptr)
-
-// yieldEntry returns the address of onPreempt.
-func yieldEntry() uintptr
-
-func currentGoroutine() goroutine
-
-// storeWord writes where the race detector does not look.
-func storeWord(address, value uintptr)
+// findStubs fills s with the addresses of the routines in Go's text.
+//
+//go:noescape
+func findStubs(s *stubTable)
 
 func onFault()
 func onPreempt()
 
 // Only the assembly uses these.
-var _, _, _, _, _ = callGo, serve, onFault, onPreempt, threadKeyIndex
+var _, _, _, _ = callGo, serve, onFault, onPreempt

@@ -22,21 +22,18 @@
 	JEQ       2(PC)                       \
 	WRGSBASEQ R14
 
-// The offset of a goroutine's thread, which Go's linker relies on too.
-#define g_m 48
-
-// CHECK_THREAD records Go's stack pointer, and only then compares the thread with the one that
-// has checked in, so that the monitor cannot miss the guest. For checked code it is the
-// goroutine that has.
-#define CHECK_THREAD(c, a, b) \
-	MOVQ SP, control_goSP(c)     \
-	MOVQ (TLS), a                \
-	CMPQ a, control_thread(c)    \
-	JEQ  5(PC)                   \
-	MOVQ g_m(a), a               \
-	MOVQ ·threadKeyIndex(SB), b  \
-	MOVQ (a)(b*8), a             \
-	CMPQ a, control_thread(c)
+// CHECK_RUNNER records Go's stack pointer, and only then compares the thread or the goroutine
+// with control.runner, so that the monitor cannot miss the guest.
+#define CHECK_RUNNER(c, a, b) \
+	MOVQ  SP, control_goSP(c)        \
+	MOVQ  (TLS), a                   \
+	MOVQ  control_threadOffset(c), b \
+	TESTQ b, b                       \
+	JEQ   4(PC)                      \
+	MOVQ  (a)(b*1), a                \
+	MOVQ  control_idOffset(c), b     \
+	MOVQ  (a)(b*1), a                \
+	CMPQ  a, control_runner(c)
 
 #define TO_GO_STACK(c) \
 	MOVQ control_goSP(c), SP \

@@ -6,6 +6,33 @@
 // Guest code follows the convention of internal/backend/amd64. Every CALL here is
 // paired with its own RET, in both directions, which keeps the return predictor right.
 
+// RUN_GUEST ends enter. It calls R11 on the stack in R10. R12 says whether all registers
+// may hold results.
+#define RUN_GUEST \
+	MOVQ  R10, SP                  \
+	CALL  R11                      \
+	TO_GO_STACK(BX)                \
+	TESTL R12, R12                 \
+	JNE   4(PC)                    \
+	MOVQ  DI, control_integers(BX) \
+	VMOVQ X0, control_vectors(BX)  \
+	RET                            \
+	STORE_INTEGERS(BX)             \
+	STORE_VECTORS(BX)              \
+	RET
+
+// RESUME_GUEST ends backToGuest.
+#define RESUME_GUEST \
+	MOVQ guestSP(AX), SP \
+	RET
+
+// See copiesStubs.
+TEXT runGuest<>(SB), NOSPLIT|NOFRAME, $0
+	RUN_GUEST
+
+TEXT resumeGuest<>(SB), NOSPLIT|NOFRAME, $0
+	RESUME_GUEST
+
 // func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
 TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-25
 	MOVQ    c+0(FP), BX
@@ -14,7 +41,7 @@ TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-25
 	MOVBLZX vectors+24(FP), R12
 
 	MOVQ  BP, control_goBP(BX)
-	CHECK_THREAD(BX, CX, DX)
+	CHECK_RUNNER(BX, CX, DX)
 	JNE   refuse
 	MOVQ  record_context(AX), R15
 	MOVQ  record_memory(AX), R14
@@ -26,23 +53,15 @@ TEXT ·enter(SB), NOSPLIT|NOFRAME, $0-25
 	VMOVQ control_vectors(BX), X0
 
 call:
-	MOVQ  R10, SP
-	CALL  R11
-	TO_GO_STACK(BX)
-	TESTL R12, R12
-	JNE   store
-	MOVQ  DI, control_integers(BX)
-	VMOVQ X0, control_vectors(BX)
-	RET
+#ifdef GOOS_windows
+	JMP (control_stubs+stubTable_runGuest)(BX)
+#else
+	RUN_GUEST
+#endif
 
 load:
 	LOAD_VECTORS(BX)
 	JMP call
-
-store:
-	STORE_INTEGERS(BX)
-	STORE_VECTORS(BX)
-	RET
 
 refuse:
 	MOVQ $0, control_goSP(BX)
@@ -64,7 +83,7 @@ refuse:
 	MOVQ  R14, saved(6)(BX)        \
 	MOVQ  R15, saved(7)(BX)        \
 	TO_GO_STACK(BX)                \
-	JMP   ·callGo(SB)
+	JMP   (control_stubs+stubTable_callGo)(BX)
 
 // Guests call this with their request in AX.
 TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0
@@ -97,7 +116,7 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	CMPQ control_state(AX), $const_running
 	JNE  leave
 	MOVQ BP, control_goBP(AX) // Go's stack may have moved
-	CHECK_THREAD(AX, CX, DX)
+	CHECK_RUNNER(AX, CX, DX)
 	JNE  checkIn
 	CMPB withVectors(AX), $0
 	JNE  vectors
@@ -114,7 +133,12 @@ integers:
 	MOVQ saved(4)(AX), R12
 	MOVQ saved(5)(AX), R13
 	MOVQ saved(7)(AX), R15
-	MOVQ guestSP(AX), SP
+
+#ifdef GOOS_windows
+	JMP  (control_stubs+stubTable_resumeGuest)(AX) // no register is free
+#else
+	RESUME_GUEST
+#endif
 
 leave:
 	RET
@@ -127,8 +151,7 @@ checkIn:
 	MOVQ AX, BX
 	MOVQ $0, control_goSP(BX)
 	MOVQ $const_checkInRequest, control_request(BX)
-	LEAQ ·callGo(SB), AX // the linker would take a direct jump for recursion
-	JMP  AX
+	JMP  (control_stubs+stubTable_callGo)(BX) // the linker would take a direct jump for recursion
 
 // The handler sends a guest that has faulted here, with its control block in AX.
 TEXT ·onFault(SB), NOSPLIT|NOFRAME, $0
@@ -167,7 +190,9 @@ TEXT ·onPreempt(SB), NOSPLIT|NOFRAME, $0
 	VMOVUPS X14, 224(SP)
 	VMOVUPS X15, 240(SP)
 	MOVL    $const_yieldRequest, AX
-	LEAQ    toGo<>(SB), CX
+	MOVQ    SP, CX
+	FIND_CONTROL(CX)
+	MOVQ    (control_stubs+stubTable_toGo)(CX), CX
 	CALL    CX
 	VMOVUPS 0(SP), X0
 	VMOVUPS 16(SP), X1
@@ -196,29 +221,17 @@ TEXT ·onPreempt(SB), NOSPLIT|NOFRAME, $0
 	POPFQ
 	RET
 
-// func hostEntries() (general, withIntegers uintptr)
-TEXT ·hostEntries(SB), NOSPLIT, $0-16
-	LEAQ toGo<>(SB), AX
-	MOVQ AX, general+0(FP)
-	LEAQ toGoWithIntegers<>(SB), AX
-	MOVQ AX, withIntegers+8(FP)
-	RET
+#define FIND_STUB(symbol, field) \
+	LEAQ symbol(SB), AX \
+	MOVQ AX, field(BX)
 
-// func yieldEntry() uintptr
-TEXT ·yieldEntry(SB), NOSPLIT, $0-8
-	LEAQ ·onPreempt(SB), AX
-	MOVQ AX, ret+0(FP)
-	RET
-
-// func currentGoroutine() goroutine
-TEXT ·currentGoroutine(SB), NOSPLIT, $0-8
-	MOVQ (TLS), AX
-	MOVQ AX, ret+0(FP)
-	RET
-
-// func storeWord(address, value uintptr)
-TEXT ·storeWord(SB), NOSPLIT, $0-16
-	MOVQ address+0(FP), AX
-	MOVQ value+8(FP), CX
-	MOVQ CX, (AX)
+// func findStubs(s *stubTable)
+TEXT ·findStubs(SB), NOSPLIT, $0-8
+	MOVQ s+0(FP), BX
+	FIND_STUB(·callGo, stubTable_callGo)
+	FIND_STUB(toGo<>, stubTable_toGo)
+	FIND_STUB(toGoWithIntegers<>, stubTable_toGoWithIntegers)
+	FIND_STUB(·onPreempt, stubTable_onPreempt)
+	FIND_STUB(runGuest<>, stubTable_runGuest)
+	FIND_STUB(resumeGuest<>, stubTable_resumeGuest)
 	RET

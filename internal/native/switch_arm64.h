@@ -12,28 +12,24 @@
 	ORR $(const_regionSize-1), from, c \
 	SUB $(const_controlSize-1), c
 
-// ROOM gives how far such an address is above the guard. It changes R10.
-#define ROOM(from, c, room) \
-	MOVD control_guard(c), R10             \
-	AND  $(const_regionSize-1), from, room \
-	SUB  R10, room
+// ROOM gives how far such an address is above the guard.
+#define ROOM(from, room) \
+	AND $(const_regionSize-1), from, room \
+	SUB $const_guardSize, room
 
-// The offset of a goroutine's thread, which Go's linker relies on too.
-#define g_m 48
-
-// CHECK_THREAD records where Go is, and only then compares the thread with the one that
-// has checked in, so that the monitor cannot miss the guest. For checked code it is the
-// goroutine that has.
-#define CHECK_THREAD(c) \
-	MOVD RSP, R0                 \
-	MOVD R0, control_goSP(c)     \
-	MOVD LR, control_goBP(c)     \
-	MOVD control_thread(c), R2   \
-	MOVD g_m(g), R0              \
-	MOVD ·threadKeyIndex(SB), R1 \
-	MOVD (R0)(R1<<3), R0         \
-	CMP  g, R2                   \
-	CCMP NE, R0, R2, $4
+// CHECK_RUNNER records where Go is, and only then compares the thread or the goroutine
+// with control.runner, so that the monitor cannot miss the guest.
+#define CHECK_RUNNER(c) \
+	MOVD RSP, R0                           \
+	MOVD R0, control_goSP(c)               \
+	MOVD LR, control_goBP(c)               \
+	MOVD g, R0                             \
+	LDP  control_threadOffset(c), (R1, R2) \
+	CBZ  R1, 3(PC)                         \
+	MOVD (R0)(R1), R0                      \
+	MOVD (R0)(R2), R0                      \
+	MOVD control_runner(c), R2             \
+	CMP  R0, R2
 
 #define TO_GO_STACK(c) \
 	MOVD control_goSP(c), R17 \

@@ -16,6 +16,38 @@
 	CBNZ  R0, 2(PC)                  \
 	ISB   $15
 
+// RUN_GUEST ends toGuest. It calls R16 on the stack in R10. R20 says whether the vector
+// registers may hold results.
+#define RUN_GUEST \
+	MOVD  R10, RSP                 \
+	CALL  (R16)                    \
+	TO_GO_STACK(R19)               \
+	STORE_INTEGERS(R19)            \
+	FMOVD F0, control_vectors(R19) \
+	CBNZ  R20, 2(PC)               \
+	RET                            \
+	STORE_VECTORS(R19)             \
+	RET
+
+// RESUME_GUEST ends backToGuest. If the guest's stack pointer is aligned, Go has pushed the
+// address of a function that it has just compiled, and the guest goes on there.
+#define RESUME_GUEST \
+	MOVD   guestSP(R16), R15   \
+	TBZ    $3, R15, 4(PC)      \
+	MOVD.P 8(R15), LR          \
+	MOVD   R15, RSP            \
+	RET                        \
+	LDP.P  16(R15), (R16, R30) \
+	MOVD   R15, RSP            \
+	JMP    (R16)
+
+// See copiesStubs.
+TEXT runGuest<>(SB), NOSPLIT|NOFRAME, $0
+	RUN_GUEST
+
+TEXT resumeGuest<>(SB), NOSPLIT|NOFRAME, $0
+	RESUME_GUEST
+
 // func enter(c *control, record *layout.FuncRecord, sp uintptr, vectors bool)
 TEXT ·enter(SB), NOSPLIT, $8-25
 	NO_LOCAL_POINTERS
@@ -27,7 +59,7 @@ TEXT ·enter(SB), NOSPLIT, $8-25
 	RET
 
 TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
-	CHECK_THREAD(R19)
+	CHECK_RUNNER(R19)
 	BNE  refuse
 	SEE_NEW_CODE
 	LOAD_INTEGERS(R19)
@@ -38,16 +70,13 @@ TEXT toGuest<>(SB), NOSPLIT|NOFRAME, $0
 call:
 	MOVD record_code(R9), R16
 	LDP  record_context(R9), (R27, R26)
-	MOVD R10, RSP
-	CALL (R16)
-	TO_GO_STACK(R19)
-	STORE_INTEGERS(R19)
-	FMOVD F0, control_vectors(R19)
-	CBZ  R20, done
-	STORE_VECTORS(R19)
 
-done:
-	RET
+#ifdef GOOS_windows
+	MOVD (control_stubs+stubTable_runGuest)(R19), R17
+	JMP  (R17)
+#else
+	RUN_GUEST
+#endif
 
 refuse:
 	MOVD $const_refused, R0
@@ -55,46 +84,57 @@ refuse:
 	MOVD R0, control_state(R19)
 	RET
 
+// FAULT leaves a guest for good, given its control block in R16.
+#define FAULT \
+	MOVD RSP, R0                    \
+	MOVD R0, guestSP(R16)           \
+	MOVD LR, control_faultLink(R16) \
+	MOVD $const_faulted, R0         \
+	MOVD R0, control_state(R16)     \
+	TO_GO_STACK(R16)                \
+	RET
+
+// SUSPEND needs the stack pointer in R15, the control block in R16, and withVectors in R11.
+// A call has not touched the stack, so that may have overflowed unnoticed. On Go's
+// stack, callGo looks as if enter had called it.
+#define SUSPEND \
+	STP    (R12, R13), (saved+0)(R16)     \
+	STP    (R14, R19), (saved+16)(R16)    \
+	STP    (R20, R21), (saved+32)(R16)    \
+	STP    (R22, R23), (saved+48)(R16)    \
+	STP    (R24, R25), (saved+64)(R16)    \
+	STP    (R26, R27), (saved+80)(R16)    \
+	ROOM(R15, R17)                        \
+	CMP    $0, R17                        \
+	BLE    overflow                       \
+	MOVD.W LR, -8(R15)                    \
+	MOVD   R15, guestSP(R16)              \
+	MOVB   R11, withVectors(R16)          \
+	MOVD   R9, control_request(R16)       \
+	STORE_INTEGERS(R16)                   \
+	TO_GO_STACK(R16)                      \
+	MOVD   (control_stubs+stubTable_callGo)(R16), R0          \
+	JMP    (R0)                           \
+overflow:                                 \
+	SUB    $4, LR, R0                     \
+	MOVD   R0, control_faultPC(R16)       \
+	MOVD   R15, control_faultAddress(R16) \
+	FAULT
+
 // Guests call this with their request in R9.
 TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD RSP, R15
 	FIND_CONTROL(R15, R16)
 	STORE_VECTORS(R16)
 	MOVD $1, R11
-	JMP  suspend<>(SB)
+	SUSPEND
 
 // toGo for a request that has neither arguments nor results in vector registers.
 TEXT toGoWithIntegers<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD RSP, R15
 	FIND_CONTROL(R15, R16)
 	MOVD ZR, R11
-	JMP  suspend<>(SB)
-
-// A call has not touched the stack, so that may have overflowed unnoticed. On Go's
-// stack, callGo looks as if enter had called it.
-TEXT suspend<>(SB), NOSPLIT|NOFRAME, $0
-	STP   (R12, R13), (saved+0)(R16)
-	STP   (R14, R19), (saved+16)(R16)
-	STP   (R20, R21), (saved+32)(R16)
-	STP   (R22, R23), (saved+48)(R16)
-	STP   (R24, R25), (saved+64)(R16)
-	STP   (R26, R27), (saved+80)(R16)
-	ROOM(R15, R16, R17)
-	CMP    $0, R17
-	BLE    overflow
-	MOVD.W LR, -8(R15)
-	MOVD   R15, guestSP(R16)
-	MOVB   R11, withVectors(R16)
-	MOVD   R9, control_request(R16)
-	STORE_INTEGERS(R16)
-	TO_GO_STACK(R16)
-	JMP    ·callGo(SB)
-
-overflow:
-	SUB  $4, LR, R0
-	MOVD R0, control_faultPC(R16)
-	MOVD R15, control_faultAddress(R16)
-	JMP  ·onFault(SB)
+	SUSPEND
 
 TEXT ·callGo(SB), NOSPLIT, $16-0
 	NO_LOCAL_POINTERS
@@ -109,7 +149,7 @@ TEXT backToGuest<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD  control_state(R16), R0
 	CMP   $const_running, R0
 	BNE   leave
-	CHECK_THREAD(R16)
+	CHECK_RUNNER(R16)
 	BNE   checkIn
 	SEE_NEW_CODE
 	FMOVD control_vectors(R16), F0
@@ -125,36 +165,27 @@ integers:
 	LDP   (saved+48)(R16), (R22, R23)
 	LDP   (saved+64)(R16), (R24, R25)
 	LDP   (saved+80)(R16), (R26, R27)
-	MOVD   guestSP(R16), R15
-	TBZ    $3, R15, start
-	MOVD.P 8(R15), LR
-	MOVD   R15, RSP
+
+#ifdef GOOS_windows
+	MOVD (control_stubs+stubTable_resumeGuest)(R16), R17
+	JMP  (R17)
+#else
+	RESUME_GUEST
+#endif
 
 leave:
 	RET
-
-	// Go has pushed the address of a function that it has just compiled.
-start:
-	LDP.P 16(R15), (R16, R30)
-	MOVD  R15, RSP
-	JMP   (R16)
 
 checkIn:
 	MOVD $const_checkInRequest, R0
 	MOVD ZR, control_goSP(R16)
 	MOVD R0, control_request(R16)
-	MOVD $·callGo(SB), R0          // the linker would take a direct jump for recursion
+	MOVD (control_stubs+stubTable_callGo)(R16), R0 // the linker would take a direct jump for recursion
 	JMP  (R0)
 
 // The handler sends a guest that has faulted here, with its control block in R16.
 TEXT ·onFault(SB), NOSPLIT|NOFRAME, $0
-	MOVD RSP, R0
-	MOVD R0, guestSP(R16)
-	MOVD LR, control_faultLink(R16)
-	MOVD $const_faulted, R0
-	MOVD R0, control_state(R16)
-	TO_GO_STACK(R16)
-	RET
+	FAULT
 
 // Checked code or the handler comes here, having pushed the link register and the PC. This
 // saves what a call to Go does not: the flags, and the registers that a call may change.
@@ -188,7 +219,9 @@ TEXT ·onPreempt(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	FSTPQ (F30, F31), (128+480)(RSP)
 	MOVD  R29, ZR // vet wants it read before it is set
 	MOVD  $const_yieldRequest, R9
-	MOVD  $toGo<>(SB), R16
+	MOVD  RSP, R16
+	FIND_CONTROL(R16, R16)
+	MOVD  (control_stubs+stubTable_toGo)(R16), R16
 	CALL  (R16)
 	FLDPQ (128+0)(RSP), (F0, F1)
 	FLDPQ (128+32)(RSP), (F2, F3)
@@ -220,28 +253,17 @@ TEXT ·onPreempt(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	CLREX // the guest may be between the halves of an exclusive access
 	JMP   (R29)
 
-// func hostEntries() (general, withIntegers uintptr)
-TEXT ·hostEntries(SB), NOSPLIT, $0-16
-	MOVD $toGo<>(SB), R0
-	MOVD R0, general+0(FP)
-	MOVD $toGoWithIntegers<>(SB), R0
-	MOVD R0, withIntegers+8(FP)
-	RET
+#define FIND_STUB(symbol, field) \
+	MOVD $symbol(SB), R0 \
+	MOVD R0, field(R1)
 
-// func yieldEntry() uintptr
-TEXT ·yieldEntry(SB), NOSPLIT, $0-8
-	MOVD $·onPreempt(SB), R0
-	MOVD R0, ret+0(FP)
-	RET
-
-// func currentGoroutine() goroutine
-TEXT ·currentGoroutine(SB), NOSPLIT, $0-8
-	MOVD g, ret+0(FP)
-	RET
-
-// func storeWord(address, value uintptr)
-TEXT ·storeWord(SB), NOSPLIT, $0-16
-	MOVD address+0(FP), R0
-	MOVD value+8(FP), R1
-	STLR R1, (R0)
+// func findStubs(s *stubTable)
+TEXT ·findStubs(SB), NOSPLIT, $0-8
+	MOVD s+0(FP), R1
+	FIND_STUB(·callGo, stubTable_callGo)
+	FIND_STUB(toGo<>, stubTable_toGo)
+	FIND_STUB(toGoWithIntegers<>, stubTable_toGoWithIntegers)
+	FIND_STUB(·onPreempt, stubTable_onPreempt)
+	FIND_STUB(runGuest<>, stubTable_runGuest)
+	FIND_STUB(resumeGuest<>, stubTable_resumeGuest)
 	RET

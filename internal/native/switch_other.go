@@ -14,10 +14,4 @@ func flushPipelines() error { return nil }
 
 func enter(*control, *layout.FuncRecord, uintptr, bool) {}
 
-func hostEntries() (general, withIntegers uintptr) { return 0, 0 }
-
-func yieldEntry() uintptr { return 0 }
-
-func currentGoroutine() goroutine { return 0 }
-
-func storeWord(_, _ uintptr) {}
+func findStubs(*stubTable) {}

@@ -5,20 +5,20 @@ package native
 import (
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tamarack/tamarack/internal/goabi"
 )
 
 // A thread is one that has run a guest. From then on a timer of its own processor
 // time signals it every TickPeriod. That lets the scheduler in where its own signal
 // is off or ignored and no goroutine can run, and it drives profiles.
 type thread struct {
-	key   uint64
 	id    int
 	timer timer
 	err   error // why it has no timer
@@ -29,35 +29,21 @@ type thread struct {
 	ticks atomic.Uint32
 }
 
-// currentM returns the start of the Go runtime's record of the current thread.
-func currentM() *[16]uint64
-
-// threadKeyIndex is the word of that record which tells threads apart.
-var threadKeyIndex uintptr
-
-// findThreadKey looks for the thread's id, which the runtime keeps for debuggers at no
-// fixed place. Failing that, the first word is a pointer that no two live threads share.
-func findThreadKey() {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	threadKeyIndex = uintptr(max(slices.Index(currentM()[:], uint64(unix.Gettid())), 0))
-}
-
 // currentThread needs the monitor's lock.
 func currentThread() *thread {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	key := currentM()[threadKeyIndex]
-	if t := monitor.threads[key]; t != nil {
+	id := goabi.ThreadID()
+	if t := monitor.threads[id]; t != nil {
 		return t
 	}
 	if monitor.threads == nil {
-		monitor.threads = map[uint64]*thread{}
+		monitor.threads = map[int]*thread{}
 	}
 	forgetEndedThreads()
-	t := &thread{key: key, id: unix.Gettid()}
+	t := &thread{id: id}
 	t.timer, t.err = t.newTimer(unix.CLOCK_THREAD_CPUTIME_ID, TickPeriod)
-	monitor.threads[key] = t
+	monitor.threads[id] = t
 	return t
 }
 
@@ -70,9 +56,10 @@ func forgetEndedThreads() {
 		if t.alarm != nil {
 			t.alarm.delete()
 		}
-		if delete(monitor.threads, key); t.err == nil {
+		if t.err == nil {
 			t.timer.delete()
 		}
+		delete(monitor.threads, key)
 	}
 }
 
@@ -107,6 +94,14 @@ func (t *thread) signalBy(at instant) {
 	_ = t.alarm.set(t.alarmAt.since(present), 0)
 }
 
+// cancelAlarm undoes signalBy.
+func (t *thread) cancelAlarm() {
+	if t.alarm != nil && t.alarmAt > now() {
+		_ = t.alarm.set(0, 0) // it fails only for a timer that does not exist
+	}
+	t.alarmAt = 0
+}
+
 // newTimer has the thread signalled at each period of a clock, unless that is 0.
 func (t *thread) newTimer(clock uintptr, period time.Duration) (id timer, err error) {
 	const toThread = 4 // SIGEV_THREAD_ID
@@ -134,16 +129,16 @@ func (id timer) set(first, period time.Duration) error {
 
 func (id timer) delete() { _, _, _ = unix.RawSyscall(unix.SYS_TIMER_DELETE, uintptr(id), 0, 0) } // it exists
 
-// alarm serves pause. Go's own timers round up to a millisecond in an idle process,
+// pauseTimer serves pause. Go's own timers round up to a millisecond in an idle process,
 // and follow a false clock if the monitor was started under testing/synctest.
-var alarm = sync.OnceValues(func() (int, *os.File) {
+var pauseTimer = sync.OnceValues(func() (int, *os.File) {
 	fd, _ := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
 	return fd, os.NewFile(uintptr(fd), "timerfd") // nil after an error
 })
 
 // pause sleeps. Only one goroutine may at a time.
 func pause(d time.Duration) {
-	if fd, file := alarm(); unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}, nil) == nil {
+	if fd, file := pauseTimer(); unix.TimerfdSettime(fd, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}, nil) == nil {
 		var expirations [8]byte
 		if _, err := file.Read(expirations[:]); err == nil {
 			return

@@ -6,14 +6,19 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tamarack/tamarack/internal/goabi"
+	"github.com/tamarack/tamarack/internal/pressure"
+	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/sys"
 )
 
 // Guest code checks nothing, so it takes a signal to make it poll, and entry has no
 // time to arrange one. Instead, on every way into a guest the assembly compares the
-// current thread with control.thread, and has the machine check in if they differ.
+// current thread with control.runner, and has the machine check in if they differ.
 //
 // A machine that has checked in is on the monitor's list. At each round the monitor
-// clears control.thread. If it is still clear at the next, the guest has either not
+// clears control.runner. If it is still clear at the next, the guest has either not
 // been entered since, and is dropped, or not left, and is signalled. A call that has
 // been signalled once arms context.AfterFunc, and needs the monitor no longer.
 //
@@ -35,14 +40,15 @@ var monitor struct {
 	arrivals           uint64
 	wary               bool // see turn.go
 	waryUntil          instant
-	threads            map[uint64]*thread // by threadKey
+	threads            map[int]*thread // by id
 }
 
 // A watch is what other goroutines see of a machine. The monitor's lock guards it.
 type watch struct {
+	store     *store.Store
 	control   *control // nil unless the machine has a stack and has checked in
 	thread    *thread
-	goroutine goroutine // in place of thread, for checked code
+	goroutine goabi.Goroutine // in place of thread, in mode Checked
 	listed    bool
 	armed     bool // the call will be interrupted if it must stop
 	active    bool
@@ -65,17 +71,34 @@ func (m *Machine) checkIn() {
 	monitor.Lock()
 	defer monitor.Unlock()
 	w := &m.watch
-	if w.control = m.control; m.checked {
-		w.goroutine = m.followGoroutine()
-		w.control.thread.Store(uint64(w.goroutine))
+	w.control = m.control
+	if m.mode == Guarded {
+		m.checkInThread()
 	} else {
-		w.thread = currentThread()
-		w.control.thread.Store(w.thread.key)
+		m.checkInGoroutine()
 	}
 	if !w.armed {
 		w.enlist()
 	}
 	m.setAlarm()
+}
+
+func (m *Machine) checkInThread() {
+	thread := currentThread()
+	if thread != m.watch.thread {
+		m.cancelAlarm()
+		m.watch.thread = thread
+	}
+	m.runner.Store(uint64(thread.id))
+}
+
+func (m *Machine) checkInGoroutine() {
+	g := goabi.Current()
+	if m.mode == Checked {
+		m.watch.goroutine = g
+	}
+	m.publishChecks(g)
+	m.runner.Store(uint64(g))
 }
 
 // checkOut must precede giving up the stack.
@@ -84,7 +107,7 @@ func (m *Machine) checkOut() {
 	defer monitor.Unlock()
 	m.watch.control = nil
 	m.watch.recount()
-	m.thread.Store(0)
+	m.runner.Store(0)
 }
 
 func (w *watch) enlist() {
@@ -103,15 +126,17 @@ func (w *watch) signal() (sent bool) {
 	switch {
 	case w.control.goSP.Load() == 0:
 		return false
-	case w.goroutine != 0:
-		w.goroutine.preempt()
-	default:
+	case w.thread != nil:
 		w.thread.signal()
+	case w.goroutine != 0:
+		w.goroutine.Preempt()
+	default:
+		w.control.polls.Store(-1) // if the guest's own store undoes this, it still yields soon
 	}
 	return true
 }
 
-// Interrupt implements store.Interrupter.
+// Interrupt implements store.Machine.
 func (m *Machine) Interrupt() {
 	monitor.Lock()
 	defer monitor.Unlock()
@@ -119,7 +144,7 @@ func (m *Machine) Interrupt() {
 		// A signal has no effect on the way into or out of guest code, so the
 		// monitor must go on sending them.
 		w.armed = false
-		w.control.thread.Store(0)
+		w.control.runner.Store(0)
 		w.signal()
 		w.enlist()
 	}
@@ -132,17 +157,28 @@ func (m *Machine) arm(ctx context.Context) {
 	m.watch.recount()
 	monitor.Unlock()
 	m.stopWaiting = context.AfterFunc(ctx, m.Interrupt)
+	m.watched = true
 }
 
-// disarm must follow arm before another context takes over.
+// unwatch ends the arming and the alarm of a call, before another context takes over.
+func (m *Machine) unwatch() {
+	m.watched = false
+	m.silenceAlarm()
+	m.alarm.due = never
+	if m.stopWaiting != nil {
+		m.disarm()
+	}
+}
+
 func (m *Machine) disarm() {
 	m.stopWaiting()
 	m.stopWaiting = nil
+	m.store.NeedRest() // the monitor, which would tell the janitor, has dropped this machine
 	monitor.Lock()
 	defer monitor.Unlock()
 	m.watch.armed, m.watch.turn = false, turn{end: never}
 	m.watch.recount()
-	m.thread.Store(0)
+	m.runner.Store(0)
 }
 
 func runMonitor() {
@@ -163,7 +199,27 @@ func runMonitor() {
 }
 
 func (w *watch) visit() (drop bool) {
-	w.listed = w.control != nil && !w.armed && (w.control.thread.Swap(0) != 0 || w.signal())
+	hasStack := w.control != nil
+	w.listed = hasStack && !w.armed && (w.control.runner.Swap(0) != 0 || w.signal())
 	w.recount()
+	if hasStack && !w.listed {
+		w.store.NeedRest()
+	}
 	return !w.listed
+}
+
+// The monitor's list keeps a store alive for two rounds after its last call, by when a
+// collection that looks for forgotten ones would be over.
+func init() { pressure.BeforeCollecting(dropIdleWatches) }
+
+// dropIdleWatches is two rounds of the monitor with no pause between them.
+func dropIdleWatches() {
+	round := func() {
+		monitor.Lock()
+		defer monitor.Unlock()
+		monitor.list = slices.DeleteFunc(monitor.list, (*watch).visit)
+	}
+	round()
+	sys.Barrier() // a guest that has just passed its check of the runner must be seen to run
+	round()
 }

@@ -25,16 +25,26 @@ var letGo atomic.Pointer[func()]
 // still has to things that were in use a moment ago.
 func BeforeCollecting(f func()) { letGo.Store(&f) }
 
-// collect runs a collection and the cleanups that it finds. The caller holds collecting.
-func collect() {
-	watchCycles()
+// collect runs a collection and the cleanups that it finds, and reports whether any of those
+// has called Found. The caller holds collecting.
+func collect() (fruitful bool) {
+	start, foundBefore := time.Since(started), found.Load()
 	if f := letGo.Load(); f != nil {
 		(*f)()
 	}
 	runtime.GC()
 	awaitCleanups()
-	resetGoals()
+	resetGauges()
+	end := time.Since(started)
+	recentUntil.Store(int64(end + max(time.Second, 100*(end-start))))
+	return found.Load() != foundBefore
 }
+
+// recentUntil is when the last collection stops being recent, counted from started. A program
+// that closes all that it opens, but whose use goes up and down, collects no more often than that.
+var recentUntil atomic.Int64
+
+func collectedRecently() bool { return int64(time.Since(started)) < recentUntil.Load() }
 
 // patience is how often awaitCleanups looks in vain before it gives up, which takes
 // some tens of milliseconds. Another package's cleanup may block for good.
@@ -73,13 +83,19 @@ func count(sample metrics.Sample) uint64 {
 // wasteBurst at a stretch. A server that is at a limit must refuse its excess quickly.
 const (
 	wasteShare = 50
-	wasteBurst = 100 * time.Millisecond
+	wasteBurst = 500 * time.Millisecond
 )
 
 // wastePaidAt is when the time wasted so far will have been earned, counted from started.
 var wastePaidAt atomic.Int64
 
 var started = time.Now()
+
+var found atomic.Uint64
+
+// Found is for a cleanup to say that it has released something which was forgotten.
+// That tells Relieve that collecting is worth its time.
+func Found() { found.Add(1) }
 
 // Relieve is for a caller that is about to refuse a request for lack of something that
 // forgotten objects may hold. It collects, and reports whether retry then succeeds.
@@ -96,13 +112,17 @@ func Relieve(retry func() (ok bool)) bool {
 			return false
 		}
 		start := time.Since(started)
-		collect()
-		if unlocked(retry) {
+		fruitful := collect()
+		relieved := unlocked(retry)
+		// A retry may also succeed because somebody has closed something meanwhile.
+		if !relieved || !fruitful {
+			wasted := time.Since(started) - start
+			paidAt := max(start, time.Duration(wastePaidAt.Load())) + wasteShare*wasted
+			wastePaidAt.Store(int64(paidAt))
+		}
+		if relieved {
 			return true
 		}
-		wasted := time.Since(started) - start
-		paidAt := max(start, time.Duration(wastePaidAt.Load())) + wasteShare*wasted
-		wastePaidAt.Store(int64(paidAt))
 	}
 	return false
 }

@@ -22,7 +22,6 @@ func plantSentinel() {
 	sentinel := new(*byte)
 	runtime.AddCleanup(sentinel, func(struct{}) {
 		cycles.Add(1)
-		lowerGoals()
 		plantSentinel()
 	}, struct{}{})
 }

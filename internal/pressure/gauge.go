@@ -15,7 +15,9 @@ import (
 type Gauge struct {
 	floor int64
 	total atomic.Int64
-	goal  atomic.Int64 // the total at which a collection starts
+	// A collection starts when the total has outgrown what the last one left, and, if that
+	// was a while ago, already when it has outgrown the least that it has been since.
+	left, least atomic.Int64
 }
 
 var gauges struct {
@@ -27,7 +29,6 @@ var gauges struct {
 // when its total is floor more than twice what the last one left.
 func NewGauge(floor int64) *Gauge {
 	g := &Gauge{floor: floor}
-	g.goal.Store(floor)
 	gauges.Lock()
 	defer gauges.Unlock()
 	gauges.all = append(gauges.all, g)
@@ -41,14 +42,23 @@ func (g *Gauge) Total() int64 { return g.total.Load() }
 // that is under way. The caller must hold no lock that a cleanup needs.
 func (g *Gauge) Add(n int64) {
 	total := g.total.Add(n)
-	goal := g.goal.Load()
+	goal := g.goal(g.least.Load())
+	if total <= goal {
+		return
+	}
+	if collectedRecently() {
+		goal = g.goal(g.left.Load())
+	}
 	if total <= goal {
 		return
 	}
 	if collecting.TryLock() {
 		go func() {
 			defer collecting.Unlock()
-			collect()
+			if !collect() {
+				// All of that was in use, even if it has been closed meanwhile.
+				g.left.Store(max(g.left.Load(), total))
+			}
 		}()
 		return
 	}
@@ -57,27 +67,23 @@ func (g *Gauge) Add(n int64) {
 	}
 }
 
-// Sub counts n less. It leaves the goal alone, so that a program which closes what it
-// opens causes no collections once it has reached its peak.
-func (g *Gauge) Sub(n int64) { g.total.Add(-n) }
-
-func (g *Gauge) nextGoal() int64 { return 2*g.total.Load() + g.floor }
-
-func eachGauge(visit func(*Gauge)) {
-	gauges.Lock()
-	defer gauges.Unlock()
-	for _, g := range gauges.all {
-		visit(g)
+// Sub counts n less.
+func (g *Gauge) Sub(n int64) {
+	total := g.total.Add(-n)
+	if total < g.least.Load() {
+		g.least.Store(total) // losing a race here only delays a collection
 	}
 }
 
-// resetGoals follows a collection whose cleanups have run.
-func resetGoals() {
-	eachGauge(func(g *Gauge) { g.goal.Store(g.nextGoal()) })
-}
+func (g *Gauge) goal(base int64) int64 { return 2*base + g.floor }
 
-// lowerGoals follows any collection. Its cleanups may still be to come, so the totals
-// are only upper bounds of what is alive.
-func lowerGoals() {
-	eachGauge(func(g *Gauge) { g.goal.Store(min(g.goal.Load(), g.nextGoal())) })
+// resetGauges follows a collection whose cleanups have run.
+func resetGauges() {
+	gauges.Lock()
+	defer gauges.Unlock()
+	for _, g := range gauges.all {
+		total := g.total.Load()
+		g.left.Store(total)
+		g.least.Store(total)
+	}
 }

@@ -88,6 +88,7 @@ func (s *Store) NewHost(value any) (uint32, error) {
 		s.Heap.Define(s.hostType.ID, heap.HostShape)
 	}
 	if ref := s.Heap.NewHost(s.hostType.ID, value); ref != 0 {
+		s.NeedRest()
 		return ref, nil
 	}
 	return 0, trap.HeapExhausted

@@ -90,7 +90,7 @@ func (o operation) makeElems(n uint64) ([]uint32, error) {
 	case elems := <-made:
 		return elems, nil
 	case <-o.ctx.Done():
-	case <-o.in.Store.closed:
+	case <-o.in.Store.CallClosed():
 	}
 	return nil, o.poll()
 }

@@ -8,33 +8,41 @@ import (
 
 // CallHost runs the host function f, with slots as in Machine.Call. A Machine
 // passes the error to Thrown, and if that declines, stops the guest with it.
-func (s *Store) CallHost(ctx context.Context, f *Func, slots []uint64) error {
+func (s *Store) CallHost(f *Func, slots []uint64) error {
 	if s.Stress {
 		s.collectWith(slots, tracedSlots(f.Type.Params))
 	}
-	c := s.level
-	c.SetContext(ctx)
-	c.Begin(f)
-	err := f.Host(c, slots)
-	c.Finish()
-	if err == nil && s.closing.Load() {
+	level := s.level
+	level.Prepare(f)
+	err := f.Host(level.Begin(), slots)
+	level.Finish()
+	if err == nil && s.Alerted() && s.callIsClosed() {
 		return ErrClosed
 	}
 	return err
 }
 
-// Call runs f, of either kind, as Machine.Call does. It does not start a
-// function whose context is done already.
-func (f *Func) Call(ctx context.Context, slots []uint64) error {
+// Call runs f, of either kind, as Machine.Call does, under the context of the entry. It
+// does not start a function whose context is done already.
+func (f *Func) Call(slots []uint64) error {
 	s := f.Instance.Store
+	ctx := s.level.ctx
 	if err := s.Poll(ctx); err != nil {
 		return &Stopped{Err: err}
 	}
 	if f.Host == nil {
-		return s.Machine.Call(ctx, f, slots)
+		return s.Machine().Call(ctx, f, slots)
 	}
 	defer func() { s.Repanic(recover(), nil) }()
-	return Failure(s.CallHost(ctx, f, slots), nil)
+	return Failure(s.CallHost(f, slots), nil)
+}
+
+// Repanic goes on with a host function's panic, which a Machine has recovered in
+// order to add the guest's frames. For nil it returns.
+func (s *Store) Repanic(value any, frames []Frame) {
+	if value != nil {
+		panic(s.wrapPanic(value, frames))
+	}
 }
 
 // A FuncName names a function without making its record, which only an entry
@@ -42,38 +50,39 @@ func (f *Func) Call(ctx context.Context, slots []uint64) error {
 type FuncName struct {
 	Instance *Instance
 	Index    uint32
+	Via      *Instance // that exports it, if it is known as an export
 	found    *Func
 }
 
-// Func returns the function.
-func (n *FuncName) Func() *Func {
+// Func returns the function, or ErrClosed if it has gone with its instance.
+func (n *FuncName) Func() (*Func, error) {
+	if n.Instance.swept || n.Via.Closed() {
+		return nil, ErrClosed
+	}
 	if n.found == nil {
 		n.found = n.Instance.Func(n.Index)
 	}
-	return n.found
+	return n.found, nil
 }
 
-// CallScalars enters the store and calls the function, which takes up to
-// MaxScalars numbers and returns at most one. Its arguments travel in registers.
+// CallScalars enters the store and calls the function, which takes up to MaxScalars numbers
+// and returns at most one. Its arguments travel in registers. With an error, the result is zero.
 func (n *FuncName) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
-	s := n.Instance.Store
-	c := &s.outermost
-	if !s.state.CompareAndSwap(idle, entered) {
-		var err error
-		if c, err = s.reenter(ctx); err != nil {
-			return 0, err
-		}
+	level, err := n.Instance.Store.Enter(ctx, n.Via)
+	if err != nil {
+		return 0, err
 	}
-	defer c.Leave()
-	f, slots := n.Func(), &c.slots
+	defer level.Leave()
+	f, err := n.Func()
+	if err != nil {
+		return 0, err
+	}
+	slots := &level.slots
 	slots[0], slots[1], slots[2], slots[3], slots[4], slots[5] = a0, a1, a2, a3, a4, a5
-	var err error
-	if f.Host == nil && ctx.Err() == nil {
-		err = s.Machine.Call(ctx, f, slots[:])
-	} else {
-		err = f.Call(ctx, slots[:])
+	if err := f.Call(slots[:]); err != nil {
+		return 0, err
 	}
-	return slots[0], err
+	return slots[0], nil
 }
 
 // Failure returns the error with which a call ends when Perform or a host

@@ -74,15 +74,11 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 	if err := s.admission.admit(s); err != nil {
 		return nil, err
 	}
-	if err := s.tableQuota.take(p.tableElems); err != nil {
-		return nil, err
-	}
 	f := p.takeFrame()
-	memories, err := s.forkMemories(p, f.memory)
+	memories, err := s.takeForFork(p, f)
 	if err != nil {
-		return nil, err
-	}
-	if err := s.Heap.Restore(&p.heap); err != nil {
+		s.admission.dismiss()
+		s.alerts.Or(alertSweep)
 		return nil, err
 	}
 	s.frame, s.records, s.funcs = f, f.records, f.funcs
@@ -90,6 +86,7 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 
 	copy(f.context, p.context)
 	in := s.newInstance(p.Module, imports, f.context)
+	s.open.Add(1)
 	in.origin, in.refs, in.types, in.Memories = fromSnapshot, p.refs, p.moduleTypes, memories
 	in.applied, in.dropped = uint32(len(p.Module.Datas)), maps.Clone(p.dropped)
 	if len(memories) > 0 {
@@ -104,6 +101,22 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 	in.forkTags(p)
 	in.publishAddresses()
 	return in, nil
+}
+
+// takeForFork does all that can fail in a fork, and returns its memories.
+func (s *Store) takeForFork(p *Snapshot, f *frame) ([]*Memory, error) {
+	if err := s.tableQuota.take(p.tableElems); err != nil {
+		return nil, err
+	}
+	memories, err := s.forkMemories(p, f.memory)
+	if err == nil {
+		err = s.Heap.Restore(&p.heap)
+	}
+	if err != nil {
+		s.tableQuota.give(p.tableElems)
+		return nil, err
+	}
+	return memories, nil
 }
 
 func (s *Store) forkMemories(p *Snapshot, preferred uint64) ([]*Memory, error) {
@@ -141,6 +154,7 @@ func (in *Instance) forkTables(p *Snapshot, f *frame) {
 		}
 		in.Tables = append(in.Tables, in.Store.addTable(t.Limits, elem, elems))
 		in.Tables[i].borrowed = borrowed
+		in.Tables[i].counted = max(uint64(len(elems)), t.Min) // a hidden one is empty
 	}
 }
 

@@ -87,11 +87,11 @@ func (in *Instance) Func(index uint32) *Func {
 func (in *Instance) FuncName(index uint32) (FuncName, *canon.Type) {
 	switch imported := in.imports.function(index).(type) {
 	case *Func:
-		return FuncName{Instance: imported.Instance, Index: imported.Index}, imported.Type
+		return FuncName{Instance: imported.Instance, Index: imported.Index, Via: in}, imported.Type
 	case *HostFunc:
-		return FuncName{Instance: in, Index: index}, imported.Type
+		return FuncName{Instance: in, Index: index, Via: in}, imported.Type
 	}
-	return FuncName{Instance: in, Index: index}, in.Module.Canon[in.Module.FuncTypes[index]]
+	return FuncName{Instance: in, Index: index, Via: in}, in.Module.Canon[in.Module.FuncTypes[index]]
 }
 
 // FuncRef returns the reference to a function of the instance.
@@ -129,18 +129,27 @@ func (s *Store) NewFunc(host *HostFunc) *Func {
 }
 
 func (in *Instance) newHostRecord(index uint32, host *HostFunc) uint32 {
-	return in.newRecord(index, in.Store.Machine.HostEntry(host.Type), in.Store.Define(host.Type))
+	return in.newRecord(index, in.Store.Machine().HostEntry(host.Type), in.Store.Define(host.Type))
 }
 
 func (in *Instance) newRecord(index uint32, code uint64, t *Type) uint32 {
 	s := in.Store
-	s.reserveRecords(1)
-	ref := uint32(len(s.records)) * layout.RecordSize
-	s.records = append(s.records, layout.FuncRecord{
-		Code: code, Context: in.Context, Memory: in.context[layout.MemoryBase/8], Type: t.ID, Self: ref,
-	})
-	s.funcs = append(s.funcs, funcID{in.ID, index})
+	i := s.takeRecord()
+	ref := i * layout.RecordSize
+	s.records[i] = layout.FuncRecord{Code: code, Context: in.Context, Memory: in.context[layout.MemoryBase/8], Type: t.ID, Self: ref}
+	s.funcs[i] = funcID{in.ID, index}
 	return ref
+}
+
+// takeRecord returns the index of a record that is not in use.
+func (s *Store) takeRecord() uint32 {
+	if len(s.freeRecords) > 0 {
+		return pop(&s.freeRecords)
+	}
+	s.reserveRecords(1)
+	s.records = append(s.records, layout.FuncRecord{})
+	s.funcs = append(s.funcs, funcID{})
+	return uint32(len(s.records) - 1)
 }
 
 func (s *Store) reserveRecords(n int) {

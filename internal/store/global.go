@@ -11,17 +11,21 @@ type Global struct {
 	Cell    *[2]uint64 // the value, in slots
 	Type    canon.ValType
 	Mutable bool
+	// First is what Cell held at first. It never changes, so any goroutine may read it.
+	First [2]uint64
+	Owner any // for the public API to use as it likes
 }
 
-// NewGlobal returns a global that holds zero.
-func (s *Store) NewGlobal(t canon.ValType, mutable bool) *Global {
+// NewGlobal returns a global that lasts as long as the store.
+func (s *Store) NewGlobal(t canon.ValType, mutable bool, value [2]uint64) *Global {
 	g := new(Global)
-	s.initGlobal(g, t, mutable, new([2]uint64))
+	s.initGlobal(g, t, mutable, &value)
+	s.hostMade = append(s.hostMade, g)
 	return g
 }
 
 func (s *Store) initGlobal(g *Global, t canon.ValType, mutable bool, cell *[2]uint64) {
-	*g = Global{Store: s, Cell: cell, Type: t, Mutable: mutable}
+	*g = Global{Store: s, Cell: cell, Type: t, Mutable: mutable, First: *cell}
 	if Traced(t) {
 		s.tracedGlobals = append(s.tracedGlobals, g)
 	}

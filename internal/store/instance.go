@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/sys"
@@ -21,6 +22,9 @@ type Instance struct {
 	Owner    any // the instance as the public API shows it
 	// MachineState is for the store's Machine to use as it likes.
 	MachineState any
+
+	closed atomic.Bool
+	swept  bool // it is closed, and nothing in the store can reach it any more
 
 	context []uint64
 	imports *Imports
@@ -50,11 +54,17 @@ const (
 
 // newInstance adds an instance that has nothing in its index spaces yet.
 func (s *Store) newInstance(m *Module, imports *Imports, context []uint64) *Instance {
-	in := &Instance{Store: s, Module: m, ID: uint32(len(s.instances)), context: context, imports: imports}
+	in := &Instance{Store: s, Module: m, context: context, imports: imports}
+	if len(s.freeIDs) > 0 {
+		in.ID = pop(&s.freeIDs)
+		s.instances[in.ID] = in
+	} else {
+		in.ID = uint32(len(s.instances))
+		s.instances = append(s.instances, in)
+	}
 	in.Context = sys.Address(&in.context[0])
 	in.setWord(layout.InstanceID, uint64(in.ID))
-	in.setWord(layout.HostEntry, s.Machine.HostEntry(nil))
-	s.instances = append(s.instances, in)
+	in.setWord(layout.HostEntry, s.Machine().HostEntry(nil))
 	s.publish(in)
 	return in
 }

@@ -11,8 +11,7 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
 
-// Instantiate makes an instance of m, which Start then initializes. Whatever a
-// failed instance has taken stays in the store.
+// Instantiate makes an instance of m, which Start then initializes.
 func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
 	pristine := s.isEmpty() && imports.unfit == nil
 	if first := m.template.first.Load(); first != nil && pristine {
@@ -22,23 +21,33 @@ func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
 		return nil, err
 	}
 	in := s.newInstance(m, imports, make([]uint64, m.Layout.Size/8))
+	s.open.Add(1)
 	in.types, in.pristine = make([]*Type, len(m.Types)), pristine
-	// Function records hold the address of memory 0, so memories come first.
-	if err := in.addMemories(); err != nil {
+	if err := in.build(); err != nil {
+		in.Abandon()
 		return nil, err
 	}
+	return in, nil
+}
+
+// build fills the instance's index spaces.
+func (in *Instance) build() error {
+	// Function records hold the address of memory 0, so memories come first.
+	if err := in.addMemories(); err != nil {
+		return err
+	}
 	in.addImports()
-	for _, index := range m.Tags {
-		in.Tags = append(in.Tags, s.NewTag(m.Canon[index]))
+	for _, index := range in.Module.Tags {
+		in.Tags = append(in.Tags, in.Store.NewTag(in.Module.Canon[index]))
 	}
 	for _, step := range [...]func() error{in.addGlobals, in.addTables, in.addElems} {
 		if err := step(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	in.publishAddresses()
 	in.publishIDs()
-	return in, nil
+	return nil
 }
 
 func (in *Instance) addMemories() error {
@@ -102,18 +111,23 @@ func (in *Instance) addGlobals() error {
 		if err != nil {
 			return err
 		}
-		*in.addGlobal(&globals[i]) = value
+		*in.nextCell() = value
+		in.addGlobal(&globals[i])
 	}
 	return nil
 }
 
-// addGlobal makes g the next global, whose cell is in the context, and returns that.
-func (in *Instance) addGlobal(g *Global) *[2]uint64 {
-	m, index := in.Module, uint32(len(in.Globals))
-	t, cell := &m.GlobalTypes[index], (*[2]uint64)(in.context[m.Layout.Global(index)/8:])
-	in.Store.initGlobal(g, canon.Resolve(m.Canon, t.Type), t.Mutable, cell)
+// nextCell returns the place in the context for the value of the next global.
+func (in *Instance) nextCell() *[2]uint64 {
+	offset := in.Module.Layout.Global(uint32(len(in.Globals)))
+	return (*[2]uint64)(in.context[offset/8:])
+}
+
+// addGlobal makes g the next global, whose cell holds its value already.
+func (in *Instance) addGlobal(g *Global) {
+	t := &in.Module.GlobalTypes[len(in.Globals)]
+	in.Store.initGlobal(g, canon.Resolve(in.Module.Canon, t.Type), t.Mutable, in.nextCell())
 	in.Globals = append(in.Globals, g)
-	return cell
 }
 
 func (in *Instance) addTables() error {
@@ -122,14 +136,15 @@ func (in *Instance) addTables() error {
 		if err != nil {
 			return err
 		}
-		var table *Table
-		if elem := canon.Resolve(in.Module.Canon, def.Type.Elem); in.Module.hides(uint32(len(in.Tables))) {
-			table, err = in.Store.addTable(def.Type.Limits, elem, nil), in.Store.tableQuota.take(def.Type.Min)
+		index := uint32(len(in.Tables))
+		table := in.Store.addTable(def.Type.Limits, canon.Resolve(in.Module.Canon, def.Type.Elem), nil)
+		if in.Module.hides(index) {
+			err = table.count(def.Type.Min)
 		} else {
-			table, err = in.Store.NewTable(def.Type.Limits, elem, uint32(value[0]))
+			_, err = table.Grow(def.Type.Min, uint32(value[0]))
 		}
 		if err != nil {
-			return fmt.Errorf("table %d: %w", len(in.Tables), err)
+			return fmt.Errorf("table %d: %w", index, err)
 		}
 		in.Tables = append(in.Tables, table)
 	}

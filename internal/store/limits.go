@@ -1,11 +1,11 @@
 package store
 
 import (
-	"cmp"
 	"fmt"
 	"runtime"
 	"sync/atomic"
 
+	"github.com/tamarack/tamarack/internal/pressure"
 	"github.com/tamarack/tamarack/internal/sys"
 )
 
@@ -55,30 +55,16 @@ type Quota struct {
 	Resource Resource
 	Limit    uint64
 	used     atomic.Uint64
-	detached *Quota // counts in this one's place, if set
 }
-
-// detach moves the count to an object of its own, and returns that. A quota that is
-// a field of a store would keep the store alive for whoever holds it. Nobody may be
-// using q meanwhile.
-func (q *Quota) detach() *Quota {
-	if q.detached == nil {
-		q.detached = &Quota{Resource: q.Resource, Limit: q.Limit}
-		q.detached.used.Store(q.used.Load())
-	}
-	return q.detached
-}
-
-func (q *Quota) counter() *atomic.Uint64 { return &cmp.Or(q.detached, q).used }
 
 // take counts n more, which is below 1<<63. Its error is a *LimitError.
 func (q *Quota) take(n uint64) error {
 	for q != nil {
-		used := q.counter().Load()
+		used := q.used.Load()
 		if n > q.Limit-used {
 			return &LimitError{q.Resource, q.Limit, used + n}
 		}
-		if q.counter().CompareAndSwap(used, used+n) {
+		if q.used.CompareAndSwap(used, used+n) {
 			break
 		}
 	}
@@ -87,7 +73,7 @@ func (q *Quota) take(n uint64) error {
 
 func (q *Quota) give(n uint64) {
 	if q != nil {
-		q.counter().Add(-n)
+		q.used.Add(-n)
 	}
 }
 
@@ -95,21 +81,54 @@ func (q *Quota) give(n uint64) {
 // forgotten gives back too.
 type admission struct {
 	quota   *Quota
-	count   uint64
+	share   *share // nil until the first instance
 	cleanup runtime.Cleanup
 }
 
+// A share is apart from its store, so that the store's cleanup can have it.
+type share struct {
+	quota *Quota
+	count atomic.Uint64
+}
+
 func (a *admission) admit(s *Store) error {
-	if err := a.quota.take(1); err != nil || a.quota == nil {
+	if a.quota == nil {
+		return nil
+	}
+	err := a.quota.take(1)
+	if err != nil {
+		pressure.Relieve(func() bool {
+			err = a.quota.take(1)
+			return err == nil
+		})
+	}
+	if err != nil {
 		return err
 	}
-	a.count++
-	a.cleanup.Stop()
-	a.cleanup = runtime.AddCleanup(s, a.quota.give, a.count)
+	if a.share == nil {
+		a.share = &share{quota: a.quota}
+		a.cleanup = runtime.AddCleanup(s, (*share).giveBackForgotten, a.share)
+	}
+	a.share.count.Add(1)
 	return nil
 }
 
+// dismiss undoes one admit.
+func (a *admission) dismiss() {
+	if a.share != nil {
+		a.share.count.Add(^uint64(0))
+		a.quota.give(1)
+	}
+}
+
 func (a *admission) end() {
-	a.cleanup.Stop()
-	a.quota.give(a.count)
+	if a.share != nil {
+		a.cleanup.Stop()
+		a.quota.give(a.share.count.Swap(0))
+	}
+}
+
+func (s *share) giveBackForgotten() {
+	s.quota.give(s.count.Swap(0))
+	pressure.Found()
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/tamarack/tamarack/internal/wasm/canon"
 )
 
-// A Machine runs the guest code of one store: natively, or by interpreting.
+// A Machine runs the guest code on one of a store's fibers: natively, or by interpreting.
 //
 // Values cross this interface in slots, one uint64 for each value in order and
 // two for a vector, lower half first. A 32-bit value or a reference is
@@ -24,13 +24,13 @@ type Machine interface {
 	// HostEntry returns the code address for the records of host functions of a
 	// type or, given nil, for layout.HostEntry.
 	HostEntry(*canon.Type) uint64
-	Close()
-}
-
-// An Interrupter is a Machine that does not Poll unless it is told to.
-type Interrupter interface {
 	// Interrupt makes a running guest poll soon. Any goroutine may call it at any time.
 	Interrupt()
+	// SwitchAway says that another fiber is about to have the store.
+	SwitchAway()
+	// Rest comes between calls. The machine gives back its stack, and forgets what it knows
+	// of functions and instances. It stays usable.
+	Rest()
 }
 
 // Code is a module as one kind of Machine runs it. Stores share it.

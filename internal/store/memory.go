@@ -30,10 +30,12 @@ type Memory struct {
 	Type    wasm.MemoryType
 	home    *Store // nil if shared
 	holders atomic.Int64
+	exposed atomic.Bool // see Expose
 
 	growing sync.Mutex
 	mapping *sys.Mapping
-	limit   uint64 // in bytes
+	limit   uint64 // in bytes, by its type
+	usable  uint64 // the bytes that its reservation can hold
 	quota   *Quota // of the store that made it, if one did
 	waiters waiters
 }
@@ -46,18 +48,19 @@ type memoryStart struct {
 	preferred uint64     // its address, if that is to be had
 }
 
-// NewMemory returns a memory that the store holds.
+// NewMemory returns a memory that lasts as long as the store.
 func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
-	return s.addMemory(t, memoryStart{pages: t.Min})
+	m, err := s.addMemory(t, memoryStart{pages: t.Min})
+	if err != nil {
+		return nil, err
+	}
+	s.hostMade = append(s.hostMade, m)
+	return m, nil
 }
 
 func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error) {
 	start.unguarded = s.checked && !t.Shared
-	quota := &s.memoryQuota
-	if t.Shared {
-		quota = quota.detach()
-	}
-	m, err := newMemory(t, start, quota)
+	m, err := newMemory(t, start, s.memoryQuota)
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +95,9 @@ func newMemory(t wasm.MemoryType, start memoryStart, quota *Quota) (*Memory, err
 	return m, nil
 }
 
-func (m *Memory) open(initial uint64, start memoryStart) (err error) {
-	t, shift := &m.Type, m.Type.PageShift()
+// maxBytes returns the size beyond which a memory of type t never grows.
+func maxBytes(t *wasm.MemoryType) uint64 {
+	shift := t.PageShift()
 	pages := min(1<<32>>shift, uint64(math.MaxUint32))
 	if t.Is64 {
 		pages = max(2*t.Min<<shift, memory64Room) >> shift
@@ -101,29 +105,54 @@ func (m *Memory) open(initial uint64, start memoryStart) (err error) {
 	if t.HasMax {
 		pages = min(pages, t.Max)
 	}
-	limit := pages << shift
-	least, most := min(limit, initial+leastRoom)+guardSize, limit+guardSize
-	if isOrdinary(t) {
-		if least, most = guardedSize, guardedSize; start.unguarded || !sys.Roomy() {
-			least, most = covering(min(limit, initial+leastRoom))+guardSize, covering(limit)+guardSize
-		}
+	return pages << shift
+}
+
+// request returns the address space that the memory needs.
+func (m *Memory) request(initial uint64, unguarded bool) sys.Request {
+	most := m.limit
+	if m.quota != nil {
+		most = min(most, m.quota.Limit)
 	}
+	least := min(most, initial+leastRoom)
+	switch {
+	case !isOrdinary(&m.Type):
+		return sys.Request{Least: least + guardSize, Most: most + guardSize}
+	case unguarded || !sys.Roomy():
+		return sys.Request{Least: covering(least) + guardSize, Most: covering(most) + guardSize}
+	}
+	return sys.Exactly(guardedSize)
+}
+
+func (m *Memory) open(initial uint64, start memoryStart) (err error) {
+	m.limit = maxBytes(&m.Type)
+	request := m.request(initial, start.unguarded)
 	if start.image == nil {
-		m.mapping, err = sys.Reserve(least, most)
+		m.mapping, err = sys.Reserve(request)
 	} else {
-		m.mapping, err = start.image.Map(least, most, start.preferred)
+		m.mapping, err = start.image.Map(request, start.preferred)
 	}
 	if err != nil {
 		return err
 	}
 	m.data = m.mapping.Bytes()
-	if m.limit = min(limit, m.room()); isOrdinary(t) {
-		m.limit = min(limit, maskable(m.room()))
+	m.usable = m.room()
+	if isOrdinary(&m.Type) {
+		m.usable = maskable(m.room())
 	}
-	if err = m.resize(initial); err != nil {
+	if err := m.resize(initial); err != nil {
 		m.mapping.Release()
+		return err
 	}
-	return err
+	return nil
+}
+
+// Expose notes that the host is getting the memory's very pages. It may map something
+// else over them, so they are never reused.
+func (m *Memory) Expose() {
+	if !m.exposed.Load() {
+		m.exposed.Store(true)
+	}
 }
 
 // Bytes returns the memory's current content.
@@ -153,6 +182,9 @@ func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 }
 
 func (m *Memory) resize(length uint64) error {
+	if length > m.usable {
+		return fmt.Errorf("%w: address space is short, and this memory has room for %d bytes", sys.ErrExhausted, m.usable)
+	}
 	if err := m.mapping.Commit(length); err != nil {
 		return err
 	}
@@ -174,11 +206,16 @@ func (m *Memory) Retain() bool {
 
 // Release undoes Retain.
 func (m *Memory) Release() {
-	if m.holders.Add(-1) == 0 {
-		m.length.Store(0)
-		m.mapping.Recycle()
-		m.mapping = nil // its next user must be all that keeps it alive
+	if m.holders.Add(-1) != 0 {
+		return
 	}
+	m.quota.give(m.length.Swap(0))
+	if m.exposed.Load() {
+		m.mapping.Release()
+	} else {
+		m.mapping.Recycle()
+	}
+	m.mapping = nil // its next user must be all that keeps it alive
 }
 
 // retain makes the store a holder of an imported memory.

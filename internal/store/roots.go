@@ -11,7 +11,10 @@ type operand struct {
 
 // VisitRoots implements heap.Owner.
 func (s *Store) VisitRoots(visit func(ref uint32) uint32) {
-	s.Machine.Roots(visit)
+	s.Machine().Roots(visit)
+	for _, f := range s.parked {
+		f.machine.Roots(visit)
+	}
 	for i := range s.pinned {
 		if p := &s.pinned[i]; p.traced {
 			p.slots[0] = uint64(visit(uint32(p.slots[0])))
@@ -23,7 +26,7 @@ func (s *Store) VisitRoots(visit func(ref uint32) uint32) {
 	for _, t := range s.tracedTables {
 		visitAll(t.Elems, visit)
 	}
-	for _, in := range s.instances {
+	for in := range s.Instances() {
 		for i, refs := range in.elems {
 			if len(refs) > 0 && Traced(canon.Resolve(in.Module.Canon, in.Module.Elems[i].Type)) {
 				visitAll(refs, visit)
@@ -46,11 +49,7 @@ func (s *Store) Pin(ref uint32) {
 // Unpin returns the reference that was pinned last.
 func (s *Store) Unpin() uint32 { return uint32(s.pop().slots[0]) }
 
-func (s *Store) pop() operand {
-	top := s.pinned[len(s.pinned)-1]
-	s.pinned = s.pinned[:len(s.pinned)-1]
-	return top
-}
+func (s *Store) pop() operand { return pop(&s.pinned) }
 
 // pin copies references out of slots, rather than having the collector update
 // them in place, since a Machine may show the same slots as roots.

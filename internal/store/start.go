@@ -22,7 +22,7 @@ func (in *Instance) Start(ctx context.Context) error {
 		m.template.learnFrom(in)
 	}
 	if m.HasStart {
-		return in.Func(m.Start).Call(ctx, in.Store.level.slots[:])
+		return in.Func(m.Start).Call(in.Store.level.slots[:])
 	}
 	return nil
 }

@@ -8,6 +8,7 @@
 package store
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/heap"
@@ -36,19 +37,39 @@ type Config struct {
 // everything whose address is in a context, until Close. If it is never closed,
 // each sys.Mapping in it is released once the Store is unreachable.
 type Store struct {
-	state   atomic.Uint32
-	closing atomic.Bool
-	Stress  bool
-	level   *Caller // of the innermost entry
-	Limits  Limits
-	Machine Machine
-	Heap    heap.Heap
-	Owner   any // the store as the public API shows it
+	// Who has the store; see entry.go.
+	state  atomic.Uintptr
+	alerts atomic.Uint32
+	epoch  atomic.Uint64
+	level  *Level // of the innermost entry
+	fiber  *fiber // that has the store, or that the next call will borrow
 
-	instances []*Instance
-	hostOnly  *Instance // imports the host functions that no module does
+	// mu guards changes to fiber and the following, and is held while the state is tidying.
+	mu       sync.Mutex
+	parked   []*fiber
+	resuming []*fiber // those of parked that wait for the store, in order
+	spare    *fiber   // that no call is on, or nil
+
+	open     atomic.Int64 // the instances that are not closed
+	listed   atomic.Bool  // by the janitor
+	watchers struct {
+		sync.Mutex
+		channels map[*Instance]chan struct{} // see Closed
+	}
+
+	Stress bool
+	Limits Limits
+	Heap   heap.Heap
+	Owner  any // the store as the public API shows it
+
+	instances []*Instance // by ID; nil where one has been swept
+	hostOnly  *Instance   // imports the host functions that no module does
+	hostMade  []Extern    // the tables, memories and globals that no instance defines
 	records   []layout.FuncRecord
 	funcs     []funcID // by record
+	// The indices in instances and in records that sweeping has freed.
+	freeIDs, freeRecords []uint32
+	hasSwept             bool
 
 	descriptors []uint32
 	types       []*Type // by heap.TypeIndex
@@ -57,16 +78,19 @@ type Store struct {
 	sharesTypes bool // defined is a snapshot's
 
 	memories      []*Memory // each retained once
+	tables        []*Table
 	tracedTables  []*Table
 	tracedGlobals []*Global
 	pinned        []operand
 	counting      []uint32 // see everySlot
 
-	wrapPanic               func(any, []Frame) any
-	sampler                 *atomic.Pointer[Sampler]
-	memoryQuota, tableQuota Quota
-	admission               admission
-	frame                   *frame // if the first instance is a fork
+	newMachine  func(*Store) Machine
+	wrapPanic   func(any, []Frame) any
+	sampler     *atomic.Pointer[Sampler]
+	memoryQuota *Quota // apart, since a shared memory that outlives the store must not keep it alive
+	tableQuota  Quota
+	admission   admission
+	frame       *frame // if the first instance is a fork
 
 	// Fuel points to what metered code has left, which is negative once it has run
 	// out. Native code moves that into its instance's context, and changes this
@@ -77,8 +101,7 @@ type Store struct {
 	checked bool
 	checks  Checks
 
-	closed    chan struct{}
-	outermost Caller
+	firstFiber fiber
 }
 
 // What stores start with. Having no spare capacity, these are never written.
@@ -96,32 +119,35 @@ func New(config Config) *Store {
 		records:     nullRecord[:],
 		funcs:       nullFunc[:],
 		descriptors: nullDescriptor[:],
-		memoryQuota: Quota{Resource: MemoryBytes, Limit: config.Limits.Memory},
+		memoryQuota: &Quota{Resource: MemoryBytes, Limit: config.Limits.Memory},
 		tableQuota:  Quota{Resource: TableElements, Limit: config.Limits.TableElements},
 		admission:   admission{quota: config.Instances},
 		checked:     config.Checked,
 		wrapPanic:   config.WrapPanic,
 		sampler:     config.Sampler,
-		closed:      make(chan struct{}),
+		newMachine:  config.NewMachine,
 	}
-	s.outermost.store, s.level, s.Fuel = s, &s.outermost, &s.firstFuel
+	s.Fuel = &s.firstFuel
 	s.Heap.Init(s, config.Limits.Heap, config.Stress)
-	s.Machine = config.NewMachine(s)
+	s.fiber = s.initFiber(&s.firstFiber)
+	s.level = &s.fiber.outermost
 	return s
 }
 
 // Instance returns the instance with the given layout.InstanceID.
 func (s *Store) Instance(id uint32) *Instance { return s.instances[id] }
 
-// Instances returns all instances by ID, those that failed to start too.
-func (s *Store) Instances() []*Instance { return s.instances }
-
 // HeapMoved implements heap.Owner.
-func (s *Store) HeapMoved() { s.publishAll() }
+func (s *Store) HeapMoved() {
+	s.publishAll()
+	if s.Heap.MayHoard() {
+		s.NeedRest()
+	}
+}
 
 // publishAll tells every context where the store's arrays are now.
 func (s *Store) publishAll() {
-	for _, in := range s.instances {
+	for in := range s.Instances() {
 		s.publish(in)
 	}
 }
@@ -133,19 +159,4 @@ func (s *Store) publish(in *Instance) {
 	in.setWord(layout.Descriptors, sys.Address(&s.descriptors[0]))
 	in.setWord(layout.HeapBase, s.Heap.Base())
 	in.publishChecks()
-}
-
-// free gives back all that the store holds. Nothing runs in it, or ever will.
-func (s *Store) free() {
-	s.Fuel = &s.firstFuel
-	s.Machine.Close()
-	s.Heap.Close()
-	for _, m := range s.memories {
-		m.Release()
-	}
-	s.admission.end()
-	s.recycleFrame()
-	s.instances, s.hostOnly, s.records, s.funcs = nil, nil, nil, nil
-	s.descriptors, s.types, s.defined = nil, nil, nil
-	s.memories, s.tracedTables, s.tracedGlobals = nil, nil, nil
 }

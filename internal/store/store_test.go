@@ -26,7 +26,9 @@ type idleMachine struct{}
 func (idleMachine) Call(context.Context, *Func, []uint64) error { return nil }
 func (idleMachine) Roots(func(uint32) uint32)                   {}
 func (idleMachine) HostEntry(*canon.Type) uint64                { return 0xe0 }
-func (idleMachine) Close()                                      {}
+func (idleMachine) Interrupt()                                  {}
+func (idleMachine) SwitchAway()                                 {}
+func (idleMachine) Rest()                                       {}
 func (idleMachine) Entry(function uint32) uint64                { return 0xf00 + uint64(function) }
 
 func testLimits(heap uint64) Limits {
@@ -36,6 +38,7 @@ func testLimits(heap uint64) Limits {
 func newStore(t testing.TB) *Store {
 	s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, Limits: testLimits(8 << 20), Stress: true})
 	t.Cleanup(s.Close)
+	t.Cleanup(must(s.Enter(t.Context(), nil)).Leave)
 	return s
 }
 
@@ -254,16 +257,18 @@ func BenchmarkEntry(b *testing.B) {
 	s := newStore(b)
 	s.Stress = false
 	in := instantiate(b, s, `(func)`)
-	ctx, name := b.Context(), &FuncName{Instance: in}
 	b.Run("guest", func(b *testing.B) {
+		name := &FuncName{Instance: in}
+		s.LeaveOutermost()
+		defer s.TryEnter()
 		for b.Loop() {
-			must(name.CallScalars(ctx, 1, 2, 0, 0, 0, 0))
+			must(name.CallScalars(b.Context(), 1, 2, 0, 0, 0, 0))
 		}
 	})
 	host := s.NewFunc(&HostFunc{Type: in.Func(0).Type, Host: func(*Caller, []uint64) error { return nil }})
 	b.Run("host", func(b *testing.B) {
 		for b.Loop() {
-			must(0, s.CallHost(ctx, host, nil))
+			must(0, s.CallHost(host, nil))
 		}
 	})
 }

@@ -23,21 +23,33 @@ type Table struct {
 	Limits wasm.Limits // as declared
 	// borrowed says that Elems is a snapshot's. No instruction writes to such a table.
 	borrowed bool
+	counted  uint64 // the elements that it counts for against the store's limit
 }
 
-// NewTable returns a table that is filled with ref.
+// NewTable returns a table that is filled with ref, and lasts as long as the store.
 func (s *Store) NewTable(limits wasm.Limits, elem canon.ValType, ref uint32) (*Table, error) {
 	t := s.addTable(limits, elem, nil)
 	if _, err := t.Grow(limits.Min, ref); err != nil {
 		return nil, err
 	}
+	s.hostMade = append(s.hostMade, t)
 	return t, nil
+}
+
+// count charges the store for n more elements. Its error is a *LimitError.
+func (t *Table) count(n uint64) error {
+	if err := t.Store.tableQuota.take(n); err != nil {
+		return err
+	}
+	t.counted += n
+	return nil
 }
 
 // addTable returns a table whose elements the caller counts against the limit.
 func (s *Store) addTable(limits wasm.Limits, elem canon.ValType, elems []uint32) *Table {
 	t := &Table{Store: s, Elem: elem, Limits: limits}
 	t.setElems(elems)
+	s.tables = append(s.tables, t)
 	if Traced(elem) {
 		s.tracedTables = append(s.tracedTables, t)
 	}
@@ -78,7 +90,7 @@ func (t *Table) grow(o operation, delta uint64, ref uint32) (old uint64, err err
 	if delta > limit-old {
 		return old, fmt.Errorf("%w: the table can hold at most %d elements", sys.ErrExhausted, limit)
 	}
-	if err := t.Store.tableQuota.take(delta); err != nil {
+	if err := t.count(delta); err != nil {
 		return old, err
 	}
 	elems, size := t.Elems, old+delta
@@ -92,6 +104,7 @@ func (t *Table) grow(o operation, delta uint64, ref uint32) (old uint64, err err
 	}
 	if err != nil {
 		t.Store.tableQuota.give(delta)
+		t.counted -= delta
 		return old, err
 	}
 	t.borrowed = false

@@ -11,6 +11,7 @@ type Tag struct {
 	Store  *Store
 	Type   *canon.Type // whose parameters are the payload
 	Object Type        // of its exceptions
+	Swept  bool        // it has gone with the instance that defined it
 	Owner  any         // the tag as the public API shows it
 }
 

@@ -119,7 +119,7 @@ func (o operation) atomicWait(slots []uint64) error {
 		return nil
 	case <-expired:
 	case <-o.ctx.Done():
-	case <-o.in.Store.closed:
+	case <-o.in.Store.CallClosed():
 	}
 	// A Notify that has counted this waiter wins over the timeout.
 	if m.waiters.remove(address, woken) {

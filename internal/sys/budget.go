@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"runtime"
 	"sync"
-	"time"
+
+	"github.com/tamarack/tamarack/internal/pressure"
 )
 
 // ErrExhausted reports that the process cannot have more memory or address space.
@@ -24,15 +24,16 @@ const baseAreas = 2
 // itself, so the limits leave it a share of what the system allows.
 type budget struct {
 	maxBytes, maxAreas uint64
+	// spaceLeft returns how much more may be mapped in view of all else in the process.
+	spaceLeft func() uint64
 
 	mu           sync.Mutex
 	bytes, areas uint64
-	nextReclaim  time.Time
 }
 
 var process = sync.OnceValue(func() *budget {
 	space, areas := systemLimits()
-	return &budget{maxBytes: space / 8 * 7, maxAreas: areas / 8 * 7}
+	return &budget{maxBytes: space / 8 * 7, maxAreas: areas / 8 * 7, spaceLeft: spaceLeft}
 })
 
 // defaultSpace is the address space assumed where the system does not tell.
@@ -61,59 +62,65 @@ func Crowded() bool {
 	return areas > process().maxAreas/8
 }
 
+func (b *budget) roomy() bool { return Vast && b.maxBytes >= roomyBytes }
+
 // take counts one more mapping, and returns its size.
-func (b *budget) take(least, most, areas uint64) (uint64, error) {
-	size, err := b.tryTake(least, most, areas)
-	if (err != nil || size < most) && Trim() {
-		if err == nil {
-			b.give(size, areas)
-		}
-		size, err = b.tryTake(least, most, areas)
+func (b *budget) take(request Request, areas uint64) (uint64, error) {
+	size, err := b.tryTake(request, areas)
+	if err == nil && size < request.Most && Trim() {
+		b.give(size, areas)
+		size, err = b.tryTake(request, areas)
 	}
-	if err == nil || least > b.maxBytes || !b.mayReclaim() {
-		return size, err
-	}
-	// Mappings put no pressure on Go's collector, so forgotten ones may be
-	// waiting for it. Their cleanups run soon after it, on other goroutines.
-	runtime.GC()
-	for range 10 {
-		time.Sleep(time.Millisecond)
-		if size, err = b.tryTake(least, most, areas); err == nil {
-			break
-		}
+	if err != nil && request.Least <= b.maxBytes {
+		relieve(func() bool {
+			size, err = b.tryTake(request, areas)
+			return err == nil
+		})
 	}
 	return size, err
 }
 
-func (b *budget) tryTake(least, most, areas uint64) (uint64, error) {
+// relieve frees the Mappings that wait for reuse and then those that were forgotten,
+// until retry succeeds.
+func relieve(retry func() bool) {
+	if Trim() && retry() {
+		return
+	}
+	pressure.Relieve(retry)
+}
+
+// urgentShare is the part of the budget, one in so many, that only urgent requests get.
+const urgentShare = 64
+
+func (b *budget) tryTake(request Request, areas uint64) (uint64, error) {
+	allowed := b.spaceLeft()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	free := (b.maxBytes - b.bytes) &^ (pageSize - 1)
-	if least > free || free == 0 {
-		return 0, fmt.Errorf("%w: %d bytes of address space are needed, and %d are left", ErrExhausted, least, free)
+	total := b.bytes + min(b.maxBytes-b.bytes, allowed)
+	maxBytes, maxAreas := total, b.maxAreas
+	if !request.Urgent {
+		maxBytes -= maxBytes / urgentShare
+		maxAreas -= maxAreas / urgentShare
 	}
-	if b.areas+areas > b.maxAreas {
-		return 0, fmt.Errorf("%w: all %d memory mappings are in use", ErrExhausted, b.maxAreas)
+	free := (maxBytes - min(maxBytes, b.bytes)) &^ (pageSize - 1)
+
+	size := request.Most
+	if !b.roomy() {
+		// What is optional comes out of the first half of the budget, a quarter at
+		// a time, so that early mappings do not starve later ones.
+		optional := (free - min(free, total/2)) / 4
+		size = max(request.Least, min(request.Most, optional))
 	}
-	// What is optional comes out of the first half of the budget, a quarter at
-	// a time, so that early mappings do not starve later ones.
-	optional := (free - min(free, b.maxBytes/2)) / 4
-	size := roundToPage(max(least, min(most, optional), 1))
+	if size > free || free == 0 {
+		return 0, fmt.Errorf("%w: %d bytes of address space are needed, and %d are left", ErrExhausted, size, free)
+	}
+	if b.areas+areas > maxAreas {
+		return 0, fmt.Errorf("%w: all %d memory mappings are in use", ErrExhausted, maxAreas)
+	}
+	size = roundToPage(max(size, 1))
 	b.bytes += size
 	b.areas += areas
 	return size, nil
-}
-
-// mayReclaim keeps a process that is at its limit from doing nothing but collect.
-func (b *budget) mayReclaim() bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	now := time.Now()
-	if now.Before(b.nextReclaim) {
-		return false
-	}
-	b.nextReclaim = now.Add(time.Second)
-	return true
 }
 
 // split counts one more area of a mapping, unless areas are scarce.

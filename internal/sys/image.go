@@ -54,8 +54,8 @@ func isZero(page []byte) bool { return bytes.Equal(page, zeroPage[:len(page)]) }
 
 // Map is Reserve for a range that starts with the image, which is committed. Of
 // the Mappings that wait for reuse, it prefers the one at the given address.
-func (im *Image) Map(least, most, preferred uint64) (*Mapping, error) {
-	if m := idle.take(im, roundToPage(most), preferred); m != nil {
+func (im *Image) Map(request Request, preferred uint64) (*Mapping, error) {
+	if m := idle.take(im, roundToPage(request.Most), preferred); m != nil {
 		return m, nil
 	}
 	im.mu.RLock()
@@ -67,7 +67,7 @@ func (im *Image) Map(least, most, preferred uint64) (*Mapping, error) {
 	if im.file != nil {
 		areas++
 	}
-	m, err := reserveAreas(least, most, areas)
+	m, err := reserveAreas(request, areas)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func (im *Image) load(m *Mapping) error {
 		if err := im.file.mapOver(m.data[:im.end]); err != nil {
 			return fmt.Errorf("%w: mapping an image of %d bytes: %w", ErrExhausted, im.end, err)
 		}
-		m.committed = im.end
+		m.setCommitted(im.end)
 	}
 	err := m.Commit(uint64(im.size))
 	if err == nil && im.file == nil {

@@ -11,7 +11,7 @@ import (
 const testRoom = MaxWarm + 4<<20
 
 func mapImage(t testing.TB, im *Image) *Mapping {
-	m, err := im.Map(testRoom, testRoom, 0)
+	m, err := im.Map(Exactly(testRoom), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -116,7 +116,7 @@ func TestMappingsOutliveTheirImage(t *testing.T) {
 	kept := mapImage(t, im)
 	mapImage(t, im).Recycle()
 	im.Close()
-	if _, err := im.Map(testRoom, testRoom, 0); !errors.Is(err, ErrImageClosed) {
+	if _, err := im.Map(Exactly(testRoom), 0); !errors.Is(err, ErrImageClosed) {
 		t.Errorf("mapping a closed image: %v", err)
 	}
 	if !bytes.Equal(kept.Bytes()[:1<<20], content) {
@@ -132,7 +132,7 @@ func TestIdleMappingsAreBoundedAndExpire(t *testing.T) {
 	im := NewImage(nil, 1<<16)
 	var all []*Mapping
 	for range maxIdle + 10 {
-		m, err := im.Map(1<<16, 1<<16, 0)
+		m, err := im.Map(Exactly(1<<16), 0)
 		if err != nil {
 			t.Fatal(err)
 		}

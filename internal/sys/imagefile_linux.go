@@ -54,9 +54,11 @@ func (f *imageFile) create(content []byte, size int) error {
 	if _, err := unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_WRITE|unix.F_SEAL_SHRINK|unix.F_SEAL_GROW); err != nil {
 		return err
 	}
-	if f.view, err = reserveAreas(uint64(size), uint64(size), 1); err != nil {
+	f.view, err = reserveAreas(Exactly(uint64(size)), 1)
+	if err != nil {
 		return err
 	}
+	f.view.claim.count(size)
 	return f.mapAs(f.view.data, unix.PROT_READ)
 }
 
@@ -81,7 +83,7 @@ func (f *imageFile) mapOver(pages []byte) error {
 
 func (f *imageFile) mapAs(pages []byte, protection int) error {
 	defer runtime.KeepAlive(f)
-	_, err := unix.MmapPtr(int(f.file.Fd()), 0, unsafe.Pointer(&pages[0]), uintptr(len(pages)), protection, unix.MAP_PRIVATE|unix.MAP_FIXED)
+	_, err := unix.MmapPtr(int(f.file.Fd()), 0, unsafe.Pointer(&pages[0]), uintptr(len(pages)), protection, unix.MAP_PRIVATE|unix.MAP_FIXED|noReserve)
 	return err
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+
+	"github.com/tamarack/tamarack/internal/pressure"
 )
 
 // A Mapping is a range of address space whose accessible prefix can grow. It is
@@ -24,18 +26,48 @@ type Mapping struct {
 type claim struct {
 	data  []byte
 	areas uint64
+	bytes int // that count in mappedBytes
+}
+
+// These make Go collect, and so find the Mappings that were forgotten. Bytes count once
+// they are accessible, since nothing tells when they are touched.
+var (
+	mappedBytes = pressure.NewGauge(256 << 20)
+	mappings    = pressure.NewGauge(1024)
+)
+
+// count sets how many bytes of memory the claim stands for.
+func (c *claim) count(bytes int) {
+	more := int64(bytes - c.bytes)
+	c.bytes = bytes
+	if more > 0 {
+		mappedBytes.Add(more)
+	} else {
+		mappedBytes.Sub(-more)
+	}
 }
 
 var pageSize = uint64(os.Getpagesize())
 
 func roundToPage(size uint64) uint64 { return (size + pageSize - 1) &^ (pageSize - 1) }
 
-// Reserve sets aside between least and most bytes, none accessible yet. It gives
-// less than most only where address space is scarce. Its error wraps ErrExhausted.
-func Reserve(least, most uint64) (*Mapping, error) { return reserveAreas(least, most, baseAreas) }
+// A Request says how much address space a Mapping should have.
+type Request struct {
+	// It gets Most bytes where the process is Roomy, and elsewhere at least Least.
+	Least, Most uint64
+	// Urgent says that a guest which is already running needs it. The last part of the
+	// budget is kept for such requests, so that new guests are refused first.
+	Urgent bool
+}
 
-func reserveAreas(least, most, areas uint64) (*Mapping, error) {
-	size, err := process().take(least, most, areas)
+// Exactly returns the request for a given size.
+func Exactly(size uint64) Request { return Request{Least: size, Most: size} }
+
+// Reserve sets aside address space, none of it accessible yet. Its error wraps ErrExhausted.
+func Reserve(request Request) (*Mapping, error) { return reserveAreas(request, baseAreas) }
+
+func reserveAreas(request Request, areas uint64) (*Mapping, error) {
+	size, err := process().take(request, areas)
 	if err != nil {
 		return nil, err
 	}
@@ -44,13 +76,21 @@ func reserveAreas(least, most, areas uint64) (*Mapping, error) {
 		process().give(size, areas)
 		return nil, fmt.Errorf("%w: reserving %d bytes: %w", ErrExhausted, size, err)
 	}
-	m := &Mapping{data: data, claim: &claim{data, areas}}
-	m.cleanup = runtime.AddCleanup(m, (*claim).giveBack, m.claim)
+	m := &Mapping{data: data, claim: &claim{data: data, areas: areas}}
+	m.cleanup = runtime.AddCleanup(m, (*claim).giveBackForgotten, m.claim)
+	mappings.Add(1)
 	return m, nil
+}
+
+func (c *claim) giveBackForgotten() {
+	c.giveBack()
+	pressure.Found()
 }
 
 func (c *claim) giveBack() {
 	release(c.data)
+	c.count(0)
+	mappings.Sub(1)
 	process().give(uint64(len(c.data)), c.areas)
 }
 
@@ -67,12 +107,17 @@ func (m *Mapping) Commit(size uint64) error {
 		return fmt.Errorf("%w: %d bytes do not fit in the %d reserved", ErrExhausted, size, len(m.data))
 	}
 	end := int(roundToPage(size))
-	if err := commit(m.data[m.committed:end]); err != nil {
-		return fmt.Errorf("%w: committing %d bytes: %w", ErrExhausted, size, err)
+	if err := Allow(m.data[m.committed:end]); err != nil {
+		return err
 	}
-	m.committed = end
+	m.setCommitted(end)
 	m.preferHugePages()
 	return nil
+}
+
+func (m *Mapping) setCommitted(size int) {
+	m.committed = size
+	m.claim.count(size)
 }
 
 // Discard zeroes the committed bytes from offset on, and returns the memory of

@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// These systems set no swap aside for anonymous memory in the first place.
+const noReserve = 0
+
 // discard maps new pages over the old, since no advice promises zeros here.
 func discard(pages []byte) error {
 	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&pages[0]), uintptr(len(pages)),

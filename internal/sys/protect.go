@@ -1,23 +1,37 @@
 package sys
 
-import "sync"
+import (
+	"fmt"
+	"sync"
+)
 
 // roomyBytes holds a hundred guarded memories. A 39-bit address space has less.
 const roomyBytes = 1 << 40
 
 // Roomy reports whether the process can afford gigabytes that fault after each memory.
-func Roomy() bool { return Vast && process().maxBytes >= roomyBytes }
+func Roomy() bool { return process().roomy() }
 
-// These are for the pages of a Mapping that is not used from its start up.
+// Allow makes pages of a Mapping readable and writable. Its error wraps ErrExhausted.
+func Allow(pages []byte) error {
+	err := tryAllow(pages)
+	if err != nil {
+		relieve(func() bool {
+			err = tryAllow(pages)
+			return err == nil
+		})
+	}
+	return err
+}
 
-// Allow makes pages readable and writable.
-func Allow(pages []byte) error { return commit(pages) }
-
-// Forbid makes pages inaccessible.
-func Forbid(pages []byte) error { return uncommit(pages) }
-
-// Drop zeroes accessible pages, and gives back their memory.
-func Drop(pages []byte) error { return discard(pages) }
+func tryAllow(pages []byte) error {
+	if left := dataLeft(); uint64(len(pages)) > left {
+		return fmt.Errorf("%w: %d bytes are needed, and the process's limit on data leaves %d", ErrExhausted, len(pages), left)
+	}
+	if err := commit(pages); err != nil {
+		return fmt.Errorf("%w: committing %d bytes: %w", ErrExhausted, len(pages), err)
+	}
+	return nil
+}
 
 // MakeExecutable lets the pages of m, which are all committed, be run and no longer written.
 func (m *Mapping) MakeExecutable() error { return makeExecutable(m.data) }

@@ -61,7 +61,7 @@ func (m *Mapping) reset() error {
 		if err := uncommit(m.data[size:m.committed]); err != nil {
 			return err
 		}
-		m.committed = size
+		m.setCommitted(size)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestMappingGrowsInPlaceAndDiscards(t *testing.T) {
-	m, err := Reserve(8<<20, 8<<20)
+	m, err := Reserve(Exactly(8 << 20))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,25 +31,50 @@ func TestMappingGrowsInPlaceAndDiscards(t *testing.T) {
 	}
 }
 
+func urgently(size uint64) Request { return Request{Least: size, Most: size, Urgent: true} }
+
+func noSystemLimit() uint64 { return math.MaxUint64 }
+
 func TestBudgetRefuses(t *testing.T) {
-	b := &budget{maxBytes: 64 << 20, maxAreas: 5}
-	if size, err := b.take(1<<20, 1<<30, baseAreas); err != nil || size != 8<<20 {
+	b := &budget{maxBytes: 64 << 20, maxAreas: 5, spaceLeft: noSystemLimit}
+	if size, err := b.tryTake(Request{Least: 1 << 20, Most: 1 << 30, Urgent: true}, baseAreas); err != nil || size != 8<<20 {
 		t.Fatalf("a flexible request got %d bytes, %v", size, err)
 	}
-	for _, size := range []uint64{57 << 20, math.MaxUint64} {
-		if _, err := b.take(size, size, baseAreas); !errors.Is(err, ErrExhausted) {
-			t.Errorf("%d bytes: %v", size, err)
+	for _, request := range []Request{urgently(57 << 20), urgently(math.MaxUint64), Exactly(56 << 20)} {
+		if _, err := b.tryTake(request, baseAreas); !errors.Is(err, ErrExhausted) {
+			t.Errorf("%+v: %v", request, err)
 		}
 	}
-	if _, err := b.take(1<<20, 1<<20, baseAreas); err != nil {
+	if _, err := b.tryTake(Exactly(1<<20), baseAreas); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := b.take(1, 1, baseAreas); !errors.Is(err, ErrExhausted) {
+	if _, err := b.tryTake(urgently(1), baseAreas); !errors.Is(err, ErrExhausted) {
 		t.Errorf("a third mapping: %v", err)
 	}
 	b.give(1<<20, baseAreas)
-	if _, err := b.take(56<<20, 56<<20, baseAreas); err != nil {
-		t.Errorf("after giving back: %v", err)
+	if _, err := b.tryTake(urgently(56<<20), baseAreas); err != nil {
+		t.Errorf("an urgent request for all that is left: %v", err)
+	}
+}
+
+func TestARoomyBudgetGivesAllOrNothing(t *testing.T) {
+	if !Vast {
+		t.Skip("skipped: no process is roomy here")
+	}
+	b := &budget{maxBytes: 4 * roomyBytes, maxAreas: 1 << 20, spaceLeft: noSystemLimit}
+	request := Request{Least: 1 << 20, Most: 1 << 30}
+	for {
+		size, err := b.tryTake(request, baseAreas)
+		if err != nil {
+			break
+		}
+		if size != request.Most {
+			t.Fatalf("with %d bytes taken, a request got only %d", b.bytes, size)
+		}
+	}
+	request.Urgent = true
+	if size, err := b.tryTake(request, baseAreas); size != request.Most {
+		t.Errorf("an urgent request got %d bytes, %v", size, err)
 	}
 }
 
@@ -57,7 +82,7 @@ func TestEachMappingIsGivenBackOnce(t *testing.T) {
 	Trim()
 	before, _ := Usage()
 	for i := range 10 {
-		m, err := Reserve(1, 1)
+		m, err := Reserve(Exactly(1))
 		if err != nil {
 			t.Fatal(err)
 		}

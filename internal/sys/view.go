@@ -1,6 +1,7 @@
 package sys
 
 import (
+	"context"
 	"encoding/binary"
 	"sync/atomic"
 	"unsafe"
@@ -47,4 +48,10 @@ func FromBits[T Scalar](bits uint64) T {
 		return *(*T)(unsafe.Pointer(&low))
 	}
 	return *(*T)(unsafe.Pointer(&bits))
+}
+
+// SameContext reports whether a and b are copies of one interface value. Unlike == it
+// never panics, and it may say false of values that are only equal.
+func SameContext(a, b context.Context) bool {
+	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
 }

@@ -16,13 +16,14 @@ type Mode string
 
 // The modes.
 const (
-	Guarded     Mode = "guarded" // native code with guard pages and signals
-	Checked     Mode = "checked" // native code that checks for itself
+	Guarded     Mode = "guarded"      // native code with guard pages and signals
+	Checked     Mode = "checked"      // native code that checks for itself
+	SelfPolling Mode = "self-polling" // checked code that uses none of Go's internals
 	Interpreter Mode = "interpreter"
 )
 
 // All has the modes, fastest first. A process that can use one can use all later ones.
-var All = []Mode{Guarded, Checked, Interpreter}
+var All = []Mode{Guarded, Checked, SelfPolling, Interpreter}
 
 // expectedVariable names the mode that a default engine must choose.
 const expectedVariable = "TAMARACK_MODE"
@@ -33,6 +34,8 @@ func Of(engine *tamarack.Engine) Mode {
 	switch {
 	case config.Backend == tamarack.Interpreter:
 		return Interpreter
+	case config.SelfPolling:
+		return SelfPolling
 	case config.Checked:
 		return Checked
 	}
@@ -88,6 +91,7 @@ func (m Mode) Engine(t testing.TB, config tamarack.Config) *tamarack.Engine {
 		config.Backend = tamarack.Interpreter
 	}
 	config.Checked = m == Checked
+	config.SelfPolling = m == SelfPolling
 	engine := newEngine(t, config)
 	if chosen := Of(engine); chosen != m {
 		t.Fatalf("the test is for %q, but the engine has chosen %q", m, chosen)

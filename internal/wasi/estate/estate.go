@@ -101,6 +101,7 @@ func (l *list) closeAll() {
 		}
 		held.Sub(1)
 	}
+	pressure.Found()
 }
 
 // closeQuietly has no caller left to hand an error or a panic to.

@@ -1,0 +1,62 @@
+package store
+
+import "time"
+
+// The bits of Store.alerts. Each asks for something that can be done only between calls.
+const (
+	alertClosing = 1 << iota // free the store
+	alertSweep               // free what closed instances held
+	alertResume              // hand the store to a parked fiber
+)
+
+// attendSoon follows the setting of an alert. It attends to that at once unless a call is
+// using the store. In that case it returns false, and the call does it as it leaves.
+func (s *Store) attendSoon() (attended bool) {
+	if s.attend() {
+		return true
+	}
+	// Leaving has no fence, so a call that is doing so just now may miss the alert while
+	// its own change to the state is not visible yet.
+	time.AfterFunc(time.Millisecond, func() { s.attend() })
+	return false
+}
+
+// attend does what the alerts ask for, unless a call is using the store.
+func (s *Store) attend() (attended bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	was, ok := s.claimForTidying()
+	if !ok {
+		return was == freed
+	}
+	switch {
+	case len(s.resuming) > 0:
+		s.handOver()
+		return false
+	case len(s.parked) > 0:
+		// Frames on those fibers may use anything in the store.
+	case s.Closing():
+		s.free()
+		s.state.Store(freed)
+		return true
+	case s.alerts.And(^uint32(alertSweep))&alertSweep != 0:
+		s.sweep()
+	}
+	s.state.Store(was)
+	return true
+}
+
+// claimForTidying claims a store that no call is using, and returns the state that it had.
+// The caller holds mu until it sets another.
+func (s *Store) claimForTidying() (was uintptr, ok bool) {
+	was = s.state.Load()
+	unused := was == idle || was == dormant
+	return was, unused && s.state.CompareAndSwap(was, tidying)
+}
+
+// interrupt makes a running guest poll soon.
+func (s *Store) interrupt() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fiber.machine.Interrupt()
+}

@@ -1,0 +1,127 @@
+package store
+
+import "slices"
+
+// A fiber is a guest stack with the state of the calls on it. One fiber at a time has the
+// store, and an ordinary call borrows that one.
+//
+// A host function that is about to block can park its fiber. The store is then idle, and
+// serves other calls on another fiber. When the host function is done, its fiber waits its
+// turn for the store. That is not parallelism: only one guest runs in a store at any time.
+// To a parked guest, it is as if its host function had made those other calls.
+//
+// The collector scans every fiber. Nothing in the store is freed while one is parked.
+type fiber struct {
+	machine   Machine
+	outermost Level
+	// While it is parked: its innermost level, and what tells it that it has the store again.
+	innermost *Level
+	resumed   chan struct{}
+}
+
+func (s *Store) initFiber(f *fiber) *fiber {
+	f.outermost.store = s
+	f.innermost = &f.outermost
+	f.machine = s.newMachine(s)
+	return f
+}
+
+// Machine returns the machine of the fiber that has the store.
+func (s *Store) Machine() Machine { return s.fiber.machine }
+
+// switchTo gives the store to f. The caller holds mu, and has claimed the store.
+func (s *Store) switchTo(f *fiber) {
+	s.fiber.machine.SwitchAway()
+	s.fiber.innermost = s.level
+	s.fiber, s.level = f, f.innermost
+	s.NextEpoch()
+}
+
+// Park runs wait with the store open to other calls, and returns once it has the store
+// again. Meanwhile c reaches nothing of the store, as if its host function had returned.
+// Only that function's own goroutine may park it.
+func (c *Caller) Park(wait func()) error {
+	if !c.IsRunning() {
+		return ErrReturned
+	}
+	level := c.call.level
+	s := level.store
+	if !level.borrowed.TryLock() {
+		return ErrBusy // a nested call is under way
+	}
+	level.borrowed.Unlock()
+	level.Finish()
+	parked := s.park()
+	defer func() {
+		s.resume(parked)
+		level.markRunning(c)
+	}()
+	wait()
+	return nil
+}
+
+// park leaves the store with another fiber ready for the next call, and returns the old one.
+func (s *Store) park() *fiber {
+	parked, next := s.fiber, s.spare
+	if next == nil {
+		next = s.initFiber(new(fiber))
+	}
+
+	s.mu.Lock()
+	s.spare = nil
+	s.parked = append(s.parked, parked)
+	s.switchTo(next)
+	s.mu.Unlock()
+
+	s.LeaveOutermost()
+	return parked
+}
+
+// resume waits until f has the store.
+func (s *Store) resume(f *fiber) {
+	resumed := make(chan struct{})
+	s.mu.Lock()
+	f.resumed = resumed
+	s.resuming = append(s.resuming, f)
+	s.alerts.Or(alertResume)
+	s.mu.Unlock()
+
+	s.attendSoon()
+	<-resumed
+}
+
+// handOver gives a store that is claimed for tidying to the fiber that has waited longest.
+func (s *Store) handOver() {
+	next := s.resuming[0]
+	s.resuming = slices.Delete(s.resuming, 0, 1)
+	if len(s.resuming) == 0 {
+		s.alerts.And(^uint32(alertResume))
+	}
+	i := slices.Index(s.parked, next)
+	s.parked = slices.Delete(s.parked, i, i+1)
+
+	if s.spare != nil {
+		s.spare.rest()
+	}
+	s.spare = s.fiber
+	s.switchTo(next)
+	s.state.Store(entered)
+	close(next.resumed)
+}
+
+// restFibers is fiber.rest for those that no call is on.
+func (s *Store) restFibers() {
+	s.fiber.rest()
+	if s.spare != nil {
+		s.spare.rest()
+		s.spare = nil
+	}
+}
+
+// rest gives back the fiber's stack, and drops what it has kept of earlier calls.
+func (f *fiber) rest() {
+	f.machine.Rest()
+	for level := &f.outermost; level != nil; level = level.inner {
+		level.forget()
+	}
+}

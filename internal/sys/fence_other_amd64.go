@@ -1,0 +1,5 @@
+//go:build !race && !linux
+
+package sys
+
+func systemFence() (done bool) { return false }
