@@ -12,7 +12,7 @@ func TestDraftsAreZeroedPagesEvenWhenReused(t *testing.T) {
 	if !Supported() {
 		t.Skip("skipped: native code does not run on this machine")
 	}
-	for _, checked := range []bool{true, NeedsChecks()} {
+	for _, checked := range []bool{true, BestMode() != Guarded} {
 		for round, size := range []int{1, 5000, 5000, 5 << 20, 5 << 20, 100, 100} {
 			draft := Draft{Checked: checked}
 			code, err := draft.Allocate(size)
