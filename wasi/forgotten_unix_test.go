@@ -52,3 +52,18 @@ func TestForgottenDescriptorsAreCollectedBeforeFailing(t *testing.T) {
 		}
 	}
 }
+
+func TestForgottenWatchOfAPipeIsReleased(t *testing.T) {
+	r, w, err := os.Pipe()
+	must(t, err)
+	forget(t, streamsModule(t), wasi.Config{Stdin: r}, new(*wasi.System), func(s streamer) {
+		s.call("nonblock", stdin)
+		s.call("read", stdin, 4)
+	})
+	must(t, r.Close())
+	eventually(t, "the pipe has no reader", func() bool {
+		_, err := w.WriteString("x")
+		return err != nil
+	})
+	must(t, w.Close())
+}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -74,6 +75,26 @@ func TestBlockedWriteEndsAndLeavesTheWriterUsable(t *testing.T) {
 		_, err := io.WriteString(w, "the host's")
 		must(t, err)
 	})
+}
+
+func TestGuestsThatFloodOnePipeAllEnd(t *testing.T) {
+	module := streamsModule(t)
+	for name, pipe := range pipes {
+		r, w := pipe(t)
+		go func() { _, _ = io.CopyN(io.Discard, r, 4<<20) }()
+		var guests sync.WaitGroup
+		for i := range 4 {
+			guests.Go(func() {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i+1)*moment)
+				defer cancel()
+				if err := wasi.Run(ctx, module, wasi.Config{Stdout: w}); !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("%s: got %v", name, err)
+				}
+			})
+		}
+		guests.Wait()
+		must(t, errors.Join(w.Close(), r.Close()))
+	}
 }
 
 func TestWriteThatWaitsForAHandshakeEnds(t *testing.T) {

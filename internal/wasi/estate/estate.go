@@ -3,7 +3,7 @@
 // Go runs a cleanup only if its argument does not lead back to the object that it
 // watches. Whatever the host has granted may well lead back, as when a tenant's
 // record is both its standard output and the holder of its system. So an estate
-// lists only what is known not to: our own handles, and what [Detach] returns.
+// lists only what is known not to: our own handles, and what [CloserOf] and [Detach] return.
 package estate
 
 import (

@@ -10,10 +10,13 @@ import (
 
 // Here a file of the host is a reader or writer like any other.
 
+const pipeRoom = maxChunk
+
 type hostSink struct{}
 
 func newHostSource(io.Reader, *Signal, *estate.Estate) source { return nil }
 func newHostSink(io.Writer) *hostSink                         { return nil }
 func (*hostSink) tryWrite([][]byte) int                       { return 0 }
 func (*hostSink) blocksInKernel() bool                        { return false }
-func (*hostSink) awaitRoom(Interrupt, *Signal) (int, error)   { return maxChunk, nil }
+
+func (*hostSink) writeWhenReady(Interrupt, *Signal, [][]byte) (int, error) { return 0, nil }

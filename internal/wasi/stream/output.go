@@ -143,14 +143,11 @@ func (out *Output) writeGuarded(stop Interrupt, bufs [][]byte) (int, error) {
 	}
 	limit := maxChunk
 	if out.host != nil && out.host.blocksInKernel() {
-		room, err := out.host.awaitRoom(stop, out.signal)
-		if err != nil {
-			return 0, err
+		n, err := out.host.writeWhenReady(stop, out.signal, bufs)
+		if n > 0 || err != nil {
+			return n, err
 		}
-		if n := out.host.tryWrite(bufs); n > 0 {
-			return n, nil
-		}
-		limit = room
+		limit = pipeRoom
 	}
 	buf := out.gather(bufs, limit)
 	n, err := out.guard.write(stop, out.writer, buf)

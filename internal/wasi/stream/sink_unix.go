@@ -58,20 +58,29 @@ func (s *hostSink) blocksInKernel() bool {
 	return flags&unix.O_NONBLOCK == 0
 }
 
-// awaitRoom returns how many bytes the file's Write now takes without blocking, or
-// ECANCELED. It polls in spells: a watcher's duplicate of the descriptor would keep
-// the peer from seeing the host close the file.
-func (s *hostSink) awaitRoom(stop Interrupt, signal *Signal) (int, error) {
+// writeWhenReady waits for room, and returns how much it then wrote, or ECANCELED. If
+// that is nothing, the file's own Write now takes pipeRoom bytes without blocking.
+func (s *hostSink) writeWhenReady(stop Interrupt, signal *Signal, bufs [][]byte) (int, error) {
 	for !signal.Interrupted(stop) {
-		ready := true // also after a failure, which the Write will meet
-		_ = s.conn.Control(func(fd uintptr) {
-			polled := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}
-			err := poll(polled[:], int(patience.Milliseconds()))
-			ready = err != nil || polled[0].Revents != 0
-		})
-		if ready {
-			return pipeRoom, nil
+		if !s.awaitRoom() {
+			continue
+		}
+		n := s.tryWrite(bufs)
+		if n > 0 || s.mayBlock { // otherwise another writer was quicker
+			return n, nil
 		}
 	}
 	return 0, abi.ECANCELED
+}
+
+// awaitRoom waits only for a spell. A watcher could wait for good, but its duplicate of
+// the descriptor would keep the peer from seeing the host close the file.
+func (s *hostSink) awaitRoom() bool {
+	ready := true // also after a failure, which the write will meet
+	_ = s.conn.Control(func(fd uintptr) {
+		polled := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}
+		err := poll(polled[:], int(patience.Milliseconds()))
+		ready = err != nil || polled[0].Revents != 0
+	})
+	return ready
 }
