@@ -17,3 +17,6 @@ linters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+
+run:
+  allow-parallel-runners: true

@@ -220,28 +220,3 @@ func TestStackTraces(t *testing.T) {
 		r.is(r.fail(in, "outer"), tamarack.TrapDivideByZero)
 	})
 }
-
-func BenchmarkCall(b *testing.B) {
-	for _, backend := range tamarack.Backends() {
-		ctx := b.Context()
-		m := must(must(tamarack.NewEngine(tamarack.Config{Backend: backend})).Compile(ctx, []byte(`
-			(import "env" "next" (func $next (param i32) (result i32))) (memory 1)
-			(func (export "add") (param i32 i32) (result i32) (i32.add (local.get 0) (local.get 1)))
-			(func (export "loop") (param i32) (loop (br_if 0 (local.tee 0 (call $next (local.get 0))))))`)))
-		imports := externs{"next": tamarack.HostFunc1(func(_ *tamarack.Caller, n int32) (int32, error) { return n - 1, nil })}.imports()
-		in := must(m.Instantiate(ctx, imports))
-		b.Run(string(backend)+"/guest", func(b *testing.B) {
-			add := must(tamarack.Func2[int32, int32, int32](in, "add"))
-			for b.Loop() {
-				must(add(ctx, 1, 2))
-			}
-		})
-		b.Run(string(backend)+"/host", func(b *testing.B) { check(must(tamarack.Proc1[int32](in, "loop"))(ctx, int32(b.N))) })
-		b.Run(string(backend)+"/instantiate", func(b *testing.B) {
-			for b.Loop() {
-				check(must(m.Instantiate(ctx, imports)).Close())
-			}
-		})
-		check(in.Close())
-	}
-}

@@ -41,6 +41,9 @@ func (f *Func) resolve(s *store.Store) (store.Extern, error) {
 	if f.store() != s {
 		return nil, errOtherStore
 	}
+	if f.name.Via.Closed() {
+		return nil, ErrClosed
+	}
 	return f.name.Func()
 }
 

@@ -11,8 +11,9 @@ import (
 // store.FuncName.CallScalars and Machine.Call do together, for the usual case, and
 // leaves the others to them.
 type Entry struct {
-	name  *store.FuncName
-	store *store.Store
+	name     *store.FuncName
+	store    *store.Store
+	isNative bool
 	// The rest is set inside the store, and holds for as long as the store's epoch is this one.
 	epoch   uint64
 	machine *Machine
@@ -28,12 +29,12 @@ const noEpoch = ^uint64(0)
 
 // NewEntry takes a function of any store, whether or not that runs native code.
 func NewEntry(f *store.FuncName) *Entry {
-	return &Entry{name: f, store: f.Instance.Store, epoch: noEpoch}
+	return &Entry{name: f, store: f.Instance.Store, isNative: codeOf(f.Instance) != nil, epoch: noEpoch}
 }
 
 // CallScalars is store.FuncName.CallScalars.
 func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
-	if !e.store.TryEnter() {
+	if !e.isNative || !e.store.TryEnter() {
 		return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 	}
 	if e.epoch != e.store.Epoch() {
@@ -91,14 +92,14 @@ func (e *Entry) prepareAndCall(ctx context.Context, a0, a1, a2, a3, a4, a5 uint6
 }
 
 func (e *Entry) prepare() {
-	m, isNative := e.store.Machine().(*Machine)
-	if !isNative || m.stack == nil {
+	m := e.store.Machine().(*Machine)
+	if m.stack == nil {
 		return
 	}
 	// Closing an instance changes the epoch last, so that is read before asking.
 	epoch := e.store.Epoch()
 	f, err := e.name.Func()
-	if err != nil || f.Host != nil {
+	if err != nil || f.Host != nil || e.name.Via.Closed() {
 		return
 	}
 	e.epoch, e.machine, e.control, e.top = epoch, m, m.control, m.top

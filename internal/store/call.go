@@ -15,7 +15,9 @@ func (s *Store) CallHost(f *Func, slots []uint64) error {
 	level := s.level
 	level.Prepare(f)
 	err := f.Host(level.Begin(), slots)
-	level.Finish()
+	if level.End() {
+		level.Revoke()
+	}
 	if err == nil && s.Alerted() && s.callIsClosed() {
 		return ErrClosed
 	}
@@ -30,9 +32,15 @@ func (f *Func) Call(slots []uint64) error {
 	if err := s.Poll(ctx); err != nil {
 		return &Stopped{Err: err}
 	}
-	if f.Host == nil {
-		return s.Machine().Call(ctx, f, slots)
+	if f.Host != nil {
+		return f.callHost(slots)
 	}
+	return s.Machine().Call(ctx, f, slots)
+}
+
+// callHost calls a host function with no guest in between.
+func (f *Func) callHost(slots []uint64) error {
+	s := f.Instance.Store
 	defer func() { s.Repanic(recover(), nil) }()
 	return Failure(s.CallHost(f, slots), nil)
 }
@@ -56,12 +64,17 @@ type FuncName struct {
 
 // Func returns the function, or ErrClosed if it has gone with its instance.
 func (n *FuncName) Func() (*Func, error) {
-	if n.Instance.swept || n.Via.Closed() {
+	if n.found == nil || n.Instance.closed.Load() {
+		return n.find()
+	}
+	return n.found, nil
+}
+
+func (n *FuncName) find() (*Func, error) {
+	if n.Instance.swept {
 		return nil, ErrClosed
 	}
-	if n.found == nil {
-		n.found = n.Instance.Func(n.Index)
-	}
+	n.found = n.Instance.Func(n.Index)
 	return n.found, nil
 }
 

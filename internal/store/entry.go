@@ -38,18 +38,18 @@ const maxDepth = 1000
 // is to an export, via is the instance that exports it, and must stay open for the call to
 // go on. Any goroutine may call Enter.
 func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
-	if via.Closed() {
-		return nil, ErrClosed
-	}
 	if !s.TryEnter() {
+		if via.Closed() {
+			return nil, ErrClosed
+		}
 		if err := s.enterSlowly(ctx); err != nil {
 			return nil, err
 		}
 	}
 	level := s.level
 	level.Open(ctx, via)
+	// If via is closed any later, its Close finds the store in use, and alerts this call.
 	if via.Closed() {
-		// Its Close has found the store idle, so nothing else will tell this call.
 		level.Leave()
 		return nil, ErrClosed
 	}
