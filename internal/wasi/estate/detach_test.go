@@ -10,7 +10,7 @@ import (
 type (
 	counted struct {
 		net.Listener
-		closed chan struct{}
+		Closed chan struct{}
 	}
 	owned struct {
 		net.Listener
