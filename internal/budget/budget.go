@@ -64,6 +64,7 @@ const (
 	LiveValues
 	Nesting
 	Listings
+	Results
 	numUses
 )
 
@@ -74,6 +75,7 @@ var useNames = [numUses]string{
 	LiveValues:          "values live across blocks and calls",
 	Nesting:             "open blocks and operands",
 	Listings:            "lines to show",
+	Results:             "bytes of compiled code",
 }
 
 // A Limit is the most bytes that a module's compiled functions and the work on its largest

@@ -144,10 +144,11 @@ func (m *Meter) Hold(use Use, bytes int64) {
 	}
 }
 
-// Keep says that the function's result takes so many bytes for as long as the module does.
+// Keep says that so many more bytes of the function's result stay for as long as the module does.
 func (m *Meter) Keep(bytes int) {
 	if m.running() {
 		m.kept += int64(bytes)
+		m.Hold(Results, m.kept)
 	}
 }
 

@@ -3,10 +3,13 @@ package compile
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"strings"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	irtext "github.com/tamarack/tamarack/internal/ir/text"
 	"github.com/tamarack/tamarack/internal/object"
+	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/validate"
 )
 
@@ -38,9 +41,15 @@ func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, op
 }
 
 // A trace's reader may take several times the memory of its texts, to make a page of them.
-const tracedListings = 3 * (firstOfBackEnd + 1)
+// It also shows the source, of which each byte may be a line.
+const (
+	tracedListings  = 3 * (firstOfBackEnd + 1)
+	sourceLineBytes = 1024
+)
 
 func (w *worker) trace(names symbolNames) (*Trace, error) {
+	source := w.Funcs[w.index-w.Imported[wasm.ExternFunc]].Body.Code
+	w.f.Meter.Hold(budget.Listings, sourceLineBytes*int64(len(source)))
 	w.piece, w.m.ListPositions = object.Piece{}, true
 	trace := &Trace{Arch: w.target.Arch}
 	for i := range pipeline {
@@ -58,7 +67,8 @@ func (w *worker) trace(names symbolNames) (*Trace, error) {
 	}
 	var assembly strings.Builder
 	out := bufio.NewWriter(&assembly)
-	w.backend.List(out, &w.piece, names.label)
+	brief := func(symbol object.Symbol) string { return fmt.Sprintf("%.256s", names.label(symbol)) }
+	w.backend.List(out, &w.piece, brief)
 	err := out.Flush()
 	trace.Assembly, trace.CodeSize = assembly.String(), len(w.piece.Code)
 	w.m.ListPositions = false

@@ -19,6 +19,7 @@ import (
 	"github.com/tamarack/tamarack/internal/explore"
 	"github.com/tamarack/tamarack/internal/object"
 	"github.com/tamarack/tamarack/internal/shrink"
+	"github.com/tamarack/tamarack/internal/testenv"
 	"github.com/tamarack/tamarack/internal/testenv/mode"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
@@ -241,5 +242,24 @@ func TestReadingIsBounded(t *testing.T) {
 		if err := engine.Validate(t.Context(), source); refusal(err) == nil {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+func TestOptDoesNotKeepEveryArgumentOfEveryCall(t *testing.T) {
+	const limit = 8 << 20
+	module := encode(Shape{source: `(func $wide (param ` + strings.Repeat("i32 ", 1000) + `) ` + strings.Repeat(opaque, 200) + `)` +
+		f + `unreachable {call $wide})`}, 10_000)
+	var err error
+	allocated := testenv.Allocated(func() { _, err = shrink.Module(t.Context(), module, shrink.Options{Memory: limit}) })
+	if err != nil || allocated > 4*limit {
+		t.Errorf("%d bytes, error %v", allocated, err)
+	}
+}
+
+func TestAPageDoesNotRepeatALongName(t *testing.T) {
+	module := encode(Shape{source: `(func $` + strings.Repeat("x", 50_000) + ` {(call 1)})`}, 200)
+	var page bytes.Buffer
+	if err := explore.New(validated(module)).WritePage(&page, "module", 1); err != nil || page.Len() > 1<<20 {
+		t.Errorf("%d bytes, error %v", page.Len(), err)
 	}
 }

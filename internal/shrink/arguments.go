@@ -3,6 +3,7 @@ package shrink
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
 )
@@ -31,11 +32,27 @@ type usage struct {
 type argumentTracker struct {
 	in    wasm.Instr
 	stack []literal
+	meter budget.Meter
+}
+
+// The bytes that these take.
+const literalBytes, callSiteBytes = 16, 48
+
+// meteredTrack is track within an account, since a call of two bytes can have a thousand arguments.
+func (t *argumentTracker) meteredTrack(u *unit, account *budget.Account, index uint32, wanted []bool) (use usage, err error) {
+	err = t.meter.Run(u.ctx, account, budget.Job{
+		Index:  index,
+		Size:   len(u.defined(index).Body.Code),
+		Do:     func() { use = t.track(u, index, wanted) },
+		Forget: func() { t.stack, t.in = nil, wasm.Instr{} },
+	})
+	return use, err
 }
 
 // track returns the usage of a function, with the calls of the wanted functions.
 func (t *argumentTracker) track(u *unit, index uint32, wanted []bool) usage {
 	use, in := usage{reads: make([]bool, len(u.Signature(index).Params))}, &t.in
+	t.meter.Keep(len(use.reads))
 	afterCall := false
 	t.stack = t.stack[:0]
 	for reader := binary.NewReader(u.defined(index).Body); !reader.Done(); {
@@ -57,12 +74,14 @@ func (t *argumentTracker) track(u *unit, index uint32, wanted []bool) usage {
 		case in.Op == wasm.OpCall:
 			signature, callee := u.Signature(in.X), u.standIn[in.X]
 			if afterCall = wanted[callee]; afterCall {
+				t.meter.Keep(callSiteBytes + literalBytes*len(signature.Params))
 				arguments := make([]literal, len(signature.Params))
 				known := min(len(arguments), len(t.stack))
 				copy(arguments[len(arguments)-known:], t.stack[len(t.stack)-known:])
 				use.calls = append(use.calls, callSite{callee: callee, arguments: arguments})
 			}
 			t.apply(len(signature.Params), len(signature.Results))
+			t.meter.Hold(budget.Nesting, 2*literalBytes*int64(len(t.stack))) // twice while it grows
 		case info.Regular:
 			t.apply(len(info.Params), len(info.Results))
 		default:

@@ -1,8 +1,10 @@
 package shrink
 
 import (
+	"errors"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/parallel"
 	"github.com/tamarack/tamarack/internal/wasm"
@@ -30,10 +32,14 @@ func (u *unit) planTrimming(c *census, plan *inlinePlan) ([]*trimming, error) {
 		open[index] = !c.escapes[index] && !plan.chosen[index] && u.defined(index).canBeInlined()
 	}
 	usages := make([]usage, len(c.reached))
-	err := parallel.Each(u.ctx, len(usages), func(t *argumentTracker, i int) error {
-		usages[i] = t.track(u, c.reached[i], open)
-		return nil
+	account := budget.NewAccount(0, 0, u.options.Memory)
+	err := parallel.Each(u.ctx, len(usages), func(t *argumentTracker, i int) (err error) {
+		usages[i], err = t.meteredTrack(u, account, c.reached[i], open)
+		return err
 	})
+	if _, tooMany := errors.AsType[*budget.Error](err); tooMany {
+		return nil, errKeepSignatures
+	}
 	if err != nil {
 		return nil, err
 	}

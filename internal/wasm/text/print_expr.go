@@ -124,7 +124,7 @@ func (p *printer) catches(catches []wasm.Catch) {
 func (p *printer) label(outward uint32) {
 	depth := int64(len(p.blocks)) - int64(outward)
 	if depth > 0 && p.blocks[depth-1].id != "" {
-		p.word(p.blocks[depth-1].id)
+		p.refer(p.blocks[depth-1].id)
 		return
 	}
 	if p.number(" ", uint64(outward)); depth > 0 {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tamarack/tamarack/internal/wasm"
 	"github.com/tamarack/tamarack/internal/wasm/binary"
@@ -95,10 +96,20 @@ func (p *printer) index(s space, index uint32) {
 
 func (p *printer) indexIn(ids identifiers, index uint32) {
 	if id, named := ids[index]; named {
-		p.word(id.id)
+		p.refer(id.id)
 	} else {
 		p.number(" ", uint64(index))
 	}
+}
+
+// refer writes an identifier where it is used. A listing is held in memory, so there a long
+// one is cut short: it may be used many times, at a byte each.
+func (p *printer) refer(id string) {
+	const longestListed = 128
+	if p.beforeInstruction != nil && len(id) > longestListed {
+		id = strings.ToValidUTF8(id[:longestListed], "") + "…"
+	}
+	p.word(id)
 }
 
 // boundAllNames reports whether the text so far gives every entry of the name section.
