@@ -41,7 +41,7 @@ func operationBody(f *core.Func, inst core.Inst, rule typing.Rule) string {
 	var args []string
 	arity := int(inst.Op.Info().Arity)
 	for i := range arity {
-		if i == 0 && inst.Op.Info().Immediates == core.ImmAccess {
+		if i == 0 && inst.Op.HasAddress() {
 			args = append(args, "%buffer")
 			continue
 		}
@@ -53,7 +53,7 @@ func operationBody(f *core.Func, inst core.Inst, rule typing.Rule) string {
 		args = append(args, fmt.Sprintf("%%x%d", i))
 	}
 	line := fmt.Sprintf("%v.%v", inst.Shape, inst.Op)
-	if inst.Op.Info().Immediates == core.ImmIndex {
+	if inst.Op.Info().Imm == core.ImmNumber {
 		line += "[1]"
 	}
 	if line += " " + strings.Join(args, ", ") + "\n"; inst.Type != core.Void {

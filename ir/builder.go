@@ -133,7 +133,7 @@ func (b *Builder) emitWith(method string, s symbol, inst core.Inst, values ...Va
 	if fault := s.faultIn(b.module); b.ok(method) && fault != "" {
 		b.fail(method, "%s", fault)
 	}
-	inst.Aux = s.index
+	inst.Aux = core.IndexAux(s.index)
 	return b.emit(method, inst, values...)
 }
 

@@ -122,9 +122,11 @@ func (b *Builder) Return(results ...Value) {
 }
 
 // Trap stops the program: in wasm with a trap, and natively with SIGILL.
-func (b *Builder) Trap() { b.end("Trap", core.Inst{Op: core.Trap, Aux: uint32(trap.Unreachable)}, nil) }
+func (b *Builder) Trap() {
+	b.end("Trap", core.Inst{Op: core.Trap, Aux: core.TrapAux(trap.Unreachable)}, nil)
+}
 
 // TrapIf traps if the I32 cond is not zero. It is no terminator.
 func (b *Builder) TrapIf(cond Value) {
-	b.emit("TrapIf", core.Inst{Op: core.TrapIf, Aux: uint32(trap.Unreachable)}, cond)
+	b.emit("TrapIf", core.Inst{Op: core.TrapIf, Aux: core.TrapAux(trap.Unreachable)}, cond)
 }

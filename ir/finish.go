@@ -96,6 +96,6 @@ func cutOffDeadCode(f *core.Func) {
 		for i := range b.Succs {
 			f.RemovePred(b.Succs[i].Block, b.Succs[i].Index)
 		}
-		b.Succs, *f.Inst(b.Terminator()) = nil, core.Inst{Op: core.Trap, Aux: uint32(trap.Unreachable)}
+		b.Succs, *f.Inst(b.Terminator()) = nil, core.Inst{Op: core.Trap, Aux: core.TrapAux(trap.Unreachable)}
 	}
 }

@@ -10,7 +10,7 @@ func (b *Builder) Op(op Op, shape Type, operands ...Value) Value {
 }
 
 func (b *Builder) op(method string, op Op, shape Type, operands ...Value) Value {
-	if !b.expects(method, op, core.ImmNone) {
+	if !b.expects(method, op, core.NoImm) {
 		return Value{}
 	}
 	return b.emit(method, core.Inst{Op: op.core(), Shape: shape.core()}, operands...)
@@ -21,15 +21,15 @@ func (b *Builder) Binary(op Op, x, y Value) Value { return b.op("Binary", op, x.
 
 // Lane appends ExtractLane, ExtractLaneS, ExtractLaneU or ReplaceLane.
 func (b *Builder) Lane(op Op, shape Type, lane uint8, operands ...Value) Value {
-	if !b.expects("Lane", op, core.ImmIndex) {
+	if !b.expects("Lane", op, core.ImmNumber) {
 		return Value{}
 	}
 	return b.emit("Lane", core.Inst{Op: op.core(), Shape: shape.core(), Imm: uint64(lane)}, operands...)
 }
 
 // expects reports whether op is one that a method appends.
-func (b *Builder) expects(method string, op Op, immediates core.Immediates) bool {
-	if b.ok(method) && (op.core() == core.Invalid || op.core().Info().Immediates != immediates) {
+func (b *Builder) expects(method string, op Op, imm core.ImmKind) bool {
+	if b.ok(method) && (op.core() == core.Invalid || op.core().Info().Imm != imm) {
 		b.fail(method, "it does not take the operation %v", op)
 	}
 	return b.ok(method)

@@ -20,7 +20,7 @@ func (b *Builder) Access(op Op, shape, result Type, address Value, offset uint64
 }
 
 func (b *Builder) access(method string, op Op, shape, result Type, offset uint64, operands ...Value) Value {
-	if _, ok := b.operands(method, operands...); !ok || !b.expects(method, op, core.ImmAccess) {
+	if _, ok := b.operands(method, operands...); !ok || !b.expects(method, op, core.ImmOffset) {
 		return Value{}
 	}
 	return b.emit(method, core.Inst{Op: op.core(), Shape: shape.core(), Type: result.core(), Imm: offset}, operands...)
@@ -54,7 +54,7 @@ func (b *Builder) StackSlot(size uint64, align uint32) Value {
 	if !b.ok("StackSlot") {
 		return Value{}
 	}
-	slot := b.code.Add(core.Inst{Op: core.StackSlot, Type: core.Ptr, Imm: size, Aux: align})
+	slot := b.code.Add(core.Inst{Op: core.StackSlot, Type: core.Ptr, Imm: size, Aux: core.AlignmentAux(align)})
 	b.slots = append(b.slots, slot)
 	return Value{b, slot}
 }
@@ -62,7 +62,7 @@ func (b *Builder) StackSlot(size uint64, align uint32) Value {
 // StackAlloc takes size more bytes from the stack each time that it runs. They last
 // until the function returns, or a [Builder.StackRestore] frees them.
 func (b *Builder) StackAlloc(size Value, align uint32) Value {
-	return b.emit("StackAlloc", core.Inst{Op: core.StackAlloc, Aux: align}, size)
+	return b.emit("StackAlloc", core.Inst{Op: core.StackAlloc, Aux: core.AlignmentAux(align)}, size)
 }
 
 // StackSave returns a Ptr that stands for the state of the stack.

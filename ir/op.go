@@ -2,7 +2,6 @@ package ir
 
 import (
 	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/typing"
 )
 
 // An Op is an operation, which means what the wasm instructions of that name do.
@@ -14,7 +13,11 @@ func (op Op) String() string { return op.core().String() }
 
 // core makes what is none of the constants below Invalid.
 func (op Op) core() core.Op {
-	if c := core.Op(op); c >= core.Eq && c <= core.AtomicNotify && typing.IsPortable(c) || c >= core.WrapPtr && c <= core.ExtendPtrU {
+	c := core.Op(op)
+	if c >= core.NumOps || !c.ExistsAt(core.Portable) {
+		return core.Invalid
+	}
+	if c.Computes() || c.HasAddress() || c.Class() == core.ClassPointer && c != core.PtrSize {
 		return c
 	}
 	return core.Invalid

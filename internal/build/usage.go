@@ -47,13 +47,13 @@ func survey(m *ir.Module, isRoot func(*ir.Symbol) bool) (u usage) {
 		for v, rest := range instructions(f) {
 			inst := f.Inst(v)
 			if inst.Op.NamesSymbol() {
-				use(inst.Aux, inst.Op == ir.SymbolAddress)
+				use(inst.Index(), inst.Op == ir.SymbolAddress)
 			}
 			if inst.Op == ir.CallAddress || inst.Op == ir.ReturnCallAddress {
 				u.indirect = append(u.indirect, target.IndirectSignature(f, v, rest))
 			}
 			u.ops[inst.Op], u.vectors = true, u.vectors || inst.Type == ir.V128
-			u.stack = u.stack || inst.Op == ir.Call && m.Symbols[inst.Aux].Variadic
+			u.stack = u.stack || inst.Op == ir.Call && m.Symbols[inst.Index()].Variadic
 		}
 	}
 	u.stack = u.stack || u.has(ir.StackSlot, ir.StackFrame) || u.ops[ir.Invoke]

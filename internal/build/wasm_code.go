@@ -62,5 +62,5 @@ func (u *wasmUnit) compile(ctx context.Context) error {
 }
 
 func (u *wasmUnit) isData(f *ir.Func, base ir.Value) bool {
-	return f.Inst(base).Op == ir.SymbolAddress && u.Module.Symbols[f.Inst(base).Aux].Kind == ir.DataSymbol
+	return f.Inst(base).Op == ir.SymbolAddress && u.Module.Symbols[f.Inst(base).Index()].Kind == ir.DataSymbol
 }

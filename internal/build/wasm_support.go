@@ -110,7 +110,7 @@ func include(m *ir.Module, src string, bound map[string]uint32) uint32 {
 		}
 		for v := range instructions(s.Func) {
 			if inst := s.Func.Inst(v); inst.Op.NamesSymbol() {
-				inst.Aux = indices[inst.Aux]
+				inst.Aux = ir.IndexAux(indices[inst.Index()])
 			}
 		}
 	}

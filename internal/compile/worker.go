@@ -121,10 +121,10 @@ func (w *worker) run(passes []pass) (err error) {
 // to another instance and return from there.
 func (w *worker) leavesInstance(call *ir.Inst) bool {
 	switch {
-	case call.Op == ir.CallRuntime, call.Op == ir.Call && call.Aux >= object.FirstHelper:
+	case call.Op == ir.CallRuntime, call.Op == ir.Call && call.Index() >= object.FirstHelper:
 		return false
 	case call.Op == ir.Call:
-		return w.Summaries[call.Aux-w.Imported[wasm.ExternFunc]]&validate.TailCalls != 0
+		return w.Summaries[call.Index()-w.Imported[wasm.ExternFunc]]&validate.TailCalls != 0
 	}
 	return w.tailCalls
 }

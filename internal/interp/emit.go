@@ -110,9 +110,9 @@ func (c *compiler) addSite(s *step) uint32 {
 			c.operands = append(c.operands, c.operandOf(v, half))
 		}
 	}
-	site := site{args: c.operands[first:], aux: inst.Aux, imm: inst.Imm, result: inst.Type}
+	site := site{args: c.operands[first:], aux: inst.Aux.Bits(), imm: inst.Imm, result: inst.Type}
 	if inst.Op == ir.CallIndirect || inst.Op == ir.ReturnCallIndirect {
-		site.callee = c.module.source.Canon[inst.Aux]
+		site.callee = c.module.source.Canon[inst.Index()]
 	}
 	c.fn.size = max(c.fn.size, c.fn.out+firstArg+uint32(len(site.args)))
 	c.fn.sites = append(c.fn.sites, site)

@@ -17,7 +17,7 @@ var fence atomic.Uint32
 func access(memory []byte, in *instr, site *site, slots []uint64) error {
 	size, length := uint64(in.shape.Size()), uint64(len(memory))
 	address := slots[0] + site.imm
-	if in.op >= ir.AtomicLoad && address%size != 0 {
+	if in.op.Has(ir.Atomic) && address%size != 0 {
 		return trap.UnalignedAtomic
 	}
 	if address < site.imm || address > length || size > length-address {

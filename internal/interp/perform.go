@@ -53,7 +53,7 @@ func (m *machine) perform(ctx context.Context, in *instr, site *site, slots []ui
 				return err
 			}
 			return m.store.Poll(ctx)
-		case op.Info().Immediates == ir.ImmAccess:
+		case op.HasAddress():
 			return access(instance.Memories[site.aux].Bytes(), in, site, slots)
 		}
 		return m.performOnReference(op, site, slots)

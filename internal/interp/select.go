@@ -89,9 +89,9 @@ func (c *compiler) choose(s *step, inst *ir.Inst, insts []ir.Value, i int) bool 
 	case op == ir.Select && inst.Type != ir.V128:
 		c.chooseSelect(s, args[0], args[1], args[2])
 	case op == ir.GlobalGet && inst.Type != ir.V128:
-		s.opcode, s.c = opGlobalGet, inst.Aux
+		s.opcode, s.c = opGlobalGet, inst.Index()
 	case op == ir.GlobalSet && c.f.TypeOf(args[0]) != ir.V128:
-		s.opcode, s.c = opGlobalSet, inst.Aux
+		s.opcode, s.c = opGlobalSet, inst.Index()
 		c.setY(s, args[0])
 	case op == ir.FuelClaim, op == ir.FuelGet:
 		s.opcode = opFuelGet
@@ -199,7 +199,7 @@ func (c *compiler) chooseSelect(s *step, cond, yes, no ir.Value) {
 
 // chooseAccess reports whether the access has an opcode of its own.
 func (c *compiler) chooseAccess(s *step, inst *ir.Inst) bool {
-	if inst.Aux != 0 || c.module.source.MemoryTypes[0].Is64 || inst.Imm > math.MaxUint32 {
+	if inst.Space() != ir.FirstMemory || c.module.source.MemoryTypes[0].Is64 || inst.Imm > math.MaxUint32 {
 		return false
 	}
 	switch row := accesses[inst.Shape.Size()]; {
@@ -252,7 +252,7 @@ func (c *compiler) chooseCall(s *step, inst *ir.Inst, after []ir.Value) {
 	}
 	switch inst.Op {
 	case ir.Call:
-		s.opcode, s.imm = opCall, uint64(inst.Aux)
+		s.opcode, s.imm = opCall, uint64(inst.Index())
 	case ir.CallIndirect:
 		s.opcode = opCallIndirect
 	}

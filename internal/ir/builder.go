@@ -60,12 +60,12 @@ func (b *Builder) Select(cond, yes, no Value) Value {
 
 // Load appends a load of a whole t.
 func (b *Builder) Load(t Type, space Space, address Value, offset uint64) Value {
-	return b.Emit(Inst{Op: Load, Type: t, Shape: t, Aux: space, Imm: offset, Args: [3]Value{address}})
+	return b.Emit(Inst{Op: Load, Type: t, Shape: t, Aux: SpaceAux(space), Imm: offset, Args: [3]Value{address}})
 }
 
 // Store appends a store of as much of x as shape holds.
 func (b *Builder) Store(shape Type, space Space, address Value, offset uint64, x Value) {
-	b.Emit(Inst{Op: Store, Shape: shape, Aux: space, Imm: offset, Args: [3]Value{address, x}})
+	b.Emit(Inst{Op: Store, Shape: shape, Aux: SpaceAux(space), Imm: offset, Args: [3]Value{address, x}})
 }
 
 // Result appends result number i of call.
@@ -75,7 +75,7 @@ func (b *Builder) Result(call Value, i int, t Type) Value {
 
 // TrapIf appends a trap that happens if cond is not zero.
 func (b *Builder) TrapIf(cond Value, code trap.Code) {
-	b.Emit(Inst{Op: TrapIf, Aux: uint32(code), Args: [3]Value{cond}})
+	b.Emit(Inst{Op: TrapIf, Aux: TrapAux(code), Args: [3]Value{cond}})
 }
 
 // End finishes the block with the terminator inst.
@@ -121,4 +121,4 @@ func (b *Builder) Switch(index Value, targets []*Block) {
 }
 
 // Trap finishes the block with a trap.
-func (b *Builder) Trap(code trap.Code) { b.End(Inst{Op: Trap, Aux: uint32(code)}) }
+func (b *Builder) Trap(code trap.Code) { b.End(Inst{Op: Trap, Aux: TrapAux(code)}) }

@@ -6,9 +6,8 @@
 // index of the instruction that defines it. A block lists its instructions in
 // order: phis first, a terminator last. Constants belong to no block.
 //
-// Two levels share this container. Wasm-level operations name a module's
-// memories, tables, globals and types; lowering replaces those with accesses
-// to host memory.
+// A function is at one of three levels; see Level. The table in optable.go describes every
+// operation, and package verify checks a function against it.
 package ir
 
 import (
@@ -29,13 +28,9 @@ type Inst struct {
 	// Args holds the operands, unless Op takes a list: see Func.Args.
 	Args [3]Value
 	Imm  uint64
-	Aux  uint32
+	Aux  Aux
 	Pos  Pos
 }
-
-// RunningTotal, as the Aux of an Add of a constant, says that the sum takes its
-// operand's place. To fold it into a later sum would keep both in registers.
-const RunningTotal = 1
 
 // A Signature lists the types that a function takes and returns.
 type Signature struct {
@@ -45,6 +40,7 @@ type Signature struct {
 // A Func is one function. Reset makes the zero Func ready for use.
 type Func struct {
 	Name      string
+	Level     Level
 	Signature Signature
 	Insts     []Inst   // by Value
 	Blocks    []*Block // by Block.ID; the first is the entry and has no predecessors
@@ -64,7 +60,7 @@ type Func struct {
 
 // Reset empties f and keeps its buffers.
 func (f *Func) Reset() {
-	f.Name, f.Source = "", nil
+	f.Name, f.Level, f.Source = "", AnyLevel, nil
 	f.Signature = Signature{f.Signature.Params[:0], f.Signature.Results[:0]}
 	f.Insts = append(f.Insts[:0], Inst{})
 	f.Blocks, f.Vectors, f.Inlined = f.Blocks[:0], f.Vectors[:0], f.Inlined[:0]
@@ -112,12 +108,12 @@ func (f *Func) SetArgs(v Value, args []Value) {
 // No block is a successor of a Switch twice.
 func (f *Func) Cases(v Value) []uint32 {
 	inst := &f.Insts[v]
-	return f.cases[inst.Imm : inst.Imm+uint64(inst.Aux)]
+	return f.cases[inst.Imm : inst.Imm+uint64(inst.Aux.bits)]
 }
 
 // SetCases gives the Switch v a copy of cases as its table.
 func (f *Func) SetCases(v Value, cases []uint32) {
-	f.Insts[v].Imm, f.Insts[v].Aux = uint64(len(f.cases)), uint32(len(cases))
+	f.Insts[v].Imm, f.Insts[v].Aux = uint64(len(f.cases)), Aux{uint32(len(cases))}
 	f.cases = append(f.cases, cases...)
 }
 

@@ -103,6 +103,7 @@ func (m *Module) Define(s *Symbol) *Func {
 	f := new(Func)
 	f.Reset()
 	f.Name, f.Source, s.Func = s.Name, &Source{m, map[*Block]string{}, map[Value]string{}}, f
+	f.Level = Portable
 	f.Signature = s.Signature.Clone()
 	f.NewBlock()
 	return f
@@ -122,7 +123,7 @@ func (op Op) NamesSymbol() bool {
 	return false
 }
 
-// CopyFrom makes f a copy of the code of from, without its Source.
+// CopyFrom makes f a copy of the code of from, without its Source, and at AnyLevel.
 func (f *Func) CopyFrom(from *Func) {
 	f.Reset()
 	f.Name, f.Signature = from.Name, from.Signature.Clone()

@@ -245,7 +245,7 @@ func (vs *Variables) fillPhi(v Value, stamp uint32, incoming []Value) {
 	f := vs.f
 	f.Meter.Spend(budget.Merges, 2+len(incoming))
 	f.Weigh()
-	f.Insts[v].Op, f.Insts[v].Aux = Phi, stamp // a hint: phis with equal Aux can share a place
+	f.Insts[v].Op, f.Insts[v].Aux = Phi, HintAux(stamp)
 	f.SetArgs(v, incoming)
 }
 

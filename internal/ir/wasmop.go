@@ -26,8 +26,8 @@ type Correspondence struct {
 // WasmOps returns the correspondence.
 var WasmOps = sync.OnceValue(func() *Correspondence {
 	byName := make(map[string]Op, NumOps)
-	for op := Eq; op < ExnNew; op++ {
-		if op.Info().Immediates != ImmAccess {
+	for op := range NumOps {
+		if isNamedAsInWasm(op) {
 			byName[op.String()] = op
 		}
 	}
@@ -49,6 +49,14 @@ var WasmOps = sync.OnceValue(func() *Correspondence {
 	}
 	return c
 })
+
+func isNamedAsInWasm(op Op) bool {
+	switch op.Class() {
+	case ClassGlobal, ClassMemory, ClassTable, ClassReference, ClassStruct, ClassArray:
+		return true
+	}
+	return op.Computes() || op == AtomicFence
+}
 
 // ToWasm returns the instruction that does what form does, if there is one.
 func (c *Correspondence) ToWasm(form Form) (wasm.Op, bool) {
@@ -79,10 +87,7 @@ func TypeNamed(name string) (Type, bool) {
 	return Void, false
 }
 
-// IsComparison reports whether op compares its two operands.
-func (op Op) IsComparison() bool { return op >= Eq && op <= Ge }
-
-var comparisons = [Ge + 1]struct{ negated, swapped Op }{
+var comparisons = [...]struct{ negated, swapped Op }{
 	Eq: {Ne, Eq}, Ne: {Eq, Ne},
 	LtS: {GeS, GtS}, LtU: {GeU, GtU}, GtS: {LeS, LtS}, GtU: {LeU, LtU},
 	LeS: {GtS, GeS}, LeU: {GtU, GeU}, GeS: {LtS, LeS}, GeU: {LtU, LeU},

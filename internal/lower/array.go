@@ -25,18 +25,18 @@ func (l *Lowerer) array(v ir.Value, inst ir.Inst) ir.Value {
 	if inst.Op == ir.ArrayLen {
 		return l.arrayLength(args[0])
 	}
-	switch t := l.arrayType(inst.Aux); inst.Op {
+	switch t := l.arrayType(inst.Index()); inst.Op {
 	case ir.ArrayNewDefault:
-		ref, _ := l.newArray(inst.Aux, args[0])
+		ref, _ := l.newArray(inst.Index(), args[0])
 		return ref
 	case ir.ArrayNew:
-		ref, address := l.newArray(inst.Aux, args[1])
+		ref, address := l.newArray(inst.Index(), args[1])
 		if !l.isZero(args[0]) {
 			l.fillArray(t, l.BinaryConst(ir.Add, address, layout.ArrayElems), args[0], args[1])
 		}
 		return ref
 	case ir.ArrayNewFixed:
-		ref, address := l.newArray(inst.Aux, l.Const(ir.I32, uint64(len(args))))
+		ref, address := l.newArray(inst.Index(), l.Const(ir.I32, uint64(len(args))))
 		for _, x := range args {
 			l.initField(t.field, address, x)
 			t.offset += 1 << t.shift

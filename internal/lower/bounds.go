@@ -37,28 +37,30 @@ func (l *Lowerer) CheckBounds(m *Module, f *ir.Func) {
 	if len(m.MemoryTypes) == 0 || !m.isOrdinary(0) {
 		return
 	}
-	l.Func, l.module = f, m
+	l.Start(f)
+	l.module = m
 	l.graph.Sort(f)
 	l.graph.FindDominators()
 	l.graph.FindLoops()
 	l.extents.Reset(f, &l.graph)
 	l.checks = container.Zeroed(l.checks, len(f.Insts))
 	for _, b := range f.Blocks {
-		l.Block, l.run = b, l.run+1
-		l.input, b.Insts = append(l.input[:0], b.Insts...), b.Insts[:0]
-		for _, v := range l.input {
+		l.run++
+		for _, v := range l.Open(b) {
 			f.Weigh()
 			inst := *f.Inst(v)
-			if inst.Op >= ir.Load && inst.Op <= ir.AtomicCmpxchg && inst.Aux == 0 && f.TypeOf(inst.Args[0]) == ir.I32 {
+			if inst.Op.Class() == ir.ClassAccess && inst.Space() == ir.FirstMemory && f.TypeOf(inst.Args[0]) == ir.I32 {
 				l.Pos = inst.Pos
 				l.guard(&inst)
 				*f.Inst(v) = inst
 			}
-			if l.keep(v); inst.IsKept() && inst.Op != ir.Load && inst.Op != ir.LoadS {
+			if l.Keep(v); inst.IsKept() && inst.Op != ir.Load && inst.Op != ir.LoadS {
 				l.run++
 			}
 		}
+		l.Close()
 	}
+	l.Finish()
 }
 
 func (l *Lowerer) guard(access *ir.Inst) {

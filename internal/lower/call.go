@@ -15,11 +15,11 @@ func (l *Lowerer) call(v ir.Value, inst ir.Inst) {
 	op, tailOp := ir.CallRecord, ir.ReturnCallRecord
 	switch inst.Op {
 	case ir.Call, ir.ReturnCall:
-		if inst.Aux >= l.module.Imported[wasm.ExternFunc] {
-			l.keep(v)
+		if inst.Index() >= l.module.Imported[wasm.ExternFunc] {
+			l.Keep(v)
 			return
 		}
-		l.args = append(append(l.args[:0], args...), l.record(l.fixed(ir.I32, l.module.layout.Import(inst.Aux))))
+		l.args = append(append(l.args[:0], args...), l.record(l.fixed(ir.I32, l.module.layout.Import(inst.Index()))))
 		l.SetArgs(v, l.args)
 	case ir.CallRef, ir.ReturnCallRef:
 		l.checkNotNull(args[last], trap.NullFunction)
@@ -27,17 +27,17 @@ func (l *Lowerer) call(v ir.Value, inst ir.Inst) {
 	default:
 		if inst.Imm == 0 && l.module.FixedTable != nil {
 			op, tailOp = ir.CallAddress, ir.ReturnCallAddress
-			l.setLast(v, l.fixedCallee(inst.Aux, args[last], last > object.RegisterArgs))
+			l.setLast(v, l.fixedCallee(inst.Index(), args[last], last > object.RegisterArgs))
 		} else {
-			l.setLast(v, l.indirectCallee(uint32(inst.Imm), inst.Aux, args[last]))
+			l.setLast(v, l.indirectCallee(uint32(inst.Imm), inst.Index(), args[last]))
 		}
 	}
 	if inst.Op.Has(ir.Terminator) {
 		op = tailOp
 	}
 	call := l.Inst(v)
-	call.Op, call.Aux, call.Imm = op, 0, 0
-	l.keep(v)
+	call.Op, call.Aux, call.Imm = op, ir.Aux{}, 0
+	l.Keep(v)
 }
 
 func (l *Lowerer) setLast(v, arg ir.Value) {
@@ -64,7 +64,7 @@ func (l *Lowerer) indirectCallee(table, typeIndex uint32, index ir.Value) ir.Val
 func (l *Lowerer) fixedCallee(typeIndex uint32, index ir.Value, mayUseStack bool) ir.Value {
 	index = l.bound(index, l.Const(l.TypeOf(index), uint64(len(l.module.FixedTable))), trap.UndefinedElement)
 	table := l.addressOf(object.FirstCallTable + typeIndex)
-	distance := l.Emit(ir.Inst{Op: ir.LoadS, Type: ir.I64, Shape: ir.I32, Aux: ir.SpaceFrozen, Args: [3]ir.Value{l.element(table, index, 2)}})
+	distance := l.Emit(ir.Inst{Op: ir.LoadS, Type: ir.I64, Shape: ir.I32, Aux: ir.SpaceAux(ir.SpaceFrozen), Args: [3]ir.Value{l.element(table, index, 2)}})
 	callee := l.Binary(ir.Add, distance, table)
 	if mayUseStack {
 		l.TrapIf(l.Binary(ir.Eq, callee, l.addressOf(object.HelperNullEntry)), trap.UninitializedElement)
@@ -74,5 +74,5 @@ func (l *Lowerer) fixedCallee(typeIndex uint32, index ir.Value, mayUseStack bool
 }
 
 func (l *Lowerer) addressOf(symbol object.Symbol) ir.Value {
-	return l.Emit(ir.Inst{Op: ir.SymbolAddress, Type: ir.I64, Aux: symbol})
+	return l.Emit(ir.Inst{Op: ir.SymbolAddress, Type: ir.I64, Aux: ir.IndexAux(symbol)})
 }

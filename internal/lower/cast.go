@@ -26,8 +26,8 @@ func (l *Lowerer) settleIf(t *test, cond ir.Value, outcome uint64) {
 	}
 	next := l.NewBlock()
 	t.outcomes[len(t.done.Preds)] = l.Const(ir.I32, outcome)
-	l.branch(cond, t.done, next, ir.NoHint)
-	l.enter(next)
+	l.Branch(cond, t.done, next, ir.NoHint)
+	l.Continue(next)
 }
 
 // conclude ends the test with its last condition, and returns its outcome.

@@ -8,18 +8,18 @@ import (
 
 func (l *Lowerer) global(inst ir.Inst) ir.Value {
 	m := l.module
-	cell, offset, space := l.Context(), m.layout.Global(inst.Aux), ir.SpaceGlobal
+	cell, offset, space := l.Context(), m.layout.Global(inst.Index()), ir.SpaceGlobal
 	imported := m.Imported[wasm.ExternGlobal]
-	if inst.Aux < imported {
+	if inst.Index() < imported {
 		cell, offset = l.fixed(ir.I64, offset), 0
 	}
 	if inst.Op == ir.GlobalSet {
 		l.Store(l.TypeOf(inst.Args[0]), space, cell, uint64(offset), inst.Args[0])
 		return ir.None
 	}
-	if !m.GlobalTypes[inst.Aux].Mutable {
-		if space = ir.SpaceFixed; inst.Aux >= imported {
-			if in, ok := only(m.Globals[inst.Aux-imported].Init); ok && in.Op >= wasm.OpI32Const && in.Op <= wasm.OpF64Const {
+	if !m.GlobalTypes[inst.Index()].Mutable {
+		if space = ir.SpaceFixed; inst.Index() >= imported {
+			if in, ok := only(m.Globals[inst.Index()-imported].Init); ok && in.Op >= wasm.OpI32Const && in.Op <= wasm.OpF64Const {
 				return l.Const(inst.Type, in.Value)
 			}
 		}

@@ -19,6 +19,7 @@ type helperBuilder struct {
 // Helper resets f and fills it with a helper other than object.TrapStub.
 func Helper(symbol object.Symbol, f *ir.Func) {
 	f.Reset()
+	f.Level = ir.Native
 	h := helperBuilder{Builder: ir.Builder{Func: f, Block: f.NewBlock()}}
 	switch symbol {
 	case object.HelperMove:
@@ -88,7 +89,7 @@ func (h *helperBuilder) read(shape ir.Type, at ir.Value, bytes uint64) (values [
 	for offset := uint64(0); offset < bytes; offset += uint64(shape.Size()) {
 		piece := h.pattern
 		if h.from != ir.None {
-			piece = h.Emit(ir.Inst{Op: ir.Load, Type: holderOf(shape), Shape: shape, Aux: ir.SpaceVolatile, Imm: offset, Args: [3]ir.Value{h.Binary(ir.Add, h.from, at)}})
+			piece = h.Emit(ir.Inst{Op: ir.Load, Type: holderOf(shape), Shape: shape, Aux: ir.SpaceAux(ir.SpaceVolatile), Imm: offset, Args: [3]ir.Value{h.Binary(ir.Add, h.from, at)}})
 		} else if shape != ir.V128 {
 			piece = h.Emit(ir.Inst{Op: ir.ExtractLane, Type: ir.I64, Shape: ir.I64x2, Args: [3]ir.Value{piece}})
 		}

@@ -36,13 +36,9 @@ func NewModule(m *validate.Module, context *layout.Context) *Module {
 // A Lowerer lowers one function at a time, reusing its buffers. The zero Lowerer
 // is ready for use.
 type Lowerer struct {
-	ir.Builder
+	ir.Rewriter
 	module *Module
-
-	order []*ir.Block
-	input []ir.Value
-	succs ir.Block // holds the edges of the block being lowered, while it is split
-	args  []ir.Value
+	args   []ir.Value
 
 	// For checked code.
 	graph cfg.Graph
@@ -52,7 +48,8 @@ type Lowerer struct {
 
 // Function lowers f in place. It leaves aliases.
 func (l *Lowerer) Function(m *Module, f *ir.Func) {
-	l.Func, l.module, l.order = f, m, l.order[:0]
+	l.Start(f)
+	l.module = m
 	for i := range f.Insts {
 		inst := &f.Insts[i]
 		inst.Type, inst.Shape = plain(inst.Type), plain(inst.Shape)
@@ -65,7 +62,8 @@ func (l *Lowerer) Function(m *Module, f *ir.Func) {
 	for _, b := range f.Blocks {
 		l.lowerBlock(b)
 	}
-	f.SetBlocks(l.order)
+	l.Finish()
+	f.Level = ir.Native
 }
 
 func plain(t ir.Type) ir.Type {
@@ -76,12 +74,10 @@ func plain(t ir.Type) ir.Type {
 }
 
 func (l *Lowerer) lowerBlock(b *ir.Block) {
-	l.input, b.Insts = append(l.input[:0], b.Insts...), b.Insts[:0]
-	l.enter(b)
-	for _, v := range l.input {
+	for _, v := range l.Open(b) {
 		inst := l.Inst(v)
-		if inst.Op < ir.Load || inst.Op <= ir.Store && l.isPlainAccess(inst) {
-			l.keep(v)
+		if l.needsNoLowering(inst) {
+			l.Keep(v)
 			continue
 		}
 		l.Weigh()
@@ -94,63 +90,57 @@ func (l *Lowerer) lowerBlock(b *ir.Block) {
 			l.Replace(v, same)
 		}
 	}
-	if last := l.order[len(l.order)-1]; last != b {
-		l.succs.MoveSuccs(last)
-	}
+	l.Close()
+}
+
+func (l *Lowerer) needsNoLowering(inst *ir.Inst) bool {
+	op := inst.Op
+	return op.Computes() || op.Class() == ir.ClassValue || op.IsPlainAccess() && l.isPlainAccess(inst)
 }
 
 // lower appends what inst does, and returns its value if it has one.
 func (l *Lowerer) lower(v ir.Value, inst ir.Inst) ir.Value {
-	switch op := inst.Op; {
-	case op <= ir.AtomicNotify:
+	if inst.Op.HasAddress() {
 		return l.access(v, inst)
-	case op == ir.GlobalGet, op == ir.GlobalSet:
+	}
+	switch inst.Op.Class() {
+	case ir.ClassGlobal:
 		return l.global(inst)
-	case op >= ir.MemorySize && op <= ir.DataDrop:
+	case ir.ClassMemory:
 		return l.memory(v, inst)
-	case op >= ir.TableGet && op <= ir.ElemDrop:
+	case ir.ClassTable:
 		return l.table(v, inst)
-	case op >= ir.RefNull && op <= ir.ExternConvertAny, op == ir.RefRefine:
+	case ir.ClassReference:
 		return l.reference(inst)
-	case op >= ir.StructNew && op <= ir.StructSet, op >= ir.ExnNew && op <= ir.ExnGet:
+	case ir.ClassStruct, ir.ClassException:
 		return l.structure(v, inst)
-	case op >= ir.ArrayNew && op <= ir.ArrayInitElem:
+	case ir.ClassArray:
 		return l.array(v, inst)
-	case op >= ir.FuelClaim && op <= ir.FuelSet:
+	case ir.ClassFuel:
 		return l.fuel(inst)
-	case op.Has(ir.IsCall):
+	case ir.ClassCall:
 		l.call(v, inst)
-	case op == ir.Throw:
+		return v
+	}
+	if inst.Op == ir.Throw {
 		l.perform(inst, inst.Args[0])
 		l.Trap(trap.Unreachable)
-	default:
-		l.keep(v)
+	} else {
+		l.Keep(v)
 	}
 	return v
 }
 
-func (l *Lowerer) keep(v ir.Value) { l.Block.Insts = append(l.Block.Insts, v) }
-
-func (l *Lowerer) enter(b *ir.Block) { l.Block, l.order = b, append(l.order, b) }
-
-// branch ends the current block in the middle of one that is being lowered.
-func (l *Lowerer) branch(cond ir.Value, yes, no *ir.Block, hint ir.Hint) {
-	if len(l.Block.Succs) > 0 {
-		l.Block.MoveSuccs(&l.succs)
-	}
-	l.Branch(cond, yes, no, hint)
-}
-
 // join goes on in b, with a phi of the values that its predecessors bring.
 func (l *Lowerer) join(b *ir.Block, values ...ir.Value) ir.Value {
-	l.enter(b)
+	l.Continue(b)
 	return l.EmitList(ir.Inst{Op: ir.Phi, Type: l.TypeOf(values[0])}, values...)
 }
 
 // perform has Go do what inst says with the given operands.
 func (l *Lowerer) perform(inst ir.Inst, operands ...ir.Value) ir.Value {
-	l.args = append(append(l.args[:0], l.Const(ir.I64, uint64(inst.Aux)|inst.Imm<<32)), operands...)
-	call := l.EmitList(ir.Inst{Op: ir.CallRuntime, Aux: uint32(inst.Op), Shape: inst.Shape}, l.args...)
+	l.args = append(append(l.args[:0], l.Const(ir.I64, uint64(inst.Aux.Bits())|inst.Imm<<32)), operands...)
+	call := l.EmitList(ir.Inst{Op: ir.CallRuntime, Aux: ir.OpAux(inst.Op), Shape: inst.Shape}, l.args...)
 	if inst.Type == ir.Void {
 		return ir.None
 	}
@@ -193,7 +183,7 @@ func (l *Lowerer) element(base, index ir.Value, shift uint64) ir.Value {
 
 // bound returns index, after a trap unless it is below limit.
 func (l *Lowerer) bound(index, limit ir.Value, code trap.Code) ir.Value {
-	return l.Emit(ir.Inst{Op: ir.Bound, Type: l.TypeOf(index), Aux: uint32(code), Args: [3]ir.Value{index, limit}})
+	return l.Emit(ir.Inst{Op: ir.Bound, Type: l.TypeOf(index), Aux: ir.TrapAux(code), Args: [3]ir.Value{index, limit}})
 }
 
 // checkRange traps unless count items from start on lie within the I64 length.

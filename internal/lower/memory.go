@@ -20,7 +20,7 @@ func (m *Module) isOrdinary(memory uint32) bool {
 
 // isPlainAccess reports whether a load or store needs no lowering.
 func (l *Lowerer) isPlainAccess(inst *ir.Inst) bool {
-	return inst.Aux == 0 && inst.Imm <= math.MaxInt32 && l.module.isOrdinary(0)
+	return inst.Space() == ir.FirstMemory && inst.Imm <= math.MaxInt32 && l.module.isOrdinary(0)
 }
 
 func (l *Lowerer) memoryData(memory uint32) ir.Value {
@@ -37,7 +37,7 @@ func (l *Lowerer) memoryLength(memory uint32) ir.Value {
 
 func (l *Lowerer) access(v ir.Value, inst ir.Inst) ir.Value {
 	size := uint64(inst.Shape.Size())
-	if inst.Op >= ir.AtomicLoad && size > 1 {
+	if inst.Op.Has(ir.Atomic) && size > 1 {
 		end := l.BinaryConst(ir.Add, inst.Args[0], inst.Imm&(size-1))
 		l.TrapIf(l.BinaryConst(ir.Ne, l.BinaryConst(ir.And, end, size-1), 0), trap.UnalignedAtomic)
 	}
@@ -49,13 +49,13 @@ func (l *Lowerer) access(v ir.Value, inst ir.Inst) ir.Value {
 	}
 	l.locate(&inst)
 	*l.Inst(v) = inst
-	l.keep(v)
+	l.Keep(v)
 	return v
 }
 
 // locate rewrites the address of an access so that it is safe to perform.
 func (l *Lowerer) locate(inst *ir.Inst) {
-	memory, address := inst.Aux, inst.Args[0]
+	memory, address := inst.Space().Memory(), inst.Args[0]
 	leftToCheckBounds := memory == 0 && inst.Imm <= math.MaxInt32
 	if !l.module.isOrdinary(memory) || l.module.layout.HasChecks() && !leftToCheckBounds {
 		address = l.checkAccess(memory, l.wide(address), inst.Imm, uint64(inst.Shape.Size()))
@@ -64,7 +64,8 @@ func (l *Lowerer) locate(inst *ir.Inst) {
 		address, inst.Imm = l.BinaryConst(ir.Add, l.wide(address), inst.Imm), 0
 	}
 	if memory != 0 {
-		address, inst.Aux = l.Binary(ir.Add, l.memoryData(memory), l.wide(address)), ir.SpaceLinear
+		address = l.Binary(ir.Add, l.memoryData(memory), l.wide(address))
+		inst.Aux = ir.SpaceAux(ir.SpaceLinear)
 	}
 	inst.Args[0] = address
 }
@@ -92,12 +93,12 @@ func (l *Lowerer) checkAccess(memory uint32, address ir.Value, offset, size uint
 func (l *Lowerer) memory(v ir.Value, inst ir.Inst) ir.Value {
 	switch inst.Op {
 	case ir.MemorySize:
-		pages := l.BinaryConst(ir.ShrU, l.memoryLength(inst.Aux), uint64(l.module.MemoryTypes[inst.Aux].PageShift()))
+		pages := l.BinaryConst(ir.ShrU, l.memoryLength(inst.Index()), uint64(l.module.MemoryTypes[inst.Index()].PageShift()))
 		return l.narrow(pages, inst.Type)
 	case ir.MemoryCopy:
-		l.copyMemory(inst.Aux, uint32(inst.Imm), inst.Args[0], inst.Args[1], inst.Args[2])
+		l.copyMemory(inst.Index(), uint32(inst.Imm), inst.Args[0], inst.Args[1], inst.Args[2])
 	case ir.MemoryFill:
-		l.fillMemory(inst.Aux, inst.Args[0], inst.Args[1], inst.Args[2])
+		l.fillMemory(inst.Index(), inst.Args[0], inst.Args[1], inst.Args[2])
 	default:
 		return l.perform(inst, l.Args(v)...)
 	}
@@ -147,10 +148,10 @@ func (l *Lowerer) copyMemory(to, from uint32, destination, source, count ir.Valu
 	shape, offsets, n := chunks(size)
 	var values [maxInlineChunks]ir.Value
 	for i, offset := range offsets[:n] {
-		values[i] = l.emitAccess(ir.Inst{Op: ir.Load, Type: holderOf(shape), Shape: shape, Aux: from, Imm: offset, Args: [3]ir.Value{source}})
+		values[i] = l.emitAccess(ir.Inst{Op: ir.Load, Type: holderOf(shape), Shape: shape, Aux: ir.SpaceAux(ir.MemorySpace(from)), Imm: offset, Args: [3]ir.Value{source}})
 	}
 	for i, offset := range offsets[:n] {
-		l.emitAccess(ir.Inst{Op: ir.Store, Shape: shape, Aux: to, Imm: offset, Args: [3]ir.Value{destination, values[i]}})
+		l.emitAccess(ir.Inst{Op: ir.Store, Shape: shape, Aux: ir.SpaceAux(ir.MemorySpace(to)), Imm: offset, Args: [3]ir.Value{destination, values[i]}})
 	}
 }
 
@@ -167,7 +168,7 @@ func (l *Lowerer) fillMemory(memory uint32, destination, value, count ir.Value) 
 		value = l.BinaryConst(ir.Mul, l.wide(l.BinaryConst(ir.And, value, 0xff)), 0x0101010101010101)
 	}
 	for _, offset := range offsets[:n] {
-		l.emitAccess(ir.Inst{Op: ir.Store, Shape: shape, Aux: memory, Imm: offset, Args: [3]ir.Value{destination, value}})
+		l.emitAccess(ir.Inst{Op: ir.Store, Shape: shape, Aux: ir.SpaceAux(ir.MemorySpace(memory)), Imm: offset, Args: [3]ir.Value{destination, value}})
 	}
 }
 
@@ -187,5 +188,5 @@ func (l *Lowerer) splat(shape ir.Type, x ir.Value) ir.Value {
 }
 
 func (l *Lowerer) helper(symbol object.Symbol, args ...ir.Value) {
-	l.EmitList(ir.Inst{Op: ir.Call, Aux: symbol}, args...)
+	l.EmitList(ir.Inst{Op: ir.Call, Aux: ir.IndexAux(symbol)}, args...)
 }

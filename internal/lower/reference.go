@@ -12,7 +12,7 @@ func (l *Lowerer) reference(inst ir.Inst) ir.Value {
 	case ir.RefNull:
 		return l.Zero(inst.Type)
 	case ir.RefFunc:
-		return l.fixed(ir.I32, l.module.layout.RefFunc(inst.Aux))
+		return l.fixed(ir.I32, l.module.layout.RefFunc(inst.Index()))
 	case ir.RefIsNull:
 		return l.isNull(x)
 	case ir.RefEq:

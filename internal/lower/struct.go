@@ -26,13 +26,13 @@ func (l *Lowerer) allocate(size ir.Value, typeOffset uint32) (ref, address ir.Va
 	} else {
 		limit = l.wide(limit)
 	}
-	l.branch(l.Binary(ir.LeU, end, limit), fits, collect, ir.FirstLikely)
+	l.Branch(l.Binary(ir.LeU, end, limit), fits, collect, ir.FirstLikely)
 
-	l.enter(fits)
+	l.Continue(fits)
 	l.Store(ir.I32, ir.SpaceHeap, heap, layout.HeapCursor, end)
 	l.Jump(done)
 
-	l.enter(collect)
+	l.Continue(collect)
 	fresh := l.perform(ir.Inst{Op: ir.Allocate, Type: ir.I32}, size)
 	l.Jump(done)
 
@@ -56,8 +56,8 @@ type placement struct {
 
 // placeFields returns the layout of the object that inst names.
 func (m *Module) placeFields(inst ir.Inst) *placement {
-	index := inst.Aux
-	if inst.Op >= ir.ExnNew {
+	index := inst.Index()
+	if inst.Op.Class() == ir.ClassException {
 		index = m.TagTypes[index]
 	}
 	if known := m.placements[index].Load(); known != nil {
@@ -82,11 +82,11 @@ func (m *Module) placeFields(inst ir.Inst) *placement {
 func (l *Lowerer) structure(v ir.Value, inst ir.Inst) ir.Value {
 	switch inst.Op {
 	case ir.StructNew, ir.StructNewDefault:
-		return l.newStruct(v, inst, l.module.layout.Type(inst.Aux))
+		return l.newStruct(v, inst, l.module.layout.Type(inst.Index()))
 	case ir.ExnNew:
-		return l.newStruct(v, inst, l.module.layout.Tag(inst.Aux))
+		return l.newStruct(v, inst, l.module.layout.Tag(inst.Index()))
 	case ir.ExnIs:
-		return l.Binary(ir.Eq, l.typeID(inst.Args[0]), l.fixed(ir.I32, l.module.layout.Tag(inst.Aux)))
+		return l.Binary(ir.Eq, l.typeID(inst.Args[0]), l.fixed(ir.I32, l.module.layout.Tag(inst.Index())))
 	case ir.ExnGet:
 	default:
 		l.checkNotNull(inst.Args[0], trap.NullStruct)
@@ -110,9 +110,9 @@ func (l *Lowerer) newStruct(v ir.Value, inst ir.Inst, typeOffset uint32) ir.Valu
 
 func (l *Lowerer) loadField(f field, address ir.Value, signed bool) ir.Value {
 	shape := l.typeOf(f.Type)
-	load := ir.Inst{Op: ir.Load, Type: holderOf(shape), Shape: shape, Aux: ir.SpaceFrozen, Imm: uint64(f.offset), Args: [3]ir.Value{address}}
+	load := ir.Inst{Op: ir.Load, Type: holderOf(shape), Shape: shape, Aux: ir.SpaceAux(ir.SpaceFrozen), Imm: uint64(f.offset), Args: [3]ir.Value{address}}
 	if f.Mutable {
-		load.Aux = ir.SpaceHeap
+		load.Aux = ir.SpaceAux(ir.SpaceHeap)
 	}
 	if signed {
 		load.Op = ir.LoadS

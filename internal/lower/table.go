@@ -9,13 +9,13 @@ import (
 func (l *Lowerer) table(v ir.Value, inst ir.Inst) ir.Value {
 	switch inst.Op {
 	case ir.TableGet:
-		return l.Load(inst.Type, ir.SpaceTable, l.tableEntry(inst.Aux, inst.Args[0], trap.TableOutOfBounds), 0)
+		return l.Load(inst.Type, ir.SpaceTable, l.tableEntry(inst.Index(), inst.Args[0], trap.TableOutOfBounds), 0)
 	case ir.TableSet:
-		entry := l.tableEntry(inst.Aux, inst.Args[0], trap.TableOutOfBounds)
+		entry := l.tableEntry(inst.Index(), inst.Args[0], trap.TableOutOfBounds)
 		l.Store(l.TypeOf(inst.Args[1]), ir.SpaceTable, entry, 0, inst.Args[1])
 		return ir.None
 	case ir.TableSize:
-		return l.narrow(l.tableLength(inst.Aux), inst.Type)
+		return l.narrow(l.tableLength(inst.Index()), inst.Type)
 	}
 	return l.perform(inst, l.Args(v)...)
 }

@@ -20,7 +20,7 @@ const (
 // AddPolls must follow every pass that changes edges. With countDown, each poll takes one
 // from the flag, so that the code yields now and then even if nobody asks it to.
 func (l *Lowerer) AddPolls(f *ir.Func, countDown bool) {
-	l.Func = f
+	l.Start(f)
 	l.graph.Sort(f)
 	l.unpolled = container.Sized(l.unpolled, len(f.Blocks))
 	for _, b := range f.Blocks {
@@ -35,21 +35,21 @@ func (l *Lowerer) AddPolls(f *ir.Func, countDown bool) {
 				length = max(length, l.unpolled[e.Block.ID])
 			}
 		}
-		l.Block = b
-		l.input, b.Insts = append(l.input[:0], b.Insts...), b.Insts[:0]
-		for _, v := range l.input {
+		for _, v := range l.Open(b) {
 			op := f.Insts[v].Op
 			if length >= maxUnpolled && !op.Has(ir.Pinned) && op != ir.Invoke {
 				l.Pos, length = f.Insts[v].Pos, 0
 				l.poll(countDown)
 			}
-			if l.keep(v); op.Has(ir.IsCall) {
+			if l.Keep(v); op.Has(ir.IsCall) {
 				length += callLength
 			}
 			length++
 		}
+		l.Close()
 		l.unpolled[b.ID] = length
 	}
+	l.Finish()
 }
 
 // makesCalls leaves out those to Go, which polls.

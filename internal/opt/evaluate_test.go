@@ -82,9 +82,9 @@ func (m *machine) step(v ir.Value) (code trap.Code) {
 	case ir.Load, ir.LoadS, ir.Store:
 		return m.access(inst, x+inst.Imm, y, result)
 	case ir.GlobalGet:
-		*result = m.globals[inst.Aux]
+		*result = m.globals[inst.Index()]
 	case ir.GlobalSet:
-		m.globals[inst.Aux], m.effects = x, append(m.effects, effect{inst.Op, uint64(inst.Aux), x})
+		m.globals[inst.Index()], m.effects = x, append(m.effects, effect{inst.Op, uint64(inst.Index()), x})
 	case ir.Call: // changes everything
 		for i := range m.memory {
 			m.memory[i]++
@@ -94,13 +94,13 @@ func (m *machine) step(v ir.Value) (code trap.Code) {
 	case ir.Return:
 		m.effects = append(m.effects, effect{inst.Op, y, x})
 	case ir.TrapIf:
-		return trap.Code(uint64(inst.Aux) * min(x, 1))
+		return trap.Code(uint64(inst.TrapCode()) * min(x, 1))
 	case ir.Bound:
 		if *result = x; x >= y {
-			return trap.Code(inst.Aux)
+			return inst.TrapCode()
 		}
 	case ir.Trap:
-		return trap.Code(inst.Aux)
+		return inst.TrapCode()
 	default:
 		*result, code = numeric.Scalar(inst.Op, inst.Shape, x, y)
 	}

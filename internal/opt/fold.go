@@ -38,7 +38,7 @@ func (o *Optimizer) fold(v ir.Value) ir.Value {
 		}
 		return ir.None
 	}
-	if inst.Op < ir.Eq || inst.Op >= ir.Load {
+	if !inst.Op.Computes() {
 		return ir.None
 	}
 	if o.Insts[inst.Args[0]].Op == ir.Const {
@@ -82,7 +82,7 @@ func (o *Optimizer) evaluate(v ir.Value) ir.Value {
 		operands[i] = o.ConstBits(arg)
 	}
 	inst := o.Inst(v)
-	if inst.Op >= ir.RelaxedTruncS || inst.Shape.Lane().IsFloat() && inst.Op != ir.Splat || !numeric.Has(inst.Op, inst.Shape) {
+	if inst.Op.Has(ir.Relaxed) || inst.Shape.Lane().IsFloat() && inst.Op != ir.Splat || !numeric.Has(inst.Op, inst.Shape) {
 		return ir.None
 	}
 	bits, code := numeric.Eval(inst.Op, inst.Shape, inst.Imm, operands[0], operands[1], operands[2])

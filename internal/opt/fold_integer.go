@@ -48,7 +48,7 @@ func (o *Optimizer) foldWithConst(op ir.Op, x ir.Value, c uint64) ir.Value {
 		switch {
 		case c == 0:
 			return x
-		case nested && o.Insts[x].Aux != ir.RunningTotal:
+		case nested && o.Insts[x].Hint() != ir.RunningTotal:
 			return o.binaryConst(op, inner, innerConst+c)
 		}
 	case ir.Sub:

@@ -39,7 +39,7 @@ type memory struct {
 func regionOf(inst *ir.Inst) (int, bool) {
 	switch inst.Op {
 	case ir.Load, ir.LoadS, ir.Store:
-		return int(max(inst.Aux, ir.SpaceLinear) - ir.SpaceLinear), true
+		return int(max(inst.Space(), ir.SpaceLinear) - ir.SpaceLinear), true
 	case ir.GlobalGet, ir.GlobalSet:
 		return int(ir.SpaceGlobal - ir.SpaceLinear), true
 	}
@@ -58,10 +58,13 @@ func writtenBy(inst *ir.Inst) regionSet {
 
 func (o *Optimizer) isReusableRead(inst *ir.Inst) bool {
 	_, plain := regionOf(inst)
-	if inst.Op == ir.GlobalGet && o.switches&Size != 0 {
+	if !plain || o.switches&Forward == 0 {
 		return false
 	}
-	return plain && inst.Aux != ir.SpaceVolatile && o.switches&Forward != 0
+	if inst.Op == ir.GlobalGet {
+		return o.switches&Size == 0
+	}
+	return inst.Space() != ir.SpaceVolatile
 }
 
 // surveyWrites finds the regions that each loop writes.

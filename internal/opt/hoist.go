@@ -40,7 +40,7 @@ func (o *Optimizer) hoist(v ir.Value) *ir.Block {
 // isSpeculable reports whether inst may run where the program would not run it.
 func isSpeculable(inst *ir.Inst) bool {
 	if inst.Op == ir.Load {
-		return inst.Aux == ir.SpaceFixed || inst.Aux == ir.SpaceRuntime || inst.Aux == ir.SpaceGlobal
+		return inst.Space() == ir.SpaceFixed || inst.Space() == ir.SpaceRuntime || inst.Space() == ir.SpaceGlobal
 	}
 	return !inst.Op.Has(ir.Traps)
 }

@@ -37,7 +37,7 @@ func (o *Optimizer) lookUp(v ir.Value) (slot *ir.Value, earlier ir.Value) {
 	version := o.info(v).version
 	const mix = 0x9e3779b97f4a7c15
 	hash := (uint64(inst.Op)<<48 ^ uint64(inst.Args[0])<<24 ^ uint64(inst.Args[1]) ^ uint64(version)<<36) * mix
-	hash = (hash>>32 ^ hash + inst.Imm + uint64(inst.Aux)<<20) * mix
+	hash = (hash>>32 ^ hash + inst.Imm + uint64(inst.Aux.Bits())<<20) * mix
 	for i := range maxProbes {
 		slot = &o.slots[(int(hash>>33)+i)&(len(o.slots)-1)]
 		if *slot == ir.None {

@@ -134,7 +134,7 @@ func (o *Optimizer) abandon(b *ir.Block) {
 		o.RemovePred(b.Succs[i].Block, b.Succs[i].Index)
 	}
 	b.Succs = b.Succs[:0]
-	b.Insts = append(b.Insts[:0], o.Add(ir.Inst{Op: ir.Trap, Aux: uint32(trap.Unreachable)}))
+	b.Insts = append(b.Insts[:0], o.Add(ir.Inst{Op: ir.Trap, Aux: ir.TrapAux(trap.Unreachable)}))
 }
 
 func (o *Optimizer) resolveArgs(v ir.Value) {

@@ -67,7 +67,7 @@ func (p *program) read(t ir.Type) ir.Value {
 	case 0, 1:
 		return p.Emit(p.access(ir.Load, t))
 	case 2:
-		return p.Emit(ir.Inst{Op: ir.GlobalGet, Type: t, Aux: uint32(p.variable(t, 2))})
+		return p.Emit(ir.Inst{Op: ir.GlobalGet, Type: t, Aux: ir.IndexAux(uint32(p.variable(t, 2)))})
 	}
 	return p.vars.Get(p.variable(t, variables/2))
 }
@@ -86,14 +86,14 @@ func (p *program) statement() {
 		store.Type, store.Args[1] = ir.Void, x
 		p.Emit(store)
 	case n < 17:
-		p.Emit(ir.Inst{Op: ir.GlobalSet, Aux: uint32(p.variable(t, 2)), Args: [3]ir.Value{x}})
+		p.Emit(ir.Inst{Op: ir.GlobalSet, Aux: ir.IndexAux(uint32(p.variable(t, 2))), Args: [3]ir.Value{x}})
 	case n < 18:
 		p.EmitList(ir.Inst{Op: ir.Call}, x)
 	case n < 19:
 		p.TrapIf(p.Binary(ir.Eq, x, p.constant(t)), trap.CastFailure)
 	default:
 		index := p.BinaryConst(ir.And, x, 15)
-		bound := ir.Inst{Op: ir.Bound, Type: t, Aux: uint32(trap.TableOutOfBounds), Args: [3]ir.Value{index, p.Const(t, 14+p.Uint64N(3))}}
+		bound := ir.Inst{Op: ir.Bound, Type: t, Aux: ir.TrapAux(trap.TableOutOfBounds), Args: [3]ir.Value{index, p.Const(t, 14+p.Uint64N(3))}}
 		p.vars.Set(p.variable(t, 1), p.Emit(bound))
 	}
 }

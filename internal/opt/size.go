@@ -19,7 +19,7 @@ func (o *Optimizer) FoldProvenOffsets(f *ir.Func) {
 	o.extents.Reset(f, &o.graph)
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
-			if inst := f.Inst(v); inst.Op >= ir.Load && inst.Op <= ir.Store && f.TypeOf(inst.Args[0]) == ir.I32 && inst.Imm <= math.MaxInt32 {
+			if inst := f.Inst(v); inst.Op.IsPlainAccess() && f.TypeOf(inst.Args[0]) == ir.I32 && inst.Imm <= math.MaxInt32 {
 				o.extents.FoldSum(inst, b)
 				o.extents.Prove(inst, b)
 			}

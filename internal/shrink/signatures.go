@@ -134,12 +134,12 @@ func (w *worker) adjustCalls() {
 		for _, v := range b.Insts {
 			switch inst := f.Inst(v); inst.Op {
 			case ir.Call, ir.ReturnCall:
-				inst.Aux = w.standIn[inst.Aux]
-				if t := w.trimmings[inst.Aux]; t != nil {
+				inst.Aux = ir.IndexAux(w.standIn[inst.Index()])
+				if t := w.trimmings[inst.Index()]; t != nil {
 					f.SetArgs(v, remaining(t, f.Args(v)))
 				}
 			case ir.Result:
-				if call := f.Inst(inst.Args[0]); call.Op == ir.Call && w.trimmings[call.Aux] != nil && w.trimmings[call.Aux].dropResult {
+				if call := f.Inst(inst.Args[0]); call.Op == ir.Call && w.trimmings[call.Index()] != nil && w.trimmings[call.Index()].dropResult {
 					f.Replace(v, f.Zero(inst.Type))
 				}
 			case ir.Param:

@@ -43,9 +43,9 @@ func CheckWasm(m *ir.Module, ptr ir.Type) error {
 		err := checkInstructions(s, func(f *ir.Func, v ir.Value, rest []ir.Value) string {
 			switch inst := f.Inst(v); {
 			case inst.Op == ir.RefAddress, inst.Op == ir.RefEq,
-				isAccess(inst.Op) && (inst.Shape == ir.Ref || f.TypeOf(inst.Args[0]) == ir.Ref):
+				inst.Op.HasAddress() && (inst.Shape == ir.Ref || f.TypeOf(inst.Args[0]) == ir.Ref):
 				return "in wasm a ref is opaque: it has no address, no equality and no place in memory"
-			case isAccess(inst.Op) && inst.Imm > ptr.Mask():
+			case inst.Op.HasAddress() && inst.Imm > ptr.Mask():
 				return fmt.Sprintf(tooWide, inst.Imm)
 			case inst.Op == ir.CallAddress || inst.Op == ir.ReturnCallAddress:
 				if s := IndirectSignature(f, v, rest); len(s.Params) > validate.MaxParams || len(s.Results) > validate.MaxResults {
@@ -89,7 +89,7 @@ func CheckNative(m *ir.Module, stackArguments func([]ir.Type) uint32) error {
 			case ir.MemorySize, ir.MemoryGrow, ir.AtomicWait, ir.AtomicNotify:
 				return "only wasm has this operation; a native object must call the system for it"
 			case ir.StackSlot:
-				if slots += min(inst.Imm, maxNativeSlots) + uint64(inst.Aux); slots > maxNativeSlots {
+				if slots += min(inst.Imm, maxNativeSlots) + uint64(inst.Alignment()); slots > maxNativeSlots {
 					return fmt.Sprintf("the slots of a native function must take less than %d MiB", maxNativeSlots>>20)
 				}
 			case ir.CallAddress:

@@ -58,7 +58,7 @@ func MayThrow(m *ir.Module) []bool {
 			for _, inst := range s.Func.Insts {
 				switch inst.Op {
 				case ir.Call, ir.ReturnCall:
-					callers[inst.Aux] = append(callers[inst.Aux], i)
+					callers[inst.Index()] = append(callers[inst.Index()], i)
 				case ir.CallAddress, ir.ReturnCallAddress, ir.Throw:
 					throws[i] = true
 				}
@@ -97,13 +97,16 @@ func (n *Native) LowerExceptions(f *ir.Func, outermost bool) {
 	if n.Throws == nil {
 		return
 	}
-	l := exceptionLowerer{Native: n, rewriter: newRewriter(f), exceptions: map[ir.Value]*exception{}, outermost: outermost}
-	l.walk(l.visit)
+	l := exceptionLowerer{Native: n, rewriter: new(rewriter), exceptions: map[ir.Value]*exception{}, outermost: outermost}
+	l.Start(f)
+	for _, b := range f.Blocks {
+		l.Visit(b, l.visit)
+	}
 	if l.propagate != nil {
-		l.proceed(l.propagate)
+		l.Continue(l.propagate)
 		l.leave()
 	}
-	f.SetBlocks(l.order)
+	l.Finish()
 	f.DropAliases()
 }
 
@@ -115,7 +118,7 @@ func (l *exceptionLowerer) visit(v ir.Value, inst ir.Inst) {
 	case inst.Type == ir.Exn:
 		l.define(v, inst)
 	case op == ir.ExnIs:
-		l.Replace(v, l.Binary(ir.Eq, l.tagOf(l.wordsOf(inst.Args[0])), l.symbolAddress(inst.Aux)))
+		l.Replace(v, l.Binary(ir.Eq, l.tagOf(l.wordsOf(inst.Args[0])), l.symbolAddress(inst.Index())))
 	case op == ir.ExnGet:
 		l.Replace(v, l.payload(l.wordsOf(inst.Args[0]), inst))
 	case op == ir.Throw:
@@ -127,14 +130,14 @@ func (l *exceptionLowerer) visit(v ir.Value, inst ir.Inst) {
 		}
 		l.End(ir.Inst{Op: ir.Branch}, none)
 	case op.Has(ir.IsCall):
-		throws := !op.NamesSymbol() || l.Throws[inst.Aux]
-		if l.keep(v); !op.Has(ir.Terminator) {
+		throws := !op.NamesSymbol() || l.Throws[inst.Index()]
+		if l.Keep(v); !op.Has(ir.Terminator) {
 			l.unchecked = throws
 		} else if throws && l.outermost {
 			l.callAndReturn(v)
 		}
 	default:
-		l.keep(v)
+		l.Keep(v)
 	}
 }
 
@@ -158,7 +161,7 @@ func (l *exceptionLowerer) define(v ir.Value, inst ir.Inst) {
 	var words exception
 	switch args := slices.Clone(l.Args(v)); inst.Op {
 	case ir.ExnNew:
-		words = l.pack(inst.Aux, args)
+		words = l.pack(inst.Index(), args)
 	case ir.Caught:
 		l.Block.Cold = true
 		pending := l.pending()
@@ -208,8 +211,8 @@ func (l *exceptionLowerer) pack(tag uint32, payload []ir.Value) (words exception
 }
 
 func (l *exceptionLowerer) payload(words *exception, get ir.Inst) ir.Value {
-	l.TrapIf(l.Binary(ir.Ne, words[0], l.symbolAddress(get.Aux)), trap.CastFailure)
-	places, _ := payloadWords(l.Module.Symbols[get.Aux].Signature.Params)
+	l.TrapIf(l.Binary(ir.Ne, words[0], l.symbolAddress(get.Index())), trap.CastFailure)
+	places, _ := payloadWords(l.Module.Symbols[get.Index()].Signature.Params)
 	at := places[get.Imm]
 	switch x := words[at]; get.Type {
 	case ir.I32:
@@ -243,7 +246,7 @@ func (l *exceptionLowerer) check() {
 	}
 	next := l.NewBlock()
 	l.Branch(l.BinaryConst(ir.Eq, l.pendingTag(), 0), next, l.propagate, ir.FirstLikely)
-	l.proceed(next)
+	l.Continue(next)
 }
 
 // tagOf traps on null, as wasm does.

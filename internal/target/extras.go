@@ -20,8 +20,8 @@ type Extra struct {
 func PlaceExtras(f *ir.Func) map[ir.Value][]Extra {
 	extras := map[ir.Value][]Extra{}
 	var slots, refs []ir.Value // all calls share the slots
-	r := newRewriter(f)
-	r.run(func(v ir.Value, inst ir.Inst) {
+	r := new(rewriter)
+	r.Run(f, func(v ir.Value, inst ir.Inst) {
 		if inst.Op == ir.StackMap {
 			var operands []ir.Value
 			used := 0
@@ -39,14 +39,14 @@ func PlaceExtras(f *ir.Func) map[ir.Value][]Extra {
 					extra, used = Extra{slots[used], r.TypeOf(x)}, used+1
 					slot := r.Inst(extra.Value)
 					slot.Imm = max(slot.Imm, uint64(extra.Held.Size()))
-					slot.Aux = uint32(slot.Imm)
+					slot.Aux = ir.AlignmentAux(uint32(slot.Imm))
 					r.Store(extra.Held, ir.SpaceHeap, extra.Value, 0, x)
 				}
 				operands, extras[v] = append(operands, extra.Value), append(extras[v], extra)
 			}
 			r.SetArgs(v, operands)
 		}
-		if r.keep(v); len(refs) > 0 && inst.Op != ir.StackMap && r.Inst(r.rest[0]).Op != ir.Result {
+		if r.Keep(v); len(refs) > 0 && inst.Op != ir.StackMap && r.Inst(r.Rest[0]).Op != ir.Result {
 			for _, ref := range refs {
 				r.Emit(ir.Inst{Op: ir.KeepAlive, Args: [3]ir.Value{ref}})
 			}

@@ -19,17 +19,17 @@ type Native struct {
 // way. It follows ResolvePointers and LowerExceptions.
 func (n *Native) Resolve(f *ir.Func) {
 	retype(f, ir.Ref, ir.HostRef)
-	r := newRewriter(f)
-	r.run(func(v ir.Value, inst ir.Inst) {
+	r := new(rewriter)
+	r.Run(f, func(v ir.Value, inst ir.Inst) {
 		switch x, y, z := inst.Args[0], inst.Args[1], inst.Args[2]; inst.Op {
 		case ir.GlobalGet:
-			r.Replace(v, r.Load(inst.Type, n.spaceOf(inst.Aux), r.symbolAddress(inst.Aux), 0))
+			r.Replace(v, r.Load(inst.Type, n.spaceOf(inst.Index()), r.symbolAddress(inst.Index()), 0))
 		case ir.GlobalSet:
-			r.Store(r.TypeOf(x), n.spaceOf(inst.Aux), r.symbolAddress(inst.Aux), 0, x)
+			r.Store(r.TypeOf(x), n.spaceOf(inst.Index()), r.symbolAddress(inst.Index()), 0, x)
 		case ir.MemoryCopy:
-			r.EmitList(ir.Inst{Op: ir.Call, Aux: n.Move}, x, y, z)
+			r.EmitList(ir.Inst{Op: ir.Call, Aux: ir.IndexAux(n.Move)}, x, y, z)
 		case ir.MemoryFill:
-			r.EmitList(ir.Inst{Op: ir.Call, Aux: n.Fill}, x, y, z)
+			r.EmitList(ir.Inst{Op: ir.Call, Aux: ir.IndexAux(n.Fill)}, x, y, z)
 		case ir.RefAddress:
 			r.Replace(v, r.address(x))
 		case ir.RefIsNull:
@@ -39,15 +39,15 @@ func (n *Native) Resolve(f *ir.Func) {
 		case ir.StackSlot:
 			r.alignSlot(v, inst)
 		case ir.StackAlloc:
-			r.Replace(v, r.allocate(x, uint64(inst.Aux)))
+			r.Replace(v, r.allocate(x, uint64(inst.Alignment())))
 		default:
-			if isAccess(inst.Op) {
-				inst.Aux, inst.Args[0] = ir.SpaceHeap, r.address(x)
+			if inst.Op.HasAddress() {
+				inst.Aux, inst.Args[0] = ir.SpaceAux(ir.SpaceHeap), r.address(x)
 				if inst.Imm >= maxOffset {
 					inst.Args[0], inst.Imm = r.BinaryConst(ir.Add, inst.Args[0], inst.Imm), 0
 				}
 			}
-			r.change(v, inst)
+			r.Change(v, inst)
 		}
 	})
 }
@@ -61,7 +61,7 @@ func (n *Native) spaceOf(global uint32) ir.Space {
 }
 
 func (r *rewriter) symbolAddress(symbol uint32) ir.Value {
-	return r.Emit(ir.Inst{Op: ir.SymbolAddress, Type: ir.I64, Aux: symbol})
+	return r.Emit(ir.Inst{Op: ir.SymbolAddress, Type: ir.I64, Aux: ir.IndexAux(symbol)})
 }
 
 // address returns a pointer as it is, and where a reference points for now.
@@ -81,10 +81,10 @@ func (r *rewriter) roundUp(x ir.Value, align uint64) ir.Value {
 
 // alignSlot finds a slot that the stack is not aligned for inside a larger one.
 func (r *rewriter) alignSlot(v ir.Value, slot ir.Inst) {
-	if align := uint64(slot.Aux); align > stackAlign {
+	if align := uint64(slot.Alignment()); align > stackAlign {
 		r.Replace(v, r.roundUp(r.stackSlot(ir.I64, slot.Imm+align-stackAlign, stackAlign), align))
 	} else {
-		r.keep(v)
+		r.Keep(v)
 	}
 }
 
@@ -98,7 +98,7 @@ const (
 // step over the guard at the stack's end.
 func (r *rewriter) allocate(size ir.Value, align uint64) ir.Value {
 	take := func(bytes ir.Value) ir.Value {
-		return r.Emit(ir.Inst{Op: ir.StackAlloc, Type: ir.I64, Aux: stackAlign, Args: [3]ir.Value{bytes}})
+		return r.Emit(ir.Inst{Op: ir.StackAlloc, Type: ir.I64, Aux: ir.AlignmentAux(stackAlign), Args: [3]ir.Value{bytes}})
 	}
 	r.TrapIf(r.BinaryConst(ir.GtU, size, maxAllocation), trap.StackExhausted)
 	align = max(align, stackAlign)
@@ -106,14 +106,14 @@ func (r *rewriter) allocate(size ir.Value, align uint64) ir.Value {
 
 	test, page, rest := r.NewBlock(), r.NewBlock(), r.NewBlock()
 	r.Jump(test)
-	r.proceed(test)
+	r.Continue(test)
 	left := r.Emit(ir.Inst{Op: ir.Phi, Type: ir.I64})
 	r.Branch(r.BinaryConst(ir.GtU, left, pageSize), page, rest, ir.FirstCold)
-	r.proceed(page)
+	r.Continue(page)
 	r.Store(ir.I8, ir.SpaceHeap, take(r.Const(ir.I64, pageSize)), 0, r.Zero(ir.I32))
 	r.SetArgs(left, []ir.Value{total, r.BinaryConst(ir.Sub, left, pageSize)})
 	r.Jump(test)
-	r.proceed(rest)
+	r.Continue(rest)
 	if align == stackAlign {
 		return take(left)
 	}

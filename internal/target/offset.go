@@ -9,7 +9,7 @@ func FoldOffsets(f *ir.Func, limit uint64) {
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
 			access := f.Inst(v)
-			if !isAccess(access.Op) {
+			if !access.Op.HasAddress() {
 				continue
 			}
 			if base, c := splitConstant(f, access.Args[0]); c < limit && access.Imm < maxOffset-c {

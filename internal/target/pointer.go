@@ -39,8 +39,8 @@ var conversions = map[ir.Op]ir.Op{
 // ResolvePointers turns Ptr into the integer type ptr.
 func ResolvePointers(f *ir.Func, ptr ir.Type) {
 	retype(f, ir.Ptr, ptr)
-	r := newRewriter(f)
-	r.run(func(v ir.Value, inst ir.Inst) {
+	r := new(rewriter)
+	r.Run(f, func(v ir.Value, inst ir.Inst) {
 		switch op, converts := conversions[inst.Op]; {
 		case inst.Op == ir.PtrSize:
 			r.Replace(v, r.Const(ptr, uint64(ptr.Size())))
@@ -48,9 +48,9 @@ func ResolvePointers(f *ir.Func, ptr ir.Type) {
 			r.Replace(v, inst.Args[0])
 		case converts:
 			inst.Op = op
-			r.change(v, inst)
+			r.Change(v, inst)
 		default:
-			r.keep(v)
+			r.Keep(v)
 		}
 	})
 }

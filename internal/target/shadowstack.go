@@ -39,13 +39,17 @@ type shadowFrame struct {
 // ShadowStack replaces the operations on stack memory. It follows Resolve, and
 // needs each value defined in an earlier block than its uses.
 func (w *Wasm) ShadowStack(f *ir.Func) {
-	s := shadowFrame{Wasm: w, rewriter: newRewriter(f), offsets: map[ir.Value]uint64{}, align: stackAlign}
+	s := shadowFrame{Wasm: w, rewriter: new(rewriter), offsets: map[ir.Value]uint64{}, align: stackAlign}
+	s.Start(f)
 	if s.survey(); !s.needed {
 		return
 	}
 	s.vars.Reset(f)
-	s.pointer, s.enter = s.vars.Declare(w.Ptr), s.vars.Enter
-	s.walk(s.visit)
+	s.pointer = s.vars.Declare(w.Ptr)
+	for _, b := range f.Blocks {
+		s.vars.Enter(b)
+		s.Visit(b, s.visit)
+	}
 	s.vars.Resolve()
 }
 
@@ -58,7 +62,7 @@ func (s *shadowFrame) survey() {
 				if s.size > limit || inst.Imm > limit-s.size {
 					s.tooLarge = true
 				} else {
-					s.size, s.align = alignUp(s.size+inst.Imm, uint64(inst.Aux)), max(s.align, uint64(inst.Aux))
+					s.size, s.align = alignUp(s.size+inst.Imm, uint64(inst.Alignment())), max(s.align, uint64(inst.Alignment()))
 				}
 				s.offsets[v], s.needed = s.size, true
 			case ir.StackAlloc, ir.StackRestore:
@@ -99,25 +103,25 @@ func (s *shadowFrame) visit(v ir.Value, inst ir.Inst) {
 			s.publish(inst.Args[0])
 		}
 	case ir.StackAlloc:
-		s.Replace(v, s.allocate(inst.Args[0], uint64(inst.Aux)))
+		s.Replace(v, s.allocate(inst.Args[0], uint64(inst.Alignment())))
 	case ir.Caught:
-		s.keep(v)
+		s.Keep(v)
 		s.publish(s.vars.Get(s.pointer))
 	case ir.Phi:
-		s.keep(v)
+		s.Keep(v)
 	default:
 		if inst.Op == ir.Return || inst.Op.Has(ir.Terminator) && inst.Op.Has(ir.IsCall) {
 			s.epilogue()
 		}
 		s.addressSlots(v)
-		s.keep(v)
+		s.Keep(v)
 	}
 }
 
 // addressSlots has v reach each slot that it names from the frame pointer, so
 // that no local holds a slot's address for long.
 func (s *shadowFrame) addressSlots(v ir.Value) {
-	if access := s.Inst(v); isAccess(access.Op) {
+	if access := s.Inst(v); access.Op.HasAddress() {
 		if offset, ok := s.offsets[access.Args[0]]; ok && offset < maxOffset && access.Imm < maxOffset {
 			access.Args[0], access.Imm = s.frame, offset+access.Imm
 		}
@@ -131,7 +135,7 @@ func (s *shadowFrame) addressSlots(v ir.Value) {
 }
 
 func (s *shadowFrame) prologue() {
-	s.base = s.Emit(ir.Inst{Op: ir.GlobalGet, Type: s.Ptr, Aux: s.StackPointer})
+	s.base = s.Emit(ir.Inst{Op: ir.GlobalGet, Type: s.Ptr, Aux: ir.IndexAux(s.StackPointer)})
 	// The unused memory below the limit has room for a red zone, however aligned.
 	if s.tooLarge {
 		s.TrapIf(s.Const(ir.I32, 1), trap.StackExhausted)
@@ -174,7 +178,7 @@ func (s *shadowFrame) allocate(size ir.Value, align uint64) ir.Value {
 
 // movesAgain reports whether the block sets the global anew before any call.
 func (s *shadowFrame) movesAgain() bool {
-	for _, v := range s.rest {
+	for _, v := range s.Rest {
 		if op := s.Inst(v).Op; op == ir.StackAlloc || op == ir.StackRestore || op == ir.Return {
 			return true
 		} else if op.Has(ir.IsCall) {
@@ -187,6 +191,6 @@ func (s *shadowFrame) movesAgain() bool {
 // publish sets the global, unless nobody could see that.
 func (s *shadowFrame) publish(pointer ir.Value) {
 	if !s.inRedZone() {
-		s.Emit(ir.Inst{Op: ir.GlobalSet, Aux: s.StackPointer, Args: [3]ir.Value{pointer}})
+		s.Emit(ir.Inst{Op: ir.GlobalSet, Aux: ir.IndexAux(s.StackPointer), Args: [3]ir.Value{pointer}})
 	}
 }

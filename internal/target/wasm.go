@@ -48,29 +48,29 @@ func (w *Wasm) ValType(t ir.Type) wasm.ValType {
 func (w *Wasm) Resolve(f *ir.Func) {
 	w.typeNulls(f)
 	retype(f, ir.Exn, ir.Ref)
-	r := newRewriter(f)
-	r.run(func(v ir.Value, inst ir.Inst) {
+	r := new(rewriter)
+	r.Run(f, func(v ir.Value, inst ir.Inst) {
 		switch inst.Op {
 		case ir.StackMap, ir.KeepAlive: // the engine finds references by itself
 			return
 		case ir.SymbolAddress:
 			if w.Address != nil {
-				r.Replace(v, r.Const(w.Ptr, w.Address[inst.Aux]))
+				r.Replace(v, r.Const(w.Ptr, w.Address[inst.Index()]))
 			} else {
-				r.keep(v)
+				r.Keep(v)
 			}
 			return
 		case ir.Call:
-			if callee := w.Module.Symbols[inst.Aux]; callee.Variadic {
+			if callee := w.Module.Symbols[inst.Index()]; callee.Variadic {
 				w.packArguments(r, v, len(callee.Signature.Params))
 			}
 		case ir.CallAddress:
-			r.Inst(v).Op, r.Inst(v).Aux = ir.CallIndirect, w.TypeIndex(IndirectSignature(f, v, r.rest))
+			r.Inst(v).Op, r.Inst(v).Aux = ir.CallIndirect, ir.IndexAux(w.TypeIndex(IndirectSignature(f, v, r.Rest)))
 		case ir.ReturnCallAddress:
-			r.Inst(v).Op, r.Inst(v).Aux = ir.ReturnCallIndirect, w.TypeIndex(IndirectSignature(f, v, r.rest))
+			r.Inst(v).Op, r.Inst(v).Aux = ir.ReturnCallIndirect, ir.IndexAux(w.TypeIndex(IndirectSignature(f, v, r.Rest)))
 		}
-		if r.keep(v); inst.Op.NamesSymbol() {
-			r.Inst(v).Aux = w.Index[inst.Aux]
+		if r.Keep(v); inst.Op.NamesSymbol() {
+			r.Inst(v).Aux = ir.IndexAux(w.Index[inst.Index()])
 		}
 	})
 }
@@ -124,14 +124,14 @@ func (w *Wasm) packArguments(r *rewriter, call ir.Value, fixed int) {
 // NameOverflows sends each overflow of the stack to a function, whose name in a
 // stack trace tells what happened; wasm has but one trap to offer.
 func (w *Wasm) NameOverflows(f *ir.Func) {
-	r := newRewriter(f)
-	r.run(func(v ir.Value, inst ir.Inst) {
-		if inst.Op != ir.TrapIf || trap.Code(inst.Aux) != trap.StackExhausted || w.StackLimit == 0 {
-			r.keep(v)
+	r := new(rewriter)
+	r.Run(f, func(v ir.Value, inst ir.Inst) {
+		if inst.Op != ir.TrapIf || inst.TrapCode() != trap.StackExhausted || w.StackLimit == 0 {
+			r.Keep(v)
 			return
 		}
-		r.leaveIf(inst.Args[0], func() {
-			r.EmitList(ir.Inst{Op: ir.Call, Aux: w.StackOverflow})
+		r.LeaveIf(inst.Args[0], func() {
+			r.EmitList(ir.Inst{Op: ir.Call, Aux: ir.IndexAux(w.StackOverflow)})
 			r.Trap(trap.Unreachable)
 		})
 	})

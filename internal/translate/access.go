@@ -87,7 +87,7 @@ func scalarOfLane(lane ir.Type) ir.Type {
 }
 
 func (t *Translator) access(in *wasm.Instr, a *access) {
-	inst := ir.Inst{Op: a.op, Type: a.typ, Shape: a.shape, Aux: in.X, Imm: in.Value}
+	inst := ir.Inst{Op: a.op, Type: a.typ, Shape: a.shape, Aux: ir.SpaceAux(ir.MemorySpace(in.X)), Imm: in.Value}
 	onVector := ir.Inst{Op: a.vector.Op, Type: ir.V128, Shape: a.vector.Shape}
 	switch a.vector.Op {
 	case ir.ReplaceLane:

@@ -15,7 +15,7 @@ var callOps = [...]ir.Op{
 }
 
 func (t *Translator) call(in *wasm.Instr) {
-	inst := ir.Inst{Op: callOps[in.Op], Aux: in.X}
+	inst := ir.Inst{Op: callOps[in.Op], Aux: ir.IndexAux(in.X)}
 	if inst.Op == ir.Call && t.inline(in.X) {
 		return
 	}

@@ -1,10 +1,10 @@
 package translate
 
 import (
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/wasm"
-	"github.com/tamarack/tamarack/internal/budget"
 )
 
 // A frame is an open block, loop, if, try or function body.

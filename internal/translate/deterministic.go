@@ -16,7 +16,7 @@ var strictOps = map[ir.Op]ir.Op{
 
 // deterministic appends a regular operation.
 func (t *Translator) deterministic(inst ir.Inst) ir.Value {
-	if inst.Op >= ir.RelaxedTruncS {
+	if inst.Op.Has(ir.Relaxed) {
 		return t.strict(inst)
 	}
 	if !inst.Shape.IsFloat() && !inst.Shape.Lane().IsFloat() {

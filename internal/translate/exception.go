@@ -79,12 +79,12 @@ func (t *Translator) enterClauses(f *frame) ir.Value {
 func (t *Translator) matchTag(f *frame, exception ir.Value, tag uint32) {
 	matched := t.NewBlock()
 	f.clauses = t.NewBlock()
-	is := t.Emit(ir.Inst{Op: ir.ExnIs, Type: ir.I32, Aux: tag, Args: [3]ir.Value{exception}})
+	is := t.Emit(ir.Inst{Op: ir.ExnIs, Type: ir.I32, Aux: ir.IndexAux(tag), Args: [3]ir.Value{exception}})
 	t.Branch(is, matched, f.clauses, ir.NoHint)
 	t.proceed(matched)
 	t.pass(len(t.module.tagParams(tag)))
 	for i, typ := range t.module.tagParams(tag) {
-		t.push(t.Emit(ir.Inst{Op: ir.ExnGet, Type: t.typeOf(typ), Aux: tag, Imm: uint64(i), Args: [3]ir.Value{exception}}))
+		t.push(t.Emit(ir.Inst{Op: ir.ExnGet, Type: t.typeOf(typ), Aux: ir.IndexAux(tag), Imm: uint64(i), Args: [3]ir.Value{exception}}))
 	}
 }
 

@@ -142,7 +142,7 @@ func (t *Translator) payDownTo(debt int64) ir.Value {
 	fuel := t.vars.Get(t.fuel)
 	if debt != t.debt {
 		step := t.BinaryInst(ir.Add, fuel, t.Const(ir.I64, uint64(debt-t.debt)))
-		step.Aux = ir.RunningTotal
+		step.Aux = ir.HintAux(ir.RunningTotal)
 		fuel = t.Emit(step)
 		t.vars.Set(t.fuel, fuel)
 	}

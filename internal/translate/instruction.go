@@ -64,7 +64,7 @@ func (t *Translator) instruction(in *wasm.Instr) {
 
 	case wasm.OpThrow:
 		payload := t.popN(len(t.module.tagParams(in.X)))
-		t.throw(t.EmitList(ir.Inst{Op: ir.ExnNew, Type: ir.Ref, Aux: in.X}, payload...), t.handler())
+		t.throw(t.EmitList(ir.Inst{Op: ir.ExnNew, Type: ir.Ref, Aux: ir.IndexAux(in.X)}, payload...), t.handler())
 	case wasm.OpThrowRef:
 		exception := t.pop()
 		t.TrapIf(t.isNull(exception), trap.NullException)
@@ -136,11 +136,12 @@ func (t *Translator) wide(op wasm.Op) {
 // types depend on the module.
 func (t *Translator) named(in *wasm.Instr, op ir.Op) {
 	inst := ir.Inst{Op: op, Type: t.resultType(in, op)}
-	switch op.Info().Immediates {
-	case ir.ImmBoth:
-		inst.Aux, inst.Imm = in.X, uint64(in.Y)
-	case ir.ImmAux:
-		inst.Aux = in.X
+	if op.Info().Aux == ir.AuxIndex {
+		inst.Aux = ir.IndexAux(in.X)
+	}
+	switch op.Info().Imm {
+	case ir.ImmNumber:
+		inst.Imm = uint64(in.Y)
 	case ir.ImmType:
 		inst.Imm = uint64(in.Type)
 	}

@@ -34,7 +34,7 @@ func (m *Module) findEntries() {
 func (m *Module) mayReturnFromOutside(call ir.Inst) bool {
 	switch imported := m.Imported[wasm.ExternFunc]; call.Op {
 	case ir.Call:
-		return call.Aux < imported || m.Summaries[call.Aux-imported]&validate.TailCalls != 0
+		return call.Index() < imported || m.Summaries[call.Index()-imported]&validate.TailCalls != 0
 	case ir.CallIndirect:
 		return call.Imm != 0 || !m.options.FixedTable || m.tailCalls
 	}

@@ -119,6 +119,7 @@ type body struct {
 // Its blocks are sorted, and it has no aliases.
 func (t *Translator) Function(m *Module, index uint32, f *ir.Func) {
 	f.Reset()
+	f.Level = ir.Wasm
 	t.Func, t.module, t.forms, t.accesses = f, m, &ir.WasmOps().FromWasm, accessTable()
 	t.stack, t.frames, t.started, t.threaded = t.stack[:0], t.frames[:0], t.started[:0], t.threaded[:0]
 	t.vars.Reset(f)

@@ -21,22 +21,22 @@ func (s *selector) Pick(v ir.Value, inst *ir.Inst) {
 		s.op(opBranch, 0).When(uint8(cond))
 	case op == ir.Switch:
 		s.jumpTable(inst)
-	case op >= ir.StackSlot && op <= ir.ThreadPointer:
+	case op.Class() == ir.ClassFrame:
 		s.objectOnly(v, inst)
 	case op == ir.Select:
 		s.choose(v, inst)
 	case op == ir.TrapIf:
-		s.trapIf(s.condition(inst.Args[0]), inst.Aux)
+		s.trapIf(s.condition(inst.Args[0]), inst.TrapCode())
 	case op == ir.YieldIf:
 		cond := s.condition(inst.Args[0])
 		s.op(opYieldIf, 0).When(uint8(cond))
 	case op == ir.Bound:
 		s.bound(v, inst)
 	case op == ir.SymbolAddress:
-		s.op(opSymbol, 8).Def(v).Imm(int64(inst.Aux))
+		s.op(opSymbol, 8).Def(v).Imm(int64(inst.Index()))
 	case op.IsComparison() && inst.Type == ir.I32:
 		s.setOnCondition(v, s.compare(inst, true))
-	case op >= ir.Load && op <= ir.AtomicFence:
+	case op.Class() == ir.ClassAccess, op == ir.AtomicFence:
 		s.access(v, inst)
 	case s.IsInteger(inst):
 		s.integer(v, inst)

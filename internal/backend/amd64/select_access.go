@@ -12,9 +12,9 @@ import (
 // access to linear memory 0 adds memoryReg, and every offset fits 31 bits. The
 // context is only ever the base of an address.
 func (s *selector) addressOf(access *ir.Inst) address {
-	a := address{Disp: int32(access.Imm), Faults: ir.CanFault(access.Aux), Pos: access.Pos}
+	a := address{Disp: int32(access.Imm), Faults: ir.CanFault(access.Space()), Pos: access.Pos}
 	x := access.Args[0]
-	if access.Aux == 0 {
+	if access.Space() == ir.FirstMemory {
 		if s.segment && access.Imm == 0 && s.setWrapping(&a, x) {
 			return a
 		}

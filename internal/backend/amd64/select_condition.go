@@ -4,6 +4,7 @@ import (
 	x86 "github.com/tamarack/tamarack/internal/asm/amd64"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
+	"github.com/tamarack/tamarack/internal/trap"
 )
 
 // The equality of floats takes two flags. Only a branch reads both at once.
@@ -157,7 +158,7 @@ func (s *selector) choose(v ir.Value, inst *ir.Inst) {
 	s.op(op, inst.Type.Size()).Tied(inReg, v, inst.Args[2]).RM(anywhere(inst.Args[1])).When(uint8(cond)).Flag(mach.Commutes)
 }
 
-func (s *selector) trapIf(cond x86.Cond, code uint32) {
+func (s *selector) trapIf(cond x86.Cond, code trap.Code) {
 	s.op(opTrapIf, 0).When(uint8(cond)).Imm(int64(code))
 }
 
@@ -170,7 +171,7 @@ func (s *selector) bound(v ir.Value, inst *ir.Inst) {
 		limit := s.operand(inst.Args[1], size)
 		s.op(x86.Cmp, size).In(inReg, index).RM(limit)
 	}
-	s.trapIf(x86.AboveEqual, inst.Aux)
+	s.trapIf(x86.AboveEqual, inst.TrapCode())
 	if s.IsNeeded(v) {
 		mask := s.Temp(inst.Type)
 		s.op(opMask, size).Def(mask).When(uint8(x86.Below))

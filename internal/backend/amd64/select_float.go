@@ -42,7 +42,7 @@ const unordered = 3 // the predicate that holds if either operand is a NaN
 
 // float selects a scalar operation that has a float operand or result.
 func (s *selector) float(v ir.Value, inst *ir.Inst) {
-	if inst.Op >= ir.WrapI64 {
+	if inst.Op.Class() == ir.ClassConversion {
 		s.define(v, s.conversion(inst))
 	} else {
 		s.define(v, s.floatArithmetic(inst))

@@ -139,10 +139,10 @@ func (s *selector) truncateOrTrap(to ir.Type, x ir.Value, signed bool) ir.Value 
 		tooSmall = x86.Below
 	}
 	s.compareWithConst(x, least)
-	s.trapIf(x86.Parity, uint32(trap.InvalidConversion))
-	s.trapIf(tooSmall, uint32(trap.IntegerOverflow))
+	s.trapIf(x86.Parity, trap.InvalidConversion)
+	s.trapIf(tooSmall, trap.IntegerOverflow)
 	s.compareWithConst(x, limit)
-	s.trapIf(x86.AboveEqual, uint32(trap.IntegerOverflow))
+	s.trapIf(x86.AboveEqual, trap.IntegerOverflow)
 	result := s.truncate(to, from, x, signed)
 	if s.f.TypeOf(result) == to {
 		return result

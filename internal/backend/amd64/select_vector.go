@@ -98,7 +98,7 @@ func (s *selector) vectorSequence(inst *ir.Inst) ir.Value {
 		return s.multiplyLanes(shape, x, y)
 	case vectorOps[op][shape] != 0:
 		return s.oneInstruction(op, shape, x, y)
-	case shape.Lane().IsFloat() && op <= ir.Sqrt:
+	case shape.Lane().IsFloat() && op.Class() == ir.ClassArithmetic:
 		return s.floatArithmetic(inst)
 	}
 	switch op {

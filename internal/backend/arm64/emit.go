@@ -97,7 +97,7 @@ func (e *emitter) exclusive(inst *mach.Inst, regs *registers) {
 	at := a64.N(e.resolve(e.addressOf(inst)))
 	e.Bind(again)
 	e.Put(a64.Ldaxr.Of(size) | a64.D(old) | at)
-	switch update := atomicUpdates[ir.AtomicAdd+ir.Op(inst.Cond)]; {
+	switch update := atomicUpdates[ir.Op(inst.Cond)]; {
 	case update.repeated != 0:
 		stored = regs[inN]
 		e.Put(update.repeated.Of(8) | a64.D(stored) | a64.N(old) | a64.M(regs[inM]))

@@ -6,7 +6,6 @@ import (
 	"github.com/tamarack/tamarack/internal/cfg"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/mach"
-	"github.com/tamarack/tamarack/internal/trap"
 )
 
 // A selector picks A64 instructions.
@@ -32,21 +31,21 @@ func (s *selector) Pick(v ir.Value, inst *ir.Inst) {
 		s.branch(opBranch, s.predicateOf(inst.Args[0]))
 	case op == ir.Switch:
 		s.jumpTable(inst)
-	case op >= ir.StackSlot && op <= ir.ThreadPointer:
+	case op.Class() == ir.ClassFrame:
 		s.objectOnly(v, inst)
 	case op == ir.Select:
 		s.choose(v, inst)
 	case op == ir.TrapIf:
-		s.trapIf(s.predicateOf(inst.Args[0]), trap.Code(inst.Aux))
+		s.trapIf(s.predicateOf(inst.Args[0]), inst.TrapCode())
 	case op == ir.YieldIf:
 		s.branch(opYieldIf, s.predicateOf(inst.Args[0]))
 	case op == ir.Bound:
 		s.bound(v, inst)
 	case op == ir.SymbolAddress:
-		s.Start(uint16(opSymbol), 8).Def(v).Inst().Disp = int32(inst.Aux)
+		s.Start(uint16(opSymbol), 8).Def(v).Inst().Disp = int32(inst.Index())
 	case op.IsComparison() && inst.Type == ir.I32:
 		s.set(v, s.compare(inst))
-	case op >= ir.Load && op <= ir.AtomicFence:
+	case op.Class() == ir.ClassAccess, op == ir.AtomicFence:
 		s.access(v, inst)
 	case s.IsInteger(inst):
 		s.integer(v, inst)

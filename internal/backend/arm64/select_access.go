@@ -14,9 +14,9 @@ import (
 // half of its index. After lowering, an access to linear memory 0 adds memoryReg,
 // and every offset fits 31 bits. The context is only ever the base of an address.
 func (s *selector) addressOf(access *ir.Inst) codegen.Address {
-	a := codegen.Address{Disp: int32(access.Imm), Faults: ir.CanFault(access.Aux), Pos: access.Pos}
+	a := codegen.Address{Disp: int32(access.Imm), Faults: ir.CanFault(access.Space()), Pos: access.Pos}
 	x := access.Args[0]
-	if access.Aux == 0 {
+	if access.Space() == ir.FirstMemory {
 		a.Pinned = memoryReg
 		if bits, ok := s.f.Scalar(x); ok && bits <= math.MaxInt32-access.Imm {
 			a.Disp += int32(bits)
@@ -117,6 +117,9 @@ var atomicUpdates = [...]struct{ whole, first, repeated a64.Op }{
 	ir.AtomicCmpxchg: {whole: a64.Casal},
 }
 
+// An opExclusive has its ir.Op in the byte that other instructions have a condition in.
+const _ = uint8(ir.NumOps - 1)
+
 // atomic selects an update. Each both acquires and releases, which with Ldar and Stlr
 // makes them sequentially consistent. The old value always gets a register, since an
 // instruction that discards it does not acquire.
@@ -127,7 +130,7 @@ func (s *selector) atomic(v ir.Value, inst *ir.Inst, size int) {
 		b := s.Start(uint16(opExclusive), size).
 			Add(mach.Operand{Value: v, Role: mach.EarlyDef, Field: inD}).
 			Add(mach.Operand{Value: s.Temp(ir.I64), Role: mach.EarlyDef, Field: inN})
-		in(in(b, inM, x), inA, replacement).Mem(s.addressOf(inst)).Inst().Cond = uint8(inst.Op - ir.AtomicAdd)
+		in(in(b, inM, x), inA, replacement).Mem(s.addressOf(inst)).Inst().Cond = uint8(inst.Op)
 	case inst.Op == ir.AtomicCmpxchg:
 		s.Start(uint16(update.whole), size).Tied(inM, v, x).In(inD, replacement).Mem(s.addressOf(inst))
 	default:

@@ -224,7 +224,7 @@ func (s *selector) bound(v ir.Value, inst *ir.Inst) {
 		s.Need(index)
 	}
 	below := s.compareIntegers(ir.LtU, size, index, inst.Args[1])
-	s.trapIf(onFlags(below.Not()), trap.Code(inst.Aux))
+	s.trapIf(onFlags(below.Not()), inst.TrapCode())
 	if s.IsNeeded(v) {
 		s.put(a64.Csel, size, v, index, zr, a64.When(below))
 	}

@@ -37,7 +37,7 @@ func (s *selector) findEdges() {
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
 			access := f.Inst(v)
-			if access.Op < ir.Load || access.Op > ir.AtomicCmpxchg || !ir.CanFault(access.Aux) {
+			if access.Op.Class() != ir.ClassAccess || !ir.CanFault(access.Space()) {
 				continue
 			}
 			if !s.extents.Prove(access, b) || access.Op != ir.Store {

@@ -80,7 +80,7 @@ var shifts = [...]a64.Shift{ir.Shl: a64.LSL, ir.ShrU: a64.LSR, ir.ShrS: a64.ASR,
 
 // constantShift returns the count of a shift or, to the right, a rotation by a constant.
 func (s *selector) constantShift(inst *ir.Inst) (count uint64, ok bool) {
-	if inst.Op < ir.Shl || inst.Op > ir.Rotr {
+	if !inst.Op.Has(ir.Shifts) {
 		return 0, false
 	}
 	if count, ok = s.f.Scalar(inst.Args[1]); inst.Op == ir.Rotl {

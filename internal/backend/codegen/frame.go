@@ -40,7 +40,7 @@ func (s *Frame) placeStackSlots(f *ir.Func) {
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
 			if inst := f.Inst(v); inst.Op == ir.StackSlot {
-				s.SlotOffsets[v] = AlignUp(s.Locals, max(inst.Aux, 1))
+				s.SlotOffsets[v] = AlignUp(s.Locals, max(inst.Alignment(), 1))
 				s.Locals = s.SlotOffsets[v] + uint32(inst.Imm)
 			}
 		}

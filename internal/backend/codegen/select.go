@@ -146,7 +146,7 @@ func (s *Selector) selectInst(v ir.Value, inst *ir.Inst) {
 	case ir.Jump, ir.Invoke:
 		s.Start(OpJump, 0)
 	case ir.Trap:
-		s.Start(OpTrap, 0).Imm(int64(inst.Aux))
+		s.Start(OpTrap, 0).Imm(int64(inst.TrapCode()))
 	case ir.Return:
 		s.leave(v)
 	default:
@@ -239,7 +239,7 @@ const maxPaddedTable = 256
 // LastCase returns the last index of the jump table for a Switch, and whether the
 // index must be clamped to that.
 func (s *Selector) LastCase(inst *ir.Inst) (last uint64, clamp bool) {
-	last = uint64(inst.Aux - 1)
+	last = uint64(inst.NumCases() - 1)
 	if bound := s.f.UpperBound(inst.Args[0]); bound <= last || bound < min(maxPaddedTable, 8*last) {
 		return bound, false
 	}

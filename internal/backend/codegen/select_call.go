@@ -118,9 +118,9 @@ func (s *Selector) call(v ir.Value, inst *ir.Inst) {
 		}
 		s.SavesContext = s.SavesContext || s.KeepsContext || kind == ToRecord
 	}
-	b.Imm(int64(inst.Aux)).Inst().Scale = uint8(kind)
+	b.Imm(int64(inst.Aux.Bits())).Inst().Scale = uint8(kind)
 	if kind == ToRuntime {
-		b.Imm(int64(object.NewRequest(ir.Op(inst.Aux), inst.Shape)))
+		b.Imm(int64(object.NewRequest(inst.Performed(), inst.Shape)))
 	}
 	for i, arg := range args {
 		b.FixedUse(arg, s.passing.Params[i])

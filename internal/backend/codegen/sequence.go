@@ -30,7 +30,7 @@ func (s *Selector) Rename(v, x ir.Value) bool {
 func (s *Selector) OwnedLane(x ir.Value, size int) (vector ir.Value, offset int, ok bool) {
 	op := s.f.Insts[x].Op
 	extract, ok := s.Owned(x, op)
-	if !ok || op < ir.ExtractLane || op > ir.ExtractLaneU || extract.Shape.Lane().Size() < size {
+	if !ok || !op.Has(ir.ExtractsLane) || extract.Shape.Lane().Size() < size {
 		return ir.None, 0, false
 	}
 	return extract.Args[0], int(extract.Imm) * extract.Shape.Lane().Size(), true

@@ -155,7 +155,7 @@ func (c *checker) memoryField(v ir.Value, field uint64) int {
 
 // lengthOf returns the memory of which v is the length.
 func (c *checker) lengthOf(v ir.Value) int {
-	if inst := c.IR.Inst(v); inst.Op == ir.Load && inst.Shape == ir.I64 && inst.Imm == 0 && !ir.CanFault(inst.Aux) {
+	if inst := c.IR.Inst(v); inst.Op == ir.Load && inst.Shape == ir.I64 && inst.Imm == 0 && !ir.CanFault(inst.Space()) {
 		return c.memoryField(inst.Args[0], layout.MemoryLength)
 	}
 	return noMemory

@@ -15,11 +15,11 @@ import (
 // checkBulk checks the ranges that v hands to a helper.
 func (c *checker) checkBulk(v ir.Value) error {
 	inst := c.IR.Inst(v)
-	if inst.Op != ir.Call || inst.Aux != object.HelperMove && inst.Aux != object.HelperFill {
+	if inst.Op != ir.Call || inst.Index() != object.HelperMove && inst.Index() != object.HelperFill {
 		return nil
 	}
 	addresses, count := c.IR.Args(v)[:1], c.IR.Args(v)[1]
-	if inst.Aux == object.HelperMove {
+	if inst.Index() == object.HelperMove {
 		addresses, count = c.IR.Args(v)[:2], c.IR.Args(v)[2]
 	}
 	for _, address := range addresses {
@@ -50,7 +50,7 @@ func (c *checker) unmasked(v ir.Value) ir.Value {
 // within the reservation but not within the memory.
 func (c *checker) checkMasked(v ir.Value) error {
 	inst := c.IR.Inst(v)
-	if inst.Op < ir.Load || inst.Op > ir.AtomicCmpxchg || inst.Aux != 0 || c.unmasked(inst.Args[0]) == ir.None {
+	if inst.Op.Class() != ir.ClassAccess || inst.Space() != ir.FirstMemory || c.unmasked(inst.Args[0]) == ir.None {
 		return nil
 	}
 	address, end := c.peel(c.unmasked(inst.Args[0]))

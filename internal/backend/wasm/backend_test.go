@@ -38,7 +38,7 @@ func TestGolden(t *testing.T) {
 		m.Relocatable = strings.Contains(t.Name(), "/reloc")
 		m.NoWrap = func(f *ir.Func, base ir.Value) bool {
 			inst := f.Inst(base)
-			return inst.Op == ir.Param || inst.Op == ir.SymbolAddress && inst.Aux != 9
+			return inst.Op == ir.Param || inst.Op == ir.SymbolAddress && inst.Index() != 9
 		}
 		made, err := binary.Decode(encode(t, b, m, parseFunc(t, function)))
 		if err == nil {

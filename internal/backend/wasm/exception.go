@@ -110,7 +110,7 @@ func (b *Backend) selectException(insts []ir.Value) int {
 	v := insts[0]
 	inst, args, unreachable := *b.f.Inst(v), b.argsOf(v), instr{op: wasm.OpUnreachable}
 	if inst.Op == ir.ExnNew {
-		throw := instr{op: wasm.OpThrow, x: inst.Aux}
+		throw := instr{op: wasm.OpThrow, x: inst.Index()}
 		if next := b.f.Inst(insts[1]); next.Op == ir.Throw && next.Args[0] == v {
 			b.define(ir.None, ordered, args, throw)
 			return 2
@@ -123,7 +123,7 @@ func (b *Backend) selectException(insts []ir.Value) int {
 	if b.values[v].operation != noOperation {
 		return 1 // the ExnIs that leads here has read it
 	}
-	payload, matching := b.module.payload(inst.Aux), wasm.Catch{Tag: inst.Aux}
+	payload, matching := b.module.payload(inst.Index()), wasm.Catch{Tag: inst.Index()}
 	b.snippet = append(b.snippet[:0], instr{op: wasm.OpThrowRef})
 	if inst.Op == ir.ExnGet {
 		reads := b.payloadReads(&inst, insts)
@@ -149,7 +149,7 @@ func (b *Backend) selectException(insts []ir.Value) int {
 func (b *Backend) payloadReads(like *ir.Inst, insts []ir.Value) []ir.Value {
 	for n, least := 0, uint64(0); ; n++ {
 		next := b.f.Inst(insts[n])
-		if next.Op != ir.ExnGet || next.Args != like.Args || next.Aux != like.Aux || next.Imm < least {
+		if next.Op != ir.ExnGet || next.Args != like.Args || next.Index() != like.Index() || next.Imm < least {
 			return insts[:n]
 		}
 		least = next.Imm + 1

@@ -19,7 +19,10 @@ func (b *Backend) expand(v ir.Value, inst ir.Inst) bool {
 			b.define(v, pure, []ir.Value{x}, instr{op: b.opFor(ir.WrapI64, ir.I32)}, instr{op: b.opFor(ir.ExtendI32S, ir.I64)})
 			return true
 		}
-		unused := inst.Type.Bits() - 8<<(inst.Op-ir.Extend8S)
+		unused := inst.Type.Bits() - 8
+		if inst.Op == ir.Extend16S {
+			unused = inst.Type.Bits() - 16
+		}
 		result = b.withConst(ir.ShrS, b.withConst(ir.Shl, x, unused), unused)
 	case ir.ByteSwap:
 		result = b.swapBytes(x)

@@ -105,8 +105,10 @@ func (p *program) build() {
 		vars.Declare(ir.I32)
 	}
 	get := func(x int) ir.Value { return vars.Get(ir.Variable(x)) }
-	global := func(i uint32) ir.Value { return b.Emit(ir.Inst{Op: ir.GlobalGet, Type: ir.I32, Aux: i}) }
-	setGlobal := func(i uint32, v ir.Value) { b.Emit(ir.Inst{Op: ir.GlobalSet, Aux: i, Args: [3]ir.Value{v}}) }
+	global := func(i uint32) ir.Value { return b.Emit(ir.Inst{Op: ir.GlobalGet, Type: ir.I32, Aux: ir.IndexAux(i)}) }
+	setGlobal := func(i uint32, v ir.Value) {
+		b.Emit(ir.Inst{Op: ir.GlobalSet, Aux: ir.IndexAux(i), Args: [3]ir.Value{v}})
+	}
 	for id, plan := range p.blocks {
 		b.Block = f.Blocks[id]
 		if vars.Enter(b.Block); id == 0 {

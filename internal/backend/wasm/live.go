@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/budget"
 	"github.com/tamarack/tamarack/internal/container"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/wasm"
-	"github.com/tamarack/tamarack/internal/budget"
 )
 
 // An instruction has two positions: it reads at the first and writes at the second.

@@ -37,11 +37,11 @@ func (b *Backend) selectNext(insts []ir.Value) int {
 	switch op := inst.Op; {
 	case op.Has(ir.IsCall):
 		return b.selectCall(insts)
-	case op.Info().Immediates == ir.ImmAccess:
+	case op.HasAddress():
 		return b.selectAccess(insts)
-	case op >= ir.Eq && op < ir.Load:
+	case op.Computes():
 		return b.selectArithmetic(insts)
-	case op >= ir.ExnNew && op <= ir.ExnGet:
+	case op.Class() == ir.ClassException:
 		return b.selectException(insts)
 	}
 	switch inst.Op {
@@ -53,7 +53,7 @@ func (b *Backend) selectNext(insts []ir.Value) int {
 		}
 		b.define(v, pure, []ir.Value{args[1], args[2], args[0]}, in)
 	case ir.SymbolAddress:
-		b.selectSymbol(v, inst.Aux, int64(inst.Imm))
+		b.selectSymbol(v, inst.Index(), int64(inst.Imm))
 	case ir.TrapIf:
 		b.selectTrapIf(v, b.f.Inst(insts[1]))
 	case ir.Branch, ir.Switch:
@@ -73,7 +73,7 @@ func (b *Backend) selectNext(insts []ir.Value) int {
 // selectTrapIf keeps the kind of the one trap that the translator spells this way.
 func (b *Backend) selectTrapIf(v ir.Value, next *ir.Inst) {
 	inst, open, end := b.f.Inst(v), instr{op: wasm.OpIf}, instr{op: wasm.OpEnd}
-	if trap.Code(inst.Aux) != trap.NullException {
+	if inst.TrapCode() != trap.NullException {
 		b.define(ir.None, ordered, b.argsOf(v), open, instr{op: wasm.OpUnreachable}, end)
 	} else if test := b.f.Inst(inst.Args[0]); next.Op != ir.Throw || test.Op != ir.RefIsNull || test.Args[0] != next.Args[0] {
 		b.define(ir.None, ordered, b.argsOf(v), open, null(wasm.ExnRef), instr{op: wasm.OpThrowRef}, end)
@@ -91,7 +91,7 @@ func (b *Backend) selectNamed(v ir.Value, inst ir.Inst) {
 	case ir.GlobalSet:
 		effect = writesGlobal
 	case ir.GlobalGet:
-		if effect = pure; b.module.GlobalTypes[inst.Aux].Mutable {
+		if effect = pure; b.module.GlobalTypes[inst.Index()].Mutable {
 			effect = readsGlobal
 		}
 	case ir.RefAsNonNull:
@@ -100,7 +100,7 @@ func (b *Backend) selectNamed(v ir.Value, inst ir.Inst) {
 			return
 		}
 	}
-	in := instr{op: b.opFor(inst.Op, ir.Void), x: inst.Aux, y: inst.Imm}
+	in := instr{op: b.opFor(inst.Op, ir.Void), x: inst.Aux.Bits(), y: inst.Imm}
 	if (inst.Op == ir.RefTest || inst.Op == ir.RefCast) && wasm.ValType(inst.Imm).Nullable() {
 		in.op += wasm.OpRefTestNull - wasm.OpRefTest
 	}

@@ -20,7 +20,7 @@ type access struct {
 // An accessTable is the translator's table of accesses, and its inverse.
 type accessTable struct {
 	of    [wasm.NumOps]access
-	plain [ir.AtomicFence - ir.Load][ir.NumTypes][ir.NumTypes]wasm.Op
+	plain [ir.NumOps]*[ir.NumTypes][ir.NumTypes]wasm.Op // by shape and type
 	fused map[access]wasm.Op
 }
 
@@ -38,7 +38,10 @@ var accesses = sync.OnceValue(func() *accessTable {
 		if vector.Op != ir.Invalid {
 			t.fused[t.of[op]] = op
 		} else {
-			t.plain[plain.Op-ir.Load][plain.Shape][typ] = op
+			if t.plain[plain.Op] == nil {
+				t.plain[plain.Op] = new([ir.NumTypes][ir.NumTypes]wasm.Op)
+			}
+			t.plain[plain.Op][plain.Shape][typ] = op
 		}
 	}
 	return t
@@ -54,7 +57,7 @@ func (t *accessTable) lookUp(op ir.Op, shape, typ ir.Type) wasm.Op {
 	case typ == ir.V128 && shape.IsFloat():
 		shape -= ir.F32 - ir.I32
 	}
-	return t.plain[op-ir.Load][shape][typ]
+	return t.plain[op][shape][typ]
 }
 
 // selectAccess covers an access, and after a load what a vector load can do too.
@@ -95,14 +98,14 @@ func (b *Backend) selectLaneStore(insts []ir.Value) bool {
 }
 
 func (b *Backend) defineAccess(v ir.Value, inst *ir.Inst, in instr, args []ir.Value) {
-	if inst.Aux >= uint32(len(b.module.MemoryTypes)) {
-		refuse("%v names memory %d, which the module lacks", inst.Op, inst.Aux)
+	if inst.Space().Memory() >= uint32(len(b.module.MemoryTypes)) {
+		refuse("%v names memory %d, which the module lacks", inst.Op, inst.Space().Memory())
 	}
 	effect := ordered
-	if !inst.Op.Has(ir.Writes) && !b.module.MemoryTypes[inst.Aux].Shared {
+	if !inst.Op.Has(ir.Writes) && !b.module.MemoryTypes[inst.Space().Memory()].Shared {
 		effect = loads
 	}
-	in.x, in.y = inst.Aux, inst.Imm
+	in.x, in.y = inst.Space().Memory(), inst.Imm
 	if in.y <= math.MaxInt32 {
 		args[0] = b.foldAddress(args[0], &in)
 	}

@@ -24,7 +24,7 @@ func (b *Backend) selectArithmetic(insts []ir.Value) int {
 	}
 	args, in := b.argsOf(v), instr{}
 	switch {
-	case inst.Op.Info().Immediates == ir.ImmIndex:
+	case inst.Op.Info().Imm == ir.ImmNumber:
 		in.lane = uint8(inst.Imm)
 	case inst.Op == ir.Shuffle:
 		args, in.x = args[:2], uint32(b.f.Inst(args[2]).Imm)
@@ -35,7 +35,8 @@ func (b *Backend) selectArithmetic(insts []ir.Value) int {
 			return 1
 		}
 		if signedSize(-c) < signedSize(c) {
-			inst.Op, args[1] = ir.Add+ir.Sub-inst.Op, b.number(inst.Type, uint64(-c))
+			inst.Op = opposite(inst.Op)
+			args[1] = b.number(inst.Type, uint64(-c))
 		}
 	case len(args) == 2 && inst.Shape.IsInt() && b.comesLater(args[0], args[1]):
 		// Operands that are pushed in the order of their definitions need no local.
@@ -61,7 +62,10 @@ func (b *Backend) comesLater(x, y ir.Value) bool {
 func (b *Backend) symbolPlus(v ir.Value, c int64) (symbol uint32, addend int64, ok bool) {
 	inst := b.f.Inst(v)
 	addend = int64(inst.Imm) + c
-	return inst.Aux, addend, inst.Op == ir.SymbolAddress && addend == int64(int32(addend))
+	if inst.Op != ir.SymbolAddress {
+		return 0, 0, false
+	}
+	return inst.Index(), addend, addend == int64(int32(addend))
 }
 
 func (b *Backend) selectSymbol(v ir.Value, symbol uint32, addend int64) {
@@ -69,7 +73,7 @@ func (b *Backend) selectSymbol(v ir.Value, symbol uint32, addend int64) {
 		refuse("the address of symbol %d plus %d cannot be relocated", symbol, addend)
 	}
 	inst := b.f.Inst(v)
-	*inst = ir.Inst{Op: ir.SymbolAddress, Type: inst.Type, Aux: symbol, Imm: uint64(addend)}
+	*inst = ir.Inst{Op: ir.SymbolAddress, Type: inst.Type, Aux: ir.IndexAux(symbol), Imm: uint64(addend)}
 	in := instr{op: wasm.OpI32Const + wasm.Op(inst.Type-ir.I32)}
 	b.define(v, pure, nil, in.at(symbol, addend))
 }
@@ -123,4 +127,12 @@ func multiplyWide(high ir.Op) instr {
 		return instr{op: wasm.OpI64MulWideS}
 	}
 	return instr{op: wasm.OpI64MulWideU}
+}
+
+// opposite exchanges Add and Sub.
+func opposite(op ir.Op) ir.Op {
+	if op == ir.Add {
+		return ir.Sub
+	}
+	return ir.Add
 }

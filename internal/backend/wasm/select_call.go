@@ -20,7 +20,7 @@ func (b *Backend) selectCall(insts []ir.Value) int {
 	if callOps[inst.Op] == 0 {
 		refuse("WebAssembly has no instruction for %v", inst.Op)
 	}
-	call, args := instr{op: callOps[inst.Op], x: inst.Aux, y: inst.Imm}, b.argsOf(insts[0])
+	call, args := instr{op: callOps[inst.Op], x: inst.Index(), y: inst.Imm}, b.argsOf(insts[0])
 	if inst.Op.Has(ir.Terminator) {
 		b.define(ir.None, writesGlobal, args, call)
 		return 1

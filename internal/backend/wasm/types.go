@@ -96,16 +96,16 @@ func (b *Backend) referenceType(v ir.Value) wasm.ValType {
 	case ir.Result:
 		return m.callee(b.f.Inst(inst.Args[0])).Results[inst.Imm]
 	case ir.GlobalGet:
-		return m.GlobalTypes[inst.Aux].Type
+		return m.GlobalTypes[inst.Index()].Type
 	case ir.TableGet:
-		return m.TableTypes[inst.Aux].Elem
+		return m.TableTypes[inst.Index()].Elem
 	case ir.RefNull, ir.RefCast, ir.RefRefine, ir.RefAsNonNull:
 		if inst.Imm == 0 {
 			return nullable(b.values[inst.Args[0]].typ)
 		}
 		return wasm.ValType(inst.Imm)
 	case ir.RefFunc:
-		return wasm.Ref(wasm.HeapType(m.FuncTypes[inst.Aux]), false)
+		return wasm.Ref(wasm.HeapType(m.FuncTypes[inst.Index()]), false)
 	case ir.RefI31:
 		return wasm.Ref(wasm.HeapI31, false)
 	case ir.AnyConvertExtern:
@@ -113,18 +113,18 @@ func (b *Backend) referenceType(v ir.Value) wasm.ValType {
 	case ir.ExternConvertAny:
 		return wasm.ExternRef
 	case ir.StructGet:
-		return m.Types[inst.Aux].Fields[inst.Imm].Type
+		return m.Types[inst.Index()].Fields[inst.Imm].Type
 	case ir.ArrayGet:
-		return m.Types[inst.Aux].Fields[0].Type
+		return m.Types[inst.Index()].Fields[0].Type
 	case ir.Caught, ir.ExnNew:
 		return wasm.ExnRef
 	case ir.ExnGet:
-		return m.payload(inst.Aux)[inst.Imm]
+		return m.payload(inst.Index())[inst.Imm]
 	}
 	if !inst.Op.Has(ir.Safepoint) {
 		refuse("%v cannot give a reference in WebAssembly", inst.Op)
 	}
-	return wasm.Ref(wasm.HeapType(inst.Aux), false)
+	return wasm.Ref(wasm.HeapType(inst.Index()), false)
 }
 
 // expectedType returns a type that suits operand i of v, a reference.
@@ -135,19 +135,19 @@ func (b *Backend) expectedType(v ir.Value, i int) wasm.ValType {
 		if params := m.callee(inst).Params; i < len(params) {
 			return params[i]
 		}
-		return refTo(inst.Aux)
+		return refTo(inst.Index())
 	case op == ir.StructNew:
-		return m.Types[inst.Aux].Fields[i].Type
+		return m.Types[inst.Index()].Fields[i].Type
 	case op == ir.StructSet && i == 1:
-		return m.Types[inst.Aux].Fields[inst.Imm].Type
+		return m.Types[inst.Index()].Fields[inst.Imm].Type
 	case op == ir.ArrayNew, op == ir.ArrayNewFixed, i == 2 && (op == ir.ArraySet || op == ir.ArrayFill):
-		return m.Types[inst.Aux].Fields[0].Type
+		return m.Types[inst.Index()].Fields[0].Type
 	case op == ir.ArrayCopy && i == 2:
 		return refTo(inst.Imm)
 	case op == ir.ArrayLen:
 		return wasm.Ref(wasm.HeapArray, true)
-	case op >= ir.StructGet && op <= ir.ArrayInitElem:
-		return refTo(inst.Aux)
+	case op.Class() == ir.ClassStruct, op.Class() == ir.ClassArray:
+		return refTo(inst.Index())
 	}
 	switch inst.Op {
 	case ir.Return:
@@ -155,9 +155,9 @@ func (b *Backend) expectedType(v ir.Value, i int) wasm.ValType {
 	case ir.Select:
 		return b.values[v].typ
 	case ir.GlobalSet:
-		return m.GlobalTypes[inst.Aux].Type
+		return m.GlobalTypes[inst.Index()].Type
 	case ir.TableSet, ir.TableGrow, ir.TableFill:
-		return m.TableTypes[inst.Aux].Elem
+		return m.TableTypes[inst.Index()].Elem
 	case ir.RefTest, ir.RefCast, ir.RefRefine:
 		return nullable(wasm.ValType(inst.Imm))
 	case ir.RefEq, ir.Eq, ir.Ne:
@@ -167,7 +167,7 @@ func (b *Backend) expectedType(v ir.Value, i int) wasm.ValType {
 	case ir.ExternConvertAny:
 		return wasm.AnyRef
 	case ir.ExnNew:
-		return m.payload(inst.Aux)[i]
+		return m.payload(inst.Index())[i]
 	case ir.ExnIs, ir.ExnGet, ir.Throw:
 		return wasm.ExnRef
 	}
@@ -176,9 +176,9 @@ func (b *Backend) expectedType(v ir.Value, i int) wasm.ValType {
 
 func (m *Module) callee(call *ir.Inst) *wasm.FuncType {
 	if call.Op == ir.Call || call.Op == ir.ReturnCall {
-		return m.Signature(call.Aux)
+		return m.Signature(call.Index())
 	}
-	return &m.Types[call.Aux].Func
+	return &m.Types[call.Index()].Func
 }
 
 func (m *Module) payload(tag uint32) []wasm.ValType { return m.Types[m.TagTypes[tag]].Func.Params }

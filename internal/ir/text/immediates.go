@@ -12,88 +12,99 @@ import (
 // What stands in brackets after an operation, each printed beside the code that reads it back.
 
 func (p *printer) immediates(inst *ir.Inst) {
-	aux := strconv.FormatUint(uint64(inst.Aux), 10)
-	if inst.Op == ir.CallRuntime && inst.Aux < uint32(ir.NumOps) {
-		aux = ir.Op(inst.Aux).String()
-	}
-	if source := p.f.Source; source != nil && inst.Op.NamesSymbol() && uint64(inst.Aux) < uint64(len(source.Module.Symbols)) {
-		aux = SymbolName(source.Module.Symbols[inst.Aux].Name)
-	}
-	switch inst.Op {
-	case ir.StackSlot:
-		p.printf("[size=%d, align=%s]", inst.Imm, aux)
-		return
-	case ir.StackAlloc:
-		p.printf("[align=%s]", aux)
+	if !showsImmediates(p.f, inst.Op) {
 		return
 	}
-	switch immediatesOf(p.f, inst.Op) {
-	case ir.ImmIndex, ir.ImmConst:
-		p.printf("[%d]", inst.Imm)
-	case ir.ImmAux:
-		p.printf("[%s]", aux)
-	case ir.ImmBoth:
-		p.printf("[%s, %d]", aux, inst.Imm)
-	case ir.ImmType:
-		if inst.Imm == 0 {
-			p.write("[" + notNull + "]")
-		} else {
-			p.printf("[%v]", wasm.ValType(inst.Imm))
-		}
-	case ir.ImmTrap:
-		if inst.Aux < uint32(trap.NumCodes) {
-			aux = trapName(trap.Code(inst.Aux))
-		}
-		p.printf("[%s]", aux)
-	case ir.ImmAccess:
+	switch info := inst.Op.Info(); {
+	case info.Aux == ir.AuxSpace:
 		p.access(inst)
+	case inst.Op == ir.StackSlot:
+		p.printf("[size=%d, align=%d]", inst.Imm, inst.Alignment())
+	case inst.Op == ir.StackAlloc:
+		p.printf("[align=%d]", inst.Alignment())
+	case info.Imm == ir.ImmType && inst.Imm == 0:
+		p.write("[" + notNull + "]")
+	case info.Imm == ir.ImmType:
+		p.printf("[%v]", wasm.ValType(inst.Imm))
+	case info.Aux == ir.NoAux:
+		p.printf("[%d]", inst.Imm)
+	case info.Imm == ir.NoImm:
+		p.printf("[%s]", p.auxName(inst))
+	default:
+		p.printf("[%s, %d]", p.auxName(inst), inst.Imm)
 	}
 }
 
+// auxName spells an Aux. One that names nothing is a number, so that faulty IR can be printed.
+func (p *printer) auxName(inst *ir.Inst) string {
+	bits := inst.Aux.Bits()
+	switch kind := inst.Op.Info().Aux; {
+	case kind == ir.AuxOp && bits < uint32(ir.NumOps):
+		return inst.Performed().String()
+	case kind == ir.AuxTrap && bits < uint32(trap.NumCodes):
+		return trapName(inst.TrapCode())
+	case p.f.IsPortable() && inst.Op.NamesSymbol():
+		if symbols := p.f.Source.Module.Symbols; uint64(bits) < uint64(len(symbols)) {
+			return SymbolName(symbols[bits].Name)
+		}
+	}
+	return strconv.FormatUint(uint64(bits), 10)
+}
+
 func (p *parser) immediates(inst *ir.Inst) {
-	kind := immediatesOf(p.f, inst.Op)
+	info := inst.Op.Info()
 	switch {
-	case inst.Op == ir.StackSlot, inst.Op == ir.StackAlloc:
+	case info.Aux == ir.AuxAlignment:
 		p.stackMemory(inst)
 		return
-	case kind == ir.ImmNone && inst.Op.Info().Immediates == ir.ImmTrap:
-		inst.Aux = uint32(trap.Unreachable)
+	case !showsImmediates(p.f, inst.Op):
+		if info.Aux == ir.AuxTrap {
+			inst.Aux = ir.TrapAux(trap.Unreachable)
+		}
 		return
-	case kind == ir.ImmNone, kind == ir.ImmAccess && !p.is("["):
+	case info.Aux == ir.AuxSpace && !p.is("["):
 		return
 	}
 	p.require("[")
-	switch kind {
-	case ir.ImmIndex:
-		inst.Imm = p.unsigned(64)
-	case ir.ImmAux, ir.ImmBoth:
-		if inst.Op == ir.CallRuntime {
-			inst.Aux = p.named("an operation", int(ir.NumOps), func(i int) string { return ir.Op(i).String() })
-		} else if p.module != nil {
-			inst.Aux = p.symbol()
-		} else {
-			inst.Aux = uint32(p.unsigned(32))
-		}
-		if kind == ir.ImmBoth {
-			p.require(",")
-			inst.Imm = p.unsigned(64)
-		}
-	case ir.ImmType:
+	switch {
+	case info.Aux == ir.AuxSpace:
+		p.access(inst)
+	case info.Imm == ir.ImmType:
 		if !p.accept(notNull) {
 			inst.Imm = uint64(p.referenceType())
 		}
-	case ir.ImmTrap:
-		inst.Aux = p.named("a trap such as unreachable", int(trap.NumCodes), func(i int) string { return trapName(trap.Code(i)) })
-	case ir.ImmAccess:
-		p.access(inst)
+	case info.Aux == ir.NoAux:
+		inst.Imm = p.unsigned(64)
+	default:
+		inst.Aux = p.aux(info.Aux)
+		if info.Imm != ir.NoImm {
+			p.require(",")
+			inst.Imm = p.unsigned(64)
+		}
 	}
 	p.require("]")
+}
+
+// aux reads what auxName writes.
+func (p *parser) aux(kind ir.AuxKind) ir.Aux {
+	switch {
+	case kind == ir.AuxOp:
+		op := p.named("an operation", int(ir.NumOps), func(i int) string { return ir.Op(i).String() })
+		return ir.OpAux(ir.Op(op))
+	case kind == ir.AuxTrap:
+		code := p.named("a trap such as unreachable", int(trap.NumCodes), func(i int) string { return trapName(trap.Code(i)) })
+		return ir.TrapAux(trap.Code(code))
+	case p.module != nil:
+		return ir.IndexAux(p.symbol())
+	}
+	return ir.IndexAux(uint32(p.unsigned(32)))
 }
 
 // stackMemory reads the size of a slot, and an alignment that defaults to the stack's.
 func (p *parser) stackMemory(inst *ir.Inst) {
 	const stackAlign = 16
-	if inst.Aux = stackAlign; inst.Op == ir.StackAlloc && !p.is("[") {
+	inst.Aux = ir.AlignmentAux(stackAlign)
+	if inst.Op == ir.StackAlloc && !p.is("[") {
 		return
 	}
 	p.require("[")
@@ -101,7 +112,7 @@ func (p *parser) stackMemory(inst *ir.Inst) {
 		inst.Imm = p.setting("size", 64)
 	}
 	if inst.Op == ir.StackAlloc || p.accept(",") {
-		inst.Aux = uint32(p.setting("align", 32))
+		inst.Aux = ir.AlignmentAux(uint32(p.setting("align", 32)))
 	}
 	p.require("]")
 }
@@ -143,17 +154,18 @@ func (p *parser) referenceType() wasm.ValType {
 }
 
 func (p *printer) access(inst *ir.Inst) {
-	if inst.Aux == 0 && inst.Imm == 0 {
+	space := inst.Space()
+	if space == ir.FirstMemory && inst.Imm == 0 {
 		return
 	}
 	p.write("[")
-	if region := inst.Aux - ir.SpaceLinear; region < uint32(len(regions)) {
+	if region := space - ir.SpaceLinear; region < ir.Space(len(regions)) {
 		p.write(regions[region])
-	} else if inst.Aux != 0 {
-		p.printf("memory=%d", inst.Aux)
+	} else if space != ir.FirstMemory {
+		p.printf("memory=%d", space.Memory())
 	}
 	if inst.Imm != 0 {
-		if inst.Aux != 0 {
+		if space != ir.FirstMemory {
 			p.write(", ")
 		}
 		p.printf("offset=%d", inst.Imm)
@@ -167,9 +179,9 @@ func (p *parser) access(inst *ir.Inst) {
 		case p.is("offset"), p.module != nil:
 			inst.Imm = p.setting("offset", 64)
 		case p.is("memory"):
-			inst.Aux = uint32(p.setting("memory", 32))
+			inst.Aux = ir.SpaceAux(ir.MemorySpace(uint32(p.setting("memory", 32))))
 		case region >= 0 && p.token.kind == word:
-			inst.Aux = ir.SpaceLinear + uint32(region)
+			inst.Aux = ir.SpaceAux(ir.SpaceLinear + ir.Space(region))
 			p.next()
 		default:
 			p.unexpected("offset=, memory= or a region such as heap")

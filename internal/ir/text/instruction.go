@@ -47,7 +47,7 @@ func (p *parser) instruction() {
 		p.phis = append(p.phis, phi{p.block, v, name, labels})
 	}
 	if p.module != nil && inst.Op == ir.Call {
-		defined = p.typeResults(name, defined, p.module.Symbols[inst.Aux].Signature.Results)
+		defined = p.typeResults(name, defined, p.module.Symbols[inst.Index()].Signature.Results)
 	}
 	p.emitResults(v, defined)
 	if !p.is("}") {
@@ -61,7 +61,7 @@ func (p *parser) operation(name token) ir.Inst {
 	if !ok || form.Op.Floats() || form.Op == ir.Result || p.module != nil && form.Op == ir.Param {
 		p.failAt(name, "unknown instruction %v%s", name, advice(name.text))
 	}
-	if p.module != nil && !typing.IsPortable(form.Op) {
+	if p.module != nil && !form.Op.ExistsAt(ir.Portable) {
 		p.failAt(name, "%v is internal to the runtime; a module cannot use it", name)
 	}
 	inst := ir.Inst{Op: form.Op, Shape: form.Shape}

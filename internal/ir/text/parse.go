@@ -87,7 +87,7 @@ func (p *parser) function(f *ir.Func) {
 		}
 	}
 	p.connect()
-	if f.Source != nil {
+	if f.IsPortable() {
 		for name, v := range p.values {
 			f.Source.Names[v] = name[1:]
 		}

@@ -48,7 +48,7 @@ func newPrinter(f *ir.Func, positions bool) *printer {
 			}
 		}
 	}
-	if f.Source != nil {
+	if f.IsPortable() {
 		var values []ir.Value
 		for _, b := range f.Blocks {
 			values = append(values, b.Insts...)

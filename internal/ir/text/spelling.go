@@ -45,8 +45,10 @@ func mnemonic(inst *ir.Inst) string {
 
 var opsByName = sync.OnceValue(func() map[string]ir.Op {
 	byName := make(map[string]ir.Op, ir.NumOps)
-	for op := ir.Invalid + 1; op < ir.NumOps; op++ {
-		byName[op.String()] = op
+	for op := range ir.NumOps {
+		if op != ir.Invalid {
+			byName[op.String()] = op
+		}
 	}
 	return byName
 })
@@ -85,7 +87,7 @@ func trapName(code trap.Code) string { return strings.ReplaceAll(code.Error(), "
 func bareType(f *ir.Func, inst *ir.Inst, i, n int) ir.Type {
 	rule, _ := typing.In(f, inst)
 	allowed := rule.Operand(f, inst, i, n)
-	if f.Source != nil && allowed.First() == ir.Ref && allowed.Has(ir.Ptr) {
+	if f.IsPortable() && allowed.First() == ir.Ref && allowed.Has(ir.Ptr) {
 		return ir.Ptr // an address
 	}
 	if t := allowed.First(); valueTypes(f).Has(t) {
@@ -95,7 +97,7 @@ func bareType(f *ir.Func, inst *ir.Inst, i, n int) ir.Type {
 }
 
 func valueTypes(f *ir.Func) typing.Set {
-	if f.Source != nil {
+	if f.IsPortable() {
 		return typing.Portable
 	}
 	return typing.Values
@@ -103,14 +105,20 @@ func valueTypes(f *ir.Func) typing.Set {
 
 func hasNull(t ir.Type) bool { return t == ir.Ref || t == ir.FuncRef || t == ir.Exn }
 
-// immediatesOf says what follows the name of op in f. A portable function has
-// one memory and one kind of trap.
-func immediatesOf(f *ir.Func, op ir.Op) ir.Immediates {
-	kind := op.Info().Immediates
-	if f.Source != nil && (kind == ir.ImmTrap || op >= ir.MemorySize && op <= ir.MemoryCopy) {
-		return ir.ImmNone
+// showsImmediates reports whether brackets may follow the name of op in f. A portable
+// function has one memory and one kind of trap, so it names neither.
+func showsImmediates(f *ir.Func, op ir.Op) bool {
+	info := op.Info()
+	if f.IsPortable() && (info.Aux == ir.AuxTrap || info.Class == ir.ClassMemory) {
+		return false
 	}
-	return kind
+	switch info.Aux {
+	case ir.AuxHint, ir.AuxCases:
+		return false
+	case ir.NoAux:
+		return info.Imm != ir.NoImm
+	}
+	return true
 }
 
 // isWord reports whether name is one token that is safe to show.

@@ -72,12 +72,15 @@ func TestEveryForm(t *testing.T) {
 				continue
 			}
 			inst.Type = rule.Result.First()
-			switch op.Info().Immediates {
-			case ir.ImmAccess, ir.ImmBoth:
-				inst.Aux, inst.Imm = 3, 1<<63
-			case ir.ImmAux, ir.ImmTrap:
-				inst.Aux = 3
-			case ir.ImmIndex:
+			switch op.Info().Aux {
+			case ir.NoAux, ir.AuxHint, ir.AuxCases:
+			default:
+				inst.Aux = ir.IndexAux(3) // which is valid as any other kind
+			}
+			switch op.Info().Imm {
+			case ir.ImmOffset:
+				inst.Imm = 1 << 63
+			case ir.ImmNumber:
 				inst.Imm = 1
 			case ir.ImmType:
 				inst.Imm = uint64(wasm.Ref(7, false))

@@ -69,30 +69,23 @@ var ptrConversions = map[ir.Form]Rule{
 
 // In returns the rule for inst as an instruction of f, and whether there is one.
 func In(f *ir.Func, inst *ir.Inst) (r Rule, ok bool) {
-	if f.Source == nil {
+	if !f.IsPortable() {
 		return Of(inst)
 	}
 	switch op := inst.Op; {
-	case op.Info().Immediates == ir.ImmAccess:
+	case op.HasAddress():
 		r, ok = portableAccess(op, inst.Shape)
 	case inst.Shape != ir.Void:
 		r, ok = portableArithmetic(ir.Form{Op: op, Shape: inst.Shape})
 	case op.NamesSymbol():
-		if symbols := f.Source.Module.Symbols; uint64(inst.Aux) < uint64(len(symbols)) {
-			r, ok = withSymbol(inst, symbols[inst.Aux])
+		if symbols := f.Source.Module.Symbols; uint64(inst.Index()) < uint64(len(symbols)) {
+			r, ok = withSymbol(inst, symbols[inst.Index()])
 		}
 	default:
 		r, ok = portableRules[op]
 	}
 	r.others = Passed
 	return r, ok
-}
-
-// IsPortable reports whether portable functions have op, on some shape.
-func IsPortable(op ir.Op) bool {
-	_, listed := portableRules[op]
-	return listed || op.Has(ir.Regular) || op.NamesSymbol() || op.Info().Immediates == ir.ImmAccess ||
-		op >= ir.WrapPtr && op <= ir.ExtendPtrU
 }
 
 // Fault says why f can have no such instruction as inst, or is empty.
@@ -102,12 +95,12 @@ func Fault(f *ir.Func, inst *ir.Inst) string {
 		return ""
 	case inst.Shape != ir.Void:
 		return fmt.Sprintf("there is no %v on %v", inst.Op, inst.Shape)
-	case f.Source == nil || !inst.Op.NamesSymbol():
+	case !f.IsPortable() || !inst.Op.NamesSymbol():
 		return fmt.Sprintf("%v needs a shape, as in i32.%v", inst.Op, inst.Op)
-	case uint64(inst.Aux) >= uint64(len(f.Source.Module.Symbols)):
+	case uint64(inst.Index()) >= uint64(len(f.Source.Module.Symbols)):
 		return "it names no symbol"
 	}
-	switch s := f.Source.Module.Symbols[inst.Aux]; {
+	switch s := f.Source.Module.Symbols[inst.Index()]; {
 	case inst.Op == ir.SymbolAddress:
 		return fmt.Sprintf("the %v %q has no address", s.Kind, s.Name)
 	case s.Kind != kindFor(inst.Op):
@@ -167,7 +160,7 @@ func portableArithmetic(form ir.Form) (Rule, bool) {
 	if form.Op.IsComparison() {
 		return rule(i32, ptr, ptr), ok
 	}
-	return rule(ptr, ptr, ptr), ok && form.Op < ir.WrapI64
+	return rule(ptr, ptr, ptr), ok && form.Op.Class() == ir.ClassArithmetic
 }
 
 func portableAccess(op ir.Op, shape ir.Type) (Rule, bool) {

@@ -67,7 +67,7 @@ type Rule struct {
 
 // Usual returns the type that inst has unless it says otherwise, if there is one.
 func (r *Rule) Usual(inst *ir.Inst) (ir.Type, bool) {
-	if first := r.Result.First(); r.Result == Only(first) || r.Result != 0 && inst.Op.Info().Immediates == ir.ImmAccess {
+	if first := r.Result.First(); r.Result == Only(first) || r.Result != 0 && inst.Op.HasAddress() {
 		return first, r.Result != 0
 	}
 	return ir.Void, false
@@ -99,7 +99,7 @@ func (r *Rule) Operand(f *ir.Func, inst *ir.Inst, i, n int) Set {
 // Of returns the rule for inst, and whether its operation exists on its shape.
 func Of(inst *ir.Inst) (Rule, bool) {
 	switch op, shape := inst.Op, inst.Shape; {
-	case op.Info().Immediates == ir.ImmAccess:
+	case op.HasAddress():
 		return access(inst)
 	case op.Has(ir.Regular), op == ir.MulHighS, op == ir.MulHighU, op == ir.ByteSwap:
 		return arithmetic(op, shape)
@@ -108,7 +108,7 @@ func Of(inst *ir.Inst) (Rule, bool) {
 	if rule.Result == 0 {
 		rule.Result = void
 	}
-	return rule, inst.Op != ir.Invalid && (inst.Op < ir.PtrSize || inst.Op > ir.ExtendPtrU)
+	return rule, inst.Op != ir.Invalid && inst.Op.Class() != ir.ClassPointer
 }
 
 func rule(result Set, operands ...Set) Rule {
@@ -154,7 +154,7 @@ var holders = [ir.NumTypes]Set{
 
 func access(inst *ir.Inst) (Rule, bool) {
 	address, value := ints|ptr, holders[inst.Shape]
-	if inst.Aux >= ir.SpaceLinear {
+	if inst.Space() >= ir.SpaceLinear {
 		address = i64 | ptr
 	}
 	switch inst.Op {

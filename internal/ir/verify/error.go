@@ -46,7 +46,7 @@ func InSymbol(m *ir.Module, s *ir.Symbol, format string, args ...any) *Error {
 // InBlock blames a block of f.
 func InBlock(f *ir.Func, b *ir.Block, format string, args ...any) *Error {
 	err := &Error{Kind: ir.FuncSymbol.String(), Name: f.Name, Block: text.Label(f, b), Message: fmt.Sprintf(format, args...)}
-	if f.Source != nil && len(b.Insts) > 0 {
+	if f.IsPortable() && len(b.Insts) > 0 {
 		err.locate(f.Source.Module, f.Inst(b.Insts[0]).Pos)
 	}
 	return err
@@ -55,7 +55,7 @@ func InBlock(f *ir.Func, b *ir.Block, format string, args ...any) *Error {
 // At blames instruction i of a block of f.
 func At(f *ir.Func, b *ir.Block, i int, format string, args ...any) *Error {
 	err := InBlock(f, b, format, args...)
-	if err.Instruction = text.Instruction(f, b, i); f.Source != nil {
+	if err.Instruction = text.Instruction(f, b, i); f.IsPortable() {
 		err.locate(f.Source.Module, f.Inst(b.Insts[i]).Pos)
 	}
 	return err

@@ -76,7 +76,7 @@ func symbolFault(m *ir.Module, s *ir.Symbol) string {
 
 // portable checks what portable functions must hold to beyond their types.
 func (c *checker) portable(b *ir.Block) *Error {
-	if c.f.Source == nil {
+	if !c.f.IsPortable() {
 		return nil
 	}
 	for i := range b.Insts {
@@ -91,7 +91,7 @@ func (c *checker) portableFault(b *ir.Block, v ir.Value, rest []ir.Value) string
 	f, symbols := c.f, c.f.Source.Module.Symbols
 	switch inst := f.Inst(v); inst.Op {
 	case ir.GlobalSet:
-		if symbols[inst.Aux].ReadOnly {
+		if symbols[inst.Index()].ReadOnly {
 			return "the global is constant"
 		}
 	case ir.StackMap:
@@ -103,13 +103,13 @@ func (c *checker) portableFault(b *ir.Block, v ir.Value, rest []ir.Value) string
 			return fmt.Sprintf("its handler, %s, must start with caught", c.label(handler))
 		}
 	case ir.ReturnCall:
-		if callee := symbols[inst.Aux]; callee.Variadic {
+		if callee := symbols[inst.Index()]; callee.Variadic {
 			return "a tail call cannot be variadic"
 		} else if !slices.Equal(callee.Signature.Results, f.Signature.Results) {
 			return fmt.Sprintf("the callee returns %v, but this function %v", callee.Signature.Results, f.Signature.Results)
 		}
 	case ir.Call:
-		callee := symbols[inst.Aux]
+		callee := symbols[inst.Index()]
 		if results := f.ResultTypes(rest); !slices.Equal(results, callee.Signature.Results) {
 			return fmt.Sprintf("the callee returns %v, not %v", callee.Signature.Results, results)
 		}

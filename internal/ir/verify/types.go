@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tamarack/tamarack/internal/ir"
@@ -11,12 +12,16 @@ import (
 
 func (c *checker) types(b *ir.Block) *Error {
 	for i, v := range b.Insts {
-		if c.f.Inst(v).Op == ir.Alias {
+		inst := c.f.Inst(v)
+		if inst.Op == ir.Alias {
 			continue
+		}
+		if !inst.Op.ExistsAt(c.f.Level) {
+			return c.failAt(i, "a function at the %v level has no %v", c.f.Level, inst.Op)
 		}
 		fault := c.operandFault(v)
 		if fault == "" {
-			fault = c.immediateFault(c.f.Inst(v))
+			fault = cmp.Or(auxFault(inst), c.immediateFault(inst))
 		}
 		if fault != "" {
 			return c.failAt(i, "%s", fault)
@@ -55,23 +60,33 @@ func (c *checker) operandFault(v ir.Value) string {
 	return ""
 }
 
+// auxFault checks an Aux against its kind.
+func auxFault(inst *ir.Inst) string {
+	bits := inst.Aux.Bits()
+	switch kind := inst.Op.Info().Aux; {
+	case kind == ir.NoAux && bits != 0:
+		return "it has an Aux, which its operation does not take"
+	case kind == ir.AuxTrap && (bits == 0 || bits >= uint32(trap.NumCodes)):
+		return "it names no trap"
+	case kind == ir.AuxSpace && inst.Space() >= ir.SpaceLinear+ir.Space(ir.NumRegions):
+		return "it names no space"
+	case kind == ir.AuxOp && (bits == 0 || bits >= uint32(ir.NumOps)):
+		return "it names no operation"
+	case kind == ir.AuxAlignment && !isAlignment(bits):
+		return badAlignment
+	}
+	return ""
+}
+
 func (c *checker) immediateFault(inst *ir.Inst) string {
 	params := c.f.Signature.Params
-	switch kind := inst.Op.Info().Immediates; {
+	switch kind := inst.Op.Info().Imm; {
 	case inst.Op == ir.Param && (inst.Imm >= uint64(len(params)) || params[inst.Imm] != inst.Type):
 		return fmt.Sprintf("the signature has no parameter %d of type %v", inst.Imm, inst.Type)
-	case kind == ir.ImmIndex && inst.Op.Has(ir.Regular) && inst.Imm >= uint64(16/inst.Shape.Lane().Size()):
+	case kind == ir.ImmNumber && inst.Op.Has(ir.Regular) && inst.Imm >= uint64(16/inst.Shape.Lane().Size()):
 		return fmt.Sprintf("%v has no lane %d", inst.Shape, inst.Imm)
-	case kind == ir.ImmTrap && (inst.Aux == 0 || inst.Aux >= uint32(trap.NumCodes)):
-		return "it names no trap"
 	case kind == ir.ImmType && !wasm.ValType(inst.Imm).IsRef() && (inst.Op != ir.RefRefine || inst.Imm != 0):
 		return "it names no reference type"
-	case kind == ir.ImmAccess && inst.Aux >= ir.SpaceLinear+ir.Space(ir.NumRegions):
-		return "it names no space"
-	case inst.Op == ir.CallRuntime && (inst.Aux == 0 || inst.Aux >= uint32(ir.NumOps)):
-		return "it names no operation"
-	case (inst.Op == ir.StackSlot || inst.Op == ir.StackAlloc) && !isAlignment(inst.Aux):
-		return badAlignment
 	case inst.Op == ir.Shuffle:
 		const beyond = 0xe0e0e0e0e0e0e0e0
 		lanes := c.resolve(inst.Args[2])

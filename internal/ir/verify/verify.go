@@ -1,4 +1,4 @@
-// Package verify checks that a function is well-formed IR, at either level.
+// Package verify checks that a function is well-formed IR of its level.
 //
 // Blocks that cannot be reached may remain, and so may aliases: a use of one is
 // judged as a use of the value that it stands for. What only a module can

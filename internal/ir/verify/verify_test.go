@@ -81,3 +81,26 @@ func TestDamage(t *testing.T) {
 		check(t, f, want)
 	}
 }
+
+func TestContractsOfTheTable(t *testing.T) {
+	for _, c := range []struct {
+		level ir.Level
+		inst  ir.Inst
+		want  string
+	}{
+		{ir.Wasm, ir.Inst{Op: ir.DataDrop, Aux: ir.IndexAux(1)}, ""},
+		{ir.Native, ir.Inst{Op: ir.DataDrop}, "a function at the native level has no data.drop"},
+		{ir.Wasm, ir.Inst{Op: ir.ThreadPointer, Type: ir.I64}, "a function at the wasm level has no thread_pointer"},
+		{ir.Native, ir.Inst{Op: ir.AtomicFence, Aux: ir.IndexAux(1)}, "it has an Aux"},
+	} {
+		b := ir.Builder{Func: new(ir.Func)}
+		b.Reset()
+		b.Level, b.Block = c.level, b.NewBlock()
+		b.Emit(c.inst)
+		b.End(ir.Inst{Op: ir.Return})
+		err := Func(b.Func)
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%v at the %v level: got %v, want %q", c.inst.Op, c.level, err, c.want)
+		}
+	}
+}

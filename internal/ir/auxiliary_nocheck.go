@@ -1,0 +1,5 @@
+//go:build !ssacheck
+
+package ir
+
+const checksAux = false
