@@ -7,7 +7,6 @@ import (
 	"reflect"
 
 	"github.com/tamarack/tamarack/internal/cstruct"
-	"github.com/tamarack/tamarack/internal/store"
 )
 
 // A GuestMemory is a [*Memory], or a [*Caller] for the memory that [Caller.Memory]
@@ -17,40 +16,44 @@ import (
 // they do nothing, and return an error that wraps [TrapMemoryOutOfBounds]. If a host
 // function returns that error, the guest traps.
 type GuestMemory interface {
-	borrow() (loan, error)
+	// borrow returns the bytes, which stay the guest's own until the hold is released.
+	// That is nil if nothing could take them away meanwhile.
+	borrow() ([]byte, hold, error)
 }
 
-// A loan is a memory's bytes, which stay the guest's own until its end.
-type loan struct {
-	bytes []byte
-	// One of these keeps them so.
-	retained *store.Memory
-	visit    store.Visit
-}
+type hold interface{ Release() }
 
-func (l loan) end() {
-	if l.retained != nil {
-		l.retained.Release()
-	}
-	l.visit.End()
-}
-
-func (c *Caller) borrow() (loan, error) {
+func (c *Caller) borrow() ([]byte, hold, error) {
 	visit, err := c.inner().Visit()
-	if err != nil {
-		return loan{}, err
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case visit == nil:
+		return c.inner().MemoryBytes(), nil, nil
 	}
-	return loan{bytes: c.inner().MemoryBytes(), visit: visit}, nil
+	return c.inner().MemoryBytes(), visit, nil
 }
 
-func (m *Memory) borrow() (loan, error) {
+func (m *Memory) borrow() ([]byte, hold, error) {
 	if m == nil {
-		return loan{}, nil // as for a Caller that has no memory
+		return nil, nil, nil // as for a Caller that has no memory
 	}
 	if m.isClosed() || !m.inner.Retain() {
-		return loan{}, ErrClosed
+		return nil, nil, ErrClosed
 	}
-	return loan{bytes: m.inner.Bytes(), retained: m.inner}, nil
+	return m.inner.Bytes(), m.inner, nil
+}
+
+// view calls use with all of a memory's bytes.
+func view(m GuestMemory, use func(memory []byte) error) error {
+	memory, held, err := m.borrow()
+	if err != nil {
+		return err
+	}
+	if held != nil {
+		defer held.Release()
+	}
+	return use(memory)
 }
 
 // An Address is an offset or a length in a memory. Its bits are read as unsigned.
@@ -59,7 +62,8 @@ type Address interface {
 }
 
 func unsigned[A Address](x A) uint64 {
-	if reflect.TypeFor[A]().Bits() == 32 {
+	has32Bits := A(1)<<31<<1 == 0
+	if has32Bits {
 		return uint64(x) & math.MaxUint32
 	}
 	return uint64(x)
@@ -76,12 +80,14 @@ func Slice[A, L Address](memory []byte, address A, length L) ([]byte, error) {
 }
 
 func access(m GuestMemory, address, length uint64, use func([]byte)) error {
-	loan, err := m.borrow()
+	memory, held, err := m.borrow()
 	if err != nil {
 		return err
 	}
-	defer loan.end()
-	part, err := Slice(loan.bytes, address, length)
+	if held != nil {
+		defer held.Release()
+	}
+	part, err := Slice(memory, address, length)
 	if err == nil {
 		use(part)
 	}
@@ -101,22 +107,21 @@ func ReadString[A, L Address](m GuestMemory, address A, length L) (s string, err
 }
 
 // ReadCString returns the bytes before the next zero, of which there may be at most limit.
-func ReadCString[A Address](m GuestMemory, address A, limit int) (string, error) {
-	loan, err := m.borrow()
-	if err != nil {
-		return "", err
-	}
-	defer loan.end()
-	memory := loan.bytes
-	rest := memory[min(unsigned(address), uint64(len(memory))):]
-	if limit < len(rest) {
-		rest = rest[:max(limit+1, 0)]
-	}
-	if s, _, ended := bytes.Cut(rest, []byte{0}); ended {
-		return string(s), nil
-	}
-	return "", fmt.Errorf("%w: no string of at most %d bytes is at address %d, in a memory of %d",
-		TrapMemoryOutOfBounds, limit, unsigned(address), len(memory))
+func ReadCString[A Address](m GuestMemory, address A, limit int) (s string, err error) {
+	err = view(m, func(memory []byte) error {
+		rest := memory[min(unsigned(address), uint64(len(memory))):]
+		if limit < len(rest) {
+			rest = rest[:max(limit+1, 0)]
+		}
+		text, _, ended := bytes.Cut(rest, []byte{0})
+		if !ended {
+			return fmt.Errorf("%w: no string of at most %d bytes is at address %d, in a memory of %d",
+				TrapMemoryOutOfBounds, limit, unsigned(address), len(memory))
+		}
+		s = string(text)
+		return nil
+	})
+	return s, err
 }
 
 // WriteBytes copies data into the memory.

@@ -60,13 +60,10 @@ func (c *Caller) Memory() *Memory {
 // Nothing checks that. Touching them later can crash the process, or reach another guest's data.
 // The memory's pages are not reused for a later instance, which makes that one slower to create.
 func (c *Caller) UnsafeMemory() []byte {
-	loan, err := c.borrow()
-	if err != nil {
+	memory := c.inner().Memory()
+	if memory == nil || !c.inner().IsRunning() {
 		return nil
 	}
-	defer loan.end()
-	if memory := c.inner().Memory(); memory != nil {
-		memory.Expose()
-	}
-	return loan.bytes
+	memory.Expose()
+	return memory.Bytes()
 }

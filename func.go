@@ -89,20 +89,23 @@ func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
 // takes two, lower half first. The results overwrite the arguments, and slots
 // must have room for whichever take more.
 func (f *Func) CallRaw(ctx context.Context, slots []uint64) error {
-	return doVia(ctx, f.store(), f.name.Via, func() error {
-		if err := checkRaw(f.def); err != nil {
-			return err
-		}
-		inner, err := f.name.Func()
-		if err != nil {
-			return err
-		}
-		if need := max(inner.ParamSlots, inner.ResultSlots); len(slots) < need {
-			return fmt.Errorf("calling %v takes %d slots, but got %d", f.def, need, len(slots))
-		}
-		narrow(f.def.Params, slots)
-		return inner.Call(slots)
-	})
+	level, err := f.store().Enter(ctx, f.name.Via)
+	if err != nil {
+		return publicError(err)
+	}
+	defer level.Leave()
+	if err := checkRaw(f.def); err != nil {
+		return err
+	}
+	inner, err := f.name.Func()
+	if err != nil {
+		return err
+	}
+	if need := max(inner.ParamSlots, inner.ResultSlots); len(slots) < need {
+		return fmt.Errorf("calling %v takes %d slots, but got %d", f.def, need, len(slots))
+	}
+	narrow(f.def.Params, slots)
+	return publicError(inner.Call(slots))
 }
 
 // checkRaw refuses a type whose slots would let Go forge or keep a reference.

@@ -3,8 +3,11 @@ package tamarack
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/wasm/canon"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -48,7 +51,33 @@ func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *Host
 		return err
 	})
 	f.err = cmp.Or(f.err, checkRaw(def))
+	if f.err == nil && isScalar(def) {
+		f.inner.Scalar = rawAsScalar(def, body)
+	}
 	return f
+}
+
+// isScalar reports whether a type without references can be that of a store.ScalarHost.
+func isScalar(t *canon.Type) bool {
+	hasVector := store.Slots(t.Params) != len(t.Params) || store.Slots(t.Results) != len(t.Results)
+	return !hasVector && len(t.Params) <= store.MaxScalars && len(t.Results) <= 1
+}
+
+// rawAsScalar lets guests call a raw host function the short way.
+func rawAsScalar(t *canon.Type, body func(*Caller, []uint64) error) store.ScalarHost {
+	paramMasks := slices.Repeat([]uint64{math.MaxUint64}, len(t.Params))
+	narrow(t.Params, paramMasks)
+	resultMask := []uint64{math.MaxUint64}
+	narrow(t.Results, resultMask)
+	n := max(len(t.Params), len(t.Results))
+	return func(c *store.Caller, args []uint64) (uint64, error) {
+		slots := c.Slots()
+		for i, mask := range paramMasks {
+			slots[i] = args[i] & mask
+		}
+		err := body((*Caller)(c), slots[:n:n])
+		return slots[0] & resultMask[0], err
+	}
 }
 
 func newScalarHostFunc(t DefType, body store.ScalarHost) *HostFunc {

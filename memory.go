@@ -56,7 +56,7 @@ func (m *Memory) resolve(s *store.Store) (store.Extern, error) {
 	if m == nil || m.inner == nil {
 		return nil, errNoExtern
 	}
-	if err := m.view(func([]byte) error { return nil }); err != nil {
+	if err := view(m, func([]byte) error { return nil }); err != nil {
 		return nil, err
 	}
 	return importInto(s, m.inner, m.via)
@@ -78,24 +78,15 @@ func (m *Memory) Size() uint64 {
 // Nothing checks that. Touching them later can crash the process, or reach another guest's data.
 // The memory's pages are not reused for a later instance, which makes that one slower to create.
 func (m *Memory) UnsafeView(use func(data []byte) error) error {
-	return m.view(func(data []byte) error {
+	return view(m, func(data []byte) error {
 		m.inner.Expose()
 		return use(data)
 	})
 }
 
-func (m *Memory) view(use func(data []byte) error) error {
-	loan, err := m.borrow()
-	if err != nil {
-		return err
-	}
-	defer loan.end()
-	return use(loan.bytes)
-}
-
 // ReadAt implements [io.ReaderAt].
 func (m *Memory) ReadAt(p []byte, offset int64) (n int, err error) {
-	err = m.view(func(data []byte) error {
+	err = view(m, func(data []byte) error {
 		if offset < 0 {
 			return fmt.Errorf("%w: offset %d is negative", TrapMemoryOutOfBounds, offset)
 		}
@@ -118,7 +109,7 @@ func (m *Memory) WriteAt(p []byte, offset int64) (n int, err error) {
 // Grow adds delta pages, and returns the old number of them. If the memory cannot
 // grow so far, the error wraps [ErrOutOfMemory].
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
-	err = m.view(func([]byte) error {
+	err = view(m, func([]byte) error {
 		if old, err = m.inner.Grow(delta); err != nil {
 			return fmt.Errorf("%v cannot grow from %d pages by %d: %w", m.Type(), old, delta, err)
 		}

@@ -15,8 +15,10 @@ import (
 // Any goroutine may use a store, but only one call at a time; see [ErrBusy].
 type Store struct {
 	engine *Engine
-	inner  *store.Store
+	inner  *store.Store // points to storage
 	data   attachments
+
+	storage store.Store
 }
 
 // NewStore returns an empty store with the engine's limits.
@@ -34,7 +36,8 @@ func (e *Engine) NewStoreWith(limits Limits) (*Store, error) {
 
 func (e *Engine) newStore(limits Limits) *Store {
 	s := &Store{engine: e}
-	s.inner = store.New(store.Config{
+	s.inner = &s.storage
+	s.inner.Init(store.Config{
 		NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances, Checked: e.config.Checked,
 		Stress: e.config.GCStress, WrapPanic: wrapPanic, Sampler: &e.sampler,
 	})

@@ -9,14 +9,15 @@ import (
 
 // A lastCollection tells when the next one that no allocation asks for is affordable.
 type lastCollection struct {
-	end      time.Time
-	length   time.Duration
-	goCycles uint64 // pressure.Cycles then
+	end, length time.Duration // the first counts from started
+	goCycles    uint64        // pressure.Cycles then
 }
 
+var started = time.Now()
+
 func (l *lastCollection) record(start time.Time) {
-	l.end = time.Now()
-	l.length = l.end.Sub(start)
+	l.length = time.Since(start)
+	l.end = time.Since(started)
 	l.goCycles = pressure.Cycles()
 }
 
@@ -25,7 +26,7 @@ const spareShare = 20
 
 // CollectIfAffordable collects unless the last collection was too recent for its length.
 func (h *Heap) CollectIfAffordable() (collected bool) {
-	if time.Since(h.last.end) < spareShare*h.last.length {
+	if time.Since(started)-h.last.end < spareShare*h.last.length {
 		return false
 	}
 	h.Collect()

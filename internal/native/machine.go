@@ -44,7 +44,6 @@ type Machine struct {
 	stopWaiting func() bool // not nil while it is armed
 	alarm       alarm
 	sampler     *store.Sampler
-	scalars     [store.MaxScalars]uint64 // the arguments of a direct host function, if they were scattered
 
 	outermost    activation
 	err          error
@@ -62,7 +61,7 @@ type activation struct {
 	suspended
 	popped uintptr
 	slots  []uint64 // a host function's, which inner activations leave alone
-	work   work
+	work   *work    // nil unless Go is working for a guest that is being sampled
 }
 
 // NewMachine returns a machine for s, whose modules' code must be *Code of this mode.

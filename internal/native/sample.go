@@ -46,25 +46,25 @@ func (m *Machine) sampleGuest() {
 // work is what Go is doing for a guest that is being sampled.
 type work struct {
 	store.Sample
-	thread *thread // nil if there is none
+	thread *thread
 }
 
 // startWork ties the goroutine to its thread until endWork, so that the thread's ticks
 // are the work's own, however it blocks.
 func (m *Machine) startWork(a *activation, what store.Sample) {
 	runtime.LockOSThread()
-	a.work = work{what, lockedThread()}
+	a.work = &work{what, lockedThread()}
 	a.work.thread.ticks.Store(0)
 }
 
 func (m *Machine) endWork(a *activation) {
-	a.work = work{}
+	a.work = nil
 	runtime.UnlockOSThread()
 }
 
 // sampleWork reports the ticks of the work so far. The guest must be as it was then.
 func (m *Machine) sampleWork(a *activation) {
-	if a.work.thread == nil {
+	if a.work == nil {
 		return
 	}
 	if ticks := a.work.thread.ticks.Swap(0); ticks != 0 && m.sampler != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tamarack/tamarack/internal/container"
+	"github.com/tamarack/tamarack/internal/goabi"
 	"github.com/tamarack/tamarack/internal/ir"
 	"github.com/tamarack/tamarack/internal/layout"
 	"github.com/tamarack/tamarack/internal/object"
@@ -14,30 +15,31 @@ import (
 
 // A directHost is a host function of a few numbers, as serve calls it.
 type directHost struct {
-	f *store.Func // nil until the first call
+	body     store.ScalarHost // nil until the first call
+	importer *store.Instance
 	scalarPassing
 }
 
 // serve does what the suspended guest has asked for. Whatever it was, it polls the
 // context: a guest that is mostly in Go is never interrupted by a signal.
-func serve(m *Machine) {
+func serve(m *Machine, g goabi.Goroutine) {
 	c := m.control
 	// The records only move inside a call to Go, and there has been none since the guest
 	// computed this address. Any other request is far from them.
 	record := (c.request - sys.Address(m.store.Record(0))) / layout.RecordSize
-	if record >= uint64(len(m.direct)) || m.direct[record].f == nil || m.alarm.isSet {
+	if record >= uint64(len(m.direct)) || m.direct[record].body == nil || m.alarm.isSet {
 		m.serveSlowly(uint32(record))
 		return
 	}
 	host, level, args := &m.direct[record], m.store.Level(), c.integers[:store.MaxScalars]
 	if p := &host.params; host.scattered {
-		args = m.scalars[:]
+		args = level.Slots()[:]
 		args[0], args[1], args[2], args[3], args[4], args[5] = *c.at(p[0]), *c.at(p[1]), *c.at(p[2]), *c.at(p[3]), *c.at(p[4]), *c.at(p[5])
 	} else if host.floatParam {
 		args = c.vectors[0][:]
 	}
-	level.Prepare(host.f)
-	result, err := host.f.Scalar(level.Begin(), args)
+	level.Prepare(host.importer, g)
+	result, err := host.body(level.Begin(), args)
 	if level.End() {
 		level.Revoke()
 	}
@@ -125,7 +127,7 @@ func (m *Machine) callHost(a *activation, host *callee) {
 	} else if host.f.Scalar != nil && !m.store.Stress {
 		i := int(host.f.Ref / layout.RecordSize)
 		m.direct = container.Extended(m.direct, i+1)
-		m.direct[i] = directHost{host.f, scalarPassingOf(host.f.Type)}
+		m.direct[i] = directHost{host.f.Scalar, host.f.Instance, scalarPassingOf(host.f.Type)}
 	}
 	a.slots, a.popped = container.Sized(a.slots, host.slots), uintptr(host.popped)
 	m.fetch(a.slots[:host.f.ParamSlots], host.simple, host.params, m.guestSP+word)

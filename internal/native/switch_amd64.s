@@ -68,6 +68,12 @@ refuse:
 	MOVQ $const_refused, control_state(BX)
 	RET
 
+#ifdef GOOS_windows
+#define CALL_GO (control_stubs+stubTable_callGo)(BX)
+#else
+#define CALL_GO ·callGo(SB)
+#endif
+
 // SUSPEND needs the guest's BX in X15. On Go's stack, callGo takes the
 // place of enter, whose return address is on top.
 #define SUSPEND \
@@ -83,7 +89,7 @@ refuse:
 	MOVQ  R14, saved(6)(BX)        \
 	MOVQ  R15, saved(7)(BX)        \
 	TO_GO_STACK(BX)                \
-	JMP   (control_stubs+stubTable_callGo)(BX)
+	JMP   CALL_GO
 
 // Guests call this with their request in AX.
 TEXT toGo<>(SB), NOSPLIT|NOFRAME, $0
@@ -102,13 +108,15 @@ TEXT toGoWithIntegers<>(SB), NOSPLIT|NOFRAME, $0
 	MOVB  $0, withVectors(BX)
 	SUSPEND
 
-TEXT ·callGo(SB), NOSPLIT, $16-0
+TEXT ·callGo(SB), NOSPLIT, $24-0
 	NO_LOCAL_POINTERS
 	MOVQ control_machine(BX), AX
+	MOVQ (TLS), CX
 	MOVQ AX, 0(SP)
-	MOVQ BX, 8(SP)
+	MOVQ CX, 8(SP)
+	MOVQ BX, 16(SP)
 	CALL ·serve(SB)
-	MOVQ 8(SP), AX
+	MOVQ 16(SP), AX
 	RET  backToGuest<>(SB)
 
 // Returns to the guest or, if that was stopped, to the caller of enter.

@@ -136,12 +136,13 @@ TEXT toGoWithIntegers<>(SB), NOSPLIT|NOFRAME, $0
 	MOVD ZR, R11
 	SUSPEND
 
-TEXT ·callGo(SB), NOSPLIT, $16-0
+TEXT ·callGo(SB), NOSPLIT, $24-0
 	NO_LOCAL_POINTERS
 	MOVD control_machine(R16), R0
-	STP  (R0, R16), 8(RSP)
+	STP  (R0, g), 8(RSP)
+	MOVD R16, 24(RSP)
 	CALL ·serve(SB)
-	MOVD 16(RSP), R16
+	MOVD 24(RSP), R16
 	RET  backToGuest<>(SB)
 
 // Returns to the guest or, if that was stopped, to enter.

@@ -30,10 +30,10 @@ func (s *Store) attend() (attended bool) {
 		return was == freed
 	}
 	switch {
-	case len(s.resuming) > 0:
+	case s.alerts.Load()&alertResume != 0:
 		s.handOver()
 		return false
-	case len(s.parked) > 0:
+	case len(s.parked()) > 0:
 		// Frames on those fibers may use anything in the store.
 	case s.Closing():
 		s.free()

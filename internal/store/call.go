@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/tamarack/tamarack/internal/goabi"
 	"github.com/tamarack/tamarack/internal/trap"
 )
 
@@ -13,7 +14,9 @@ func (s *Store) CallHost(f *Func, slots []uint64) error {
 		s.collectWith(slots, tracedSlots(f.Type.Params))
 	}
 	level := s.level
-	level.Prepare(f)
+	if level.importer != f.Instance {
+		level.issue(f.Instance, goabi.Current())
+	}
 	err := f.Host(level.Begin(), slots)
 	if level.End() {
 		level.Revoke()

@@ -28,29 +28,28 @@ type call struct {
 	via, importer *Instance
 
 	entry  uint64   // the latest, by Level.entries
-	caller *Caller  // of that entry
-	unused []Caller // for those to come
-	batch  int      // the number that unused had at first
-	first  Caller
+	batch  []Caller // of which that entry has the one at latest, and later ones are unused
+	latest int
+	first  [1]Caller
+}
+
+func newCall(l *Level, importer *Instance) *call {
+	c := &call{level: l, ctx: l.ctx, via: l.via, importer: importer, entry: l.entries}
+	c.first[0].call = c
+	c.batch = c.first[:]
+	return c
 }
 
 // maxBatch bounds the Callers that are allocated together.
-const maxBatch = 512
+const maxBatch = 1024
 
-// nextCaller replaces c.caller with one that nobody has seen.
-func (c *call) nextCaller() {
-	if c.caller == nil {
-		c.first.call = c
-		c.caller = &c.first
-		return
+// nextBatch starts over with Callers that nobody has seen.
+func (c *call) nextBatch() {
+	c.batch = make([]Caller, min(8*len(c.batch), maxBatch))
+	c.latest = 0
+	for i := range c.batch {
+		c.batch[i].call = c
 	}
-	if len(c.unused) == 0 {
-		c.batch = min(max(4*c.batch, 8), maxBatch)
-		c.unused = make([]Caller, c.batch)
-	}
-	c.caller = &c.unused[0]
-	c.caller.call = c
-	c.unused = c.unused[1:]
 }
 
 // Store returns the store that was entered.
@@ -92,6 +91,9 @@ func (c *Caller) MemoryBytes() []byte {
 	return memory.Bytes()
 }
 
+// Slots returns room for the host function's values. It is good until that returns.
+func (c *Caller) Slots() *[MaxScalars]uint64 { return &c.call.level.slots }
+
 // Finish is Level.Finish.
 func (c *Caller) Finish() { c.call.level.Finish() }
 
@@ -100,28 +102,26 @@ func (c *Caller) IsRunning() bool { return c.call.level.running.Load() == uintpt
 
 // isRunningHere reports whether the current goroutine is inside c's host function.
 func (c *Caller) isRunningHere() bool {
-	if !c.IsRunning() {
-		return false
-	}
 	here := goabi.Current()
-	return here != 0 && uintptr(here) == c.call.level.goroutine.Load()
+	return c.IsRunning() && here != 0 && uintptr(here) == c.call.level.goroutine.Load()
 }
 
-// A Visit keeps a host function from handing the store back to its guest.
-type Visit struct{ level *Level } // nil on the function's own goroutine, where nothing need be done
-
-// Visit starts a visit, which End must follow. It fails with ErrReturned unless c's host
-// function is running.
-func (c *Caller) Visit() (Visit, error) {
+// Visit holds back the return of c's host function, until a call of Release on the result. On
+// that function's own goroutine there is no need, and the result is nil. It fails with
+// ErrReturned unless the function is running.
+func (c *Caller) Visit() (*Visit, error) {
 	if c.isRunningHere() {
-		return Visit{}, nil
+		return nil, nil
 	}
 	return c.visitFromElsewhere()
 }
 
-func (c *Caller) visitFromElsewhere() (Visit, error) {
+// A Visit is a level whose host function may not hand the store back to its guest yet.
+type Visit Level
+
+func (c *Caller) visitFromElsewhere() (*Visit, error) {
 	if !c.IsRunning() {
-		return Visit{}, ErrReturned
+		return nil, ErrReturned
 	}
 	level := c.call.level
 	// Finish clears running and then loads shared. After the barrier, either it will see
@@ -133,17 +133,13 @@ func (c *Caller) visitFromElsewhere() (Visit, error) {
 	level.visiting.RLock()
 	if !c.IsRunning() {
 		level.visiting.RUnlock()
-		return Visit{}, ErrReturned
+		return nil, ErrReturned
 	}
-	return Visit{level}, nil
+	return (*Visit)(level), nil
 }
 
-// End ends the visit.
-func (v Visit) End() {
-	if v.level != nil {
-		v.level.visiting.RUnlock()
-	}
-}
+// Release ends the visit.
+func (v *Visit) Release() { v.visiting.RUnlock() }
 
 // Use runs work with the store to itself. It fails with ErrReturned unless c's host function
 // is running, and with ErrBusy while that has lent the store to a call.
@@ -158,7 +154,7 @@ func (c *Caller) Use(work func() error) error {
 	if !lent.borrow() {
 		return ErrBusy
 	}
-	defer lent.level.borrowed.Unlock()
+	defer lent.level.lending.giveBack()
 	return work()
 }
 
@@ -176,44 +172,16 @@ func (c *Caller) lend() *lease {
 	level := c.call.level
 	if c.isRunningHere() {
 		if level.lent == nil {
-			level.lent = &lease{c.call.ctx, level, level.generation.Load()}
+			level.lent = &lease{c.call.ctx, level, level.lending.term()}
 		}
 		return level.lent
 	}
-	// Read first, this is no later than the generation of the function that is found running.
-	generation := level.generation.Load()
+	// Read first, this is no later than the term of the function that is found running.
+	term := level.lending.term()
 	visit, err := c.visitFromElsewhere()
 	if err != nil {
 		return nil
 	}
-	defer visit.End()
-	return &lease{c.call.ctx, level, generation}
-}
-
-// A lease is a context that carries the right to enter a store under a level, for as long
-// as that level's generation lasts.
-type lease struct {
-	context.Context
-	level      *Level
-	generation uint64
-}
-
-func (l *lease) Value(key any) any {
-	if key == l.level.store {
-		return l
-	}
-	return l.Context.Value(key)
-}
-
-// borrow locks Level.borrowed, unless somebody has, or the lease has been revoked.
-func (l *lease) borrow() bool {
-	level := l.level
-	if level.generation.Load() != l.generation || !level.borrowed.TryLock() {
-		return false
-	}
-	if level.generation.Load() != l.generation {
-		level.borrowed.Unlock()
-		return false
-	}
-	return true
+	defer visit.Release()
+	return &lease{c.call.ctx, level, term}
 }

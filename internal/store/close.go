@@ -100,6 +100,7 @@ func (s *Store) free() {
 	}
 	s.admission.end()
 	s.recycleFrame()
+	s.firstInstance[0], s.firstMemory[0] = nil, nil
 	s.instances, s.hostOnly, s.records, s.funcs = nil, nil, nil, nil
 	s.descriptors, s.types, s.defined = nil, nil, nil
 	s.memories, s.tables, s.tracedTables, s.tracedGlobals, s.hostMade = nil, nil, nil, nil, nil

@@ -95,7 +95,7 @@ func (s *Store) nest(ctx context.Context) error {
 	}
 	outer := lent.level
 	if outer.depth == maxDepth {
-		outer.borrowed.Unlock()
+		outer.lending.giveBack()
 		return &Trap{Code: trap.StackExhausted}
 	}
 	if outer.inner == nil {
@@ -115,7 +115,7 @@ func (l *Level) Leave() {
 		return
 	}
 	l.store.level = l.outer
-	l.outer.borrowed.Unlock()
+	l.outer.lending.giveBack()
 }
 
 // LeaveOutermost ends an entry by TryEnter. No host function may be unfinished.

@@ -19,6 +19,21 @@ type fiber struct {
 	resumed   chan struct{}
 }
 
+// A parking holds the fibers of a store besides the one that has it.
+type parking struct {
+	parked   []*fiber
+	resuming []*fiber // those of parked that wait for the store, in order
+	spare    *fiber   // that no call is on, or nil
+}
+
+// parked returns the fibers whose calls are blocked.
+func (s *Store) parked() []*fiber {
+	if s.parking == nil {
+		return nil
+	}
+	return s.parking.parked
+}
+
 func (s *Store) initFiber(f *fiber) *fiber {
 	f.outermost.store = s
 	f.innermost = &f.outermost
@@ -46,10 +61,9 @@ func (c *Caller) Park(wait func()) error {
 	}
 	level := c.call.level
 	s := level.store
-	if !level.borrowed.TryLock() {
+	if level.lending.isBorrowed() {
 		return ErrBusy // a nested call is under way
 	}
-	level.borrowed.Unlock()
 	level.Finish()
 	parked := s.park()
 	defer func() {
@@ -62,14 +76,17 @@ func (c *Caller) Park(wait func()) error {
 
 // park leaves the store with another fiber ready for the next call, and returns the old one.
 func (s *Store) park() *fiber {
-	parked, next := s.fiber, s.spare
+	s.mu.Lock()
+	if s.parking == nil {
+		s.parking = new(parking)
+	}
+	p := s.parking
+	parked, next := s.fiber, p.spare
 	if next == nil {
 		next = s.initFiber(new(fiber))
 	}
-
-	s.mu.Lock()
-	s.spare = nil
-	s.parked = append(s.parked, parked)
+	p.spare = nil
+	p.parked = append(p.parked, parked)
 	s.switchTo(next)
 	s.mu.Unlock()
 
@@ -82,7 +99,7 @@ func (s *Store) resume(f *fiber) {
 	resumed := make(chan struct{})
 	s.mu.Lock()
 	f.resumed = resumed
-	s.resuming = append(s.resuming, f)
+	s.parking.resuming = append(s.parking.resuming, f)
 	s.alerts.Or(alertResume)
 	s.mu.Unlock()
 
@@ -92,18 +109,19 @@ func (s *Store) resume(f *fiber) {
 
 // handOver gives a store that is claimed for tidying to the fiber that has waited longest.
 func (s *Store) handOver() {
-	next := s.resuming[0]
-	s.resuming = slices.Delete(s.resuming, 0, 1)
-	if len(s.resuming) == 0 {
+	p := s.parking
+	next := p.resuming[0]
+	p.resuming = slices.Delete(p.resuming, 0, 1)
+	if len(p.resuming) == 0 {
 		s.alerts.And(^uint32(alertResume))
 	}
-	i := slices.Index(s.parked, next)
-	s.parked = slices.Delete(s.parked, i, i+1)
+	i := slices.Index(p.parked, next)
+	p.parked = slices.Delete(p.parked, i, i+1)
 
-	if s.spare != nil {
-		s.spare.rest()
+	if p.spare != nil {
+		p.spare.rest()
 	}
-	s.spare = s.fiber
+	p.spare = s.fiber
 	s.switchTo(next)
 	s.state.Store(entered)
 	close(next.resumed)
@@ -112,9 +130,9 @@ func (s *Store) handOver() {
 // restFibers is fiber.rest for those that no call is on.
 func (s *Store) restFibers() {
 	s.fiber.rest()
-	if s.spare != nil {
-		s.spare.rest()
-		s.spare = nil
+	if p := s.parking; p != nil && p.spare != nil {
+		p.spare.rest()
+		p.spare = nil
 	}
 }
 

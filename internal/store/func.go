@@ -143,8 +143,8 @@ func (in *Instance) newRecord(index uint32, code uint64, t *Type) uint32 {
 
 // takeRecord returns the index of a record that is not in use.
 func (s *Store) takeRecord() uint32 {
-	if len(s.freeRecords) > 0 {
-		return pop(&s.freeRecords)
+	if s.vacancies != nil && len(s.vacancies.records) > 0 {
+		return pop(&s.vacancies.records)
 	}
 	s.reserveRecords(1)
 	s.records = append(s.records, layout.FuncRecord{})

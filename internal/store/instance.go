@@ -20,8 +20,6 @@ type Instance struct {
 	Globals  []*Global
 	Tags     []*Tag
 	Owner    any // the instance as the public API shows it
-	// MachineState is for the store's Machine to use as it likes.
-	MachineState any
 
 	closed atomic.Bool
 	swept  bool // it is closed, and nothing in the store can reach it any more
@@ -55,8 +53,8 @@ const (
 // newInstance adds an instance that has nothing in its index spaces yet.
 func (s *Store) newInstance(m *Module, imports *Imports, context []uint64) *Instance {
 	in := &Instance{Store: s, Module: m, context: context, imports: imports}
-	if len(s.freeIDs) > 0 {
-		in.ID = pop(&s.freeIDs)
+	if s.vacancies != nil && len(s.vacancies.ids) > 0 {
+		in.ID = pop(&s.vacancies.ids)
 		s.instances[in.ID] = in
 	} else {
 		in.ID = uint32(len(s.instances))

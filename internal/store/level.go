@@ -28,16 +28,14 @@ type Level struct {
 	importer *Instance
 	caller   *Caller
 	entries  uint64  // counts those that have called a host function
-	calls    []*call // recent ones, all with the same context
+	recent   *call   // the one that was used last
+	others   []*call // with the same context
 
 	// What follows tells a Caller whether its host function is running; see caller.go.
 	running   atomic.Uintptr // the address of the Caller, or zero
 	goroutine atomic.Uintptr // that runs this entry's host functions
 	lent      *lease         // by the running host function, on its own goroutine
-	// borrowed is held by whoever uses the store on that function's behalf.
-	borrowed sync.Mutex
-	// generation counts the times that all leases were revoked. It changes under borrowed.
-	generation atomic.Uint64
+	lending   lending        // taken by whoever uses the store on that function's behalf
 	// shared says that some other goroutine has used a Caller of this level. From then on
 	// Finish always takes the locks, and so waits for those who hold visiting.
 	shared   atomic.Bool
@@ -53,13 +51,16 @@ func (l *Level) Open(ctx context.Context, via *Instance) {
 	l.ctx, l.via, l.importer = ctx, via, nil
 }
 
+// Slots returns room for the values of a call or a host function at this level.
+func (l *Level) Slots() *[MaxScalars]uint64 { return &l.slots }
+
 // Context returns the context of the entry.
 func (l *Level) Context() context.Context { return l.ctx }
 
-// Prepare must precede Begin.
-func (l *Level) Prepare(f *Func) {
-	if l.importer != f.Instance {
-		l.issue(f.Instance)
+// Prepare must precede Begin. It takes the function's Instance, and the current goroutine.
+func (l *Level) Prepare(importer *Instance, g goabi.Goroutine) {
+	if l.importer != importer {
+		l.issue(importer, g)
 	}
 }
 
@@ -94,51 +95,58 @@ func (l *Level) End() (mustRevoke bool) {
 // has returned, and makes the contexts that it has lent ordinary ones.
 func (l *Level) Revoke() {
 	l.lent = nil
-	l.borrowed.Lock()
-	l.generation.Add(1)
-	l.borrowed.Unlock()
+	l.lending.revoke()
 	if l.shared.Load() {
 		l.visiting.Lock()
 		defer l.visiting.Unlock()
 	}
 }
 
-// maxCalls bounds Level.calls. Few entries reach the host through more instances than this.
-const maxCalls = 8
-
 // issue finds the Caller of this entry for the host functions that importer imports.
-func (l *Level) issue(importer *Instance) {
+func (l *Level) issue(importer *Instance, g goabi.Goroutine) {
 	if l.importer == nil {
 		l.entries++
-		sys.StoreRelease(&l.goroutine, uintptr(goabi.Current()))
+		sys.StoreRelease(&l.goroutine, uintptr(g))
 	}
-	call := l.findCall(importer)
-	if call.entry != l.entries {
-		call.entry = l.entries
-		call.nextCaller()
+	c := l.recent
+	if c == nil || c.importer != importer || c.via != l.via || !sys.SameContext(c.ctx, l.ctx) {
+		c = l.changeCall(importer)
 	}
-	l.importer, l.caller = importer, call.caller
-}
-
-func (l *Level) findCall(importer *Instance) *call {
-	stale := len(l.calls) > 0 && !sys.SameContext(l.calls[0].ctx, l.ctx)
-	if !stale {
-		for _, known := range l.calls {
-			if known.importer == importer && known.via == l.via {
-				return known
-			}
+	if c.entry != l.entries {
+		c.entry = l.entries
+		c.latest++
+		if c.latest == len(c.batch) {
+			c.nextBatch()
 		}
 	}
-	if stale || len(l.calls) == maxCalls {
-		clear(l.calls)
-		l.calls = l.calls[:0]
+	l.importer, l.caller = importer, &c.batch[c.latest]
+}
+
+// maxOthers bounds Level.others. Few entries reach the host through more instances than this.
+const maxOthers = 8
+
+// changeCall sets l.recent to a call that fits the entry, and returns that.
+func (l *Level) changeCall(importer *Instance) *call {
+	previous := l.recent
+	if previous == nil || !sys.SameContext(previous.ctx, l.ctx) {
+		l.recent, l.others = newCall(l, importer), nil
+		return l.recent
 	}
-	made := &call{level: l, ctx: l.ctx, via: l.via, importer: importer}
-	l.calls = append(l.calls, made)
-	return made
+	for i, other := range l.others {
+		if other.importer == importer && other.via == l.via {
+			l.recent, l.others[i] = other, previous
+			return other
+		}
+	}
+	if len(l.others) == maxOthers {
+		l.others = nil
+	}
+	l.recent, l.others = newCall(l, importer), append(l.others, previous)
+	return l.recent
 }
 
 // forget drops all that the level still has of earlier entries.
 func (l *Level) forget() {
-	l.ctx, l.via, l.importer, l.caller, l.calls = nil, nil, nil, nil, nil
+	l.ctx, l.via, l.importer = nil, nil, nil
+	l.caller, l.recent, l.others = nil, nil, nil
 }

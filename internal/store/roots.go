@@ -12,7 +12,7 @@ type operand struct {
 // VisitRoots implements heap.Owner.
 func (s *Store) VisitRoots(visit func(ref uint32) uint32) {
 	s.Machine().Roots(visit)
-	for _, f := range s.parked {
+	for _, f := range s.parked() {
 		f.machine.Roots(visit)
 	}
 	for i := range s.pinned {

@@ -54,7 +54,7 @@ func refuse(format string, args ...any) error { return &SnapshotError{fmt.Sprint
 
 // Snapshot captures the instance, which stays usable. Its error is a *SnapshotError.
 func (in *Instance) Snapshot() (*Snapshot, error) {
-	if in.Store.level.outer != nil || len(in.Store.parked) > 0 {
+	if in.Store.level.outer != nil || len(in.Store.parked()) > 0 {
 		return nil, refuse("a call that is under way")
 	}
 	if err := in.checkCapture(); err != nil {
@@ -77,7 +77,7 @@ func (in *Instance) checkCapture() error {
 	if s.hostOnly != nil {
 		return refuse("a host function that was put in the store rather than imported")
 	}
-	if len(s.instances) > 1 || s.hasSwept {
+	if len(s.instances) > 1 || s.vacancies != nil {
 		return refuse("the other instances in the store")
 	}
 	for i, memory := range in.Memories {

@@ -45,10 +45,8 @@ type Store struct {
 	fiber  *fiber // that has the store, or that the next call will borrow
 
 	// mu guards changes to fiber and the following, and is held while the state is tidying.
-	mu       sync.Mutex
-	parked   []*fiber
-	resuming []*fiber // those of parked that wait for the store, in order
-	spare    *fiber   // that no call is on, or nil
+	mu      sync.Mutex
+	parking *parking // nil until a fiber is parked
 
 	open     atomic.Int64 // the instances that are not closed
 	listed   atomic.Bool  // by the janitor
@@ -66,10 +64,8 @@ type Store struct {
 	hostOnly  *Instance   // imports the host functions that no module does
 	hostMade  []Extern    // the tables, memories and globals that no instance defines
 	records   []layout.FuncRecord
-	funcs     []funcID // by record
-	// The indices in instances and in records that sweeping has freed.
-	freeIDs, freeRecords []uint32
-	hasSwept             bool
+	funcs     []funcID   // by record
+	vacancies *vacancies // nil until an instance is swept
 
 	descriptors []uint32
 	types       []*Type // by heap.TypeIndex
@@ -101,7 +97,10 @@ type Store struct {
 	checked bool
 	checks  Checks
 
-	firstFiber fiber
+	// Most stores have one of each, which then takes no allocation.
+	firstFiber    fiber
+	firstInstance [1]*Instance
+	firstMemory   [1]*Memory
 }
 
 // What stores start with. Having no spare capacity, these are never written.
@@ -111,27 +110,19 @@ var (
 	nullDescriptor [minDescriptor]uint32
 )
 
-// New returns an empty store.
-func New(config Config) *Store {
-	s := &Store{
-		Stress:      config.Stress,
-		Limits:      config.Limits,
-		records:     nullRecord[:],
-		funcs:       nullFunc[:],
-		descriptors: nullDescriptor[:],
-		memoryQuota: &Quota{Resource: MemoryBytes, Limit: config.Limits.Memory},
-		tableQuota:  Quota{Resource: TableElements, Limit: config.Limits.TableElements},
-		admission:   admission{quota: config.Instances},
-		checked:     config.Checked,
-		wrapPanic:   config.WrapPanic,
-		sampler:     config.Sampler,
-		newMachine:  config.NewMachine,
-	}
+// Init makes the zero Store an empty one. It must not be copied after that.
+func (s *Store) Init(config Config) {
+	s.Stress, s.Limits, s.checked = config.Stress, config.Limits, config.Checked
+	s.newMachine, s.wrapPanic, s.sampler = config.NewMachine, config.WrapPanic, config.Sampler
+	s.records, s.funcs, s.descriptors = nullRecord[:], nullFunc[:], nullDescriptor[:]
+	s.memoryQuota = &Quota{Resource: MemoryBytes, Limit: config.Limits.Memory}
+	s.tableQuota.Resource, s.tableQuota.Limit = TableElements, config.Limits.TableElements
+	s.admission.quota = config.Instances
 	s.Fuel = &s.firstFuel
+	s.instances, s.memories = s.firstInstance[:0], s.firstMemory[:0]
 	s.Heap.Init(s, config.Limits.Heap, config.Stress)
 	s.fiber = s.initFiber(&s.firstFiber)
 	s.level = &s.fiber.outermost
-	return s
 }
 
 // Instance returns the instance with the given layout.InstanceID.

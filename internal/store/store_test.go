@@ -36,7 +36,8 @@ func testLimits(heap uint64) Limits {
 }
 
 func newStore(t testing.TB) *Store {
-	s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, Limits: testLimits(8 << 20), Stress: true})
+	s := new(Store)
+	s.Init(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, Limits: testLimits(8 << 20), Stress: true})
 	t.Cleanup(s.Close)
 	t.Cleanup(must(s.Enter(t.Context(), nil)).Leave)
 	return s
@@ -189,7 +190,8 @@ func TestRangesDoNotWrap(t *testing.T) {
 
 func TestAllocateLeavesAStretchUnlessStressed(t *testing.T) {
 	for _, stress := range []bool{false, true} {
-		s := New(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, Limits: testLimits(1 << 20), Stress: stress})
+		s := new(Store)
+		s.Init(Config{NewMachine: func(*Store) Machine { return idleMachine{} }, Limits: testLimits(1 << 20), Stress: stress})
 		defer s.Close()
 		in, slots := instantiate(t, s, ``), []uint64{24}
 		if err := in.Perform(t.Context(), ir.Allocate, 0, 0, 0, slots); err != nil || slots[0] == 0 {

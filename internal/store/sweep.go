@@ -7,6 +7,9 @@ import (
 	"github.com/tamarack/tamarack/internal/layout"
 )
 
+// vacancies are the indices in Store.instances and Store.records that sweeping has freed.
+type vacancies struct{ ids, records []uint32 }
+
 // sweep frees the closed instances that nothing can reach any more, with their memories,
 // tables and function records. No call may be under way on any fiber, so that reach.go sees
 // every reference to a function.
@@ -25,6 +28,9 @@ func (s *Store) sweep() {
 	s.restFibers()
 	s.firstFuel = *s.Fuel
 	s.Fuel = &s.firstFuel
+	if s.vacancies == nil {
+		s.vacancies = new(vacancies)
+	}
 	for _, in := range dead {
 		s.remove(in, reached)
 	}
@@ -64,19 +70,21 @@ func (s *Store) remove(in *Instance, reached *reach) {
 		tag.Swept = !reached.externs[tag]
 	}
 	s.instances[in.ID] = nil
-	s.freeIDs = append(s.freeIDs, in.ID)
+	if in.ID == 0 {
+		s.firstInstance[0] = nil // which instances may have outgrown
+	}
+	s.vacancies.ids = append(s.vacancies.ids, in.ID)
 	s.admission.dismiss()
 }
 
 // sweepRecords frees those of the instances that have just been removed.
 func (s *Store) sweepRecords() {
-	s.hasSwept = true
 	s.frame = nil // its next user would count on the records
 	for i := 1; i < len(s.records); i++ {
 		inUse := s.records[i].Self != 0
 		if inUse && s.instances[s.funcs[i].instance] == nil {
 			s.records[i] = layout.FuncRecord{}
-			s.freeRecords = append(s.freeRecords, uint32(i))
+			s.vacancies.records = append(s.vacancies.records, uint32(i))
 		}
 	}
 }

@@ -73,6 +73,13 @@ func reserveAreas(request Request, areas uint64) (*Mapping, error) {
 	}
 	data, err := reserve(int(size))
 	if err != nil {
+		// The system may have limits that the budget does not know of.
+		relieve(func() bool {
+			data, err = reserve(int(size))
+			return err == nil
+		})
+	}
+	if err != nil {
 		process().give(size, areas)
 		return nil, fmt.Errorf("%w: reserving %d bytes: %w", ErrExhausted, size, err)
 	}

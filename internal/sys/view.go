@@ -53,5 +53,7 @@ func FromBits[T Scalar](bits uint64) T {
 // SameContext reports whether a and b are copies of one interface value. Unlike == it
 // never panics, and it may say false of values that are only equal.
 func SameContext(a, b context.Context) bool {
-	return *(*[2]unsafe.Pointer)(unsafe.Pointer(&a)) == *(*[2]unsafe.Pointer)(unsafe.Pointer(&b))
+	type words struct{ table, data unsafe.Pointer }
+	x, y := (*words)(unsafe.Pointer(&a)), (*words)(unsafe.Pointer(&b))
+	return x.data == y.data && x.table == y.table
 }
