@@ -28,28 +28,29 @@ func (i instant) add(d time.Duration) instant { return i + instant(d) }
 
 func (i instant) since(earlier instant) time.Duration { return time.Duration(i - earlier) }
 
-// An alarm is a machine's use of its thread's timer.
+// An alarm is a machine's use of its thread's timer. Only the machine's own goroutine uses it.
 type alarm struct {
-	due   instant // or never
-	isSet bool    // in the kernel
-	// Silencing makes the next way into the guest check in, and so set the alarm again.
-	// That takes two system calls, which would slow a run of short calls a hundredfold.
-	// So it is done only maxResets times between two check-ins that had another cause.
-	resets    int
-	resetting bool
+	due    instant // or never
+	thread *thread // whose timer is set, or nil
+
+	// Silencing an alarm and setting it again takes two system calls, which would slow a run of
+	// short calls a hundredfold. So after a check-in that had another cause, only so many calls
+	// from Go get an alarm, and in each it is set again after only so many calls to Go.
+	calls, hostCalls int
+	forcedCheckIn    bool
 }
 
-const maxResets = 8
+const maxAlarmedCalls, maxAlarmedHostCalls = 8, 3
 
-// setAlarm needs the monitor's lock.
-func (m *Machine) setAlarm() {
-	w, a := &m.watch, &m.alarm
-	if !a.resetting {
-		a.resets = 0
+// setAlarm follows a check-in on a thread, which is nil for checked code.
+func (m *Machine) setAlarm(t *thread, turnEnd instant) {
+	a := &m.alarm
+	if !a.forcedCheckIn {
+		a.calls = 0
 	}
-	a.resetting = false
-	a.due = w.turnEnd()
-	if w.thread == nil {
+	a.forcedCheckIn, a.hostCalls = false, 0
+	a.due = turnEnd
+	if t == nil {
 		return
 	}
 	if deadline, ok := m.context().Deadline(); ok {
@@ -57,34 +58,50 @@ func (m *Machine) setAlarm() {
 			a.due = min(a.due, now().add(left))
 		}
 	}
+	if t != a.thread || a.due == never {
+		a.silence()
+	}
 	if a.due != never {
-		w.thread.signalBy(a.due)
-		a.isSet, m.watched = true, true
+		a.ring(t)
+		m.watched = true
 	}
 }
 
-// silenceAlarm must come before the thread runs any code but the guest's and ours.
-func (m *Machine) silenceAlarm() {
-	a := &m.alarm
-	if !a.isSet {
-		return
+func (a *alarm) ring(t *thread) {
+	a.thread = t
+	t.signalBy(a.due)
+}
+
+// silence must come before the thread runs any code but the guest's and ours. It returns
+// the thread, or nil if no alarm was set.
+func (a *alarm) silence() *thread {
+	t := a.thread
+	if t != nil {
+		a.thread = nil
+		t.cancelAlarm()
 	}
-	monitor.Lock()
-	m.cancelAlarm()
-	monitor.Unlock()
-	if a.resets < maxResets {
-		a.resets++
-		a.resetting = true
+	return t
+}
+
+// restore undoes silence after a call to Go. If the goroutine is on another thread by now,
+// the guest's check-in will move the alarm.
+func (a *alarm) restore(t *thread) {
+	if t != nil && a.due != never && a.hostCalls < maxAlarmedHostCalls {
+		a.hostCalls++
+		a.ring(t)
+	}
+}
+
+// endAlarm ends the alarm of a call from Go, and has the next one check in for its own.
+func (m *Machine) endAlarm() {
+	a := &m.alarm
+	a.silence()
+	if a.due != never && a.calls < maxAlarmedCalls {
+		a.calls++
+		a.forcedCheckIn = true
 		m.runner.Store(0)
 	}
-}
-
-// cancelAlarm needs the monitor's lock.
-func (m *Machine) cancelAlarm() {
-	if m.alarm.isSet {
-		m.alarm.isSet = false
-		m.watch.thread.cancelAlarm()
-	}
+	a.due = never
 }
 
 // missedAlarm reports whether the alarm has come due while the guest was in Go.

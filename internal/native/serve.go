@@ -27,7 +27,7 @@ func serve(m *Machine, g goabi.Goroutine) {
 	// The records only move inside a call to Go, and there has been none since the guest
 	// computed this address. Any other request is far from them.
 	record := (c.request - sys.Address(m.store.Record(0))) / layout.RecordSize
-	if record >= uint64(len(m.direct)) || m.direct[record].body == nil || m.alarm.isSet {
+	if record >= uint64(len(m.direct)) || m.direct[record].body == nil || m.alarm.thread != nil {
 		m.serveSlowly(uint32(record))
 		return
 	}
@@ -103,7 +103,7 @@ func (m *Machine) heedSignal() {
 	if m.stopWaiting == nil {
 		m.arm(ctx)
 	}
-	m.silenceAlarm()
+	m.alarm.silence()
 	awaitDeadline(ctx)
 	if m.store.Poll(ctx) == nil {
 		m.watch.takeTurns()
@@ -120,7 +120,7 @@ func (m *Machine) yielding() frame {
 }
 
 func (m *Machine) callHost(a *activation, host *callee) {
-	m.silenceAlarm()
+	alarmed := m.alarm.silence()
 	if m.sampler != nil {
 		m.startWork(a, store.Sample{Host: host.f})
 		defer m.endWork(a)
@@ -132,6 +132,7 @@ func (m *Machine) callHost(a *activation, host *callee) {
 	a.slots, a.popped = container.Sized(a.slots, host.slots), uintptr(host.popped)
 	m.fetch(a.slots[:host.f.ParamSlots], host.simple, host.params, m.guestSP+word)
 	err := m.store.CallHost(host.f, a.slots)
+	m.alarm.restore(alarmed)
 	m.sampleWork(a)
 	if err == nil {
 		m.pass(a.slots[:host.f.ResultSlots], host.simple, host.results, m.guestSP+word)
@@ -154,7 +155,7 @@ func (m *Machine) perform(a *activation, request object.Request) error {
 		return nil
 	}
 	if request.Op() == ir.AtomicWait {
-		m.silenceAlarm()
+		defer m.alarm.restore(m.alarm.silence())
 	}
 	if m.sampler != nil {
 		m.startWork(a, store.Sample{Activity: request.Op().String()})
@@ -175,7 +176,7 @@ func (m *Machine) running() *store.Instance {
 // compileCallee resumes the guest at the start of a function that had no code when
 // it was called. Its arguments are where they were.
 func (m *Machine) compileCallee(a *activation, function uint32) {
-	m.silenceAlarm()
+	defer m.alarm.restore(m.alarm.silence())
 	if m.sampler != nil {
 		m.startWork(a, store.Sample{Activity: "compile"})
 		defer m.endWork(a)

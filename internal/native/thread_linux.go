@@ -23,6 +23,7 @@ type thread struct {
 	timer timer
 	err   error // why it has no timer
 	// alarm goes off once, at alarmAt. It is made when first needed.
+	alarmMu sync.Mutex // a goroutine that has moved cancels its alarm from another thread
 	alarm   *timer
 	alarmAt instant
 	// ticks counts the periods that have ended outside guest code.
@@ -53,9 +54,7 @@ func forgetEndedThreads() {
 		if unix.Tgkill(processID, t.id, 0) != unix.ESRCH {
 			continue
 		}
-		if t.alarm != nil {
-			t.alarm.delete()
-		}
+		t.deleteAlarm()
 		if t.err == nil {
 			t.timer.delete()
 		}
@@ -79,6 +78,8 @@ type timer int32
 
 // signalBy has the thread signalled once, unless it will be by then. If that fails, its ticks remain.
 func (t *thread) signalBy(at instant) {
+	t.alarmMu.Lock()
+	defer t.alarmMu.Unlock()
 	present := now()
 	if t.alarmAt > present && t.alarmAt <= at {
 		return
@@ -96,10 +97,21 @@ func (t *thread) signalBy(at instant) {
 
 // cancelAlarm undoes signalBy.
 func (t *thread) cancelAlarm() {
+	t.alarmMu.Lock()
+	defer t.alarmMu.Unlock()
 	if t.alarm != nil && t.alarmAt > now() {
 		_ = t.alarm.set(0, 0) // it fails only for a timer that does not exist
 	}
 	t.alarmAt = 0
+}
+
+func (t *thread) deleteAlarm() {
+	t.alarmMu.Lock()
+	defer t.alarmMu.Unlock()
+	if t.alarm != nil {
+		t.alarm.delete()
+		t.alarm = nil
+	}
 }
 
 // newTimer has the thread signalled at each period of a clock, unless that is 0.

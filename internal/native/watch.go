@@ -68,28 +68,22 @@ func (w *watch) recount() {
 // checkIn makes the current thread the one that runs the guest.
 func (m *Machine) checkIn() {
 	m.followSampler()
-	monitor.Lock()
-	defer monitor.Unlock()
 	w := &m.watch
+	monitor.Lock()
 	w.control = m.control
 	if m.mode == Guarded {
-		m.checkInThread()
+		w.thread = currentThread()
+		m.runner.Store(uint64(w.thread.id))
 	} else {
 		m.checkInGoroutine()
 	}
 	if !w.armed {
 		w.enlist()
 	}
-	m.setAlarm()
-}
+	thread, turnEnd := w.thread, w.turnEnd()
+	monitor.Unlock()
 
-func (m *Machine) checkInThread() {
-	thread := currentThread()
-	if thread != m.watch.thread {
-		m.cancelAlarm()
-		m.watch.thread = thread
-	}
-	m.runner.Store(uint64(thread.id))
+	m.setAlarm(thread, turnEnd) // a system call, for which others should not wait
 }
 
 func (m *Machine) checkInGoroutine() {
@@ -163,8 +157,7 @@ func (m *Machine) arm(ctx context.Context) {
 // unwatch ends the arming and the alarm of a call, before another context takes over.
 func (m *Machine) unwatch() {
 	m.watched = false
-	m.silenceAlarm()
-	m.alarm.due = never
+	m.endAlarm()
 	if m.stopWaiting != nil {
 		m.disarm()
 	}
