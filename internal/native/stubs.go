@@ -25,7 +25,7 @@ var stubs = loadStubs()
 const copiesStubs = runtime.GOOS == "windows"
 
 // stubCopies keeps the copies mapped.
-var stubCopies codePages
+var stubCopies codePages //nolint:unused // being reachable is its use
 
 func loadStubs() (table stubTable) {
 	findStubs(&table)
