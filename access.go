@@ -6,7 +6,7 @@ import (
 	"math"
 	"reflect"
 
-	"github.com/tamarack/tamarack/internal/cstruct"
+	"github.com/tamarack/tamarack/internal/base/cstruct"
 )
 
 // A GuestMemory is a [*Memory], or a [*Caller] for the memory that [Caller.Memory]

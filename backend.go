@@ -3,15 +3,15 @@ package tamarack
 import (
 	"context"
 
-	"github.com/tamarack/tamarack/internal/backend/codegen"
-	"github.com/tamarack/tamarack/internal/budget"
-	"github.com/tamarack/tamarack/internal/compile"
-	"github.com/tamarack/tamarack/internal/interp"
-	lowering "github.com/tamarack/tamarack/internal/lower"
-	"github.com/tamarack/tamarack/internal/native"
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/translate"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/base/budget"
+	lowering "github.com/tamarack/tamarack/internal/compiler/lower"
+	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
+	"github.com/tamarack/tamarack/internal/compiler/translate"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/runtime/interp"
+	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 func (e *Engine) processor() *codegen.Target { return native.TargetFor(e.config.Checked) }
@@ -30,13 +30,13 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 	options := e.compileOptions(e.processor())
 	if e.config.Lazy && !e.config.Checked {
 		// Where the system forbids adding to code that is running, do without.
-		if code, err := native.LoadLazily(compile.NewLazy(m, options), e.nativeModule(m)); err == nil {
+		if code, err := native.LoadLazily(jit.NewLazy(m, options), e.nativeModule(m)); err == nil {
 			return code, nil
 		}
 	}
 	draft := native.Draft{Checked: e.config.Checked}
 	defer draft.Discard()
-	compiled, err := compile.ModuleIn(ctx, m, options, draft.Allocate)
+	compiled, err := jit.ModuleIn(ctx, m, options, draft.Allocate)
 	if err != nil {
 		return nil, err
 	}
@@ -47,8 +47,8 @@ func (e *Engine) interpreted(m *validate.Module) store.Code {
 	return interp.Compile(m, e.semantics(), e.compileMemory())
 }
 
-func (e *Engine) compileOptions(processor *codegen.Target) compile.Options {
-	return compile.Options{
+func (e *Engine) compileOptions(processor *codegen.Target) jit.Options {
+	return jit.Options{
 		Target:      processor,
 		Checked:     e.config.Checked,
 		SelfPolling: e.config.SelfPolling,

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/tamarack/tamarack/internal/cache"
-	"github.com/tamarack/tamarack/internal/precompiled"
-	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/format/precompiled"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
+	"github.com/tamarack/tamarack/internal/runtime/cache"
 )
 
 // compileCached is Compile by way of the cache. Whatever is wrong with the folder
@@ -30,7 +30,7 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 		return nil, err
 	}
 	var assembled []byte
-	if text.Is(source) {
+	if wat.Is(source) {
 		assembled = m.binary
 	}
 	keep := func() {
@@ -50,7 +50,7 @@ func (e *Engine) compileCached(ctx context.Context, source []byte) (*Module, err
 
 func (e *Engine) loadEntry(folder cache.Cache, key cache.Key, target string, source []byte) (m *Module, err error) {
 	encoded := source
-	if text.Is(source) {
+	if wat.Is(source) {
 		encoded = nil // the entry has it
 	}
 	err = folder.Get(key, func(entry io.ReaderAt, size int64) error {

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/testenv"
-	"github.com/tamarack/tamarack/internal/testenv/mode"
+	"github.com/tamarack/tamarack/internal/testing/mode"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 const (

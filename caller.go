@@ -3,7 +3,7 @@ package tamarack
 import (
 	"context"
 
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // A Caller tells a host function who called it. It belongs to one call from Go into a

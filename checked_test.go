@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/sys"
-	"github.com/tamarack/tamarack/internal/testenv/mode"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
+	"github.com/tamarack/tamarack/internal/testing/mode"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -55,9 +55,9 @@ func TestModesShareMemories(t *testing.T) {
 func TestCheckedMemoryReservesLittle(t *testing.T) {
 	checked := mode.Checked.Engine(t, tamarack.Config{})
 	m := must(checked.Compile(t.Context(), []byte(`(memory 1 100)`)))
-	_, before := sys.Usage()
+	_, before := vmem.Usage()
 	in := must(m.Instantiate(t.Context(), nil))
-	if _, after := sys.Usage(); after > before+32<<20 {
+	if _, after := vmem.Usage(); after > before+32<<20 {
 		t.Errorf("an instance takes %d bytes of address space", after-before)
 	}
 	check(in.Close())

@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/budget"
-	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/base/budget"
+	"github.com/tamarack/tamarack/internal/runtime/native"
 )
 
 // A Backend is a way to run guest code.

@@ -35,4 +35,4 @@
 // guest's object stays alive while Go can reach it. Neither needs releasing.
 package tamarack
 
-//go:generate go run ./internal/arities typed_arities.go
+//go:generate go run ./internal/tool/arities typed_arities.go

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tamarack/tamarack/internal/budget"
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/sys"
-	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/base/budget"
+	"github.com/tamarack/tamarack/internal/contract/trap"
+	"github.com/tamarack/tamarack/internal/runtime/store"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
 )
 
 // Errors to test for with [errors.Is].
@@ -19,7 +19,7 @@ var (
 	// ErrReturned is the error of reaching for a guest through a [Caller] whose host function has returned.
 	ErrReturned = store.ErrReturned
 	// ErrOutOfMemory says that an instance, a memory or a table cannot be made or grown.
-	ErrOutOfMemory = sys.ErrExhausted
+	ErrOutOfMemory = vmem.ErrExhausted
 	// ErrNoExport says that an instance has no export of a given name and kind.
 	ErrNoExport = errors.New("no such export")
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // A Tag tells one kind of exception from all others. There is one *Tag for each

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // parker holds an object in a local while it waits, at a depth that differs from call to call.

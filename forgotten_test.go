@@ -7,8 +7,8 @@ import (
 	"weak"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/pressure"
-	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/base/pressure"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
 )
 
 // withoutGoCollecting leaves only the collections that Tamarack asks for.
@@ -110,7 +110,7 @@ func TestIdleStoreLetsGoOfWhatItsLastCallDropped(t *testing.T) {
 }
 
 func TestExposedMemoryIsNeverReused(t *testing.T) {
-	if !sys.Vast {
+	if !vmem.Vast {
 		t.Skip("skipped: no memory is reused here")
 	}
 	eachBackend(t, tamarack.Config{}, func(r rig) {
@@ -122,11 +122,11 @@ func TestExposedMemoryIsNeverReused(t *testing.T) {
 			return errorOf(tamarack.ReadBytes(c, 0, 1))
 		})}.imports()
 		isPooledAfter := func(use func(*tamarack.Instance)) bool {
-			sys.Trim()
+			vmem.Trim()
 			in := must(m.Instantiate(r.Context(), imports))
 			use(in)
 			check(in.Close())
-			return sys.Trim()
+			return vmem.Trim()
 		}
 		for range 2 {
 			isPooledAfter(func(*tamarack.Instance) {}) // a module's first memories never are

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/testenv/mode"
+	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
 const plenty = 1_000_000

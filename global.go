@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // A Global is a global variable in a store.

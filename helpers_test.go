@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/testenv/mode"
+	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
 // A rig is a test with an engine. Its helpers end the test on an error.

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/wasm/canon"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 

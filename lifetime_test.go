@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -160,8 +160,8 @@ func TestCloseFromHostFunction(t *testing.T) {
 }
 
 func reserved() uint64 {
-	sys.Trim()
-	_, bytes := sys.Usage()
+	vmem.Trim()
+	_, bytes := vmem.Usage()
 	return bytes
 }
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tamarack/tamarack/internal/heap"
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/heap"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // Limits bound what the guests in one store can take. A field that is zero has its default.

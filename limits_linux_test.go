@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/sys"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 const resourceVariable = "TAMARACK_TEST_RESOURCE"
@@ -48,7 +48,7 @@ func restartWithLimit(t *testing.T, resource int) {
 	var imposed syscall.Rlimit
 	check(syscall.Setrlimit(resource, &syscall.Rlimit{Cur: limit, Max: limit}))
 	check(syscall.Getrlimit(resource, &imposed))
-	if imposed.Cur != limit || limit > 8<<30 || !sys.Vast {
+	if imposed.Cur != limit || limit > 8<<30 || !vmem.Vast {
 		t.Skip("skipped: this process is too small or too large for the limit, or an emulator ignores that")
 	}
 	t.Setenv(resourceVariable, "limited")

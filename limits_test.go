@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
 )
 
 const greedy = `(memory (export "m") 1) (memory $second 1) (table (export "t") 4 funcref)
@@ -79,7 +79,7 @@ func TestInstanceLimitCountsOpenStores(t *testing.T) {
 }
 
 func TestInstancesLiveAtOnceUntilTheAddressSpaceIsFull(t *testing.T) {
-	if !sys.Vast {
+	if !vmem.Vast {
 		t.Skip("skipped: only 64-bit systems with virtual memory have room for 10,000 instances")
 	}
 	r := rig{t, must(tamarack.NewEngine(tamarack.Config{}))}

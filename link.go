@@ -5,7 +5,7 @@ import (
 	"slices"
 	"weak"
 
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 var (

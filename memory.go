@@ -7,8 +7,8 @@ import (
 	"io"
 	"sync/atomic"
 
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 

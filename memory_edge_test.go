@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
 // everyAccess returns a function for each instruction that reads or writes memory $m at an

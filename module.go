@@ -5,11 +5,11 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/symbols"
-	"github.com/tamarack/tamarack/internal/wasm"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/format/debuginfo"
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // A Module is a compiled module. It is safe for concurrent use. Its code is
@@ -23,7 +23,7 @@ type Module struct {
 	exports     map[string]*wasm.Export
 	// constantRefs are the immutable globals of reference type that the module defines and exports.
 	constantRefs []uint32
-	symbols      *symbols.Table
+	symbols      *debuginfo.Table
 	cached       chan struct{} // if not nil, closed once the background has written the cache
 }
 
@@ -52,7 +52,7 @@ func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Co
 		inner:       store.NewModule(valid, code),
 		importTypes: make([]store.ExternType, len(valid.Imports)),
 		exports:     make(map[string]*wasm.Export, len(valid.Exports)),
-		symbols:     symbols.New(valid.Module, encoded),
+		symbols:     debuginfo.New(valid.Module, encoded),
 	}
 	m.inner.Owner, m.inner.HidesTable = m, e.hidesTable(valid)
 	if e.config.Checked {
@@ -87,7 +87,7 @@ func (m *Module) Engine() *Engine { return m.engine }
 
 // Name returns the name that the module gives itself, if any, made safe to print.
 func (m *Module) Name() string {
-	return symbols.Printable(binary.DecodeNames(m.inner.Module.Module).Module)
+	return debuginfo.Printable(binary.DecodeNames(m.inner.Module.Module).Module)
 }
 
 // HasStart reports whether the module has a start function, which runs when it is instantiated.

@@ -6,10 +6,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/heap"
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/trap"
-	"github.com/tamarack/tamarack/internal/wasm/canon"
+	"github.com/tamarack/tamarack/internal/contract/trap"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/heap"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 

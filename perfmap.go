@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"runtime"
 
-	"github.com/tamarack/tamarack/internal/native"
-	"github.com/tamarack/tamarack/internal/symbols"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/format/debuginfo"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/runtime/native"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -27,7 +27,7 @@ func (c Config) openPerfMap() error {
 func (e *Engine) nativeModule(m *validate.Module) native.Module {
 	described := native.Module{Imported: m.Imported[wasm.ExternFunc], Defined: len(m.Funcs)}
 	if e.config.PerfMap {
-		names := symbols.New(m.Module, nil)
+		names := debuginfo.New(m.Module, nil)
 		described.PerfName = func(function uint32) string { return cmp.Or(names.Name(function), fmt.Sprint("function ", function)) }
 	}
 	return described

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/sys"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -45,7 +45,7 @@ func TestReusedMemoriesShowNoEarlierData(t *testing.T) {
 			for worker := range 2 {
 				growths := []uint64{0, 0, 3, 0, 20, 1, 0, 2}
 				if i == 3 && worker == 0 {
-					growths[4] = sys.MaxWarm>>16 + 1
+					growths[4] = vmem.MaxWarm>>16 + 1
 				}
 				group.Go(func() {
 					for _, growth := range growths {

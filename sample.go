@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tamarack/tamarack/internal/native"
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/symbols"
+	"github.com/tamarack/tamarack/internal/format/debuginfo"
+	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -57,7 +57,7 @@ func hostName(s store.Sample) string {
 			continue
 		}
 		if index == s.Host.Index {
-			return symbols.Printable(imported.Module + "." + imported.Name)
+			return debuginfo.Printable(imported.Module + "." + imported.Name)
 		}
 		index++
 	}

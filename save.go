@@ -8,14 +8,14 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/budget"
-	"github.com/tamarack/tamarack/internal/compile"
-	"github.com/tamarack/tamarack/internal/native"
-	codeobject "github.com/tamarack/tamarack/internal/object"
-	"github.com/tamarack/tamarack/internal/precompiled"
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/base/budget"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
+	"github.com/tamarack/tamarack/internal/contract/machcode"
+	"github.com/tamarack/tamarack/internal/format/precompiled"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // The errors of [Engine.Load], to test for with [errors.Is]. After either,
@@ -47,16 +47,16 @@ func (m *Module) Save(w io.Writer) error {
 // whatever this machine is. It writes what [Module.Save] would, for an engine there
 // that has e's Fuel and Deterministic settings and is of the same build.
 func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, source []byte) error {
-	target := compile.Targets[arch]
+	target := jit.Targets[arch]
 	if target == nil {
-		return fmt.Errorf("there is no back end for %q; expected one of %q", arch, slices.Sorted(maps.Keys(compile.Targets)))
+		return fmt.Errorf("there is no back end for %q; expected one of %q", arch, slices.Sorted(maps.Keys(jit.Targets)))
 	}
 	encoded, valid, err := e.read(ctx, source)
 	if err != nil {
 		return err
 	}
 	e = &Engine{config: e.asked.inMode(e.asked.mode())} // this machine's need for checks is not the other's
-	compiled, err := compile.Module(ctx, valid, e.compileOptions(target))
+	compiled, err := jit.Module(ctx, valid, e.compileOptions(target))
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (m *Module) withFile(target string, source []byte, use func(precompiled.Pie
 	if !ok {
 		return use(file.Encode()) // the interpreter translates as it goes
 	}
-	return code.View(func(compiled *codeobject.Module) error {
+	return code.View(func(compiled *machcode.Module) error {
 		encoded, err := encodeFile(file, compiled)
 		if err != nil {
 			return err
@@ -96,7 +96,7 @@ func (m *Module) withFile(target string, source []byte, use func(precompiled.Pie
 }
 
 // encodeFile returns file with the code and the tables of compiled.
-func encodeFile(file precompiled.File, compiled *codeobject.Module) (precompiled.Pieces, error) {
+func encodeFile(file precompiled.File, compiled *machcode.Module) (precompiled.Pieces, error) {
 	withoutCode := *compiled
 	withoutCode.Code = nil
 	tables, err := withoutCode.AppendBinary(nil)
@@ -114,7 +114,7 @@ func (e *Engine) load(from io.ReaderAt, size int64, encoded []byte, targets ...s
 	defer draft.Discard()
 	room := draft.Allocate
 	if e.config.Backend != Native {
-		room = codeobject.OnHeap // a file with code is about to be refused
+		room = machcode.OnHeap // a file with code is about to be refused
 	}
 	file, err := precompiled.Read(from, size, room, targets...)
 	if err != nil {
@@ -148,7 +148,7 @@ func (e *Engine) loadCode(m *validate.Module, draft *native.Draft, tables []byte
 	if e.config.Backend != Native {
 		return e.interpreted(m), nil
 	}
-	var compiled codeobject.Module
+	var compiled machcode.Module
 	if err := compiled.UnmarshalBinary(tables); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}

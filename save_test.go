@@ -13,10 +13,10 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/testenv"
-	"github.com/tamarack/tamarack/internal/testenv/mode"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
+	"github.com/tamarack/tamarack/internal/testing/mode"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 // savedSource needs what validation finds in its bodies (a type to allocate, a
@@ -87,7 +87,7 @@ func onlyEntry(t *testing.T, dir string) (string, os.FileInfo) {
 
 func TestCacheServesTextAndBinary(t *testing.T) {
 	mode.Need(t, mode.Checked)
-	parsed := must(text.Parse([]byte(savedSource)))
+	parsed := must(wat.Parse([]byte(savedSource)))
 	for _, source := range [][]byte{[]byte(savedSource), binary.Encode(parsed)} {
 		config := tamarack.Config{CacheDir: t.TempDir()}
 		cold := compileUnder(t, config, source)

@@ -3,7 +3,7 @@ package tamarack
 import (
 	"context"
 
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // A Snapshot is the state of an instance between two calls: its memories, tables,

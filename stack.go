@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 

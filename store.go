@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tamarack/tamarack/internal/store"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // A Store holds instances that may be linked to each other, and the heap that

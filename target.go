@@ -1,6 +1,6 @@
 package tamarack
 
-import "github.com/tamarack/tamarack/internal/backend/codegen"
+import "github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 
 // target names all that saved code depends on, besides the build.
 func (e *Engine) target() string {

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/native"
+	"github.com/tamarack/tamarack/internal/runtime/native"
 )
 
 // A Number is a Go type that stands for i32, i64, f32 or f64 in a typed function.

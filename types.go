@@ -3,8 +3,8 @@ package tamarack
 import (
 	"fmt"
 
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/wasm/canon"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/text"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -29,8 +29,8 @@ func (e *Engine) read(ctx context.Context, source []byte) (encoded []byte, valid
 	if IsCompiled(source) {
 		return nil, nil, errors.New("this is a compiled file, not WebAssembly; only Engine.Load takes one")
 	}
-	if encoded = source; text.Is(source) {
-		parsed, err := text.ParseWithin(source, e.compileMemory())
+	if encoded = source; wat.Is(source) {
+		parsed, err := wat.ParseWithin(source, e.compileMemory())
 		if err != nil {
 			return nil, nil, validationError(err, source)
 		}
@@ -49,7 +49,7 @@ func (e *Engine) read(ctx context.Context, source []byte) (encoded []byte, valid
 // validationError converts a fault found in source. It returns other errors as they are.
 func validationError(err error, source []byte) error {
 	e := &ValidationError{Func: -1, description: err.Error()}
-	if fault, ok := errors.AsType[*text.Error](err); ok {
+	if fault, ok := errors.AsType[*wat.Error](err); ok {
 		e.Malformed, e.Message, e.Line, e.Column = true, fault.Message, fault.Line, fault.Column
 		return e
 	}
@@ -66,8 +66,8 @@ func validationError(err error, source []byte) error {
 	} else {
 		return err
 	}
-	if text.Is(source) {
-		if line, column, ok := text.Locate(source, e.Offset); ok {
+	if wat.Is(source) {
+		if line, column, ok := wat.Locate(source, e.Offset); ok {
 			e.Line, e.Column = line, column
 			e.description = fmt.Sprintf("%d:%d: %s", line, column, e.description)
 		}

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
 )
 
 // A program is one entry of a manifest: a WASI command with the hash of its
@@ -74,7 +74,7 @@ func assemble(from, to string) error {
 	if err != nil {
 		return err
 	}
-	module, err := text.Parse(source)
+	module, err := wat.Parse(source)
 	if err != nil {
 		return fmt.Errorf("%s:%w", from, err)
 	}

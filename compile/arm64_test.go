@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack/compile"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 // The objects for arm64 are linked with Debian's cross C library, and run under qemu.

@@ -14,9 +14,9 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/build"
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/portable"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/verify"
 	"github.com/tamarack/tamarack/ir"
 )
 
@@ -69,7 +69,7 @@ func Build(ctx context.Context, m *ir.Module, options Options) (*Output, error) 
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	module, err := core.Open(m)
+	module, err := ssa.Open(m)
 	if err != nil {
 		return nil, err
 	}
@@ -88,27 +88,27 @@ func (o Options) validate() error {
 		return fmt.Errorf("there is no target %q; expected one of %v", o.Target, Targets())
 	case o.StackSize != 0 && o.makesObject():
 		return errors.New("an object has no stack size; its linker sets that")
-	case o.StackSize > build.MaxStackSize:
-		return fmt.Errorf("a stack of %d bytes exceeds the limit of %d GiB", o.StackSize, build.MaxStackSize>>30)
+	case o.StackSize > portable.MaxStackSize:
+		return fmt.Errorf("a stack of %d bytes exceeds the limit of %d GiB", o.StackSize, portable.MaxStackSize>>30)
 	}
 	return nil
 }
 
-func (o Options) machine() *build.Machine { return build.Machines[string(o.Target)] }
+func (o Options) machine() *portable.Machine { return portable.Machines[string(o.Target)] }
 
 func (o Options) makesObject() bool { return o.Object || o.machine() != nil }
 
-func (o Options) build(ctx context.Context, m *core.Module) (*Output, error) {
+func (o Options) build(ctx context.Context, m *ssa.Module) (*Output, error) {
 	if machine := o.machine(); machine != nil {
-		file, maps, err := build.NativeObject(ctx, m, build.NativeOptions{Machine: machine, Check: o.CheckCompiler})
+		file, maps, err := portable.NativeObject(ctx, m, portable.NativeOptions{Machine: machine, Check: o.CheckCompiler})
 		return &Output{file, publicMaps(maps)}, err
 	}
-	wasm, write := build.WasmOptions{Ptr: core.I32, StackSize: cmp.Or(o.StackSize, DefaultStackSize), Check: o.CheckCompiler}, build.WasmModule
+	wasm, write := portable.WasmOptions{Ptr: ssa.I32, StackSize: cmp.Or(o.StackSize, DefaultStackSize), Check: o.CheckCompiler}, portable.WasmModule
 	if o.Target == Wasm64 {
-		wasm.Ptr = core.I64
+		wasm.Ptr = ssa.I64
 	}
 	if o.Object {
-		write = build.WasmObject
+		write = portable.WasmObject
 	}
 	file, err := write(ctx, m, wasm)
 	return &Output{Bytes: file}, err

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/compile"
-	"github.com/tamarack/tamarack/internal/golden"
-	"github.com/tamarack/tamarack/internal/wasm"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/testing/golden"
 )
 
 // listing returns the instructions of a module's first function, with a line for

@@ -7,25 +7,25 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/compile"
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/typing"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/typing"
 )
 
 // everyOperation returns a function for each arithmetic operation and access that the
 // verifier admits, on each shape and type. Each takes its operands from a buffer,
 // and returns a digest of its result and of that buffer.
 func everyOperation() (src string, names []string) {
-	var m core.Module
-	f := m.Define(new(core.Symbol))
+	var m ssa.Module
+	f := m.Define(new(ssa.Symbol))
 	var out strings.Builder
-	for op := core.Eq; op < core.NumOps; op++ {
-		for shape := core.I32; shape < core.NumTypes; shape++ {
-			inst := core.Inst{Op: op, Shape: shape}
+	for op := ssa.Eq; op < ssa.NumOps; op++ {
+		for shape := ssa.I32; shape < ssa.NumTypes; shape++ {
+			inst := ssa.Inst{Op: op, Shape: shape}
 			rule, ok := typing.In(f, &inst)
-			if !ok || shape == core.Ref || op == core.AtomicWait || op == core.AtomicNotify || op == core.Shuffle {
+			if !ok || shape == ssa.Ref || op == ssa.AtomicWait || op == ssa.AtomicNotify || op == ssa.Shuffle {
 				continue
 			}
-			for inst.Type = range core.NumTypes {
+			for inst.Type = range ssa.NumTypes {
 				if rule.Result.Has(inst.Type) {
 					names = append(names, fmt.Sprintf("%v.%v/%v", shape, op, inst.Type))
 					fmt.Fprintf(&out, "export func %s() -> i64 {\n%s}\n", names[len(names)-1], operationBody(f, inst, rule))
@@ -36,7 +36,7 @@ func everyOperation() (src string, names []string) {
 	return out.String(), names
 }
 
-func operationBody(f *core.Func, inst core.Inst, rule typing.Rule) string {
+func operationBody(f *ssa.Func, inst ssa.Inst, rule typing.Rule) string {
 	body := "%buffer = stack.slot[size=64]\n%from = symbol_address[operands]\nmemory.copy %buffer, %from, 64\n"
 	var args []string
 	arity := int(inst.Op.Info().Arity)
@@ -46,17 +46,17 @@ func operationBody(f *core.Func, inst core.Inst, rule typing.Rule) string {
 			continue
 		}
 		t, offset := rule.Operand(f, &inst, i, arity).First(), 16*i
-		if t == core.Ptr {
+		if t == ssa.Ptr {
 			offset = 48 + 8*(i%2) // small, so that both widths agree
 		}
 		body += fmt.Sprintf("%%x%d = %v.load[offset=%d] %%buffer\n", i, t, offset)
 		args = append(args, fmt.Sprintf("%%x%d", i))
 	}
 	line := fmt.Sprintf("%v.%v", inst.Shape, inst.Op)
-	if inst.Op.Info().Imm == core.ImmNumber {
+	if inst.Op.Info().Imm == ssa.ImmNumber {
 		line += "[1]"
 	}
-	if line += " " + strings.Join(args, ", ") + "\n"; inst.Type != core.Void {
+	if line += " " + strings.Join(args, ", ") + "\n"; inst.Type != ssa.Void {
 		line = fmt.Sprintf("%%r: %v = %s%[1]v.store[offset=16] %%buffer, %%r\n", inst.Type, line)
 	}
 	return body + line + "%digest = call[digest] %buffer\nreturn %digest\n"

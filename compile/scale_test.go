@@ -9,7 +9,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/compile"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 	"github.com/tamarack/tamarack/ir"
 )
 

@@ -3,7 +3,7 @@ package compile
 import (
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/stackmap"
+	"github.com/tamarack/tamarack/internal/format/stackmap"
 )
 
 // A StackMap describes the calls in one function that have an id or live references.

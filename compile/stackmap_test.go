@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack/compile"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 const annotated = `tir 1

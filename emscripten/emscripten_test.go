@@ -12,7 +12,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/emscripten"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 	"github.com/tamarack/tamarack/wasi"
 )
 

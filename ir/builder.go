@@ -3,9 +3,9 @@ package ir
 import (
 	"fmt"
 
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/typing"
-	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/typing"
+	"github.com/tamarack/tamarack/internal/ssa/verify"
 )
 
 // A Builder defines one function, by appending instructions to its current block.
@@ -16,11 +16,11 @@ import (
 type Builder struct {
 	module  *Module
 	defines Func
-	code    core.Builder
-	vars    core.Variables
+	code    ssa.Builder
+	vars    ssa.Variables
 	names   []string // of the variables
 	params  []Value
-	slots   []core.Value
+	slots   []ssa.Value
 	blocks  []*block
 	current *block
 
@@ -33,7 +33,7 @@ type Builder struct {
 // blocks that can be reached only through its own; use a [Var] for the rest.
 type Value struct {
 	builder *Builder
-	id      core.Value
+	id      ssa.Value
 }
 
 // Type returns v's type.
@@ -47,7 +47,7 @@ func (v Value) Type() Type {
 // Build starts the definition of f, in its entry block.
 func (f Func) Build() *Builder {
 	s := f.core()
-	if f.module == nil || s.Func != nil || s.Linkage == core.Imported {
+	if f.module == nil || s.Func != nil || s.Linkage == ssa.Imported {
 		f.fail("it is imported, or has been built before")
 		return new(Builder)
 	}
@@ -57,7 +57,7 @@ func (f Func) Build() *Builder {
 	b.Enter(b.adopt(b.code.Entry(), "entry"))
 	b.code.Block = b.code.Entry()
 	for i, t := range s.Signature.Params {
-		b.params = append(b.params, Value{b, b.code.Emit(core.Inst{Op: core.Param, Type: t, Imm: uint64(i)})})
+		b.params = append(b.params, Value{b, b.code.Emit(ssa.Inst{Op: ssa.Param, Type: t, Imm: uint64(i)})})
 	}
 	f.module.builders = append(f.module.builders, b)
 	return b
@@ -91,8 +91,8 @@ func (b *Builder) fail(method, format string, args ...any) {
 }
 
 // operands reports whether the values are this function's, and can be appended to.
-func (b *Builder) operands(method string, values ...Value) ([]core.Value, bool) {
-	ids := make([]core.Value, len(values))
+func (b *Builder) operands(method string, values ...Value) ([]ssa.Value, bool) {
+	ids := make([]ssa.Value, len(values))
 	for i, v := range values {
 		if ids[i] = v.id; v.builder != b && b.ok(method) {
 			b.fail(method, "operand %d is not a value of this function", i)
@@ -102,7 +102,7 @@ func (b *Builder) operands(method string, values ...Value) ([]core.Value, bool) 
 }
 
 // emit appends inst, with the type that its operation gives unless it has one.
-func (b *Builder) emit(method string, inst core.Inst, values ...Value) Value {
+func (b *Builder) emit(method string, inst ssa.Inst, values ...Value) Value {
 	args, ok := b.operands(method, values...)
 	if !ok {
 		return Value{}
@@ -111,29 +111,29 @@ func (b *Builder) emit(method string, inst core.Inst, values ...Value) Value {
 	if arity := int(inst.Op.Info().Arity); !exists {
 		b.fail(method, "%s", typing.Fault(b.code.Func, &inst))
 		return Value{}
-	} else if arity != core.List && arity != len(args) {
+	} else if arity != ssa.List && arity != len(args) {
 		b.fail(method, "%v takes %d operands, not %d", inst.Op, arity, len(args))
 		return Value{}
 	}
-	if usual, _ := rule.Usual(&inst); inst.Type == core.Void || usual == core.Void && rule.Result.Has(core.Void) {
+	if usual, _ := rule.Usual(&inst); inst.Type == ssa.Void || usual == ssa.Void && rule.Result.Has(ssa.Void) {
 		inst.Type = usual
 	}
 	v := b.code.EmitList(inst, args...)
-	if inst.Op.Has(core.Terminator) {
+	if inst.Op.Has(ssa.Terminator) {
 		b.code.Block, b.current.last = nil, nil
 	}
-	if inst.Type == core.Void && !inst.Op.Has(core.IsCall) {
+	if inst.Type == ssa.Void && !inst.Op.Has(ssa.IsCall) {
 		return Value{}
 	}
 	return Value{b, v}
 }
 
 // emitWith is emit for an operation that names a symbol.
-func (b *Builder) emitWith(method string, s symbol, inst core.Inst, values ...Value) Value {
+func (b *Builder) emitWith(method string, s symbol, inst ssa.Inst, values ...Value) Value {
 	if fault := s.faultIn(b.module); b.ok(method) && fault != "" {
 		b.fail(method, "%s", fault)
 	}
-	inst.Aux = core.IndexAux(s.index)
+	inst.Aux = ssa.IndexAux(s.index)
 	return b.emit(method, inst, values...)
 }
 
@@ -157,7 +157,7 @@ func (b *Builder) Const(c Const) Value {
 	case !b.ok("Const"):
 	case c.fault != "":
 		b.fail("Const", "%s", c.fault)
-	case c.t == core.V128:
+	case c.t == ssa.V128:
 		return Value{b, b.code.VectorConst(c.bits)}
 	default:
 		return Value{b, b.code.Const(c.t, c.bits[0])}

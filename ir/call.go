@@ -1,8 +1,8 @@
 package ir
 
 import (
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/typing"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/typing"
 )
 
 type annotation struct {
@@ -30,12 +30,12 @@ func (b *Builder) isUnannotated(method string) bool {
 func (b *Builder) annotate() {
 	if a := b.annotation; a != nil {
 		b.annotation = nil
-		b.emit("StackMap", core.Inst{Op: core.StackMap, Imm: a.id}, a.values...)
+		b.emit("StackMap", ssa.Inst{Op: ssa.StackMap, Imm: a.id}, a.values...)
 	}
 }
 
 // results completes a call. They are as many as the types, even after a misuse.
-func (b *Builder) results(call Value, types []core.Type) []Value {
+func (b *Builder) results(call Value, types []ssa.Type) []Value {
 	results := make([]Value, len(types))
 	if call.builder != nil {
 		for i, t := range types {
@@ -49,7 +49,7 @@ func (b *Builder) results(call Value, types []core.Type) []Value {
 // Call calls a function, and returns as many values as that has results.
 func (b *Builder) Call(callee Func, args ...Value) []Value {
 	b.annotate()
-	return b.results(b.emitWith("Call", callee.symbol, core.Inst{Op: core.Call}, args...), callee.core().Signature.Results)
+	return b.results(b.emitWith("Call", callee.symbol, ssa.Inst{Op: ssa.Call}, args...), callee.core().Signature.Results)
 }
 
 // CallPointer calls the function whose [Builder.Address] is callee. That must take
@@ -61,20 +61,20 @@ func (b *Builder) CallPointer(callee Value, results []Type, args ...Value) []Val
 		}
 	}
 	b.annotate()
-	return b.results(b.emit("CallPointer", core.Inst{Op: core.CallAddress}, withLast(args, callee)...), coreTypes(results))
+	return b.results(b.emit("CallPointer", ssa.Inst{Op: ssa.CallAddress}, withLast(args, callee)...), coreTypes(results))
 }
 
 // TailCall ends the function with a call that takes its place on the stack. The
 // function's stack memory is gone by then.
 func (b *Builder) TailCall(callee Func, args ...Value) {
 	if b.isUnannotated("TailCall") {
-		b.emitWith("TailCall", callee.symbol, core.Inst{Op: core.ReturnCall}, args...)
+		b.emitWith("TailCall", callee.symbol, ssa.Inst{Op: ssa.ReturnCall}, args...)
 	}
 }
 
 // TailCallPointer is [Builder.TailCall] through a pointer.
 func (b *Builder) TailCallPointer(callee Value, args ...Value) {
-	b.end("TailCallPointer", core.Inst{Op: core.ReturnCallAddress}, nil, withLast(args, callee)...)
+	b.end("TailCallPointer", ssa.Inst{Op: ssa.ReturnCallAddress}, nil, withLast(args, callee)...)
 }
 
 func withLast(values []Value, last Value) []Value {

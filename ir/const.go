@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 
-	core "github.com/tamarack/tamarack/internal/ir"
+	"github.com/tamarack/tamarack/internal/ssa"
 )
 
 // A Const is a constant: an operand, the first value of a global, or an [Item].
 type Const struct {
-	t     core.Type
+	t     ssa.Type
 	bits  [2]uint64
 	fault string
 }
@@ -35,16 +35,16 @@ func Int(t Type, value int64) Const {
 func Float(t Type, value float64) Const {
 	switch t {
 	case F32:
-		return Const{t: core.F32, bits: [2]uint64{uint64(math.Float32bits(float32(value)))}}
+		return Const{t: ssa.F32, bits: [2]uint64{uint64(math.Float32bits(float32(value)))}}
 	case F64:
-		return Const{t: core.F64, bits: [2]uint64{math.Float64bits(value)}}
+		return Const{t: ssa.F64, bits: [2]uint64{math.Float64bits(value)}}
 	}
 	return Const{fault: fmt.Sprintf("a float cannot have the type %v", t)}
 }
 
 // Vector returns a constant of type V128. Lane 0 comes first, little-endian.
 func Vector(bytes [16]byte) Const {
-	return Const{t: core.V128, bits: [2]uint64{binary.LittleEndian.Uint64(bytes[:]), binary.LittleEndian.Uint64(bytes[8:])}}
+	return Const{t: ssa.V128, bits: [2]uint64{binary.LittleEndian.Uint64(bytes[:]), binary.LittleEndian.Uint64(bytes[8:])}}
 }
 
 // Zero returns the constant of any type that has no bit set: for Ref and Exn, null.

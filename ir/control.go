@@ -1,8 +1,8 @@
 package ir
 
 import (
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/contract/trap"
+	"github.com/tamarack/tamarack/internal/ssa"
 )
 
 // A Block is a place that control can go to. Any graph of blocks will do, reducible
@@ -13,7 +13,7 @@ type Block struct{ *block }
 // and where it is entered again.
 type block struct {
 	builder     *Builder
-	first, last *core.Block // last is nil after the terminator
+	first, last *ssa.Block // last is nil after the terminator
 	entered     bool
 	exception   Var // of a handler
 }
@@ -27,7 +27,7 @@ func (b *Builder) NewBlock(label string) Block {
 	return b.adopt(b.code.NewBlock(), label)
 }
 
-func (b *Builder) adopt(first *core.Block, label string) Block {
+func (b *Builder) adopt(first *ssa.Block, label string) Block {
 	added := &block{builder: b, first: first, last: first}
 	b.code.Source.Labels[first], b.blocks = label, append(b.blocks, added)
 	if b.current == nil {
@@ -37,15 +37,15 @@ func (b *Builder) adopt(first *core.Block, label string) Block {
 }
 
 // newPart adds a block that is labelled like the current one.
-func (b *Builder) newPart() *core.Block {
+func (b *Builder) newPart() *ssa.Block {
 	part, labels := b.code.NewBlock(), b.code.Source.Labels
 	labels[part] = labels[b.current.first]
 	return part
 }
 
 // targets reports whether the blocks are this function's.
-func (b *Builder) targets(method string, blocks ...Block) ([]*core.Block, bool) {
-	firsts := make([]*core.Block, len(blocks))
+func (b *Builder) targets(method string, blocks ...Block) ([]*ssa.Block, bool) {
+	firsts := make([]*ssa.Block, len(blocks))
 	for i, to := range blocks {
 		if to.block != nil && to.builder == b {
 			firsts[i] = to.first
@@ -88,7 +88,7 @@ func (b *Builder) MarkCold(cold Block) {
 }
 
 // end appends a terminator.
-func (b *Builder) end(method string, inst core.Inst, to []Block, values ...Value) {
+func (b *Builder) end(method string, inst ssa.Inst, to []Block, values ...Value) {
 	successors, _ := b.targets(method, to...)
 	from := b.code.Block
 	if b.emit(method, inst, values...); b.isUnannotated(method) {
@@ -99,11 +99,11 @@ func (b *Builder) end(method string, inst core.Inst, to []Block, values ...Value
 }
 
 // Jump goes to a block.
-func (b *Builder) Jump(to Block) { b.end("Jump", core.Inst{Op: core.Jump}, []Block{to}) }
+func (b *Builder) Jump(to Block) { b.end("Jump", ssa.Inst{Op: ssa.Jump}, []Block{to}) }
 
 // Branch goes to yes if the I32 cond is not zero, and else to no.
 func (b *Builder) Branch(cond Value, yes, no Block) {
-	b.end("Branch", core.Inst{Op: core.Branch}, []Block{yes, no}, cond)
+	b.end("Branch", ssa.Inst{Op: ssa.Branch}, []Block{yes, no}, cond)
 }
 
 // Switch goes to cases[index], or to otherwise if the I32 index, read as unsigned,
@@ -118,15 +118,15 @@ func (b *Builder) Switch(index Value, cases []Block, otherwise Block) {
 
 // Return leaves the function with its results.
 func (b *Builder) Return(results ...Value) {
-	b.end("Return", core.Inst{Op: core.Return}, nil, results...)
+	b.end("Return", ssa.Inst{Op: ssa.Return}, nil, results...)
 }
 
 // Trap stops the program: in wasm with a trap, and natively with SIGILL.
 func (b *Builder) Trap() {
-	b.end("Trap", core.Inst{Op: core.Trap, Aux: core.TrapAux(trap.Unreachable)}, nil)
+	b.end("Trap", ssa.Inst{Op: ssa.Trap, Aux: ssa.TrapAux(trap.Unreachable)}, nil)
 }
 
 // TrapIf traps if the I32 cond is not zero. It is no terminator.
 func (b *Builder) TrapIf(cond Value) {
-	b.emit("TrapIf", core.Inst{Op: core.TrapIf, Aux: core.TrapAux(trap.Unreachable)}, cond)
+	b.emit("TrapIf", ssa.Inst{Op: ssa.TrapIf, Aux: ssa.TrapAux(trap.Unreachable)}, cond)
 }

@@ -1,6 +1,6 @@
 package ir
 
-import core "github.com/tamarack/tamarack/internal/ir"
+import "github.com/tamarack/tamarack/internal/ssa"
 
 // Catch sends to handler the exceptions of the calls and throws that are appended
 // from now on, in whichever block, and returns the handler that they had before.
@@ -34,24 +34,24 @@ func (b *Builder) Caught() Value {
 
 // NewException returns an exception that carries the values of its tag's types.
 func (b *Builder) NewException(tag Tag, payload ...Value) Value {
-	return b.emitWith("NewException", tag.symbol, core.Inst{Op: core.ExnNew}, payload...)
+	return b.emitWith("NewException", tag.symbol, ssa.Inst{Op: ssa.ExnNew}, payload...)
 }
 
 // HasTag returns an I32 that is 1 if an exception has the tag, and else 0. The
 // exception must not be null.
 func (b *Builder) HasTag(exception Value, tag Tag) Value {
-	return b.emitWith("HasTag", tag.symbol, core.Inst{Op: core.ExnIs}, exception)
+	return b.emitWith("HasTag", tag.symbol, ssa.Inst{Op: ssa.ExnIs}, exception)
 }
 
 // Payload returns value number i of an exception, which must have the tag.
 func (b *Builder) Payload(exception Value, tag Tag, i int) Value {
-	return b.emitWith("Payload", tag.symbol, core.Inst{Op: core.ExnGet, Imm: uint64(i)}, exception)
+	return b.emitWith("Payload", tag.symbol, ssa.Inst{Op: ssa.ExnGet, Imm: uint64(i)}, exception)
 }
 
 // Throw throws an exception, new or caught, which must not be null.
 func (b *Builder) Throw(exception Value) {
 	if b.handler == nil || exception.Type() != Exn {
-		b.end("Throw", core.Inst{Op: core.Throw}, nil, exception)
+		b.end("Throw", ssa.Inst{Op: ssa.Throw}, nil, exception)
 	} else if _, ok := b.operands("Throw", exception); ok {
 		b.Set(b.handler.exception, exception)
 		b.Jump(Block{b.handler})
@@ -66,11 +66,11 @@ func (b *Builder) catchFromCall() {
 	thrown, returned := b.newPart(), b.newPart()
 	b.code.Block.AddSucc(returned)
 	b.code.Block.AddSucc(thrown)
-	b.code.End(core.Inst{Op: core.Invoke})
+	b.code.End(ssa.Inst{Op: ssa.Invoke})
 
 	b.code.Block, thrown.Cold = thrown, true
 	b.vars.Enter(thrown)
-	b.vars.Set(b.handler.exception.id, b.code.Emit(core.Inst{Op: core.Caught, Type: core.Exn}))
+	b.vars.Set(b.handler.exception.id, b.code.Emit(ssa.Inst{Op: ssa.Caught, Type: ssa.Exn}))
 	b.code.Jump(b.handler.first)
 
 	b.code.Block, b.current.last = returned, returned

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/budget"
-	"github.com/tamarack/tamarack/internal/cfg"
-	"github.com/tamarack/tamarack/internal/container"
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/verify"
-	"github.com/tamarack/tamarack/internal/trap"
+	"github.com/tamarack/tamarack/internal/base/budget"
+	"github.com/tamarack/tamarack/internal/base/container"
+	"github.com/tamarack/tamarack/internal/contract/trap"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/cfg"
+	"github.com/tamarack/tamarack/internal/ssa/verify"
 )
 
 // finish puts into SSA form the functions that are whole, and returns the first fault.
@@ -63,7 +63,7 @@ func (b *Builder) finish(account *budget.Account) bool {
 	cutOffDeadCode(f)
 	b.finished, f.Meter = true, new(budget.Meter)
 	err := f.Meter.Run(context.Background(), account, budget.Job{Size: len(f.Insts), Do: func() {
-		b.vars.ResolveLarge(func() core.DominatorTree {
+		b.vars.ResolveLarge(func() ssa.DominatorTree {
 			graph := new(cfg.Graph)
 			graph.Sort(f)
 			graph.FindDominators()
@@ -73,16 +73,16 @@ func (b *Builder) finish(account *budget.Account) bool {
 	if costly, ok := errors.AsType[*budget.Error](err); ok {
 		b.defines.fail("it is too complex to compile: it has too many " + costly.Reason + " for its size")
 	}
-	f.SetBlocks(slices.DeleteFunc(slices.Clone(f.Blocks), func(each *core.Block) bool { return len(each.Insts) == 0 }))
+	f.SetBlocks(slices.DeleteFunc(slices.Clone(f.Blocks), func(each *ssa.Block) bool { return len(each.Insts) == 0 }))
 	return err == nil
 }
 
 // cutOffDeadCode makes a trap of each way from code that cannot be reached into code
 // that can. Every variable that lives there would otherwise need a phi.
-func cutOffDeadCode(f *core.Func) {
+func cutOffDeadCode(f *ssa.Func) {
 	reached := make([]bool, len(f.Blocks))
 	reached[f.Entry().ID] = true
-	for work := []*core.Block{f.Entry()}; len(work) > 0; {
+	for work := []*ssa.Block{f.Entry()}; len(work) > 0; {
 		for _, e := range container.Pop(&work).Succs {
 			if !reached[e.Block.ID] {
 				reached[e.Block.ID], work = true, append(work, e.Block)
@@ -90,12 +90,12 @@ func cutOffDeadCode(f *core.Func) {
 		}
 	}
 	for _, b := range f.Blocks {
-		if reached[b.ID] || !slices.ContainsFunc(b.Succs, func(e core.Edge) bool { return reached[e.Block.ID] }) {
+		if reached[b.ID] || !slices.ContainsFunc(b.Succs, func(e ssa.Edge) bool { return reached[e.Block.ID] }) {
 			continue
 		}
 		for i := range b.Succs {
 			f.RemovePred(b.Succs[i].Block, b.Succs[i].Index)
 		}
-		b.Succs, *f.Inst(b.Terminator()) = nil, core.Inst{Op: core.Trap, Aux: core.TrapAux(trap.Unreachable)}
+		b.Succs, *f.Inst(b.Terminator()) = nil, ssa.Inst{Op: ssa.Trap, Aux: ssa.TrapAux(trap.Unreachable)}
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"sync"
 
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/text"
-	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/tir"
+	"github.com/tamarack/tamarack/internal/ssa/verify"
 )
 
 // A Module is a set of symbols that are compiled together. The zero Module is empty
@@ -17,23 +17,23 @@ import (
 type Module struct {
 	seal
 	mutex    sync.Mutex
-	inner    *core.Module
+	inner    *ssa.Module
 	byName   map[string]uint32
 	builders []*Builder // those not finished
 	misuse   *verify.Error
 }
 
-type seal = core.Seal
+type seal = ssa.Seal
 
-func (m *Module) core() *core.Module {
+func (m *Module) core() *ssa.Module {
 	if m.inner == nil {
-		m.adopt(new(core.Module))
+		m.adopt(new(ssa.Module))
 	}
 	return m.inner
 }
 
-func (m *Module) adopt(inner *core.Module) {
-	m.inner, m.seal, m.byName = inner, core.NewSeal(m.verified), make(map[string]uint32, len(inner.Symbols))
+func (m *Module) adopt(inner *ssa.Module) {
+	m.inner, m.seal, m.byName = inner, ssa.NewSeal(m.verified), make(map[string]uint32, len(inner.Symbols))
 	for i, s := range inner.Symbols {
 		m.admit(uint32(i), s)
 	}
@@ -43,7 +43,7 @@ func (m *Module) adopt(inner *core.Module) {
 // it also bounds what one short instruction can cost.
 const maxSignature = 1000
 
-func (m *Module) admit(index uint32, s *core.Symbol) {
+func (m *Module) admit(index uint32, s *ssa.Symbol) {
 	m.byName[s.Name] = index
 	if n := max(len(s.Signature.Params), len(s.Signature.Results)); n > maxSignature {
 		m.fail(verify.InSymbol(m.inner, s, "it has %d parameters or results, and may have %d", n, maxSignature))
@@ -53,8 +53,8 @@ func (m *Module) admit(index uint32, s *core.Symbol) {
 // Parse reads a module from the text form of docs/ir-text.md, and verifies it. More
 // symbols may be added to the result. The error is an [*Error].
 func Parse(src []byte) (*Module, error) {
-	parsed, err := text.ParseModule(src)
-	if fault, ok := errors.AsType[*text.Error](err); ok {
+	parsed, err := tir.ParseModule(src)
+	if fault, ok := errors.AsType[*tir.Error](err); ok {
 		return nil, &Error{Line: fault.Line, Column: fault.Column, Message: fault.Message}
 	}
 	m := new(Module)
@@ -72,7 +72,7 @@ func (m *Module) Verify() error {
 	return err
 }
 
-func (m *Module) verified() (*core.Module, error) {
+func (m *Module) verified() (*ssa.Module, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	fault := m.finish()
@@ -92,9 +92,9 @@ func (m *Module) String() string {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if _ = m.finish(); m.inner == nil { // Verify reports what is unfinished
-		return text.PrintModule(new(core.Module))
+		return tir.PrintModule(new(ssa.Module))
 	}
-	return text.PrintModule(m.inner)
+	return tir.PrintModule(m.inner)
 }
 
 func (m *Module) fail(fault *verify.Error) {

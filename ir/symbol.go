@@ -1,8 +1,8 @@
 package ir
 
 import (
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/verify"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/verify"
 )
 
 // A Linkage says who defines a symbol, and who sees it.
@@ -10,9 +10,9 @@ type Linkage uint8
 
 // The linkages.
 const (
-	Local  = Linkage(core.Local)    // defined here, and seen only here
-	Export = Linkage(core.Exported) // also seen by the host, or by other objects
-	Import = Linkage(core.Imported) // defined by those
+	Local  = Linkage(ssa.Local)    // defined here, and seen only here
+	Export = Linkage(ssa.Exported) // also seen by the host, or by other objects
+	Import = Linkage(ssa.Imported) // defined by those
 )
 
 // A symbol is what Func, Data, Global and Tag have in common.
@@ -21,16 +21,16 @@ type symbol struct {
 	index  uint32
 }
 
-func (m *Module) add(linkage Linkage, s *core.Symbol) symbol {
+func (m *Module) add(linkage Linkage, s *ssa.Symbol) symbol {
 	added := symbol{m, m.core().Add(s)}
 	m.admit(added.index, s)
-	if s.Linkage = core.Linkage(min(linkage, Import)); linkage > Import {
+	if s.Linkage = ssa.Linkage(min(linkage, Import)); linkage > Import {
 		added.fail("its linkage is not Local, Export or Import")
 	}
 	return added
 }
 
-func (m *Module) lookup(name string, kind core.SymbolKind) (symbol, bool) {
+func (m *Module) lookup(name string, kind ssa.SymbolKind) (symbol, bool) {
 	if i, ok := m.byName[name]; ok && m.inner.Symbols[i].Kind == kind {
 		return symbol{m, i}, true
 	}
@@ -38,9 +38,9 @@ func (m *Module) lookup(name string, kind core.SymbolKind) (symbol, bool) {
 }
 
 // core gives the zero symbol something to change to no effect.
-func (s symbol) core() *core.Symbol {
+func (s symbol) core() *ssa.Symbol {
 	if s.module == nil {
-		return new(core.Symbol)
+		return new(ssa.Symbol)
 	}
 	return s.module.inner.Symbols[s.index]
 }
@@ -79,13 +79,13 @@ type Func struct{ symbol }
 
 // NewFunc declares a function. Unless it is imported, [Func.Build] must define it.
 func (m *Module) NewFunc(linkage Linkage, name string, signature Signature) Func {
-	types := core.Signature{Params: coreTypes(signature.Params), Results: coreTypes(signature.Results)}
-	return Func{m.add(linkage, &core.Symbol{Name: name, Kind: core.FuncSymbol, Signature: types, Variadic: signature.Variadic})}
+	types := ssa.Signature{Params: coreTypes(signature.Params), Results: coreTypes(signature.Results)}
+	return Func{m.add(linkage, &ssa.Symbol{Name: name, Kind: ssa.FuncSymbol, Signature: types, Variadic: signature.Variadic})}
 }
 
 // LookupFunc returns the function that has a name, such as one that was parsed.
 func (m *Module) LookupFunc(name string) (Func, bool) {
-	s, ok := m.lookup(name, core.FuncSymbol)
+	s, ok := m.lookup(name, ssa.FuncSymbol)
 	return Func{s}, ok
 }
 
@@ -100,12 +100,12 @@ type Data struct{ symbol }
 
 // NewData declares data that starts with the given items. An import has none.
 func (m *Module) NewData(linkage Linkage, name string, items ...Item) Data {
-	return Data{m.add(linkage, &core.Symbol{Name: name, Kind: core.DataSymbol})}.Append(items...)
+	return Data{m.add(linkage, &ssa.Symbol{Name: name, Kind: ssa.DataSymbol})}.Append(items...)
 }
 
 // LookupData is as [Module.LookupFunc].
 func (m *Module) LookupData(name string) (Data, bool) {
-	s, ok := m.lookup(name, core.DataSymbol)
+	s, ok := m.lookup(name, ssa.DataSymbol)
 	return Data{s}, ok
 }
 
@@ -141,14 +141,14 @@ type Global struct{ symbol }
 
 // NewGlobal declares a global with a first value. Of an import's, only the type counts.
 func (m *Module) NewGlobal(linkage Linkage, name string, first Const) Global {
-	g := Global{m.add(linkage, &core.Symbol{Name: name, Kind: core.GlobalSymbol, Type: first.t, Bits: first.bits})}
+	g := Global{m.add(linkage, &ssa.Symbol{Name: name, Kind: ssa.GlobalSymbol, Type: first.t, Bits: first.bits})}
 	g.fail(first.fault)
 	return g
 }
 
 // LookupGlobal is as [Module.LookupFunc].
 func (m *Module) LookupGlobal(name string) (Global, bool) {
-	s, ok := m.lookup(name, core.GlobalSymbol)
+	s, ok := m.lookup(name, ssa.GlobalSymbol)
 	return Global{s}, ok
 }
 
@@ -169,12 +169,12 @@ type Tag struct{ symbol }
 
 // NewTag declares a tag whose exceptions carry values of the given types.
 func (m *Module) NewTag(linkage Linkage, name string, payload ...Type) Tag {
-	return Tag{m.add(linkage, &core.Symbol{Name: name, Kind: core.TagSymbol, Signature: core.Signature{Params: coreTypes(payload)}})}
+	return Tag{m.add(linkage, &ssa.Symbol{Name: name, Kind: ssa.TagSymbol, Signature: ssa.Signature{Params: coreTypes(payload)}})}
 }
 
 // LookupTag is as [Module.LookupFunc].
 func (m *Module) LookupTag(name string) (Tag, bool) {
-	s, ok := m.lookup(name, core.TagSymbol)
+	s, ok := m.lookup(name, ssa.TagSymbol)
 	return Tag{s}, ok
 }
 

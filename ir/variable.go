@@ -1,14 +1,14 @@
 package ir
 
 import (
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/typing"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/typing"
 )
 
 // A Var is a mutable variable. It has no address, and starts as zero.
 type Var struct {
 	builder *Builder
-	id      core.Variable
+	id      ssa.Variable
 }
 
 // NewVar declares a variable. Its name appears in the text form and in errors.
@@ -50,7 +50,7 @@ func (b *Builder) Set(x Var, v Value) {
 	b.vars.Set(x.id, b.named(x, v.id).id)
 }
 
-func (b *Builder) named(x Var, v core.Value) Value {
+func (b *Builder) named(x Var, v ssa.Value) Value {
 	if names := b.code.Source.Names; names[v] == "" {
 		names[v] = b.names[x.id]
 	}

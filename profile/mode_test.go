@@ -3,7 +3,7 @@ package profile_test
 import (
 	"testing"
 
-	"github.com/tamarack/tamarack/internal/testenv/mode"
+	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
 func TestMode(t *testing.T) { mode.Check(t) }

@@ -16,7 +16,7 @@ import (
 	pprof "github.com/google/pprof/profile"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/testenv/mode"
+	"github.com/tamarack/tamarack/internal/testing/mode"
 	"github.com/tamarack/tamarack/profile"
 )
 

@@ -4,8 +4,8 @@ import (
 	"sync"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/store"
-	"github.com/tamarack/tamarack/internal/wasi/preview1"
+	"github.com/tamarack/tamarack/internal/runtime/store"
+	"github.com/tamarack/tamarack/internal/system/preview1"
 	"github.com/tamarack/tamarack/wasm"
 )
 

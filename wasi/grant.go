@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasi/preview1"
-	"github.com/tamarack/tamarack/internal/wasi/vfs"
+	"github.com/tamarack/tamarack/internal/system/preview1"
+	"github.com/tamarack/tamarack/internal/system/vfs"
 )
 
 const stdioDescriptors = 3

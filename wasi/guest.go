@@ -9,7 +9,7 @@ import (
 	"weak"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasi/preview1"
+	"github.com/tamarack/tamarack/internal/system/preview1"
 )
 
 // A guest is a module linked to a system: all that it takes to make the

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasi/preview1"
+	"github.com/tamarack/tamarack/internal/system/preview1"
 )
 
 // A Snapshot is a [tamarack.Snapshot] of a guest, with what the guest has done to

@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasi/abi"
-	"github.com/tamarack/tamarack/internal/wasi/callstack"
+	"github.com/tamarack/tamarack/internal/system/abi"
+	"github.com/tamarack/tamarack/internal/system/callstack"
 )
 
 // The names and numbers of wasi-threads.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 	"github.com/tamarack/tamarack/wasi"
 )
 

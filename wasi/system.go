@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasi/preview1"
+	"github.com/tamarack/tamarack/internal/system/preview1"
 )
 
 // A System is the outside world of one guest: its arguments, environment,

@@ -89,11 +89,11 @@ jobs:
           echo "TAMARACK_SPEC=$RUNNER_TEMP/spec" >>"$GITHUB_ENV"
       - run: sudo apt-get update && sudo apt-get install -y qemu-user
       - name: 32 bits
-        run: .ci/slice 386 . && .ci/slice 386 ./internal/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
+        run: .ci/slice 386 . && .ci/slice 386 ./internal/tool/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
       - name: Big-endian
-        run: .ci/slice s390x ./internal/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
+        run: .ci/slice s390x ./internal/tool/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
       - name: No AVX2
-        run: .ci/slice old-x86 ./internal/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
+        run: .ci/slice old-x86 ./internal/tool/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
 
   platforms:
     runs-on: ubuntu-24.04

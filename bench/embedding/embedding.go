@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack/examples/pluginserver/service"
-	"github.com/tamarack/tamarack/internal/testenv"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 // Calls returns a module that imports host.next and exports next, each of which
@@ -28,7 +28,7 @@ func Calls() []byte {
 			(local.get $i))`)
 }
 
-func assemble(source string) []byte { return binary.Encode(Must(text.Parse([]byte(source)))) }
+func assemble(source string) []byte { return binary.Encode(Must(wat.Parse([]byte(source)))) }
 
 // Must returns a value whose making may not fail.
 func Must[T any](value T, err error) T {

@@ -13,9 +13,9 @@ import (
 	"github.com/bytecodealliance/wasmtime-go/v44"
 
 	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
-	"github.com/tamarack/tamarack/internal/shrink"
-	"github.com/tamarack/tamarack/internal/testenv"
-	"github.com/tamarack/tamarack/internal/wasm/script"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/shrink"
+	"github.com/tamarack/tamarack/internal/format/wasm/script"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 // A pair is a module before and after.

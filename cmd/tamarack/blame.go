@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
 	"github.com/tamarack/tamarack/ir"
 )
 
@@ -24,7 +24,7 @@ func (in input) blame(err error) error {
 	if err == nil {
 		return nil
 	}
-	_, located := errors.AsType[*text.Error](err)
+	_, located := errors.AsType[*wat.Error](err)
 	if fault, ok := errors.AsType[*tamarack.ValidationError](err); ok {
 		located = fault.Line > 0
 	}
@@ -40,7 +40,7 @@ func (in input) blame(err error) error {
 // blameAt is blame with the line and column of the innermost frame, in text.
 func (in input) blameAt(stack tamarack.Stack, err error) error {
 	if len(stack) > 0 && in.isText() {
-		if line, column, ok := text.Locate(in.data, stack[0].Offset); ok {
+		if line, column, ok := wat.Locate(in.data, stack[0].Offset); ok {
 			return &fileError{fmt.Sprintf("%s:%d:%d: ", in.path, line, column), err}
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/text"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
 )
 
 func newParse() *cobra.Command {
@@ -63,7 +63,7 @@ func printText(path, output string) error {
 	if err != nil {
 		return err
 	}
-	err = writeOutput(output, in, func(w io.Writer) error { return text.Print(w, module) })
+	err = writeOutput(output, in, func(w io.Writer) error { return wat.Print(w, module) })
 	if _, malformed := errors.AsType[*binary.Error](err); malformed {
 		return in.blame(err)
 	}

@@ -8,20 +8,20 @@ import (
 	"io"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/build"
-	"github.com/tamarack/tamarack/internal/compile"
-	core "github.com/tamarack/tamarack/internal/ir"
-	"github.com/tamarack/tamarack/internal/ir/verify"
-	"github.com/tamarack/tamarack/internal/native"
-	"github.com/tamarack/tamarack/internal/stackmap"
-	"github.com/tamarack/tamarack/internal/translate"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/portable"
+	"github.com/tamarack/tamarack/internal/compiler/translate"
+	"github.com/tamarack/tamarack/internal/format/stackmap"
+	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/ssa"
+	"github.com/tamarack/tamarack/internal/ssa/verify"
 	"github.com/tamarack/tamarack/ir"
 )
 
-var stages = map[string]compile.Stage{"ir": compile.StageIR, "asm": compile.StageAsm, "stackmaps": compile.StageStackMaps}
+var stages = map[string]jit.Stage{"ir": jit.StageIR, "asm": jit.StageAsm, "stackmaps": jit.StageStackMaps}
 
 // emitStage prints what the compiler makes of a file, for arch or else for this machine.
-func emitStage(ctx context.Context, path, output, arch string, stage compile.Stage, config tamarack.Config) error {
+func emitStage(ctx context.Context, path, output, arch string, stage jit.Stage, config tamarack.Config) error {
 	in, err := readValid(ctx, path)
 	if err != nil {
 		return err
@@ -31,7 +31,7 @@ func emitStage(ctx context.Context, path, output, arch string, stage compile.Sta
 			return in.blame(errors.New("--checked, --fuel and --deterministic are for WebAssembly, and --emit shows IR as a native object"))
 		}
 		return writeOutput(output, in, func(w io.Writer) error {
-			return in.emitObject(ctx, w, cmp.Or(arch, compile.DefaultTarget().Arch), stage)
+			return in.emitObject(ctx, w, cmp.Or(arch, jit.DefaultTarget().Arch), stage)
 		})
 	}
 	valid, err := in.validated(ctx)
@@ -39,31 +39,31 @@ func emitStage(ctx context.Context, path, output, arch string, stage compile.Sta
 		return err
 	}
 	semantics := translate.Semantics{Fuel: config.Fuel != 0, Deterministic: config.Deterministic}
-	target := cmp.Or(compile.Targets[arch], native.TargetFor(config.Checked))
-	options := compile.Options{Target: target, Checked: config.Checked, Semantics: semantics, Memory: compileMemory}
+	target := cmp.Or(jit.Targets[arch], native.TargetFor(config.Checked))
+	options := jit.Options{Target: target, Checked: config.Checked, Semantics: semantics, Memory: compileMemory}
 	return writeOutput(output, in, func(w io.Writer) error {
-		return compile.Dump(ctx, w, valid, stage, options)
+		return jit.Dump(ctx, w, valid, stage, options)
 	})
 }
 
 // emitObject writes a stage of the native object that IR compiles to.
-func (in input) emitObject(ctx context.Context, w io.Writer, arch string, stage compile.Stage) error {
+func (in input) emitObject(ctx context.Context, w io.Writer, arch string, stage jit.Stage) error {
 	parsed, err := in.parseIR()
 	if err != nil {
 		return err
 	}
-	module, err := core.Open(parsed)
+	module, err := ssa.Open(parsed)
 	if err != nil {
 		return err
 	}
 	var text bytes.Buffer
-	options := build.NativeOptions{Machine: build.Machines[arch]}
-	if stage == compile.StageStackMaps {
+	options := portable.NativeOptions{Machine: portable.Machines[arch]}
+	if stage == jit.StageStackMaps {
 		var maps []stackmap.Function
-		_, maps, err = build.NativeObject(ctx, module, options)
+		_, maps, err = portable.NativeObject(ctx, module, options)
 		text.Write(stackmap.AppendText(nil, maps))
 	} else {
-		err = build.List(ctx, &text, module, options, stage == compile.StageAsm)
+		err = portable.List(ctx, &text, module, options, stage == jit.StageAsm)
 	}
 	if fault, ok := errors.AsType[*verify.Error](err); ok {
 		err = (*ir.Error)(fault)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tamarack/tamarack/internal/explore"
+	"github.com/tamarack/tamarack/internal/tool/explore"
 )
 
 func newExplore() *cobra.Command {

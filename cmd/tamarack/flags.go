@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/budget"
+	"github.com/tamarack/tamarack/internal/base/budget"
 )
 
 // A choice is a flag whose value is one of a few words.

@@ -11,11 +11,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/mapfile"
-	"github.com/tamarack/tamarack/internal/wasm"
-	"github.com/tamarack/tamarack/internal/wasm/binary"
-	"github.com/tamarack/tamarack/internal/wasm/text"
-	"github.com/tamarack/tamarack/internal/wasm/validate"
+	"github.com/tamarack/tamarack/internal/base/mapfile"
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
 )
 
 // standardStream is the name of standard input or output in place of a file's.
@@ -33,7 +33,7 @@ type input struct {
 // file, so use may only hand it to what starts by copying it, as Compile and Load do.
 func viewInput(path string, use func(input) error) error {
 	with := func(data []byte) error {
-		in := input{path: path, data: data, binary: !text.Is(data)}
+		in := input{path: path, data: data, binary: !wat.Is(data)}
 		if !in.binary {
 			in.data = bytes.Clone(data)
 		}
@@ -85,7 +85,7 @@ func readSource(path string) (input, error) {
 	return in, err
 }
 
-func (in input) isText() bool { return !in.binary && text.Is(in.data) }
+func (in input) isText() bool { return !in.binary && wat.Is(in.data) }
 
 // assemble returns a module in the binary format, and decoded but not validated.
 func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
@@ -93,7 +93,7 @@ func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
 		return nil, nil, in.blame(errors.New("this is IR, not WebAssembly; 'tamarack build' makes a module of it"))
 	}
 	if encoded = in.data; in.isText() {
-		if module, err = text.ParseWithin(in.data, compileMemory); err != nil {
+		if module, err = wat.ParseWithin(in.data, compileMemory); err != nil {
 			return nil, nil, in.blame(err)
 		}
 		encoded = binary.Encode(module)

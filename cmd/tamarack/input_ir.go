@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/tamarack/tamarack/compile"
-	irtext "github.com/tamarack/tamarack/internal/ir/text"
+	"github.com/tamarack/tamarack/internal/ssa/tir"
 	"github.com/tamarack/tamarack/ir"
 )
 
 // isIR goes by a file's name too, so that one which lacks its first line is told so.
 func (in input) isIR() bool {
-	return in.isText() && (irtext.IsModule(in.data) || strings.EqualFold(filepath.Ext(in.path), ".tir"))
+	return in.isText() && (tir.IsModule(in.data) || strings.EqualFold(filepath.Ext(in.path), ".tir"))
 }
 
 func (in input) parseIR() (*ir.Module, error) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tamarack/tamarack/internal/testenv"
-	"github.com/tamarack/tamarack/internal/testenv/mode"
+	"github.com/tamarack/tamarack/internal/testing/mode"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tamarack": main}) }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tamarack/tamarack/internal/shrink"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/shrink"
 )
 
 func newOpt() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/tamarack/tamarack/internal/atomicfile"
+	"github.com/tamarack/tamarack/internal/base/atomicfile"
 )
 
 // nameOutput returns output, or by default path's base name with another extension.

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/wast"
+	"github.com/tamarack/tamarack/internal/tool/wast"
 )
 
 func newWast() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/compile"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 // What Go prints for the same program.

@@ -17,7 +17,7 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/examples/pluginserver/load"
 	"github.com/tamarack/tamarack/examples/pluginserver/service"
-	"github.com/tamarack/tamarack/internal/testenv"
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
 
 var (

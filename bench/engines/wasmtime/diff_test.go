@@ -12,9 +12,9 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
-	"github.com/tamarack/tamarack/internal/difftest"
-	"github.com/tamarack/tamarack/internal/shrink"
-	"github.com/tamarack/tamarack/internal/wasmgen"
+	"github.com/tamarack/tamarack/internal/compiler/pipeline/shrink"
+	"github.com/tamarack/tamarack/internal/testing/difftest"
+	"github.com/tamarack/tamarack/internal/testing/wasmgen"
 )
 
 // Wasmtime repeats the calls that Tamarack's default engine made: on the module itself

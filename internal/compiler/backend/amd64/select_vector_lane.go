@@ -1,0 +1,79 @@
+package amd64
+
+import (
+	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
+	"github.com/tamarack/tamarack/internal/ssa"
+)
+
+// Moves between a scalar and lanes, by the size of a lane. Each can use memory.
+var (
+	broadcasts  = [...]x86.Op{1: x86.Vpbroadcastb, 2: x86.Vpbroadcastw, 4: x86.Vpbroadcastd, 8: x86.Vpbroadcastq}
+	insertions  = [...]x86.Op{1: x86.Vpinsrb, 2: x86.Vpinsrw, 4: x86.Vpinsrd, 8: x86.Vpinsrq}
+	extractions = [...]x86.Op{1: x86.Vpextrb, 2: x86.Vpextrw, 4: x86.Vpextrd, 8: x86.Vpextrq}
+)
+
+func (s *selector) splat(lane ssa.Type, x ssa.Value) ssa.Value {
+	size := lane.Size()
+	if vector, offset, ok := s.OwnedLane(x, size); ok {
+		return s.permute(vector, everywhere(offset, size))
+	}
+	if !lane.IsFloat() && !s.CanFold(x, size) {
+		x = s.toVector(anywhere(s.Narrowed(x, max(size, 4))), max(size, 4))
+	}
+	return s.unary(broadcasts[size], s.operand(x, size))
+}
+
+func (s *selector) extractLane(inst *ssa.Inst) ssa.Value {
+	x, lane, size := inst.Args[0], inst.Imm, inst.Shape.Lane().Size()
+	switch {
+	case inst.Type.IsFloat() && lane == 0:
+		return x
+	case inst.Type == ssa.F32:
+		return s.permuteDwords(x, dwords{byte(lane)})
+	case inst.Type == ssa.F64:
+		return s.permuteDwords(x, upperHalf)
+	case lane == 0 && size >= 4:
+		return s.fromVector(x86.VmovdTo, inst.Type, x, 0)
+	}
+	bits := s.fromVector(extractions[size], inst.Type, x, lane)
+	if inst.Op != ssa.ExtractLaneS {
+		return bits
+	}
+	result := s.Temp(ssa.I32)
+	s.op(signExtensions[size], 4).Def(result).RM(anywhere(bits))
+	return result
+}
+
+// storeLane selects a store of size bytes of x straight from a vector, if x is a lane.
+func (s *selector) storeLane(store *ssa.Inst, x ssa.Value, size int) bool {
+	vector, offset, ok := s.OwnedLane(x, size)
+	if !ok {
+		return false
+	}
+	op := extractions[size]
+	if offset == 0 && size >= 4 {
+		op = vectorStores[size]
+	}
+	s.op(op, 4).In(inReg, vector).Mem(s.addressOf(store)).Imm(int64(offset / size))
+	return true
+}
+
+func (s *selector) replaceLane(lane ssa.Type, x, y ssa.Value, index uint64) ssa.Value {
+	size := lane.Size()
+	if vector, offset, ok := s.OwnedLane(y, size); ok && size >= 4 {
+		p := inPlace
+		for i := range size {
+			p[int(index)*size+i] = byte(second + offset + i)
+		}
+		return s.shuffle(x, vector, p)
+	}
+	switch {
+	case lane == ssa.F32:
+		return s.binaryImm(x86.Vinsertps, x, s.operand(y, size), int64(index)<<4)
+	case lane != ssa.F64 || s.CanFold(y, size):
+		return s.binaryImm(insertions[size], x, s.operand(y, size), int64(index))
+	case index == 0:
+		return s.binaryImm(x86.Vpblendd, x, s.whole(y), 0b0011)
+	}
+	return s.binary(x86.Vpunpcklqdq, x, y)
+}

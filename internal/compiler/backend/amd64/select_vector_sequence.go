@@ -1,0 +1,112 @@
+package amd64
+
+import (
+	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
+	"github.com/tamarack/tamarack/internal/ssa"
+)
+
+// Sequences in vector registers are written as expressions. Each function here
+// emits one instruction and returns its result, and define names the last one.
+
+// byShape holds the form of an instruction for each shape that has one.
+type byShape [ssa.NumTypes]x86.Op
+
+// define makes v the result of the sequence that computed x.
+func (s *selector) define(v, x ssa.Value) {
+	if !s.Rename(v, x) {
+		s.op(opCopy, 4).Tied(inReg, v, x)
+	}
+}
+
+func (s *selector) unary(op x86.Op, x source) ssa.Value { return s.unaryImm(op, x, 0) }
+
+func (s *selector) unaryImm(op x86.Op, x source, imm int64) ssa.Value {
+	result := s.Temp(ssa.V128)
+	s.op(op, 4).Def(result).RM(x).Imm(imm)
+	return result
+}
+
+func (s *selector) binary(op x86.Op, x, y ssa.Value) ssa.Value {
+	return s.binaryImm(op, x, s.whole(y), 0)
+}
+
+func (s *selector) binaryImm(op x86.Op, x ssa.Value, y source, imm int64) ssa.Value {
+	result := s.Temp(ssa.V128)
+	s.op(op, 4).Def(result).In(inV, x).RM(y).Imm(imm)
+	return result
+}
+
+// folding is binary for operands that nothing else in the sequence reads, so that
+// a load of size bytes may become part of the instruction.
+func (s *selector) folding(op x86.Op, x, y ssa.Value, size int, commutes bool, imm int64) ssa.Value {
+	if commutes && s.suitsMemory(x, size) && !s.CanFold(y, size) {
+		x, y = y, x
+	}
+	return s.binaryImm(op, x, s.operand(y, size), imm)
+}
+
+func (s *selector) suitsMemory(x ssa.Value, size int) bool {
+	return s.CanFold(x, size) || s.f.Insts[x].Op == ssa.Const
+}
+
+func (s *selector) shiftedBy(op x86.Op, x ssa.Value, count uint64) ssa.Value {
+	result := s.Temp(ssa.V128)
+	s.op(op, 4).DefIn(inV, result).In(inRM, x).Imm(int64(count))
+	return result
+}
+
+// blend takes the lanes of x where the top bit of mask is set, and else those of y.
+func (s *selector) blend(op x86.Op, x source, y, mask ssa.Value) ssa.Value {
+	result := s.Temp(ssa.V128)
+	s.op(op, 4).Def(result).In(inV, y).RM(x).In(inImm, mask)
+	return result
+}
+
+// whole returns x for an RM that may read 16 bytes. Reading that much from the
+// slot of a scalar would wait for the narrower store to finish.
+func (s *selector) whole(x ssa.Value) source {
+	if inst := s.f.Inst(x); inst.Type != ssa.V128 && inst.Op != ssa.Const {
+		return register(x)
+	}
+	return anywhere(x)
+}
+
+// toVector moves size bytes of an integer to the lowest lane, and clears the rest.
+func (s *selector) toVector(x source, size int) ssa.Value {
+	result := s.Temp(ssa.V128)
+	s.op(x86.Vmovd, size).Def(result).RM(x)
+	return result
+}
+
+// laneOf returns the type of a shape's lanes. A scalar is its own lane.
+func laneOf(shape ssa.Type) ssa.Type {
+	if shape.IsVector() {
+		return shape.Lane()
+	}
+	return shape
+}
+
+// repeated returns the constant that has the given bits in each lane of shape.
+func (s *selector) repeated(shape ssa.Type, bits uint64) ssa.Value {
+	if !shape.IsVector() {
+		return s.f.Const(shape, bits)
+	}
+	mask := shape.Lane().Mask()
+	half := bits & mask * (^uint64(0) / mask)
+	return s.f.VectorConst([2]uint64{half, half})
+}
+
+// repeats returns the bits in each lane of x, if x is a constant with equal lanes.
+func (s *selector) repeats(shape ssa.Type, x ssa.Value) (uint64, bool) {
+	if s.f.Insts[x].Op != ssa.Const {
+		return 0, false
+	}
+	bits := s.f.ConstBits(x)[0] & laneOf(shape).Mask()
+	return bits, s.repeated(shape, bits) == x
+}
+
+func signBit(shape ssa.Type) uint64 { return 1 << (laneOf(shape).Bits() - 1) }
+
+func (s *selector) zeros() ssa.Value { return s.f.Zero(ssa.V128) }
+
+func (s *selector) ones() ssa.Value { return s.repeated(ssa.I64x2, ^uint64(0)) }

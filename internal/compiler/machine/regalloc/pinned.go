@@ -1,0 +1,58 @@
+package regalloc
+
+import (
+	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
+	"github.com/tamarack/tamarack/internal/ssa"
+)
+
+// Exact stack maps cost the references times the calls and blocks that they live across.
+// Where that is out of proportion to a function's size, each reference that outlives a
+// call or its block is pinned: it is banished (livein.go), its slot starts as null, and
+// every call has the one stack map of all those slots. Their objects then stay alive until
+// the slot is written again or the function returns.
+
+type pins struct {
+	// refRoom is how many more entries references may have in live-in sets and stack maps.
+	refRoom int
+	pinned  []ssa.Value
+	null    ssa.Value // None unless references are pinned
+}
+
+// pinReferences follows findUses.
+func (a *Allocator) pinReferences() {
+	callsAtDef, calls := make([]int32, len(a.values)), int32(0)
+	pin := func(v ssa.Value) {
+		if val := &a.values[v]; val.isRef && !val.isConst && !val.banished {
+			val.banished, a.pinned = true, append(a.pinned, v)
+		}
+	}
+	for _, b := range a.Order {
+		for _, phi := range a.IR.Phis(b) {
+			pin(phi)
+			for _, arg := range a.IR.Args(phi) {
+				pin(arg)
+			}
+		}
+		for i := a.Code[b.ID].Start; i < a.Code[b.ID].End; i++ {
+			before := calls
+			if a.Insts[i].Flags&mach.Call != 0 {
+				calls++
+			}
+			for _, op := range a.OperandsOf(&a.Insts[i]) {
+				if op.Role != mach.Use {
+					callsAtDef[op.Value] = calls
+				} else if a.values[op.Value].uses != 0 || callsAtDef[op.Value] != before {
+					pin(op.Value)
+				}
+			}
+		}
+	}
+	a.mapped = append(a.mapped, a.pinned...)
+}
+
+// clearPinned appends the moves that make every pinned slot null.
+func (a *Allocator) clearPinned() {
+	for _, v := range a.pinned {
+		a.Moves = append(a.Moves, mach.Move{From: a.locate(a.null), To: a.final(a.slotOf(v)), Type: ssa.Ref})
+	}
+}

@@ -1,0 +1,180 @@
+package opt
+
+import "github.com/tamarack/tamarack/internal/ssa"
+
+// Wasm has no byte swap, and most producers target no wide multiplication, so they
+// spell those in shifts and masks. These rules turn them back.
+
+// A byteMap says where each byte of a value comes from: from byte n-1 of one source,
+// or, if n is 0, from nowhere, so that it is zero.
+type byteMap struct {
+	source ssa.Value
+	from   [8]uint8
+}
+
+// maxByteDepth covers seven ors in a row, then a shift and a mask.
+const maxByteDepth = 10
+
+// foldByteSwap takes an Or.
+func (o *Optimizer) foldByteSwap(or ssa.Inst) ssa.Value {
+	budget := 4 * maxByteDepth
+	m, ok := o.bytesOfOr(&or, &budget)
+	size := or.Type.Size()
+	for i, n := range m.from[:size] {
+		ok = ok && int(n) == size-i
+	}
+	if !ok {
+		return ssa.None
+	}
+	return o.unary(ssa.ByteSwap, or.Type, m.source)
+}
+
+func (o *Optimizer) bytesOfOr(or *ssa.Inst, budget *int) (m byteMap, ok bool) {
+	m = o.bytesOf(or.Args[0], budget)
+	other := o.bytesOf(or.Args[1], budget)
+	for i, n := range other.from {
+		if n != 0 && m.from[i] != 0 {
+			return m, false
+		}
+		m.from[i] |= n
+	}
+	return m, m.source == other.source
+}
+
+// bytesOf looks through the moves of whole bytes that compute v.
+func (o *Optimizer) bytesOf(v ssa.Value, budget *int) byteMap {
+	inst := o.Inst(v)
+	size := inst.Type.Size()
+	_, c, isConst := o.withConst(v, inst.Op)
+	switch *budget--; {
+	case *budget < 0:
+	case inst.Op == ssa.Or:
+		if m, ok := o.bytesOfOr(inst, budget); ok {
+			return m
+		}
+	case inst.Op == ssa.And && isConst && c&0x0101010101010101*0xff == c:
+		m := o.bytesOf(inst.Args[0], budget)
+		for i := range m.from {
+			m.from[i] &= uint8(c >> (8 * i))
+		}
+		return m
+	case (inst.Op == ssa.Shl || inst.Op == ssa.ShrU) && isConst && c%8 == 0 && c < inst.Type.Bits():
+		operand := o.bytesOf(inst.Args[0], budget)
+		m := byteMap{source: operand.source}
+		if inst.Op == ssa.Shl {
+			copy(m.from[c/8:size], operand.from[:])
+		} else {
+			copy(m.from[:], operand.from[c/8:size])
+		}
+		return m
+	}
+	m := byteMap{source: v}
+	for i := range size {
+		m.from[i] = uint8(i + 1)
+	}
+	return m
+}
+
+// foldMulHigh takes an Add of I64s, and looks among its terms for the upper half of
+// the schoolbook product of x and y in halves of 32 bits:
+//
+//	t = high(x)*low(y) + high(low(x)*low(y))
+//	u = low(x)*high(y) + low(t)
+//	high(x)*high(y) + high(t) + high(u)
+//
+// The first of the three may come with a further term.
+func (o *Optimizer) foldMulHigh(sum ssa.Inst) ssa.Value {
+	for i, last := range sum.Args[:2] {
+		partial := o.Inst(sum.Args[1-i])
+		if partial.Op != ssa.Add {
+			continue
+		}
+		terms := [...]ssa.Value{last, partial.Args[0], partial.Args[1]}
+		for j, first := range terms {
+			t, u := o.highHalf(terms[(j+1)%3]), o.highHalf(terms[(j+2)%3])
+			if t == ssa.None || u == ssa.None {
+				continue
+			}
+			if high := o.mulHigh(first, t, u); high != ssa.None {
+				return high
+			}
+			for k := 0; k < 2 && o.Insts[first].Op == ssa.Add; k++ {
+				if high := o.mulHigh(o.Insts[first].Args[k], t, u); high != ssa.None {
+					return o.binary(ssa.Add, o.Insts[first].Args[1-k], high)
+				}
+			}
+		}
+	}
+	return ssa.None
+}
+
+// mulHigh takes t and u in either order.
+func (o *Optimizer) mulHigh(product, t, u ssa.Value) ssa.Value {
+	x, y := o.factors(product, o.highHalf)
+	if !o.areCarries(t, u, x, y) && !o.areCarries(u, t, x, y) {
+		return ssa.None
+	}
+	return o.binary(ssa.MulHighU, x, y)
+}
+
+// foldMulLow takes an Or of I64s, and looks for the lower half of that product:
+// u<<32 | low(low(x)*low(y)).
+func (o *Optimizer) foldMulLow(or ssa.Inst) ssa.Value {
+	for i, upper := range or.Args[:2] {
+		u, count, ok := o.withConst(upper, ssa.Shl)
+		if !ok || count != 32 || o.Insts[u].Op != ssa.Add {
+			continue
+		}
+		x, y := o.factors(o.lowHalf(or.Args[1-i]), o.lowHalf)
+		for _, term := range o.Args(u) {
+			if o.areCarries(o.lowHalf(term), u, x, y) {
+				return o.binary(ssa.Mul, x, y)
+			}
+		}
+	}
+	return ssa.None
+}
+
+// factors returns the values of which product multiplies the given halves.
+func (o *Optimizer) factors(product ssa.Value, half func(ssa.Value) ssa.Value) (x, y ssa.Value) {
+	if inst := o.Inst(product); inst.Op == ssa.Mul && inst.Shape == ssa.I64 {
+		return half(inst.Args[0]), half(inst.Args[1])
+	}
+	return ssa.None, ssa.None
+}
+
+// areCarries takes x and y in either order.
+func (o *Optimizer) areCarries(t, u, x, y ssa.Value) bool {
+	return x != ssa.None && y != ssa.None && (o.carriesInOrder(t, u, x, y) || o.carriesInOrder(t, u, y, x))
+}
+
+// A pattern reports whether a value has some form.
+type pattern func(ssa.Value) bool
+
+func (o *Optimizer) carriesInOrder(t, u, x, y ssa.Value) bool {
+	high := func(of ssa.Value) pattern { return func(v ssa.Value) bool { return o.highHalf(v) == of } }
+	low := func(of ssa.Value) pattern { return func(v ssa.Value) bool { return o.lowHalf(v) == of } }
+	both := func(op ssa.Op, p, q pattern) pattern {
+		return func(v ssa.Value) bool {
+			inst := o.Inst(v)
+			return inst.Op == op && (p(inst.Args[0]) && q(inst.Args[1]) || p(inst.Args[1]) && q(inst.Args[0]))
+		}
+	}
+	firstCarry := func(v ssa.Value) bool { return both(ssa.Mul, low(x), low(y))(o.highHalf(v)) }
+	return both(ssa.Add, both(ssa.Mul, high(x), low(y)), firstCarry)(t) && both(ssa.Add, both(ssa.Mul, low(x), high(y)), low(t))(u)
+}
+
+// highHalf and lowHalf return the I64 of which v is that half, or None.
+func (o *Optimizer) highHalf(v ssa.Value) ssa.Value {
+	if x, count, ok := o.withConst(v, ssa.ShrU); ok && count == 32 {
+		return x
+	}
+	return ssa.None
+}
+
+func (o *Optimizer) lowHalf(v ssa.Value) ssa.Value {
+	if inst := o.Inst(v); inst.Op == ssa.ExtendI32U && o.Insts[inst.Args[0]].Op == ssa.WrapI64 {
+		return o.Insts[inst.Args[0]].Args[0]
+	}
+	return ssa.None
+}

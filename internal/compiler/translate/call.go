@@ -1,0 +1,42 @@
+package translate
+
+import (
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/ssa"
+)
+
+var callOps = [...]ssa.Op{
+	wasm.OpCall:               ssa.Call,
+	wasm.OpCallIndirect:       ssa.CallIndirect,
+	wasm.OpCallRef:            ssa.CallRef,
+	wasm.OpReturnCall:         ssa.ReturnCall,
+	wasm.OpReturnCallIndirect: ssa.ReturnCallIndirect,
+	wasm.OpReturnCallRef:      ssa.ReturnCallRef,
+}
+
+func (t *Translator) call(in *wasm.Instr) {
+	inst := ssa.Inst{Op: callOps[in.Op], Aux: ssa.IndexAux(in.X)}
+	if inst.Op == ssa.Call && t.inline(in.X) {
+		return
+	}
+	typeIndex, callees := in.X, 1
+	switch inst.Op {
+	case ssa.Call, ssa.ReturnCall:
+		typeIndex, callees = t.module.FuncTypes[in.X], 0
+	case ssa.CallIndirect, ssa.ReturnCallIndirect:
+		inst.Imm = uint64(in.Y)
+	}
+	signature := &t.module.Types[typeIndex].Func
+	t.pass(len(signature.Params) + len(signature.Results))
+	args := t.popN(len(signature.Params) + callees)
+	if inst.Op.Has(ssa.Terminator) {
+		t.End(inst, args...)
+		return
+	}
+	call := t.EmitList(inst, args...)
+	for i, typ := range signature.Results {
+		t.push(t.Result(call, i, t.typeOf(typ)))
+	}
+	t.catchFromCall()
+	t.afterCall(inst)
+}

@@ -1,0 +1,101 @@
+// Package debuginfo says where a module's code came from: the names of its functions
+// and, if it has DWARF, files, lines and inlined calls. It reads nothing until asked.
+// All text that it returns is safe to print.
+package debuginfo
+
+import (
+	"fmt"
+	"sort"
+	"strconv"
+	"sync"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+)
+
+// A Table describes one module. It is safe for concurrent use.
+type Table struct {
+	module  *wasm.Module
+	encoded []byte
+
+	mu    sync.Mutex
+	names map[uint32]string
+	debug *debugInfo
+}
+
+// New returns the table of a valid module, given its binary too.
+func New(m *wasm.Module, encoded []byte) *Table { return &Table{module: m, encoded: encoded} }
+
+// A Location is a place in a source function.
+type Location struct {
+	Func, File   string
+	Line, Column int // 0 if unknown
+}
+
+// DefinitionAt returns the index, among the module's definitions, of the function
+// whose code includes an offset in the binary.
+func (t *Table) DefinitionAt(offset uint32) int {
+	funcs := t.module.Funcs
+	return max(sort.Search(len(funcs), func(i int) bool { return funcs[i].Offset > offset })-1, 0)
+}
+
+// Name returns a function's name from the name section, or else from an export,
+// demangled. It is empty if there is none.
+func (t *Table) Name(function uint32) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.names == nil {
+		t.names = funcNames(t.module)
+	}
+	return readable(t.names[function])
+}
+
+func funcNames(m *wasm.Module) map[uint32]string {
+	names := binary.FuncNames(m)
+	if names == nil {
+		names = map[uint32]string{}
+	}
+	for _, export := range m.Exports {
+		if export.Kind == wasm.ExternFunc && names[export.Index] == "" {
+			names[export.Index] = export.Name
+		}
+	}
+	return names
+}
+
+// Source returns what DWARF says of the instruction at an offset in the binary: its
+// place, then that of each inlined call that led there. Damaged DWARF says nothing.
+func (t *Table) Source(offset uint32) (locations []Location) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	defer func() {
+		// debug/dwarf is documented to panic on some malformed input.
+		if recover() != nil {
+			t.debug, locations = new(debugInfo), nil
+		}
+	}()
+	if t.debug == nil {
+		t.debug = readDebugInfo(t.module, t.encoded)
+	}
+	return t.debug.locate(offset)
+}
+
+// The lengths, in bytes, from which a name is left mangled, and at which the
+// demangler stops, as a power of two. Its work can grow much faster than a name.
+const maxMangled, maxDemangledBits = 4096, 12
+
+func readable(name string) string {
+	if len(name) < maxMangled {
+		name = demangle.Filter(name, demangle.MaxLength(maxDemangledBits))
+	}
+	return Printable(name)
+}
+
+// Printable cuts a guest's text to a sane length, and escapes whatever a terminal
+// would act on.
+func Printable(text string) string {
+	quoted := strconv.Quote(fmt.Sprintf("%.1000s", text))
+	return quoted[1 : len(quoted)-1]
+}

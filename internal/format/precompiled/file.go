@@ -1,0 +1,109 @@
+// Package precompiled is the format of compiled files and of cache entries.
+//
+// A file is the magic, a run of sections, and a CRC-32 of all before it. A
+// section is a 64-bit length and that many bytes, which are padded to start at a
+// multiple of 64. Numbers are little-endian. The first section names the build
+// that wrote the file. That much never changes, so any build can refuse
+// another's file clearly; the rest may change with each.
+//
+// The checksum finds accidents, not attacks: whoever can write a file chooses
+// the machine code that runs.
+package precompiled
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+)
+
+// A File is a compiled module.
+type File struct {
+	Target string         // the settings and processor features that Code depends on
+	Source []byte         // the module's binary
+	Usage  validate.Usage // so that loading need not read the function bodies
+	Code   []byte         // for the processor
+	Tables []byte         // that describe Code
+}
+
+// The reasons for which Read refuses data.
+var (
+	ErrDamaged      = errors.New("damaged compiled file")
+	ErrIncompatible = errors.New("incompatible compiled file")
+)
+
+const (
+	magic      = "\x00tamarack\r\n\x1a"
+	alignment  = 64
+	lengthSize = 8
+)
+
+// The sections, in order. Those of the Usage come last.
+const (
+	buildSection = iota
+	targetSection
+	sourceSection
+	codeSection
+	tablesSection
+	firstUsageSection
+)
+
+// Is reports whether data starts as a compiled file does.
+func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
+
+// Pieces is an encoded file. Its large parts are not copied.
+type Pieces [][]byte
+
+// Encode returns f as this build writes it.
+func (f *File) Encode() Pieces { return f.encode(Build()) }
+
+func (f *File) encode(build string) Pieces {
+	pieces := Pieces{[]byte(magic)}
+	for _, section := range slices.Concat([][]byte{[]byte(build), []byte(f.Target), f.Source, f.Code, f.Tables}, encodeUsage(&f.Usage)) {
+		header := make([]byte, headerSize(pieces.Size()))
+		binary.LittleEndian.PutUint64(header, uint64(len(section)))
+		pieces = append(pieces, header, section)
+	}
+	var sum uint32
+	for _, piece := range pieces {
+		sum = crc32.Update(sum, crc32.IEEETable, piece)
+	}
+	return append(pieces, binary.LittleEndian.AppendUint32(nil, sum))
+}
+
+// headerSize returns the size of a length and its padding at the given offset.
+func headerSize(offset int64) int64 { return lengthSize + -(offset+lengthSize)&(alignment-1) }
+
+// Size returns the length of the file.
+func (p Pieces) Size() (size int64) {
+	for _, piece := range p {
+		size += int64(len(piece))
+	}
+	return size
+}
+
+// WriteTo writes the file. Its code may lie in pages that can be freed or are read-only, so
+// a writer that is not a file of the system's gets copies.
+func (p Pieces) WriteTo(w io.Writer) (written int64, err error) {
+	_, isFile := w.(*os.File)
+	var copied []byte
+	for _, piece := range p {
+		for part := range slices.Chunk(piece, chunkSize) {
+			if !isFile {
+				copied = append(copied[:0], part...)
+				part = copied
+			}
+			n, err := w.Write(part)
+			written += int64(n)
+			if err != nil {
+				return written, err
+			}
+		}
+	}
+	return written, nil
+}

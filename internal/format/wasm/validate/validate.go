@@ -1,0 +1,95 @@
+package validate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tamarack/tamarack/internal/base/budget"
+	"github.com/tamarack/tamarack/internal/base/parallel"
+	"github.com/tamarack/tamarack/internal/format/wasm"
+)
+
+// batchSize is about how many bytes of code a worker takes at a time: enough to
+// pay for a goroutine.
+const batchSize = 32 << 10
+
+// Validate checks all of m. Its error is an *Error, a *binary.Error for a
+// malformed body, a *budget.Error, or that of ctx. Of several faults it reports the first
+// in the declarations, or else the first in the bodies.
+func Validate(ctx context.Context, m *wasm.Module) (*Module, error) {
+	return Within(ctx, m, budget.DefaultLimit)
+}
+
+// Within is Validate with another limit on memory.
+func Within(ctx context.Context, m *wasm.Module, limit budget.Limit) (*Module, error) {
+	env, err := declare(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkBodies(ctx, env, limit); err != nil {
+		return nil, err
+	}
+	return env.Module, nil
+}
+
+// Declarations checks all of m but its function bodies, and leaves Usage empty.
+// It is for a module that has passed Validate before.
+func Declarations(m *wasm.Module) (*Module, error) {
+	env, err := declare(context.Background(), m)
+	if err != nil {
+		return nil, err
+	}
+	return env.Module, nil
+}
+
+// A batch is a run of defined functions.
+type batch struct{ first, limit int }
+
+func split(funcs []wasm.Func) []batch {
+	var batches []batch
+	first, size := 0, 0
+	for i := range funcs {
+		if size += len(funcs[i].Body.Code); size >= batchSize || i == len(funcs)-1 {
+			batches = append(batches, batch{first: first, limit: i + 1})
+			first, size = i+1, 0
+		}
+	}
+	return batches
+}
+
+// checkBodies hands out batches in order, and a batch once begun runs up to its
+// own first fault, so the first fault of the module is always found.
+func checkBodies(ctx context.Context, env *environment, limit budget.Limit) error {
+	env.Summaries = make([]Summary, len(env.Funcs))
+	batches := split(env.Funcs)
+	checkers := parallel.Workers(len(batches)-1, func() *checker { return newChecker(ctx, env) })
+	account := budget.NewAccount(0, 0, limit)
+	err := parallel.Among(ctx, checkers, len(batches), func(c *checker, i int) error {
+		return c.checkBatch(account, batches[i])
+	})
+	if err != nil {
+		return err
+	}
+	total := &checkers[0].used
+	for _, c := range checkers[1:] {
+		total.add(&c.used)
+	}
+	total.fill(&env.Usage)
+	return nil
+}
+
+// checkBatch is checkFuncs within the account's limit on memory.
+func (c *checker) checkBatch(account *budget.Account, b batch) error {
+	var fault error
+	stopped := c.meter.Run(c.ctx, account, budget.Job{
+		Do:     func() { fault = c.checkFuncs(b.first, b.limit) },
+		Forget: func() { c.stack, c.frames, c.in = nil, nil, wasm.Instr{} },
+	})
+	if tooLarge, ok := errors.AsType[*budget.Error](stopped); ok {
+		tooLarge.Func = c.index
+	}
+	if fault != nil {
+		return inFunc(fault, c.Module.Module, uint32(c.index))
+	}
+	return stopped
+}

@@ -1,5 +1,0 @@
-//go:build ssacheck
-
-package ir
-
-const checksAux = true

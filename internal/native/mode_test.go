@@ -1,9 +1,0 @@
-package native_test
-
-import (
-	"testing"
-
-	"github.com/tamarack/tamarack/internal/testenv/mode"
-)
-
-func TestMode(t *testing.T) { mode.Check(t) }

@@ -1,0 +1,100 @@
+package interp
+
+import "github.com/tamarack/tamarack/internal/runtime/store"
+
+const (
+	// What a frame and a slot each count toward the stack limit. A slot counts for less
+	// than its size, since frames here have more slots than native ones have words.
+	bytesPerFrame, bytesPerSlot = 32, 2
+	// An idle machine keeps no more frames or slots than this.
+	maxIdle = 1 << 14
+	// maxTrace is how many frames, the innermost, a stack trace has at most.
+	maxTrace = 256
+)
+
+// A frame is one running function.
+type frame struct {
+	fn       *function
+	instance *store.Instance
+	base     uint32 // of its slots in the stack
+	pc       uint32 // the next instruction, unless dispatch is running it
+}
+
+// enlarged returns s with at least n elements, if that is within limit.
+func enlarged[T any](s []T, n, limit int) ([]T, bool) {
+	if n <= len(s) || n > limit {
+		return s, n <= limit
+	}
+	larger := make([]T, min(max(n, 2*len(s), 32), limit))
+	copy(larger, s)
+	return larger, true
+}
+
+// reserve makes the stack reach to end. It may move the stack.
+func (m *machine) reserve(end uint32) (ok bool) {
+	m.stack, ok = enlarged(m.stack, int(end), int(m.store.Limits.Stack/bytesPerSlot))
+	return ok
+}
+
+// push starts a frame, if there is room. It may move the stack and the frames.
+func (m *machine) push(fn *function, instance *store.Instance, base uint32) (ok bool) {
+	if !m.reserve(base + fn.size) {
+		return false
+	}
+	if m.frames, ok = enlarged(m.frames, m.depth+2, int(m.store.Limits.Stack/bytesPerFrame)); ok {
+		m.depth++
+		m.top, m.stack[base] = &m.frames[m.depth], 0
+		*m.top = frame{fn: fn, instance: instance, base: base}
+	}
+	return ok
+}
+
+func (m *machine) pop() {
+	m.depth--
+	m.top = &m.frames[m.depth]
+}
+
+// unwindTo ends a call from Go, however that went.
+func (m *machine) unwindTo(depth int) {
+	switch m.depth = depth; {
+	case depth >= 0:
+		m.top = &m.frames[depth]
+	case max(len(m.stack), len(m.frames)) > maxIdle:
+		m.stack, m.frames, m.top = nil, nil, nil
+	}
+}
+
+// current returns the instruction that a frame is in.
+func (f *frame) current() *instr { return &f.fn.code[f.pc-1] }
+
+// trace returns the frames above the last call from Go.
+func (m *machine) trace() (frames []store.Frame) {
+	for i := m.depth; m.frames[i].fn != &boundary && len(frames) < maxTrace; i-- {
+		f := &m.frames[i]
+		frames = append(frames, store.Frame{Instance: f.instance, Offset: uint32(f.current().pos)})
+	}
+	return frames
+}
+
+// Roots implements store.Machine.
+func (m *machine) Roots(visit func(ref uint32) uint32) {
+	for _, f := range m.frames[:m.depth+1] {
+		for _, root := range f.fn.roots {
+			if root.spans.overlap(span{f.pc - 1, f.pc}) {
+				slot := &m.stack[f.base+root.slot]
+				*slot = uint64(visit(uint32(*slot)))
+			}
+		}
+	}
+}
+
+// throw goes on at the nearest handler, or ends the call from Go.
+func (m *machine) throw(exception uint32) error {
+	for ; m.top.fn != &boundary; m.pop() {
+		if site := &m.top.fn.sites[m.top.current().c]; site.catches {
+			m.stack[m.top.base+m.top.fn.out+firstArg], m.top.pc = uint64(exception), site.handler
+			return nil
+		}
+	}
+	return uncaught{m.store.Exception(exception)}
+}

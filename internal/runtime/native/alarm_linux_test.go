@@ -1,0 +1,61 @@
+//go:build amd64 || arm64
+
+package native_test
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/testing/mode"
+)
+
+// An imminent context always has a deadline that is near, and is never done.
+type imminent struct {
+	context.Context
+	asked *int
+}
+
+func (c imminent) Deadline() (time.Time, bool) {
+	*c.asked++
+	return time.Now().Add(15 * time.Millisecond), true
+}
+
+func TestNoAlarmIsSetWhileTheHostRuns(t *testing.T) {
+	mode.Need(t, mode.Guarded)
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	wantNoAlarm := func(where string) {
+		if native.AlarmIsSet() {
+			t.Fatalf("an alarm is set %s", where)
+		}
+	}
+	var asked int
+	ctx := imminent{t.Context(), &asked}
+	m := compile(tamarack.Config{}, `(import "env" "host" (func $host (param i32)))
+		(func (export "f") (param i32) (call $host (local.get 0)) (call $host (i32.const 0))) (func (export "leaf"))`)
+	host := tamarack.HostProc1(func(c *tamarack.Caller, nest int32) error {
+		wantNoAlarm("in a host function")
+		if nest != 0 {
+			must(call(c.Context(), c.Instance(), "f", 0))
+			wantNoAlarm("after a nested call")
+		}
+		return nil
+	})
+	for range 10 {
+		in := instantiate(t, m, externs{"host": host})
+		f, leaf := must(tamarack.Proc1[int32](in, "f")), must(tamarack.Proc0(in, "leaf"))
+		for i := range 10 {
+			check(leaf(ctx))
+			wantNoAlarm("after a call")
+			check(f(ctx, int32(i%2)))
+			wantNoAlarm("after a call that has called the host")
+		}
+	}
+	if asked < 10 {
+		t.Errorf("the deadline was asked for only %d times, so alarms are not being set", asked)
+	}
+}

@@ -1,0 +1,9 @@
+package native_test
+
+import (
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/testing/mode"
+)
+
+func TestMode(t *testing.T) { mode.Check(t) }

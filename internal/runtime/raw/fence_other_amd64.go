@@ -1,0 +1,5 @@
+//go:build !race && !linux
+
+package raw
+
+func systemFence() (done bool) { return false }

@@ -1,0 +1,11 @@
+//go:build !amd64 || race
+
+package raw
+
+import "sync/atomic"
+
+// StoreRelease is p.Store here.
+func StoreRelease(p *atomic.Uintptr, value uintptr) { p.Store(value) }
+
+// Barrier has nothing to make up for here.
+func Barrier() {}

@@ -1,0 +1,181 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/contract/layout"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/heap"
+	"github.com/tamarack/tamarack/internal/runtime/raw"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
+)
+
+// A frame is the arrays that a fork cannot share with its snapshot. It goes from a
+// closed fork to the next, and its records, which hold the addresses of the context
+// and of memory 0, need no work as long as it gets that memory's mapping again.
+type frame struct {
+	of      *Snapshot
+	context []uint64
+	records []layout.FuncRecord
+	funcs   []funcID
+	tables  [][]uint32
+	memory  uint64 // what the records hold
+}
+
+// spareRecords is the room that a frame has for the functions that its fork calls from Go.
+const spareRecords = 4
+
+func (p *Snapshot) takeFrame() *frame {
+	if f, ok := p.frames.Get().(*frame); ok {
+		return f
+	}
+	room := len(p.records) + spareRecords
+	f := &frame{
+		of: p, context: make([]uint64, len(p.context)), tables: make([][]uint32, len(p.tables)),
+		records: append(make([]layout.FuncRecord, 0, room), p.records...),
+		funcs:   append(make([]funcID, 0, room), p.funcs...),
+	}
+	f.moveTo(0)
+	return f
+}
+
+func (f *frame) moveTo(memory uint64) {
+	f.memory = memory
+	records, context := f.records[1:], raw.Address(&f.context[0])
+	for i := range records {
+		records[i].Context, records[i].Memory = context, memory
+	}
+}
+
+// recycleFrame relies on records never changing once they are made.
+func (s *Store) recycleFrame() {
+	if f := s.frame; f != nil {
+		s.frame = nil
+		f.of.frames.Put(f)
+	}
+}
+
+// isEmpty reports that the store has given out no reference and no type ID.
+func (s *Store) isEmpty() bool { return len(s.instances) == 0 && len(s.types) == 0 }
+
+// Fork makes an instance in the state that p captured. It runs no code.
+func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
+	if p.closed.Load() {
+		return nil, ErrClosed
+	}
+	if !s.isEmpty() {
+		return nil, errors.New("a snapshot can be forked only into a store that has no instances, functions, tags or objects")
+	}
+	if err := imports.checkFit(); err != nil {
+		return nil, err
+	}
+	if err := s.admission.admit(s); err != nil {
+		return nil, err
+	}
+	f := p.takeFrame()
+	memories, err := s.takeForFork(p, f)
+	if err != nil {
+		s.admission.dismiss()
+		s.alerts.Or(alertSweep)
+		return nil, err
+	}
+	s.frame, s.records, s.funcs = f, f.records, f.funcs
+	s.descriptors, s.types, s.defined, s.sharesTypes, s.hostType = p.descriptors, p.types, p.defined, true, p.hostType
+
+	copy(f.context, p.context)
+	in := s.newInstance(p.Module, imports, f.context)
+	s.open.Add(1)
+	in.origin, in.refs, in.types, in.Memories = fromSnapshot, p.refs, p.moduleTypes, memories
+	in.applied, in.dropped = uint32(len(p.Module.Datas)), maps.Clone(p.dropped)
+	if len(memories) > 0 {
+		base := memories[0].base()
+		if in.setWord(layout.MemoryBase, base); f.memory != base {
+			f.moveTo(base)
+		}
+	}
+	in.forkGlobals()
+	in.forkTables(p, f)
+	in.forkElems(p)
+	in.forkTags(p)
+	in.publishAddresses()
+	return in, nil
+}
+
+// takeForFork does all that can fail in a fork, and returns its memories.
+func (s *Store) takeForFork(p *Snapshot, f *frame) ([]*Memory, error) {
+	if err := s.tableQuota.take(p.tableElems); err != nil {
+		return nil, err
+	}
+	memories, err := s.forkMemories(p, f.memory)
+	if err == nil {
+		err = s.Heap.Restore(&p.heap)
+	}
+	if err != nil {
+		s.tableQuota.give(p.tableElems)
+		return nil, err
+	}
+	return memories, nil
+}
+
+func (s *Store) forkMemories(p *Snapshot, preferred uint64) ([]*Memory, error) {
+	memories := make([]*Memory, len(p.memories))
+	for i, start := range p.memories {
+		var err error
+		start.preferred = preferred
+		if memories[i], err = s.addMemory(p.Module.Memories[i], start); errors.Is(err, vmem.ErrImageClosed) {
+			return nil, ErrClosed
+		} else if err != nil {
+			return nil, fmt.Errorf("memory %d: %w", i, err)
+		}
+	}
+	return memories, nil
+}
+
+func (in *Instance) forkGlobals() {
+	globals := make([]Global, len(in.Module.Globals))
+	in.Globals = make([]*Global, 0, len(globals))
+	for i := range globals {
+		in.addGlobal(&globals[i])
+	}
+}
+
+// forkTables copies only those that code or the collector may write to.
+func (in *Instance) forkTables(p *Snapshot, f *frame) {
+	m := in.Module
+	for i, elems := range p.tables {
+		t := &m.Tables[i].Type
+		elem := canon.Resolve(m.Canon, t.Elem)
+		borrowed := !m.TableAccessed[i] && !Traced(elem)
+		if !borrowed {
+			f.tables[i] = append(f.tables[i][:0], elems...)
+			elems = f.tables[i]
+		}
+		in.Tables = append(in.Tables, in.Store.addTable(t.Limits, elem, elems))
+		in.Tables[i].borrowed = borrowed
+		in.Tables[i].counted = max(uint64(len(elems)), t.Min) // a hidden one is empty
+	}
+}
+
+func (in *Instance) forkElems(p *Snapshot) {
+	in.elems = slices.Clone(p.elems)
+	for i, refs := range in.elems {
+		if len(refs) > 0 && Traced(canon.Resolve(in.Module.Canon, in.Module.Elems[i].Type)) {
+			in.elems[i] = slices.Clone(refs)
+		}
+	}
+}
+
+func (in *Instance) forkTags(p *Snapshot) {
+	s := in.Store
+	if len(p.tags) > 0 {
+		s.types = slices.Clone(s.types)
+	}
+	for i, object := range p.tags {
+		tag := &Tag{Store: s, Type: in.Module.Canon[in.Module.Tags[i]], Object: object}
+		tag.Object.Tag, s.types[heap.TypeIndex(object.ID)] = tag, &tag.Object
+		in.Tags = append(in.Tags, tag)
+	}
+}

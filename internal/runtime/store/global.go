@@ -1,0 +1,40 @@
+package store
+
+import (
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+)
+
+// A Global is a global variable.
+type Global struct {
+	Store   *Store
+	Cell    *[2]uint64 // the value, in slots
+	Type    canon.ValType
+	Mutable bool
+	// First is what Cell held at first. It never changes, so any goroutine may read it.
+	First [2]uint64
+	Owner any // for the public API to use as it likes
+}
+
+// NewGlobal returns a global that lasts as long as the store.
+func (s *Store) NewGlobal(t canon.ValType, mutable bool, value [2]uint64) *Global {
+	g := new(Global)
+	s.initGlobal(g, t, mutable, &value)
+	s.hostMade = append(s.hostMade, g)
+	return g
+}
+
+func (s *Store) initGlobal(g *Global, t canon.ValType, mutable bool, cell *[2]uint64) {
+	*g = Global{Store: s, Cell: cell, Type: t, Mutable: mutable, First: *cell}
+	if Traced(t) {
+		s.tracedGlobals = append(s.tracedGlobals, g)
+	}
+}
+
+// ExternType implements Extern.
+func (g *Global) ExternType() ExternType {
+	return ExternType{Kind: wasm.ExternGlobal, Value: g.Type, Mutable: g.Mutable}
+}
+
+// Home implements Extern.
+func (g *Global) Home() *Store { return g.Store }

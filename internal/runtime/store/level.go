@@ -1,0 +1,152 @@
+package store
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
+	"github.com/tamarack/tamarack/internal/runtime/raw"
+)
+
+// MaxScalars is the number of arguments that CallScalars takes.
+const MaxScalars = 6
+
+// A Level is the state of one entry into a store. A host function that calls back in opens
+// the next one. A fiber keeps a level for each depth, so calls allocate nothing.
+type Level struct {
+	store        *Store
+	outer, inner *Level
+	depth        int
+	slots        [MaxScalars]uint64
+
+	ctx context.Context
+	via *Instance // as given to Enter
+
+	// caller is what the host functions that importer imports are given during this entry.
+	// Until the first is called, importer is nil.
+	importer *Instance
+	caller   *Caller
+	entries  uint64  // counts those that have called a host function
+	recent   *call   // the one that was used last
+	others   []*call // with the same context
+
+	// What follows tells a Caller whether its host function is running; see caller.go.
+	running   atomic.Uintptr // the address of the Caller, or zero
+	goroutine atomic.Uintptr // that runs this entry's host functions
+	lent      *lease         // by the running host function, on its own goroutine
+	lending   lending        // taken by whoever uses the store on that function's behalf
+	// shared says that some other goroutine has used a Caller of this level. From then on
+	// Finish always takes the locks, and so waits for those who hold visiting.
+	shared   atomic.Bool
+	share    sync.Once
+	visiting sync.RWMutex
+}
+
+// Level returns the innermost entry.
+func (s *Store) Level() *Level { return s.level }
+
+// Open starts an entry, as Enter describes it.
+func (l *Level) Open(ctx context.Context, via *Instance) {
+	l.ctx, l.via, l.importer = ctx, via, nil
+}
+
+// Slots returns room for the values of a call or a host function at this level.
+func (l *Level) Slots() *[MaxScalars]uint64 { return &l.slots }
+
+// Context returns the context of the entry.
+func (l *Level) Context() context.Context { return l.ctx }
+
+// Prepare must precede Begin. It takes the function's Instance, and the current goroutine.
+func (l *Level) Prepare(importer *Instance, g goabi.Goroutine) {
+	if l.importer != importer {
+		l.issue(importer, g)
+	}
+}
+
+// Begin hands the store to the host function that was prepared, until Finish.
+func (l *Level) Begin() *Caller {
+	l.markRunning(l.caller)
+	return l.caller
+}
+
+func (l *Level) markRunning(c *Caller) { raw.StoreRelease(&l.running, uintptr(raw.Address(c))) }
+
+// InHost reports whether a host function has begun and not finished. In what a call
+// has deferred, it means that the function has panicked or ended its goroutine.
+func (l *Level) InHost() bool { return l.running.Load() != 0 }
+
+// Finish takes the store back from a host function. CallHost does it when the
+// function returns; one that goes on to use the store itself must do it first.
+func (l *Level) Finish() {
+	if l.End() {
+		l.Revoke()
+	}
+}
+
+// End is the first half of Finish, and reports whether Revoke must follow. It is small
+// enough to be inlined.
+func (l *Level) End() (mustRevoke bool) {
+	raw.StoreRelease(&l.running, 0)
+	return l.lent != nil || l.shared.Load()
+}
+
+// Revoke waits for all that other goroutines are doing on behalf of a host function that
+// has returned, and makes the contexts that it has lent ordinary ones.
+func (l *Level) Revoke() {
+	l.lent = nil
+	l.lending.revoke()
+	if l.shared.Load() {
+		l.visiting.Lock()
+		defer l.visiting.Unlock()
+	}
+}
+
+// issue finds the Caller of this entry for the host functions that importer imports.
+func (l *Level) issue(importer *Instance, g goabi.Goroutine) {
+	if l.importer == nil {
+		l.entries++
+		raw.StoreRelease(&l.goroutine, uintptr(g))
+	}
+	c := l.recent
+	if c == nil || c.importer != importer || c.via != l.via || !raw.SameContext(c.ctx, l.ctx) {
+		c = l.changeCall(importer)
+	}
+	if c.entry != l.entries {
+		c.entry = l.entries
+		c.latest++
+		if c.latest == len(c.batch) {
+			c.nextBatch()
+		}
+	}
+	l.importer, l.caller = importer, &c.batch[c.latest]
+}
+
+// maxOthers bounds Level.others. Few entries reach the host through more instances than this.
+const maxOthers = 8
+
+// changeCall sets l.recent to a call that fits the entry, and returns that.
+func (l *Level) changeCall(importer *Instance) *call {
+	previous := l.recent
+	if previous == nil || !raw.SameContext(previous.ctx, l.ctx) {
+		l.recent, l.others = newCall(l, importer), nil
+		return l.recent
+	}
+	for i, other := range l.others {
+		if other.importer == importer && other.via == l.via {
+			l.recent, l.others[i] = other, previous
+			return other
+		}
+	}
+	if len(l.others) == maxOthers {
+		l.others = nil
+	}
+	l.recent, l.others = newCall(l, importer), append(l.others, previous)
+	return l.recent
+}
+
+// forget drops all that the level still has of earlier entries.
+func (l *Level) forget() {
+	l.ctx, l.via, l.importer = nil, nil, nil
+	l.caller, l.recent, l.others = nil, nil, nil
+}

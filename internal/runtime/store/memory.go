@@ -1,0 +1,242 @@
+package store
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/runtime/raw"
+	"github.com/tamarack/tamarack/internal/runtime/vmem"
+)
+
+const (
+	// guardSize follows every memory, and is never accessible.
+	guardSize = 64 << 10
+	// guardedSize covers any 32-bit address plus any 32-bit offset.
+	guardedSize = 8<<30 + guardSize
+	// A 64-bit memory can grow to twice its initial size, or to this if it is more.
+	memory64Room = 64 << 30
+	// Where address space is scarce, a memory can still grow by this much.
+	leastRoom = 2 << 20
+)
+
+// A Memory is a linear memory. It never moves, and is given back when its last
+// holder releases it. Any goroutine that holds it may use it.
+type Memory struct {
+	length  atomic.Uint64 // in bytes
+	data    []byte        // all that is reserved
+	Type    wasm.MemoryType
+	home    *Store // nil if shared
+	holders atomic.Int64
+	exposed atomic.Bool // see Expose
+
+	growing sync.Mutex
+	mapping *vmem.Mapping
+	limit   uint64 // in bytes, by its type
+	usable  uint64 // the bytes that its reservation can hold
+	quota   *Quota // of the store that made it, if one did
+	waiters waiters
+}
+
+// A memoryStart is what a memory holds at first.
+type memoryStart struct {
+	pages     uint64
+	image     *vmem.Image // of that size, or nil for zeros
+	unguarded bool        // only checked code will use it
+	preferred uint64      // its address, if that is to be had
+}
+
+// NewMemory returns a memory that lasts as long as the store.
+func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
+	m, err := s.addMemory(t, memoryStart{pages: t.Min})
+	if err != nil {
+		return nil, err
+	}
+	s.hostMade = append(s.hostMade, m)
+	return m, nil
+}
+
+func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error) {
+	start.unguarded = s.checked && !t.Shared
+	m, err := newMemory(t, start, s.memoryQuota)
+	if err != nil {
+		return nil, err
+	}
+	if !t.Shared {
+		m.home = s
+	}
+	s.memories = append(s.memories, m)
+	return m, nil
+}
+
+// NewMemory returns a memory of a valid type, which the caller holds. Where
+// vmem.Roomy, a 32-bit memory with 64 KiB pages faults on any access that is out of bounds.
+func NewMemory(t wasm.MemoryType) (*Memory, error) {
+	return newMemory(t, memoryStart{pages: t.Min}, nil)
+}
+
+func newMemory(t wasm.MemoryType, start memoryStart, quota *Quota) (*Memory, error) {
+	shift := t.PageShift()
+	if start.pages > math.MaxInt64>>(shift+2) {
+		return nil, fmt.Errorf("%w: %d pages do not fit in the address space", vmem.ErrExhausted, start.pages)
+	}
+	initial := start.pages << shift
+	if err := quota.take(initial); err != nil {
+		return nil, err
+	}
+	m := &Memory{Type: t, quota: quota}
+	if err := m.open(initial, start); err != nil {
+		quota.give(initial)
+		return nil, err
+	}
+	m.holders.Store(1)
+	return m, nil
+}
+
+// maxBytes returns the size beyond which a memory of type t never grows.
+func maxBytes(t *wasm.MemoryType) uint64 {
+	shift := t.PageShift()
+	pages := min(1<<32>>shift, uint64(math.MaxUint32))
+	if t.Is64 {
+		pages = max(2*t.Min<<shift, memory64Room) >> shift
+	}
+	if t.HasMax {
+		pages = min(pages, t.Max)
+	}
+	return pages << shift
+}
+
+// request returns the address space that the memory needs.
+func (m *Memory) request(initial uint64, unguarded bool) vmem.Request {
+	most := m.limit
+	if m.quota != nil {
+		most = min(most, m.quota.Limit)
+	}
+	least := min(most, initial+leastRoom)
+	switch {
+	case !isOrdinary(&m.Type):
+		return vmem.Request{Least: least + guardSize, Most: most + guardSize}
+	case unguarded || !vmem.Roomy():
+		return vmem.Request{Least: covering(least) + guardSize, Most: covering(most) + guardSize}
+	}
+	return vmem.Exactly(guardedSize)
+}
+
+func (m *Memory) open(initial uint64, start memoryStart) (err error) {
+	m.limit = maxBytes(&m.Type)
+	request := m.request(initial, start.unguarded)
+	if start.image == nil {
+		m.mapping, err = vmem.Reserve(request)
+	} else {
+		m.mapping, err = start.image.Map(request, start.preferred)
+	}
+	if err != nil {
+		return err
+	}
+	m.data = m.mapping.Bytes()
+	m.usable = m.room()
+	if isOrdinary(&m.Type) {
+		m.usable = maskable(m.room())
+	}
+	if err := m.resize(initial); err != nil {
+		m.mapping.Release()
+		return err
+	}
+	return nil
+}
+
+// Expose notes that the host is getting the memory's very pages. It may map something
+// else over them, so they are never reused.
+func (m *Memory) Expose() {
+	if !m.exposed.Load() {
+		m.exposed.Store(true)
+	}
+}
+
+// Bytes returns the memory's current content.
+func (m *Memory) Bytes() []byte {
+	length := m.length.Load()
+	return m.data[:length:length]
+}
+
+// Pages is memory.size.
+func (m *Memory) Pages() uint64 { return m.length.Load() >> m.Type.PageShift() }
+
+// Grow adds delta pages, and returns the old number. Its error wraps vmem.ErrExhausted.
+func (m *Memory) Grow(delta uint64) (old uint64, err error) {
+	m.growing.Lock()
+	defer m.growing.Unlock()
+	old, shift := m.Pages(), m.Type.PageShift()
+	if delta > m.limit>>shift-old {
+		return old, fmt.Errorf("%w: the memory can have at most %d pages", vmem.ErrExhausted, m.limit>>shift)
+	}
+	if err := m.quota.take(delta << shift); err != nil {
+		return old, err
+	}
+	if err = m.resize((old + delta) << shift); err != nil {
+		m.quota.give(delta << shift)
+	}
+	return old, err
+}
+
+func (m *Memory) resize(length uint64) error {
+	if length > m.usable {
+		return fmt.Errorf("%w: address space is short, and this memory has room for %d bytes", vmem.ErrExhausted, m.usable)
+	}
+	if err := m.mapping.Commit(length); err != nil {
+		return err
+	}
+	m.length.Store(length)
+	return nil
+}
+
+func (m *Memory) base() uint64 { return raw.Address(&m.data[0]) }
+
+// Retain makes the caller a holder, unless the memory is gone already.
+func (m *Memory) Retain() bool {
+	for {
+		n := m.holders.Load()
+		if n == 0 || m.holders.CompareAndSwap(n, n+1) {
+			return n != 0
+		}
+	}
+}
+
+// Release undoes Retain.
+func (m *Memory) Release() {
+	if m.holders.Add(-1) != 0 {
+		return
+	}
+	m.quota.give(m.length.Swap(0))
+	if m.exposed.Load() {
+		m.mapping.Release()
+	} else {
+		m.mapping.Recycle()
+	}
+	m.mapping = nil // its next user must be all that keeps it alive
+}
+
+// retain makes the store a holder of an imported memory.
+func (s *Store) retain(m *Memory) error {
+	if m.home == s || slices.Contains(s.memories, m) {
+		return nil
+	}
+	if !m.Retain() {
+		return ErrClosed
+	}
+	s.memories = append(s.memories, m)
+	return nil
+}
+
+// ExternType implements Extern.
+func (m *Memory) ExternType() ExternType {
+	t := m.Type
+	t.Min = m.Pages()
+	return ExternType{Kind: wasm.ExternMemory, Memory: t}
+}
+
+// Home implements Extern.
+func (m *Memory) Home() *Store { return m.home }

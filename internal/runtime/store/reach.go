@@ -1,0 +1,145 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/contract/layout"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/heap"
+)
+
+// A reach is all that can still be used in an idle store. It starts from the open instances,
+// what the host has made, and the objects that Go holds. An instance reaches what is in its
+// index spaces, and a reference to a function reaches that function's instance.
+type reach struct {
+	store     *Store
+	instances map[*Instance]bool
+	externs   map[Extern]bool // tables, memories, globals and tags
+	// objects has a bit for each place in the heap where one may start. It is nil if no
+	// type has a field that could hold a function, since objects then lead to no instance.
+	objects []uint64
+
+	// These have been marked, but not scanned yet.
+	newInstances []*Instance
+	newObjects   []uint32
+}
+
+func (s *Store) findReachable() *reach {
+	r := &reach{store: s, instances: map[*Instance]bool{}, externs: map[Extern]bool{}}
+	if slices.ContainsFunc(s.types, (*Type).holdsFuncs) {
+		r.objects = make([]uint64, s.Heap.Top()/layout.ObjectAlign/64+1)
+		s.Heap.EachHandle(r.markObject)
+	}
+	for in := range s.Instances() {
+		if !in.Closed() {
+			r.markInstance(in)
+		}
+	}
+	for _, extern := range s.hostMade {
+		r.markExtern(extern)
+	}
+	for len(r.newInstances)+len(r.newObjects) > 0 {
+		if len(r.newObjects) > 0 {
+			r.scanObject(pop(&r.newObjects))
+		} else {
+			r.scanInstance(pop(&r.newInstances))
+		}
+	}
+	return r
+}
+
+func pop[T any](stack *[]T) T {
+	last := len(*stack) - 1
+	top := (*stack)[last]
+	*stack = (*stack)[:last]
+	return top
+}
+
+func (t *Type) holdsFuncs() bool {
+	return t != nil && slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.IsRef() && !Traced(f.Type) })
+}
+
+func (r *reach) markInstance(in *Instance) {
+	if !r.instances[in] {
+		r.instances[in] = true
+		r.newInstances = append(r.newInstances, in)
+	}
+}
+
+func (r *reach) scanInstance(in *Instance) {
+	for _, imported := range in.imports.funcs {
+		if f, ok := imported.(*Func); ok {
+			r.markInstance(f.Instance)
+		}
+	}
+	markAll(r, in.Memories)
+	markAll(r, in.Tables)
+	markAll(r, in.Globals)
+	markAll(r, in.Tags)
+	for i, refs := range in.elems {
+		r.markRefs(canon.Resolve(in.Module.Canon, in.Module.Elems[i].Type), refs...)
+	}
+}
+
+func markAll[E Extern](r *reach, externs []E) {
+	for _, extern := range externs {
+		r.markExtern(extern)
+	}
+}
+
+func (r *reach) markExtern(extern Extern) {
+	if r.externs[extern] {
+		return
+	}
+	r.externs[extern] = true
+	switch extern := extern.(type) {
+	case *Table:
+		r.markRefs(extern.Elem, extern.Elems...)
+	case *Global:
+		r.markRefs(extern.Type, uint32(extern.Cell[0]))
+	}
+}
+
+// markRefs takes values of any type, and ignores those that are not references.
+func (r *reach) markRefs(t canon.ValType, refs ...uint32) {
+	if !t.IsRef() {
+		return
+	}
+	traced := Traced(t)
+	for _, ref := range refs {
+		if traced {
+			r.markObject(ref)
+		} else if ref != 0 {
+			owner := r.store.funcs[ref/layout.RecordSize].instance
+			r.markInstance(r.store.instances[owner])
+		}
+	}
+}
+
+func (r *reach) markObject(ref uint32) {
+	if r.objects == nil || !heap.IsObject(ref) {
+		return
+	}
+	place := ref / layout.ObjectAlign
+	word, bit := &r.objects[place/64], uint64(1)<<(place%64)
+	if *word&bit == 0 {
+		*word |= bit
+		r.newObjects = append(r.newObjects, ref)
+	}
+}
+
+func (r *reach) scanObject(ref uint32) {
+	h, t := &r.store.Heap, r.store.TypeOf(ref)
+	repeats := uint32(1)
+	if t.Kind == layout.KindArray {
+		repeats = h.Length(ref)
+	}
+	for _, field := range t.Fields {
+		if !field.Type.IsRef() {
+			continue
+		}
+		for i := range repeats {
+			r.markRefs(field.Type, uint32(h.Load(ref+field.Offset+i*field.Size, field.Size)))
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package store
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/contract/layout"
+)
+
+// vacancies are the indices in Store.instances and Store.records that sweeping has freed.
+type vacancies struct{ ids, records []uint32 }
+
+// sweep frees the closed instances that nothing can reach any more, with their memories,
+// tables and function records. No call may be under way on any fiber, so that reach.go sees
+// every reference to a function.
+func (s *Store) sweep() {
+	reached := s.findReachable()
+	dead := slices.DeleteFunc(slices.Collect(s.Instances()), func(in *Instance) bool { return reached.instances[in] })
+
+	s.sweepMemories(reached)
+	s.sweepTables(reached)
+	s.tracedGlobals = slices.DeleteFunc(s.tracedGlobals, func(g *Global) bool { return !reached.externs[g] })
+	if len(dead) == 0 {
+		return
+	}
+
+	// Machines have kept things by record and by instance, and the fuel may be in a context.
+	s.restFibers()
+	s.firstFuel = *s.Fuel
+	s.Fuel = &s.firstFuel
+	if s.vacancies == nil {
+		s.vacancies = new(vacancies)
+	}
+	for _, in := range dead {
+		s.remove(in, reached)
+	}
+	s.sweepRecords()
+	if s.Heap.MayHoard() {
+		s.NeedRest()
+	}
+}
+
+func (s *Store) sweepMemories(reached *reach) {
+	s.memories = slices.DeleteFunc(s.memories, func(m *Memory) bool {
+		if reached.externs[m] {
+			return false
+		}
+		m.Release()
+		return true
+	})
+}
+
+func (s *Store) sweepTables(reached *reach) {
+	isDead := func(t *Table) bool { return !reached.externs[t] }
+	s.tracedTables = slices.DeleteFunc(s.tracedTables, isDead)
+	s.tables = slices.DeleteFunc(s.tables, func(t *Table) bool {
+		if !isDead(t) {
+			return false
+		}
+		s.tableQuota.give(t.counted)
+		t.setElems(nil)
+		return true
+	})
+}
+
+func (s *Store) remove(in *Instance, reached *reach) {
+	in.swept = true
+	in.elems, in.funcs, in.refs, in.lateRefs = nil, nil, nil, nil
+	for _, tag := range in.Tags {
+		tag.Swept = !reached.externs[tag]
+	}
+	s.instances[in.ID] = nil
+	if in.ID == 0 {
+		s.firstInstance[0] = nil // which instances may have outgrown
+	}
+	s.vacancies.ids = append(s.vacancies.ids, in.ID)
+	s.admission.dismiss()
+}
+
+// sweepRecords frees those of the instances that have just been removed.
+func (s *Store) sweepRecords() {
+	s.frame = nil // its next user would count on the records
+	for i := 1; i < len(s.records); i++ {
+		inUse := s.records[i].Self != 0
+		if inUse && s.instances[s.funcs[i].instance] == nil {
+			s.records[i] = layout.FuncRecord{}
+			s.vacancies.records = append(s.vacancies.records, uint32(i))
+		}
+	}
+}
+
+// Instances yields the instances that have not been swept, closed ones too.
+func (s *Store) Instances() iter.Seq[*Instance] {
+	return func(yield func(*Instance) bool) {
+		for _, in := range s.instances {
+			if in != nil && !yield(in) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package store
+
+import (
+	"github.com/tamarack/tamarack/internal/contract/layout"
+	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+)
+
+// A Tag tells one kind of exception from all others.
+type Tag struct {
+	Store  *Store
+	Type   *canon.Type // whose parameters are the payload
+	Object Type        // of its exceptions
+	Swept  bool        // it has gone with the instance that defined it
+	Owner  any         // the tag as the public API shows it
+}
+
+// NewTag returns a new tag.
+func (s *Store) NewTag(t *canon.Type) *Tag {
+	tag := &Tag{Store: s, Type: t}
+	tag.Object = Type{Kind: layout.KindException, Tag: tag}
+	s.describe(&tag.Object, nil)
+	s.placeFields(&tag.Object, t.Params)
+	return tag
+}
+
+// ExternType implements Extern.
+func (t *Tag) ExternType() ExternType { return ExternType{Kind: wasm.ExternTag, Func: t.Type} }
+
+// Home implements Extern.
+func (t *Tag) Home() *Store { return t.Store }

@@ -1,0 +1,113 @@
+package vmem
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"sync"
+)
+
+// copiedImage is the size up to which an image is copied rather than mapped: the
+// faults on its pages would cost more.
+const copiedImage = 64 << 10
+
+// ErrImageClosed is the error of mapping an Image after Close.
+var ErrImageClosed = errors.New("the image is closed")
+
+// An Image is the content with which Mappings start. Where the system allows, they
+// share its pages until they write to them. It is safe for concurrent use, and is
+// freed by Close or once it and its Mappings are unreachable.
+type Image struct {
+	size int // the bytes that are accessible at first
+	end  int // all is zero from here on
+
+	mu      sync.RWMutex // Close waits for whoever reads the rest
+	content []byte       // up to end
+	file    *imageFile   // that content is a view of, or nil
+	closed  bool
+}
+
+// NewImage returns an image of size bytes: a copy of content, then zeros.
+func NewImage(content []byte, size uint64) *Image {
+	page := int(pageSize)
+	for len(content) > 0 {
+		last := (len(content) - 1) &^ (page - 1)
+		if !isZero(content[last:]) {
+			break
+		}
+		content = content[:last]
+	}
+	im := &Image{size: int(roundToPage(size)), end: int(roundToPage(uint64(len(content))))}
+	if im.end > copiedImage {
+		if im.file, im.content = newImageFile(content, im.end); im.file != nil {
+			return im
+		}
+	}
+	im.content = make([]byte, im.end)
+	copy(im.content, content)
+	return im
+}
+
+var zeroPage = make([]byte, pageSize)
+
+func isZero(page []byte) bool { return bytes.Equal(page, zeroPage[:len(page)]) }
+
+// Map is Reserve for a range that starts with the image, which is committed. Of
+// the Mappings that wait for reuse, it prefers the one at the given address.
+func (im *Image) Map(request Request, preferred uint64) (*Mapping, error) {
+	if m := idle.take(im, roundToPage(request.Most), preferred); m != nil {
+		return m, nil
+	}
+	im.mu.RLock()
+	defer im.mu.RUnlock()
+	if im.closed {
+		return nil, ErrImageClosed
+	}
+	areas := uint64(baseAreas)
+	if im.file != nil {
+		areas++
+	}
+	m, err := reserveAreas(request, areas)
+	if err != nil {
+		return nil, err
+	}
+	m.image = im
+	if err := im.load(m); err != nil {
+		m.Release()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (im *Image) load(m *Mapping) error {
+	if im.file != nil {
+		if err := im.file.mapOver(m.data[:im.end]); err != nil {
+			return fmt.Errorf("%w: mapping an image of %d bytes: %w", ErrExhausted, im.end, err)
+		}
+		m.setCommitted(im.end)
+	}
+	err := m.Commit(uint64(im.size))
+	if err == nil && im.file == nil {
+		copy(m.data, im.content)
+	}
+	return err
+}
+
+// page returns what a page holds at first.
+func (im *Image) page(offset int) []byte {
+	if offset >= im.end {
+		return zeroPage
+	}
+	return im.content[offset:][:pageSize]
+}
+
+// Close frees the image. Mappings that are in use keep their content.
+func (im *Image) Close() {
+	im.mu.Lock()
+	if im.file != nil {
+		im.file.close()
+	}
+	im.closed, im.file, im.content = true, nil, nil
+	im.mu.Unlock()
+	idle.evict(func(m *Mapping) bool { return m.image == im })
+}

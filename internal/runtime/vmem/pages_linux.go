@@ -1,0 +1,15 @@
+package vmem
+
+import "golang.org/x/sys/unix"
+
+// noReserve keeps the kernel from refusing a large memory, or a fork of the process,
+// over pages that will never be touched.
+const noReserve = unix.MAP_NORESERVE
+
+func discard(pages []byte) error { return unix.Madvise(pages, unix.MADV_DONTNEED) }
+
+// A kernel without transparent huge pages refuses the advice, which is harmless.
+func adviseHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }
+
+// AvoidHugePages is only advice.
+func AvoidHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE) }

@@ -1,0 +1,8 @@
+//go:build !linux
+
+package vmem
+
+func adviseHugePages([]byte) {}
+
+// AvoidHugePages is only advice.
+func AvoidHugePages([]byte) {}

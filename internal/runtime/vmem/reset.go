@@ -1,0 +1,127 @@
+package vmem
+
+import "bytes"
+
+// A page fault costs as much as comparing this many pages with an image. So a
+// Mapping is reset by mending the pages that it has written, which stay in memory
+// for its next user, rather than by dropping them.
+const faultCost = 32
+
+const (
+	// Up to this size, rewriting every page is faster than asking the system.
+	unscannedSize = 128 << 10
+	// MaxWarm bounds the written bytes that one Mapping keeps in memory.
+	MaxWarm = 32 << 20
+	// What a user has grown into is dropped after this many who stayed below half of it.
+	maxShortUses = 256
+)
+
+// reuse is the state of an Image's Mapping.
+type reuse struct {
+	image  *Image
+	reach  int // no page beyond this is in memory
+	warm   int // at least the bytes of its own that were in memory after the last reset
+	short  int // users in a row, as for maxShortUses
+	wasted int // pages compared in vain since the last drop
+	aged   bool
+	runs   *scanBuffer
+}
+
+// A run is a range of offsets.
+type run struct{ start, end int }
+
+// Recycle is Release, except that a Mapping of an Image may go back to what Map
+// returned and wait for reuse. It must be the caller's last use of m.
+func (m *Mapping) Recycle() {
+	// One that has had huge pages is large, and its user has run for long.
+	if im := m.image; im != nil && Vast && !m.huge {
+		im.mu.RLock()
+		defer im.mu.RUnlock()
+		if !im.closed && m.reset() == nil {
+			idle.put(m)
+			return
+		}
+	}
+	m.Release()
+}
+
+func (m *Mapping) reset() error {
+	m.reach = max(m.reach, m.committed)
+	if !m.mendWritten() {
+		// What lies beyond this user's reach has cost nothing to keep.
+		end := m.committed
+		if m.short > maxShortUses || m.warm > MaxWarm {
+			end = m.reach
+		}
+		if err := m.drop(end); err != nil {
+			return err
+		}
+	}
+	if size := m.image.size; m.committed > size {
+		if err := uncommit(m.data[size:m.committed]); err != nil {
+			return err
+		}
+		m.setCommitted(size)
+	}
+	return nil
+}
+
+// mendWritten restores each page that differs from the image, unless those are
+// unknown or it is better to drop them.
+func (m *Mapping) mendWritten() bool {
+	if m.reach <= unscannedSize && m.image.file == nil {
+		m.warm = m.reach
+		clear(m.data[copy(m.data, m.image.content):m.committed])
+		return true
+	}
+	if m.short++; 2*(m.committed-m.image.size) >= m.reach-m.image.size {
+		m.short = 0
+	}
+	// What lies beyond was mended before it became inaccessible.
+	m.warm = m.reach - m.committed
+	pages, changed := 0, 0
+	complete := m.short <= maxShortUses && m.eachPrivateRun(func(r run) bool {
+		if m.warm += r.end - r.start; m.warm > MaxWarm {
+			return false
+		}
+		pages, changed = pages+(r.end-r.start)/int(pageSize), changed+m.mend(r)
+		return true
+	})
+	// Pages that only earlier users wrote are dropped once they have cost as much
+	// as faulting all in again would. A copied image has pages that nobody wrote.
+	if m.image.file == nil {
+		changed += m.image.end / int(pageSize)
+	}
+	m.wasted += max(0, pages-changed)
+	return complete && m.warm <= MaxWarm && m.wasted <= faultCost*pages
+}
+
+// mend returns the number of pages in r that it had to restore.
+func (m *Mapping) mend(r run) (changed int) {
+	for at := r.start; at < r.end; at += int(pageSize) {
+		if page, want := m.data[at:][:pageSize], m.image.page(at); !bytes.Equal(page, want) {
+			copy(page, want)
+			changed++
+		}
+	}
+	return changed
+}
+
+// drop gives back the pages below end. Those of an image's file then show that again.
+func (m *Mapping) drop(end int) error {
+	if err := m.Commit(uint64(end)); err != nil {
+		return err
+	}
+	if end > 0 {
+		if err := discard(m.data[:end]); err != nil {
+			return err
+		}
+	}
+	if m.warm, m.wasted = m.reach-end, 0; end == m.reach {
+		m.reach, m.short = 0, 0
+	}
+	if m.image.file == nil {
+		m.warm += copy(m.data, m.image.content)
+	}
+	return nil
+}

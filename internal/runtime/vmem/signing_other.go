@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package vmem
+
+func toleratesUnsignedCode() bool { return true }

@@ -1,0 +1,5 @@
+//go:build !ssacheck
+
+package ssa
+
+const checksAux = false

@@ -1,5 +1,0 @@
-//go:build !race && !linux
-
-package sys
-
-func systemFence() (done bool) { return false }

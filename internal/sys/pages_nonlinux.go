@@ -1,8 +1,0 @@
-//go:build !linux
-
-package sys
-
-func adviseHugePages([]byte) {}
-
-// AvoidHugePages is only advice.
-func AvoidHugePages([]byte) {}

@@ -1,6 +1,0 @@
-//go:build !linux || !amd64
-
-package sys
-
-// CanSetSegment reports whether the system lets a thread set the base of GS.
-func CanSetSegment() bool { return false }

@@ -1,5 +1,0 @@
-//go:build !darwin
-
-package sys
-
-func toleratesUnsignedCode() bool { return true }

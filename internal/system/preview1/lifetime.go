@@ -1,0 +1,56 @@
+package preview1
+
+import (
+	"errors"
+
+	"github.com/tamarack/tamarack/internal/system/callstack"
+)
+
+// ErrClosed ends a call into a Process that is closed, or is closed meanwhile.
+var ErrClosed = errors.New("the process is closed")
+
+// closedBit is set in Process.calls, above the count of the calls under way.
+const closedBit = 1 << 30
+
+// enter counts a call, which must leave, and reports whether it may go on.
+func (p *Process) enter() bool { return p.calls.Add(1)&closedBit == 0 }
+
+func (p *Process) leave() {
+	if p.calls.Add(-1) == closedBit {
+		p.signal.Broadcast()
+	}
+}
+
+// Closed reports whether Close has been called.
+func (p *Process) Closed() bool { return p.calls.Load()&closedBit != 0 }
+
+// Close closes every descriptor, interrupts the calls under way and waits for them,
+// so that nothing that was granted is in use afterwards. It may be called again, and
+// by the host's code in the middle of a call, where it cannot wait.
+func (p *Process) Close() error {
+	defer p.awaitCalls()
+	return p.closeDescriptors()
+}
+
+// closeDescriptors counts as a call, so that a second Close waits for it.
+func (p *Process) closeDescriptors() error {
+	p.enter()
+	defer p.leave()
+	p.calls.Or(closedBit)
+	p.signal.Shut()
+	return p.descriptors.closeAll()
+}
+
+func (p *Process) awaitCalls() {
+	if p.calls.Load() == closedBit || InCall() {
+		return
+	}
+	wake := p.signal.Join()
+	defer p.signal.Leave(wake)
+	for p.calls.Load() != closedBit {
+		<-wake
+	}
+}
+
+// InCall reports whether the code that asks was called, on this goroutine, by a Process.
+func InCall() bool { return callstack.Contains((*Function).Call, (*Process).closeDescriptors) }

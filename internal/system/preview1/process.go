@@ -1,0 +1,88 @@
+// Package preview1 implements the calls of WASI preview 1 on plain bytes and
+// slots. It knows no engine: [Functions] is all that one has to bind.
+//
+// Every call checks the addresses of its results before it has any effect, and
+// reads each argument from memory once, since another thread may be writing.
+package preview1
+
+import (
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tamarack/tamarack/internal/system/abi"
+	"github.com/tamarack/tamarack/internal/system/estate"
+	"github.com/tamarack/tamarack/internal/system/iovec"
+	"github.com/tamarack/tamarack/internal/system/stream"
+	"github.com/tamarack/tamarack/internal/system/vfs"
+)
+
+// A Clock is a guest's source of time.
+type Clock interface {
+	Now() time.Time
+	Elapsed() time.Duration
+	After(d time.Duration) <-chan time.Time
+}
+
+// Grants are what a Process starts with. Only the streams may be nil.
+type Grants struct {
+	Args, Env      []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Clock          Clock
+	Random         io.Reader
+	MaxDescriptors int
+	// SteadyStdio hides when input arrives, and whether a stream is a terminal.
+	SteadyStdio bool
+}
+
+// A Process is the state that the threads of one guest share.
+type Process struct {
+	args, env   []string
+	clock       Clock
+	clockLead   atomic.Int64 // keeps a fork's monotonic clock from going back
+	descriptors table
+	granted     int // descriptors; see EndGrants
+	signal      *stream.Signal
+	calls       atomic.Int32 // see closedBit
+	estate      estate.Estate
+
+	randomMu    sync.Mutex
+	random      io.Reader
+	randomRelay iovec.Relay
+}
+
+// NewProcess returns a Process with the three standard descriptors.
+func NewProcess(g Grants) *Process {
+	p := &Process{args: g.Args, env: g.Env, clock: g.Clock, random: g.Random, signal: new(stream.Signal)}
+	stdout, stderr := stream.NewOutputs(g.Stdout, g.Stderr, p.signal)
+	stdio := &[...]descriptor{
+		{stdio: g.Stdin, input: stream.NewInput(g.Stdin, p.signal, &p.estate)},
+		{stdio: g.Stdout, output: stdout},
+		{stdio: g.Stderr, output: stderr},
+	}
+	if g.SteadyStdio {
+		stdio[0].steady, stdio[0].stdio, stdio[1].stdio, stdio[2].stdio = true, nil, nil, nil
+		stdio[0].input.ByLine = true
+	}
+	stdio[0].init(abi.StreamRights&^abi.RightWrite, 0, 0)
+	stdio[1].init(abi.StreamRights&^abi.RightRead, 0, 0)
+	stdio[2].init(abi.StreamRights&^abi.RightRead, 0, 0)
+	p.descriptors.open = append(make([]*descriptor, 0, 8), &stdio[0], &stdio[1], &stdio[2])
+	p.descriptors.count, p.descriptors.limit = len(stdio), g.MaxDescriptors
+	return p
+}
+
+// Mount gives the guest dir under the given name. The Process owns dir from
+// now on, even if there is no descriptor left for it.
+func (p *Process) Mount(name string, dir vfs.Dir, readOnly bool) error {
+	d := &descriptor{node: dir, dir: dir, mount: &mount{readOnly}, preopen: name}
+	d.entry = p.enlist(dir)
+	d.init(abi.DirRights, abi.DirRights|abi.FileRights, 0)
+	_, err := p.descriptors.add(func() (*descriptor, error) { return d, nil })
+	if err == ErrTableFull {
+		d.release()
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+package vfs
+
+import (
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path"
+	"reflect"
+
+	"github.com/tamarack/tamarack/internal/system/abi"
+	"github.com/tamarack/tamarack/internal/system/estate"
+)
+
+// An fsNode is a path in an fs.FS that was free of links when it was resolved.
+type fsNode struct {
+	fsys   fs.FS
+	device uint64
+	path   string
+}
+
+// OpenFS returns the top of fsys, whose files report the given device number.
+// The caller must keep changes from reaching the result.
+//
+// An fs.FS has only paths, which a writer could turn into links between a
+// check and a use. So the folder of an os.DirFS is opened by descriptor instead.
+func OpenFS(fsys fs.FS, device uint64) (Dir, error) {
+	if v := reflect.ValueOf(fsys); v.Type() == reflect.TypeOf(os.DirFS("")) && v.Kind() == reflect.String {
+		return OpenHost(v.String())
+	}
+	return fsDir{fsNode: fsNode{fsys, device, "."}}, nil
+}
+
+// describe numbers files by their paths, which are all that identifies them.
+func (n fsNode) describe(info fs.FileInfo, err error) (abi.Stat, error) {
+	if err != nil {
+		return abi.Stat{}, err
+	}
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(n.path))
+	stat := statOf(info)
+	stat.Device, stat.Inode = n.device, hash.Sum64()
+	return stat, nil
+}
+
+func (n fsNode) open() (file fs.File, err error) {
+	err = estate.Open(func() error {
+		file, err = n.fsys.Open(n.path)
+		return err
+	})
+	return file, err
+}
+
+// lstat may need a descriptor too: fs.Lstat falls back on opening the file.
+func (n fsNode) lstat() (abi.Stat, error) {
+	var info fs.FileInfo
+	err := estate.Open(func() (err error) {
+		info, err = fs.Lstat(n.fsys, n.path)
+		return err
+	})
+	return n.describe(info, err)
+}
+
+func (fsNode) SetTimes(Times) error { return abi.EROFS }
+func (fsNode) Sync() error          { return nil }
+
+type fsDir struct {
+	fsNode
+	held bool // by a descriptor, so that its path may have changed since
+}
+
+// child returns the node of an entry.
+func (d fsDir) child(name string) (fsNode, error) {
+	if !fs.ValidPath(name) || !isPlainName(name) {
+		return fsNode{}, abi.ENOENT
+	}
+	for above := d.fsNode; d.held && above.path != "."; above.path = path.Dir(above.path) {
+		if stat, err := above.lstat(); err != nil || stat.Type != abi.TypeDirectory {
+			return fsNode{}, abi.ENOENT
+		}
+	}
+	return fsNode{d.fsys, d.device, path.Join(d.path, name)}, nil
+}
+
+// isPlainName reports whether the host's own paths would take name as one name.
+func isPlainName(name string) bool {
+	for i := range len(name) {
+		if os.IsPathSeparator(name[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (d fsDir) find(name string) (fsNode, abi.Stat, error) {
+	node, err := d.child(name)
+	if err != nil {
+		return node, abi.Stat{}, err
+	}
+	stat, err := node.lstat()
+	return node, stat, err
+}
+
+func (d fsDir) Enter(name string) (Dir, error) {
+	node, stat, err := d.find(name)
+	if err != nil {
+		return nil, err
+	}
+	if stat.Type != abi.TypeDirectory {
+		return nil, abi.ENOTDIR
+	}
+	return fsDir{fsNode: node}, nil
+}
+
+func (d fsDir) Open(name string, how OpenMode) (Node, error) {
+	node, stat, err := d.find(name)
+	if err != nil {
+		return nil, err
+	}
+	if err := how.check(stat.Type); err != nil {
+		return nil, err
+	}
+	if stat.Type == abi.TypeDirectory {
+		return fsDir{fsNode: node, held: true}, nil
+	}
+	file, err := node.open()
+	if err != nil {
+		return nil, err
+	}
+	return newFSFile(node, file), nil
+}
+
+func (d fsDir) List() (Lister, error) {
+	node, err := d.child(".")
+	if err != nil {
+		return nil, err
+	}
+	file, err := node.open()
+	if err != nil {
+		return nil, err
+	}
+	lister, ok := file.(fs.ReadDirFile)
+	if !ok {
+		_ = file.Close()
+		return nil, abi.ENOTSUP
+	}
+	return lister, nil
+}
+
+func (d fsDir) Lstat(name string) (abi.Stat, error) {
+	_, stat, err := d.find(name)
+	return stat, err
+}
+
+func (d fsDir) Readlink(name string) (string, error) {
+	node, stat, err := d.find(name)
+	if err != nil {
+		return "", err
+	}
+	if stat.Type != abi.TypeSymlink {
+		return "", abi.EINVAL
+	}
+	return fs.ReadLink(d.fsys, node.path)
+}
+
+func (d fsDir) Stat() (abi.Stat, error)        { return d.Lstat(".") }
+func (fsDir) Close() error                     { return nil }
+func (fsDir) SetTimesOf(string, Times) error   { return abi.EROFS }
+func (fsDir) Mkdir(string) error               { return abi.EROFS }
+func (fsDir) Rmdir(string) error               { return abi.EROFS }
+func (fsDir) Unlink(string) error              { return abi.EROFS }
+func (fsDir) Symlink(string, string) error     { return abi.EROFS }
+func (fsDir) Rename(string, Dir, string) error { return abi.EROFS }
+func (fsDir) Link(string, Dir, string) error   { return abi.EROFS }

@@ -1,0 +1,186 @@
+package vfs
+
+import (
+	"strings"
+
+	"github.com/tamarack/tamarack/internal/system/abi"
+)
+
+// A Path is a guest's path and the directory that it starts in and cannot
+// leave. Its methods give every kind of Dir the same POSIX rules.
+type Path struct {
+	Base Dir
+	Name string
+	// Follow applies a lookup to the target of a link that ends the path.
+	Follow bool
+}
+
+func (p Path) lookup() (place, error) {
+	if p.Follow {
+		return resolve(p.Base, p.Name, follow)
+	}
+	return resolve(p.Base, p.Name, noFollow)
+}
+
+func (p Path) entry() (place, error) { return resolve(p.Base, p.Name, entry) }
+
+// newEntry resolves the name of a link that is about to be made.
+func (p Path) newEntry() (place, error) {
+	at, err := p.entry()
+	if err != nil || !at.slash && at.name != "." {
+		return at, err
+	}
+	defer at.release()
+	if _, err := at.dir.Lstat(at.name); err != nil {
+		return place{}, err
+	}
+	return place{}, abi.EEXIST
+}
+
+// Open opens or creates a file.
+func (p Path) Open(how OpenMode) (Node, error) {
+	if how.Flags&abi.OpenDirectory != 0 && how.Flags&(abi.OpenCreate|abi.OpenTruncate) != 0 {
+		return nil, abi.EINVAL
+	}
+	if how.Flags&abi.OpenCreate != 0 && strings.HasSuffix(p.Name, "/") {
+		return nil, abi.EISDIR
+	}
+	p.Follow = p.Follow && !how.exclusive()
+	at, err := p.lookup()
+	if err != nil {
+		return nil, err
+	}
+	defer at.release()
+	return at.dir.Open(at.name, how)
+}
+
+// Stat describes a file.
+func (p Path) Stat() (abi.Stat, error) {
+	at, err := p.lookup()
+	if err != nil {
+		return abi.Stat{}, err
+	}
+	defer at.release()
+	return at.dir.Lstat(at.name)
+}
+
+// Readlink returns the target of a symbolic link.
+func (p Path) Readlink() (string, error) {
+	at, err := p.lookup()
+	if err != nil {
+		return "", err
+	}
+	defer at.release()
+	return at.dir.Readlink(at.name)
+}
+
+// SetTimes sets the times of a file.
+func (p Path) SetTimes(times Times) error {
+	at, err := p.lookup()
+	if err != nil {
+		return err
+	}
+	defer at.release()
+	return at.dir.SetTimesOf(at.name, times)
+}
+
+// Mkdir makes a directory.
+func (p Path) Mkdir() error {
+	at, err := p.entry()
+	if err != nil {
+		return err
+	}
+	defer at.release()
+	if at.name == "." {
+		return abi.EEXIST
+	}
+	return at.dir.Mkdir(at.name)
+}
+
+// Rmdir removes an empty directory.
+func (p Path) Rmdir() error {
+	at, err := p.entry()
+	if err != nil {
+		return err
+	}
+	defer at.release()
+	if at.name == "." {
+		return abi.EINVAL
+	}
+	return at.dir.Rmdir(at.name)
+}
+
+// Unlink removes anything but a directory.
+func (p Path) Unlink() error {
+	at, err := p.entry()
+	if err != nil {
+		return err
+	}
+	defer at.release()
+	if !at.slash && at.name != "." {
+		return at.dir.Unlink(at.name)
+	}
+	if err := requireDir(at.dir, at.name); err != nil {
+		return err
+	}
+	return abi.EISDIR
+}
+
+// Symlink makes p a symbolic link to target, which must be relative.
+func (p Path) Symlink(target string) error {
+	if err := checkPath(target); err != nil {
+		return err
+	}
+	at, err := p.newEntry()
+	if err != nil {
+		return err
+	}
+	defer at.release()
+	return at.dir.Symlink(target, at.name)
+}
+
+// Link gives the file at p a further name in the same mount.
+func (p Path) Link(newPath Path) error {
+	from, err := p.lookup()
+	if err != nil {
+		return err
+	}
+	defer from.release()
+	to, err := newPath.newEntry()
+	if err != nil {
+		return err
+	}
+	defer to.release()
+	return from.dir.Link(from.name, to.dir, to.name)
+}
+
+// Rename moves the file at p within its mount.
+func (p Path) Rename(newPath Path) error {
+	from, err := p.entry()
+	if err != nil {
+		return err
+	}
+	defer from.release()
+	to, err := newPath.entry()
+	if err != nil {
+		return err
+	}
+	defer to.release()
+	if from.name == "." || to.name == "." {
+		return abi.EBUSY
+	}
+	if from.slash || to.slash {
+		if err := requireDir(from.dir, from.name); err != nil {
+			return err
+		}
+	}
+	return from.dir.Rename(from.name, to.dir, to.name)
+}
+
+func requireDir(dir Dir, name string) error {
+	stat, err := dir.Lstat(name)
+	if err == nil && stat.Type != abi.TypeDirectory {
+		return abi.ENOTDIR
+	}
+	return err
+}

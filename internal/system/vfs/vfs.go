@@ -1,0 +1,150 @@
+// Package vfs confines a guest's paths to a directory.
+//
+// A [Dir] acts only on single names in itself, and never follows a symbolic
+// link. Paths are resolved here, one name at a time, from the directory they
+// start in; neither the host's kernel nor an fs.FS is ever given ".." or
+// a link to follow. So a name that changes meanwhile can make a call
+// fail, but cannot lead it outside.
+package vfs
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/tamarack/tamarack/internal/system/abi"
+	"github.com/tamarack/tamarack/internal/system/estate"
+)
+
+// A Node is an open [File], [Dir] or [Device]. Its methods are safe for
+// concurrent use, except for Close.
+type Node interface {
+	Stat() (abi.Stat, error)
+	SetTimes(Times) error
+	Sync() error
+	Close() error
+}
+
+// Leftover returns what to close for a node whose guest has been forgotten, as
+// [estate.Estate.Add] takes it, and whether the node holds anything at all.
+func Leftover(node Node) (closer io.Closer, holds bool) {
+	switch node := node.(type) {
+	case fsDir:
+		return nil, false
+	case *fsFile:
+		return estate.CloserOf(node.file), true
+	}
+	return node, true
+}
+
+// A File is a node whose reads and writes do not wait for another party.
+// Offsets may be iovec.Current.
+type File interface {
+	Node
+	// Read returns 0 at the end of the file.
+	Read(bufs [][]byte, offset int64) (int, error)
+	Write(bufs [][]byte, offset int64) (int, error)
+	Seek(offset int64, whence int) (int64, error)
+	Truncate(size int64) error
+	Allocate(offset, size int64) error
+	SetAppend(on bool) error
+}
+
+// A Device is a pipe or character device, which may block.
+type Device interface {
+	Node
+	Stream() *os.File
+}
+
+// A Dir is a directory. Each name is one of its entries, or ".". The second
+// Dir of Rename and Link belongs to the same mount.
+type Dir interface {
+	Node
+	// Enter opens a subdirectory for the duration of one call.
+	Enter(name string) (Dir, error)
+	Open(name string, how OpenMode) (Node, error)
+	List() (Lister, error)
+	Lstat(name string) (abi.Stat, error)
+	Readlink(name string) (string, error)
+	SetTimesOf(name string, times Times) error
+	Mkdir(name string) error
+	Rmdir(name string) error
+	Unlink(name string) error
+	Symlink(target, name string) error
+	Rename(name string, to Dir, newName string) error
+	Link(name string, to Dir, newName string) error
+}
+
+// A Lister gives the entries of a directory, as [fs.ReadDirFile] does.
+type Lister interface {
+	ReadDir(n int) ([]fs.DirEntry, error)
+	Close() error
+}
+
+// OpenMode says how to open a file.
+type OpenMode struct {
+	Read, Write, Append bool
+	Flags               abi.OpenFlags
+}
+
+// Times are new times for a file. A zero time is left as it is.
+type Times struct{ Accessed, Modified time.Time }
+
+// The permissions of what a guest creates, before the host's umask.
+const (
+	filePermissions = 0o666
+	dirPermissions  = 0o777
+)
+
+// osFlags returns the flags of os.OpenFile for all but Append and OpenDirectory.
+func (how OpenMode) osFlags() int {
+	flags := os.O_RDONLY
+	if how.Write || how.Flags&abi.OpenTruncate != 0 {
+		flags = os.O_WRONLY
+		if how.Read {
+			flags = os.O_RDWR
+		}
+	}
+	if how.Flags&abi.OpenCreate != 0 {
+		flags |= os.O_CREATE
+	}
+	if how.exclusive() {
+		flags |= os.O_EXCL
+	}
+	if how.Flags&abi.OpenTruncate != 0 {
+		flags |= os.O_TRUNC
+	}
+	return flags
+}
+
+func (how OpenMode) exclusive() bool {
+	const both = abi.OpenCreate | abi.OpenExclusive
+	return how.Flags&both == both
+}
+
+// check returns why an existing file of the given type cannot be opened so.
+func (how OpenMode) check(typ abi.FileType) error {
+	switch {
+	case how.exclusive():
+		return abi.EEXIST
+	case typ == abi.TypeSymlink:
+		return abi.ELOOP
+	case typ == abi.TypeDirectory && how.osFlags() != os.O_RDONLY:
+		return abi.EISDIR
+	case typ != abi.TypeDirectory && how.Flags&abi.OpenDirectory != 0:
+		return abi.ENOTDIR
+	case typ != abi.TypeDirectory && typ != abi.TypeRegular:
+		return abi.ENOTSUP
+	}
+	return nil
+}
+
+// statOf converts what every FileInfo knows.
+func statOf(info fs.FileInfo) abi.Stat {
+	modified := abi.Timestamp(info.ModTime())
+	return abi.Stat{
+		Type: abi.TypeOf(info.Mode()), Links: 1, Size: uint64(max(info.Size(), 0)),
+		Accessed: modified, Modified: modified, Changed: modified,
+	}
+}

@@ -1,0 +1,9 @@
+package difftest
+
+import (
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/testing/mode"
+)
+
+func TestMode(t *testing.T) { mode.Check(t) }

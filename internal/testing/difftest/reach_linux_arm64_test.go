@@ -1,0 +1,18 @@
+package difftest
+
+import (
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/compiler/backend/arm64"
+	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/testing/mode"
+)
+
+// TestVeneers runs code whose branches and calls hardly reach, and which has no LSE.
+func TestVeneers(t *testing.T) {
+	mode.Need(t, mode.Guarded) // checked code has a target of its own
+	usual := native.Target
+	t.Cleanup(func() { native.Target = usual })
+	native.Target = arm64.NewTarget(arm64.Options{Reach: 64})
+	TestNativeCodeAgreesWithInterpreter(t)
+}

@@ -1,0 +1,9 @@
+package wast
+
+import (
+	"testing"
+
+	"github.com/tamarack/tamarack/internal/testing/mode"
+)
+
+func TestMode(t *testing.T) { mode.Check(t) }

@@ -1,9 +1,0 @@
-package wast
-
-import (
-	"testing"
-
-	"github.com/tamarack/tamarack/internal/testenv/mode"
-)
-
-func TestMode(t *testing.T) { mode.Check(t) }
