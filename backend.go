@@ -8,6 +8,7 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
 	"github.com/tamarack/tamarack/internal/compiler/translate"
+	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/runtime/interp"
 	"github.com/tamarack/tamarack/internal/runtime/native"
@@ -44,7 +45,7 @@ func (e *Engine) compileCode(ctx context.Context, m *validate.Module) (store.Cod
 }
 
 func (e *Engine) interpreted(m *validate.Module) store.Code {
-	return interp.Compile(m, e.semantics(), e.compileMemory())
+	return engine.Interpreted(m, e.semantics(), e.compileMemory())
 }
 
 func (e *Engine) compileOptions(processor *codegen.Target) jit.Options {

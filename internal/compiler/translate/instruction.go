@@ -77,7 +77,7 @@ func (t *Translator) instruction(in *wasm.Instr) {
 		t.delegate(in.X)
 
 	default:
-		if a := &t.accesses[in.Op]; a.op != ssa.Invalid {
+		if a := &t.accesses[in.Op]; a.Op != ssa.Invalid {
 			t.access(in, a)
 		} else if form := t.forms[in.Op]; form.Op.Has(ssa.Regular) {
 			t.regular(in, form)

@@ -85,7 +85,7 @@ type Translator struct {
 	ssa.Builder
 	module   *Module
 	forms    *[wasm.NumOps]ssa.Form
-	accesses *[wasm.NumOps]access
+	accesses *[wasm.NumOps]ssa.WasmAccess
 	vars     ssa.Variables
 	graph    cfg.Graph
 
@@ -120,7 +120,7 @@ type body struct {
 func (t *Translator) Function(m *Module, index uint32, f *ssa.Func) {
 	f.Reset()
 	f.Level = ssa.Wasm
-	t.Func, t.module, t.forms, t.accesses = f, m, &ssa.WasmOps().FromWasm, accessTable()
+	t.Func, t.module, t.forms, t.accesses = f, m, &ssa.WasmOps().FromWasm, ssa.WasmAccesses()
 	t.stack, t.frames, t.started, t.threaded = t.stack[:0], t.frames[:0], t.started[:0], t.threaded[:0]
 	t.vars.Reset(f)
 	t.resetInliner(index)

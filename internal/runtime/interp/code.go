@@ -13,21 +13,28 @@ import (
 	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/base/budget"
-	"github.com/tamarack/tamarack/internal/compiler/translate"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Compile returns the code of m, of which nothing is translated yet.
-func Compile(m *validate.Module, semantics translate.Semantics, memory budget.Limit) store.Code {
-	source := translate.NewModule(m, translate.Options{Semantics: semantics, Memory: memory})
-	return &module{source, make([]lazyFunction, len(m.FuncTypes))}
+// A Source supplies the IR of a module's functions. It must be safe for concurrent use.
+type Source interface {
+	// Translate fills f with the wasm-level IR of the function numbered then.Index, and goes on
+	// with that job. Both are charged to the module's budget, through f.Meter. The blocks of f
+	// are sorted, and it has no aliases. The errors are those of budget.Meter.Run.
+	Translate(ctx context.Context, f *ssa.Func, then budget.Job) error
+}
+
+// Compile returns the code of m. It asks source for each function on that function's first call.
+func Compile(m *validate.Module, source Source) store.Code {
+	return &module{m, source, make([]lazyFunction, len(m.FuncTypes))}
 }
 
 type module struct {
-	source *translate.Module
+	*validate.Module
+	source Source
 	funcs  []lazyFunction
 }
 
@@ -47,8 +54,8 @@ func (m *module) function(ctx context.Context, index uint32) (*function, error) 
 	if lazy.Load() == nil {
 		var f *function
 		c := compilers.Get().(*compiler)
-		job := budget.Job{Index: index, Do: func() { f = c.compile(m, index) }, Forget: func() { *c = compiler{} }}
-		if err := m.source.Metered(ctx, m.source.Account, &c.f, job); err != nil {
+		job := budget.Job{Index: index, Do: func() { f = c.compile(m) }, Forget: func() { *c = compiler{} }}
+		if err := m.source.Translate(ctx, &c.f, job); err != nil {
 			return nil, err
 		}
 		compilers.Put(c)
@@ -120,18 +127,16 @@ type root struct {
 
 // A compiler holds the buffers for flattening one function.
 type compiler struct {
-	translator translate.Translator
-	f          ssa.Func
-	module     *module
+	f      ssa.Func
+	module *module
 	selection
 	liveness
 	allocation
 	emission
 }
 
-func (c *compiler) compile(m *module, index uint32) *function {
+func (c *compiler) compile(m *module) *function {
 	c.module = m
-	c.translator.Function(m.source, index, &c.f)
 	c.selectSteps()
 	c.findLiveSpans()
 	c.assignSlots()

@@ -112,7 +112,7 @@ func (c *compiler) addSite(s *step) uint32 {
 	}
 	site := site{args: c.operands[first:], aux: inst.Aux.Bits(), imm: inst.Imm, result: inst.Type}
 	if inst.Op == ssa.CallIndirect || inst.Op == ssa.ReturnCallIndirect {
-		site.callee = c.module.source.Canon[inst.Index()]
+		site.callee = c.module.Canon[inst.Index()]
 	}
 	c.fn.size = max(c.fn.size, c.fn.out+firstArg+uint32(len(site.args)))
 	c.fn.sites = append(c.fn.sites, site)

@@ -199,7 +199,7 @@ func (c *compiler) chooseSelect(s *step, cond, yes, no ssa.Value) {
 
 // chooseAccess reports whether the access has an opcode of its own.
 func (c *compiler) chooseAccess(s *step, inst *ssa.Inst) bool {
-	if inst.Space() != ssa.FirstMemory || c.module.source.MemoryTypes[0].Is64 || inst.Imm > math.MaxUint32 {
+	if inst.Space() != ssa.FirstMemory || c.module.MemoryTypes[0].Is64 || inst.Imm > math.MaxUint32 {
 		return false
 	}
 	switch row := accesses[inst.Shape.Size()]; {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/tamarack/tamarack/internal/compiler/translate"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
@@ -27,7 +26,8 @@ type accessTable struct {
 var accesses = sync.OnceValue(func() *accessTable {
 	t := &accessTable{fused: map[access]wasm.Op{}}
 	for op := range wasm.Op(wasm.NumOps) {
-		plain, typ, vector := translate.Access(op)
+		plain := ssa.WasmAccesses()[op]
+		typ, vector := plain.Result, plain.Vector
 		if plain.Op == ssa.Invalid {
 			continue
 		}
