@@ -263,6 +263,7 @@ const (
 
 	// What lowering adds for native code. Addresses are I64.
 	Context       // in no block; the address of the instance's context
+	YieldFlag     // the address of the running fiber's word at layout.YieldFlag
 	SymbolAddress // Aux is an machcode.Symbol
 	HeapAddress   // heap base plus reference, valid up to the next safepoint
 	TrapIf

@@ -243,6 +243,7 @@ var ops = [NumOps]OpInfo{
 	ExtendPtrU: {"extend_ptr_u", 1, ClassPointer, Portable, 0, NoAux, NoImm},
 
 	Context:       {"context", 0, ClassSupport, Native, 0, NoAux, NoImm},
+	YieldFlag:     {"yield_flag", 0, ClassSupport, Native, Pinned, NoAux, NoImm},
 	SymbolAddress: {"symbol_address", 0, ClassSupport, AnyLevel, 0, AuxIndex, NoImm},
 	HeapAddress:   {"heap_address", 2, ClassSupport, Native, 0, NoAux, NoImm},
 	TrapIf:        {"trap_if", 1, ClassSupport, AnyLevel, Traps, AuxTrap, NoImm},

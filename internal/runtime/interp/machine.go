@@ -34,8 +34,8 @@ func (*machine) HostEntry(*canon.Type) uint64 { return 0 }
 // Interrupt implements store.Machine. The interpreter polls by itself.
 func (*machine) Interrupt() {}
 
-// SwitchAway implements store.Machine.
-func (*machine) SwitchAway() {}
+// YieldEntry implements store.Machine.
+func (*machine) YieldEntry() uint64 { return 0 }
 
 // Rest implements store.Machine.
 func (m *machine) Rest() { *m = machine{store: m.store, depth: -1} }

@@ -7,8 +7,6 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
-	"github.com/tamarack/tamarack/internal/runtime/raw"
-	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/internal/runtime/vmem"
 )
 
@@ -50,16 +48,5 @@ func TargetFor(checked bool) *codegen.Target {
 	return Target
 }
 
-// checkedMargin is the stack that is left beyond layout.StackLimit.
+// checkedMargin is the stack that is left below layout.StackFloor.
 const checkedMargin = 3*layout.SmallFrame + stackMargin
-
-// publishChecks tells checked code of this machine's stack, and what to poll on goroutine g.
-func (m *Machine) publishChecks(g goabi.Goroutine) {
-	checks := store.Checks{StackLimit: uint64(m.limit() + checkedMargin), YieldEntry: uint64(stubs.onPreempt)}
-	if m.mode == SelfPolling {
-		checks.YieldFlag = raw.Address(&m.polls)
-	} else {
-		checks.YieldFlag = uint64(g.StackGuard())
-	}
-	m.store.SetChecks(checks)
-}

@@ -34,8 +34,8 @@ type control struct {
 	vectors               [vectorArgs][2]uint64
 }
 
-// The control block fits in the room that it is given.
-const _ = controlSize - unsafe.Sizeof(control{})
+// The control block fits in the room that it is given, below the word at layout.YieldFlag.
+const _ = controlSize - word - unsafe.Sizeof(control{})
 
 // suspended is what it takes to resume a guest that has called Go.
 type suspended struct {

@@ -87,16 +87,11 @@ func (m *Machine) Rest() {
 	m.lastSeen, m.lastInstance = nil, nil
 }
 
-// SwitchAway implements store.Machine. The contexts of checked code are about to be given another
-// machine's limits, so this one must check in again.
-func (m *Machine) SwitchAway() {
-	if m.stack != nil {
-		m.runner.Store(0)
-	}
-}
+// YieldEntry implements store.Machine.
+func (*Machine) YieldEntry() uint64 { return uint64(stubs.onPreempt) }
 
 func (m *Machine) takeStack() (err error) {
-	m.stack, err = takeStack(m.store.Limits.Stack)
+	m.stack, err = takeStack(m.store.Limits.Stack, m.mode != Guarded)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
 	"github.com/tamarack/tamarack/internal/runtime/vmem"
 )
@@ -13,7 +14,7 @@ import (
 // that holds a guard, the stack itself, any part that a smaller stack leaves unused, and
 // the control block. So a stack pointer is all it takes to find that, or the room that is left.
 const (
-	regionSize  = 8 << 20
+	regionSize  = layout.StackRegion
 	guardSize   = 4 * machcode.ProbeInterval
 	controlSize = 1024
 	// A guest this close to the guard cannot be suspended or entered again, and
@@ -26,6 +27,7 @@ const (
 type stack struct {
 	*control
 	top     uintptr // the stack pointer when it is empty
+	bottom  uintptr // the lowest address that may be used
 	region  []byte
 	allowed uintptr // the offset in the region up to which the stack's pages are accessible
 	mapping *vmem.Mapping
@@ -48,7 +50,7 @@ func newStack() (*stack, error) {
 	s := &stack{region: padded[:regionSize], mapping: mapping, allowed: regionSize}
 	accessible := padded[guardSize:]
 	if allowsOnlyWhatIsNeeded {
-		s.allowed = guardSize
+		s.allowed = checkedBottom()
 		accessible = s.region[regionSize-os.Getpagesize():]
 	}
 	if err := vmem.Allow(accessible); err != nil {
@@ -61,10 +63,19 @@ func newStack() (*stack, error) {
 	return s, nil
 }
 
-// resize gives an idle stack about size bytes.
-func (s *stack) resize(size uint64) error {
+// checkedBottom returns the offset in a region below which checked code never gets. A page
+// is more than checkedMargin.
+func checkedBottom() uintptr { return layout.StackFloor - uintptr(os.Getpagesize()) }
+
+// resize gives an idle stack about size bytes, for checked code or for guarded.
+func (s *stack) resize(size uint64, checked bool) error {
+	floor, bottom := uintptr(guardSize), uintptr(guardSize)
+	if checked {
+		floor, bottom = layout.StackFloor, checkedBottom()
+	}
+	s.bottom = addressOf(s.region) + bottom
 	pageMask := uintptr(os.Getpagesize() - 1)
-	end := min(regionSize, (guardSize+uintptr(size)+pageMask)&^pageMask)
+	end := min(regionSize, (floor+uintptr(size)+pageMask)&^pageMask)
 	if end > s.allowed {
 		if err := vmem.Allow(s.region[s.allowed:end]); err != nil {
 			return err
@@ -75,8 +86,13 @@ func (s *stack) resize(size uint64) error {
 	return nil
 }
 
-// limit returns the lowest address above the guard.
-func (s *stack) limit() uintptr { return addressOf(s.region) + guardSize }
+// limit returns the lowest address that may be used.
+func (s *stack) limit() uintptr { return s.bottom }
+
+// setYieldFlag tells checked code the address of the word that it polls.
+func (s *stack) setYieldFlag(address uintptr) {
+	*s.word(addressOf(s.region) + layout.YieldFlag) = uint64(address)
+}
 
 // holds reports whether a word of the stack is at address.
 func (s *stack) holds(address uintptr) bool { return address >= s.limit() && address < s.top }

@@ -22,12 +22,12 @@ const (
 )
 
 // takeStack returns a stack of about the given size.
-func takeStack(size uint64) (*stack, error) {
+func takeStack(size uint64, checked bool) (*stack, error) {
 	s, err := anyStack()
 	if err != nil {
 		return nil, err
 	}
-	if err := s.resize(size); err != nil {
+	if err := s.resize(size, checked); err != nil {
 		s.mapping.Release()
 		return nil, err
 	}

@@ -91,7 +91,11 @@ func (m *Machine) checkInGoroutine() {
 	if m.mode == Checked {
 		m.watch.goroutine = g
 	}
-	m.publishChecks(g)
+	if m.mode == Checked {
+		m.setYieldFlag(g.StackGuard())
+	} else {
+		m.setYieldFlag(uintptr(raw.Address(&m.polls)))
+	}
 	m.runner.Store(uint64(g))
 }
 

@@ -9,25 +9,6 @@ import (
 	"github.com/tamarack/tamarack/internal/runtime/vmem"
 )
 
-// Checks holds what checked code compares with and calls, as package layout describes it.
-type Checks struct{ StackLimit, YieldFlag, YieldEntry uint64 }
-
-// SetChecks is for the store's Machine.
-func (s *Store) SetChecks(checks Checks) {
-	if checks != s.checks {
-		s.checks = checks
-		s.publishAll()
-	}
-}
-
-func (in *Instance) publishChecks() {
-	if checks := &in.Store.checks; in.Module.Layout.HasChecks() {
-		in.setWord(layout.StackLimit, checks.StackLimit)
-		in.setWord(layout.YieldFlag, checks.YieldFlag)
-		in.setWord(layout.YieldEntry, checks.YieldEntry)
-	}
-}
-
 func (in *Instance) publishMask() {
 	if in.Module.Layout.HasChecks() && len(in.Memories) > 0 {
 		in.setWord(layout.MemoryMask, min(maskable(in.Memories[0].room())-1, math.MaxUint32))

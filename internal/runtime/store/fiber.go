@@ -46,7 +46,6 @@ func (s *Store) Machine() Machine { return s.fiber.machine }
 
 // switchTo gives the store to f. The caller holds mu, and has claimed the store.
 func (s *Store) switchTo(f *fiber) {
-	s.fiber.machine.SwitchAway()
 	s.fiber.innermost = s.level
 	s.fiber, s.level = f, f.innermost
 	s.NextEpoch()

@@ -63,6 +63,9 @@ func (s *Store) newInstance(m *Module, imports *Imports, context []uint64) *Inst
 	in.Context = raw.Address(&in.context[0])
 	in.setWord(layout.InstanceID, uint64(in.ID))
 	in.setWord(layout.HostEntry, s.Machine().HostEntry(nil))
+	if m.Layout.HasChecks() {
+		in.setWord(layout.YieldEntry, s.Machine().YieldEntry())
+	}
 	s.publish(in)
 	return in
 }

@@ -26,8 +26,8 @@ type Machine interface {
 	HostEntry(*canon.Type) uint64
 	// Interrupt makes a running guest poll soon. Any goroutine may call it at any time.
 	Interrupt()
-	// SwitchAway says that another fiber is about to have the store.
-	SwitchAway()
+	// YieldEntry returns the code address for layout.YieldEntry.
+	YieldEntry() uint64
 	// Rest comes between calls. The machine gives back its stack, and forgets what it knows
 	// of functions and instances. It stays usable.
 	Rest()

@@ -95,7 +95,6 @@ type Store struct {
 	firstFuel int64
 
 	checked bool
-	checks  Checks
 
 	// Most stores have one of each, which then takes no allocation.
 	firstFiber    fiber
@@ -149,5 +148,4 @@ func (s *Store) publish(in *Instance) {
 	in.setWord(layout.FuncRecords, raw.Address(&s.records[0]))
 	in.setWord(layout.Descriptors, raw.Address(&s.descriptors[0]))
 	in.setWord(layout.HeapBase, s.Heap.Base())
-	in.publishChecks()
 }

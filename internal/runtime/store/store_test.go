@@ -28,7 +28,7 @@ func (idleMachine) Call(context.Context, *Func, []uint64) error { return nil }
 func (idleMachine) Roots(func(uint32) uint32)                   {}
 func (idleMachine) HostEntry(*canon.Type) uint64                { return 0xe0 }
 func (idleMachine) Interrupt()                                  {}
-func (idleMachine) SwitchAway()                                 {}
+func (idleMachine) YieldEntry() uint64                          { return 0 }
 func (idleMachine) Rest()                                       {}
 func (idleMachine) Entry(function uint32) uint64                { return 0xf00 + uint64(function) }
 

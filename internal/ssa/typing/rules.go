@@ -94,6 +94,7 @@ var rules = [ssa.NumOps]Rule{
 	ssa.SymbolAddress: {Result: ints},
 	ssa.HeapAddress:   {Result: i64, operands: operands{i64, ref}},
 	ssa.TrapIf:        {operands: operands{i32}},
+	ssa.YieldFlag:     {Result: i64},
 	ssa.YieldIf:       {operands: operands{i32}},
 	ssa.Bound:         {Result: ints, operands: operands{tied, tied}},
 	ssa.Allocate:      {Result: ref, operands: operands{ints}},

@@ -175,6 +175,8 @@ func (e *emitter) emitSequence(inst *mach.Inst, enc *encoding) {
 		e.atomicLoop(inst, enc)
 	case opFence:
 		e.Emit(x86.Inst{Op: x86.LockOrImm, Size: 4, RM: x86.At(x86.RSP, 0)})
+	case opYieldFlag:
+		e.findYieldFlag(enc.Reg)
 	case opSymbol:
 		e.Emit(x86.Inst{Op: x86.Lea, Size: 8, Reg: enc.Reg, RM: x86.At(x86.RIP, 0)})
 		e.AddReloc(e.Here(), machcode.Symbol(inst.Imm), machcode.RelocAddress)

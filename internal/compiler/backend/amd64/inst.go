@@ -13,6 +13,7 @@ const (
 	opMoveIf                     // Cmov for vector registers
 	opTrapIf                     // Imm is the trap.Code
 	opYieldIf
+	opYieldFlag
 	opDivide     // Imm is the ssa.Op
 	opAtomicLoop // Imm is the x86.Op to apply
 	opFence

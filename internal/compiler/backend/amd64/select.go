@@ -30,6 +30,8 @@ func (s *selector) Pick(v ssa.Value, inst *ssa.Inst) {
 	case op == ssa.YieldIf:
 		cond := s.condition(inst.Args[0])
 		s.op(opYieldIf, 0).When(uint8(cond))
+	case op == ssa.YieldFlag:
+		s.op(opYieldFlag, 8).Def(v)
 	case op == ssa.Bound:
 		s.bound(v, inst)
 	case op == ssa.SymbolAddress:

@@ -77,6 +77,8 @@ func (e *emitter) emitSequence(inst *mach.Inst, regs *registers, fields a64.Word
 		e.Put(a64.Br.Of(8) | a64.N(a64.IP0))
 	case opExclusive:
 		e.exclusive(inst, regs)
+	case opYieldFlag:
+		e.findYieldFlag(d)
 	case opSymbol:
 		e.Put(a64.Adrp.Of(8) | a64.D(d))
 		e.Put(a64.AddImm.Of(8) | a64.D(d) | a64.N(d))

@@ -13,6 +13,7 @@ const (
 	opBranch                            // the fields are an a64.Test
 	opTrapIf                            // likewise, and Disp is the trap.Code
 	opYieldIf                           // the fields are an a64.Test
+	opYieldFlag                         // see ssa.YieldFlag
 	opSwitch                            // Disp is the number of entries
 	opExclusive                         // an atomic update as a loop; Cond is the ssa.Op, from ssa.AtomicAdd on
 	opSymbol                            // Disp is the machcode.Symbol

@@ -39,6 +39,8 @@ func (s *selector) Pick(v ssa.Value, inst *ssa.Inst) {
 		s.trapIf(s.predicateOf(inst.Args[0]), inst.TrapCode())
 	case op == ssa.YieldIf:
 		s.branch(opYieldIf, s.predicateOf(inst.Args[0]))
+	case op == ssa.YieldFlag:
+		s.Start(uint16(opYieldFlag), 8).Def(v)
 	case op == ssa.Bound:
 		s.bound(v, inst)
 	case op == ssa.SymbolAddress:

@@ -8,7 +8,7 @@ import (
 )
 
 // StackCheck reports whether a prologue must compare the stack pointer with
-// layout.StackLimit, and how many bytes it must take off first.
+// layout.StackFloor, and how many bytes above that it needs.
 func (e *Emitter) StackCheck() (bytes uint32, needed bool) {
 	if !e.Checked {
 		return 0, false
@@ -17,4 +17,10 @@ func (e *Emitter) StackCheck() (bytes uint32, needed bool) {
 		return size, true
 	}
 	return 0, slices.ContainsFunc(e.Insts, func(inst mach.Inst) bool { return inst.Op == OpCall })
+}
+
+// LeastStackOffset returns the least offset in its region that the stack pointer may have
+// before a frame of so many bytes. For a frame that no region holds, no offset is that large.
+func LeastStackOffset(bytes uint32) uint32 {
+	return layout.StackFloor + min(bytes, layout.StackRegion)
 }

@@ -1,14 +1,12 @@
 package mach
 
-import "github.com/tamarack/tamarack/internal/ssa"
+import (
+	"github.com/tamarack/tamarack/internal/contract/callconv"
+	"github.com/tamarack/tamarack/internal/ssa"
+)
 
 // A Convention is what the allocator knows of a target: its registers, and how
-// calls use them.
-//
-// Arguments and results that do not fit in registers go into one
-// area that the caller reserves at the bottom of its frame: arguments from its
-// low end, results at its high end. The callee pops the part below the results.
-// So a tail call may change the area's size, while its high end stays put.
+// calls use them. Package callconv has the rules by which values are placed.
 type Convention struct {
 	Allocatable   [NumClasses]RegSet
 	CalleeSaved   RegSet
@@ -36,11 +34,8 @@ func (c *Convention) Assign(p *Passing, params, results []ssa.Type, stack Kind) 
 	var paramBytes, resultBytes uint32
 	p.Params, paramBytes = assign(p.Params[:0], params, c.Args, stack)
 	p.Results, resultBytes = assign(p.Results[:0], results, c.Results, stack)
-	if c.AlignsStack {
-		paramBytes, resultBytes = (paramBytes+15)&^15, (resultBytes+15)&^15
-	}
-	p.Area = max(paramBytes, resultBytes)
-	if p.Popped = p.Area - resultBytes; c.CallerPops {
+	p.Area, p.Popped = callconv.Area(paramBytes, resultBytes, c.AlignsStack)
+	if c.CallerPops {
 		p.Popped = 0
 	}
 	for i, loc := range p.Results {
@@ -51,13 +46,14 @@ func (c *Convention) Assign(p *Passing, params, results []ssa.Type, stack Kind) 
 }
 
 func assign(locs []Loc, types []ssa.Type, regs [NumClasses][]Reg, stack Kind) (_ []Loc, bytes uint32) {
+	placer := callconv.Placer{Integers: len(regs[Integer]), Vectors: len(regs[Vector])}
 	for _, t := range types {
-		if left := &regs[ClassOf(t)]; len(*left) > 0 {
-			locs, *left = append(locs, (*left)[0].Loc()), (*left)[1:]
+		index, inRegister := placer.Next(t)
+		if inRegister {
+			locs = append(locs, regs[ClassOf(t)][index].Loc())
 		} else {
-			bytes = (bytes + SlotSize(t) - 1) &^ (SlotSize(t) - 1)
-			locs, bytes = append(locs, At(stack, bytes)), bytes+SlotSize(t)
+			locs = append(locs, At(stack, index))
 		}
 	}
-	return locs, bytes
+	return locs, placer.StackBytes
 }

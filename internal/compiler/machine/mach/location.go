@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/tamarack/tamarack/internal/contract/callconv"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
@@ -57,19 +58,15 @@ const (
 
 // ClassOf returns the class of the registers that hold values of type t.
 func ClassOf(t ssa.Type) Class {
-	if t >= ssa.F32 && t <= ssa.V128 {
+	if callconv.IsVector(t) {
 		return Vector
 	}
 	return Integer
 }
 
-// SlotSize returns the bytes that a value of type t takes on the stack. An I32
-// takes eight, zero-extended, so that it may be read as an I64.
+// SlotSize returns the bytes that a value of type t takes on the stack.
 func SlotSize(t ssa.Type) uint32 {
-	if t == ssa.V128 {
-		return 16
-	}
-	return 8
+	return callconv.SlotSize(t)
 }
 
 // A Loc is a place where a value can be.

@@ -22,12 +22,12 @@
 ;; ---- expected ----
 merged:
 	lea rax, [rdi + 28]
-	mov rcx, qword ptr [r15 + 112]
+	mov rcx, qword ptr [r15 + 96]
 	mov rcx, qword ptr [rcx]
 	cmp rax, rcx
 	ja L0
 	mov eax, edi
-	and rax, qword ptr [r15 + 96]
+	and rax, qword ptr [r15 + 80]
 	mov edx, dword ptr [r14 + rax + 4]
 	add edx, dword ptr [r14 + rax + 24]
 	mov dword ptr [r14 + rax], edx
@@ -42,26 +42,28 @@ L1:
 	call tamarack.trap # out of bounds memory access
 
 dominated:
-	cmp rsp, qword ptr [r15 + 72]
-	jl L2
+	test esp, 8126464
+	je L2
 	sub rsp, 8
-	mov rax, qword ptr [r15 + 80]
+	mov rax, rsp
+	or rax, 8388600
+	mov rax, qword ptr [rax]
 	cmp qword ptr [rax], 0
 	jl L3
 L0:
 	lea rax, [rdi + 36]
-	mov rcx, qword ptr [r15 + 112]
+	mov rcx, qword ptr [r15 + 96]
 	cmp rax, qword ptr [rcx]
 	ja L4
 	mov eax, edi
-	and rax, qword ptr [r15 + 96]
+	and rax, qword ptr [r15 + 80]
 	cmp dword ptr [r14 + rax + 32], 0
 	je L1
 	mov qword ptr [rsp], rdi
 	xor edi, edi
 	call dominated
 	mov eax, dword ptr [rsp]
-	and rax, qword ptr [r15 + 96]
+	and rax, qword ptr [r15 + 80]
 	mov dword ptr [r14 + rax + 8], 1
 L1:
 	xor edi, edi
@@ -70,7 +72,7 @@ L1:
 L2:
 	call tamarack.trap # call stack exhausted
 L3:
-	call qword ptr [r15 + 88]
+	call qword ptr [r15 + 72]
 	jmp L0
 L4:
 	call tamarack.trap # out of bounds memory access
@@ -83,23 +85,25 @@ bounded:
 
 far:
 	lea rax, [rdi + 131076]
-	mov rcx, qword ptr [r15 + 112]
+	mov rcx, qword ptr [r15 + 96]
 	cmp rax, qword ptr [rcx]
 	ja L0
 	add rdi, 131072
-	and rdi, qword ptr [r15 + 96]
+	and rdi, qword ptr [r15 + 80]
 	mov edi, dword ptr [r14 + rdi]
 	ret
 L0:
 	call tamarack.trap # out of bounds memory access
 
 clear:
-	mov rax, qword ptr [r15 + 112]
+	mov rax, qword ptr [r15 + 96]
 	mov rax, qword ptr [rax]
 	sub rax, 4
-	mov rcx, qword ptr [r15 + 96]
+	mov rcx, qword ptr [r15 + 80]
 L0:
-	mov rdx, qword ptr [r15 + 80]
+	mov rdx, rsp
+	or rdx, 8388600
+	mov rdx, qword ptr [rdx]
 	cmp qword ptr [rdx], 0
 	jl L2
 L1:
@@ -112,18 +116,20 @@ L1:
 	jne L0
 	ret
 L2:
-	call qword ptr [r15 + 88]
+	call qword ptr [r15 + 72]
 	jmp L1
 L3:
 	call tamarack.trap # out of bounds memory access
 
 tail:
-	mov rax, qword ptr [r15 + 80]
+	mov rax, rsp
+	or rax, 8388600
+	mov rax, qword ptr [rax]
 	cmp qword ptr [rax], 0
 	jl L1
 L0:
 	jmp tail
 L1:
-	call qword ptr [r15 + 88]
+	call qword ptr [r15 + 72]
 	jmp L0
 

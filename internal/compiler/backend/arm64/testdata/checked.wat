@@ -22,11 +22,11 @@
 ;; ---- expected ----
 merged:
 	add x1, x0, #0x1c
-	ldr x2, [x27,#112]
+	ldr x2, [x27,#96]
 	ldr x2, [x2]
 	cmp x1, x2
 	b.hi L0
-	ldr x1, [x27,#96]
+	ldr x1, [x27,#80]
 	and x1, x0, x1
 	add x15, x26, x1
 	ldr w3, [x15,#4]
@@ -46,21 +46,23 @@ L1:
 	bl tamarack.trap
 
 dominated:
-	ldr x16, [x27,#72]
-	cmp sp, x16
-	b.lt L2
+	mov x17, sp
+	tst x17, #0x7c0000
+	b.eq L2
 	stp xzr, x30, [sp,#-16]!
 	sub sp, sp, #0x10
-	ldr x1, [x27,#80]
+	mov x1, sp
+	orr x1, x1, #0x7ffff8
+	ldr x1, [x1]
 	ldr x1, [x1]
 	tbnz x1, #63, L3
 L0:
 	add x1, x0, #0x24
-	ldr x2, [x27,#112]
+	ldr x2, [x27,#96]
 	ldr x2, [x2]
 	cmp x1, x2
 	b.hi L5
-	ldr x1, [x27,#96]
+	ldr x1, [x27,#80]
 	and x1, x0, x1
 	add x15, x26, x1
 	ldr w1, [x15,#32]
@@ -68,7 +70,7 @@ L0:
 	str x0, [sp]
 	mov w0, #0x0
 	bl dominated
-	ldr x0, [x27,#96]
+	ldr x0, [x27,#80]
 	ldr x1, [sp]
 	and x0, x1, x0
 	mov w1, #0x1
@@ -85,7 +87,7 @@ L2:
 L3:
 	adr x17, L4
 	stp x30, x17, [sp,#-16]!
-	ldr x17, [x27,#88]
+	ldr x17, [x27,#72]
 	br x17
 L4:
 	b L0
@@ -104,12 +106,12 @@ bounded:
 far:
 	add x1, x0, #0x20, lsl #12
 	add x1, x1, #0x4
-	ldr x2, [x27,#112]
+	ldr x2, [x27,#96]
 	ldr x2, [x2]
 	cmp x1, x2
 	b.hi L0
 	add x0, x0, #0x20, lsl #12
-	ldr x1, [x27,#96]
+	ldr x1, [x27,#80]
 	and x0, x0, x1
 	ldr w0, [x26,x0]
 	ret
@@ -118,12 +120,14 @@ L0:
 	bl tamarack.trap
 
 clear:
-	ldr x1, [x27,#112]
+	ldr x1, [x27,#96]
 	ldr x1, [x1]
 	sub x1, x1, #0x4
-	ldr x2, [x27,#96]
+	ldr x2, [x27,#80]
 L0:
-	ldr x3, [x27,#80]
+	mov x3, sp
+	orr x3, x3, #0x7ffff8
+	ldr x3, [x3]
 	ldr x3, [x3]
 	tbnz x3, #63, L2
 L1:
@@ -137,7 +141,7 @@ L1:
 L2:
 	adr x17, L3
 	stp x30, x17, [sp,#-16]!
-	ldr x17, [x27,#88]
+	ldr x17, [x27,#72]
 	br x17
 L3:
 	b L1
@@ -146,7 +150,9 @@ L4:
 	bl tamarack.trap
 
 tail:
-	ldr x0, [x27,#80]
+	mov x0, sp
+	orr x0, x0, #0x7ffff8
+	ldr x0, [x0]
 	ldr x0, [x0]
 	tbnz x0, #63, L1
 L0:
@@ -154,7 +160,7 @@ L0:
 L1:
 	adr x17, L2
 	stp x30, x17, [sp,#-16]!
-	ldr x17, [x27,#88]
+	ldr x17, [x27,#72]
 	br x17
 L2:
 	b L0
