@@ -3,7 +3,8 @@ package ssa
 // An Op is what an instruction does.
 type Op uint16
 
-// The operations.
+// The operations. Their order means nothing, but compiled code names some by number when it
+// asks Go to perform them. So adding one at the end leaves all generated code as it is.
 const (
 	// Values that come from nowhere else, and joins.
 	Invalid Op = iota
@@ -263,7 +264,6 @@ const (
 
 	// What lowering adds for native code. Addresses are I64.
 	Context       // in no block; the address of the instance's context
-	YieldFlag     // the address of the running fiber's word at layout.YieldFlag
 	SymbolAddress // Aux is an machcode.Symbol
 	HeapAddress   // heap base plus reference, valid up to the next safepoint
 	TrapIf
@@ -284,6 +284,9 @@ const (
 	ReturnCallRef
 	ReturnCallRecord
 	ReturnCallAddress
+
+	// YieldFlag is the address of the running fiber's word at layout.YieldFlag.
+	YieldFlag
 
 	NumOps
 )
