@@ -1,5 +1,5 @@
 // Bench runs a folder of programs on Tamarack and its peers, checks each
-// output, and prints what the runs cost. docs/benchmarks.md has the method.
+// output, and prints what the runs cost. docs/reference/benchmarks.md has the method.
 package main
 
 import (

@@ -3,7 +3,7 @@
 //
 // It needs no other tool and runs on any host. Functions are optimized and compiled
 // in parallel, and the output depends only on the module and the options.
-// docs/ir.md says what each target makes of the IR.
+// docs/reference/ir.md says what each target makes of the IR.
 package compile
 
 import (

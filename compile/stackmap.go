@@ -7,7 +7,7 @@ import (
 )
 
 // A StackMap describes the calls in one function that have an id or live references.
-// The object's .llvm_stackmaps section says the same; see docs/stackmaps.md.
+// The object's .llvm_stackmaps section says the same; see docs/reference/stackmaps.md.
 type StackMap struct {
 	Func string
 	// FrameSize is how far the return address is above the stack pointer in a call.

@@ -13,7 +13,7 @@ type annotation struct {
 // StackMap gives the next call in this block a record with an id in the stack maps
 // of a native object. The values of type Ref stay alive across the call; the others
 // are the record's extra values. Every call has its live references listed, with or
-// without this. In wasm it does nothing. See docs/stackmaps.md.
+// without this. In wasm it does nothing. See docs/reference/stackmaps.md.
 func (b *Builder) StackMap(id uint64, values ...Value) {
 	if _, ok := b.operands("StackMap", values...); ok && b.isUnannotated("StackMap") {
 		b.annotation = &annotation{id, append([]Value(nil), values...)}

@@ -1,6 +1,6 @@
 // Package ir is Tamarack's intermediate representation, for people who write
 // compilers. Package compile turns it into WebAssembly or native objects, or runs
-// it in the sandbox. docs/ir.md is the manual.
+// it in the sandbox. docs/reference/ir.md is the manual.
 //
 // A [Module] holds functions, data, globals and exception tags. It comes from text,
 // by [Parse], or from a [Builder] for each function, which takes mutable variables

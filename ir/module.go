@@ -50,7 +50,7 @@ func (m *Module) admit(index uint32, s *ssa.Symbol) {
 	}
 }
 
-// Parse reads a module from the text form of docs/ir-text.md, and verifies it. More
+// Parse reads a module from the text form of docs/reference/ir-text.md, and verifies it. More
 // symbols may be added to the result. The error is an [*Error].
 func Parse(src []byte) (*Module, error) {
 	parsed, err := tir.ParseModule(src)

@@ -1,5 +1,5 @@
 // Server puts the same bounded load on the example's plug-in server on each engine,
-// in rotation and over loopback. docs/benchmarks.md has the method.
+// in rotation and over loopback. docs/reference/benchmarks.md has the method.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Tamarack compiles, runs and converts WebAssembly. See docs/command.md, or run
+// Tamarack compiles, runs and converts WebAssembly. See docs/reference/command.md, or run
 // it with --help.
 package main
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The section, as docs/stackmaps.md describes it.
+// The section, as docs/reference/stackmaps.md describes it.
 struct header { uint8_t version, reserved[3]; uint32_t functions, constants, records; };
 struct function { uint64_t address, frame_size, records; };
 struct location { uint8_t kind, reserved; uint16_t size, reg, reserved2; int32_t value; };

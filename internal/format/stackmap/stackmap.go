@@ -1,5 +1,5 @@
 // Package stackmap holds stack maps in the terms of LLVM's, and writes them as text
-// and as an .llvm_stackmaps section. docs/stackmaps.md describes both.
+// and as an .llvm_stackmaps section. docs/reference/stackmaps.md describes both.
 package stackmap
 
 import (

@@ -1,4 +1,4 @@
-// Package tir prints and parses the IR's text form, which docs/ir-text.md
+// Package tir prints and parses the IR's text form, which docs/reference/ir-text.md
 // describes.
 //
 //	func sum(%n: i32) -> i32 {

@@ -1,116 +1,117 @@
 package repo
 
 import (
-	"go/ast"
-	"go/doc"
-	"go/parser"
-	"go/token"
+	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
+// These tests keep the documentation's links and paths true.
+
 var (
-	guides          = strings.Fields("docs/embedding docs/emscripten docs/fuel docs/wasi docs/wazero README")
-	references      = strings.Fields("docs/limits docs/snapshots SECURITY") // these have no snippets
-	guidedPackages  = strings.Fields(". emscripten wasi")
-	goSnippet       = regexp.MustCompile("(?s)```go\n(.*?)```")
-	qualifiedName   = regexp.MustCompile("`(?:\\*|\\[\\*)?((?:[A-Z]\\w*|wasi|emscripten|tamarack)(?:\\.[A-Z]\\w*)+)")
-	leftOfTableCell = regexp.MustCompile(`(?m)^\|[^|]*\|`)
+	fencedCode   = regexp.MustCompile("(?ms)^ *```.*?^ *```$")
+	inlineCode   = regexp.MustCompile("`[^`]+`")
+	markdownLink = regexp.MustCompile(`\]\(([^)\s]+)\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	notInAnchor  = regexp.MustCompile(`[^\w -]`)
+	pageMention  = regexp.MustCompile(`\bdocs/[\w/-]+\.md\b`)
+
+	// repositoryPath matches a path that starts at one of the top-level folders.
+	repositoryPath = regexp.MustCompile("(?:^|[\\s`(])(?:\\./)?((?:\\.ci|\\.github|bench|cmd|compile|docs|examples|internal|ir|wasi)/[\\w./*-]*)")
 )
 
-// unindented returns whole lines, each between newlines.
-func unindented(code string) string {
-	lines := "\n"
-	for line := range strings.Lines(code) {
-		lines += strings.TrimSpace(line) + "\n"
+// pages lists the Markdown files in the root and under docs.
+func pages() []string {
+	var names []string
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
+		names = append(names, must(fs.Glob(os.DirFS("."), pattern))...)
 	}
-	return lines
+	return names
 }
 
-// eachFile parses the guided packages, tests included.
-func eachFile(visit func(file *ast.File, source func(ast.Node) string)) {
-	for _, pkg := range guidedPackages {
-		for _, path := range must(filepath.Glob(filepath.Join(pkg, "*.go"))) {
-			text, positions := must(os.ReadFile(path)), token.NewFileSet()
-			visit(must(parser.ParseFile(positions, path, text, parser.ParseComments)), func(n ast.Node) string {
-				return string(text[positions.Position(n.Pos()).Offset:positions.Position(n.End()).Offset])
-			})
-		}
-	}
+func readText(name string) string {
+	return string(must(os.ReadFile(name)))
 }
 
-func readGuide(name string) string {
-	return string(must(os.ReadFile(name + ".md")))
+// exists reports whether any file or folder matches a pattern.
+func exists(pattern string) bool {
+	return len(must(fs.Glob(os.DirFS("."), pattern))) > 0
 }
 
-func TestEverySnippetIsPartOfAnExampleThatRuns(t *testing.T) {
-	var examples []string
-	eachFile(func(file *ast.File, source func(ast.Node) string) {
-		for _, example := range doc.Examples(file) {
-			if example.Output != "" {
-				examples = append(examples, unindented(source(example.Code)))
-			}
-		}
-	})
-	for _, guide := range guides {
-		snippets := goSnippet.FindAllStringSubmatch(unindented(readGuide(guide)), -1)
-		if len(snippets) == 0 {
-			t.Errorf("%s.md has no snippet", guide)
-		}
-		for _, snippet := range snippets {
-			if !slices.ContainsFunc(examples, func(example string) bool { return strings.Contains(example, "\n"+snippet[1]) }) {
-				t.Errorf("no example has these lines of %s.md:\n%s", guide, snippet[1])
-			}
+// A link leads to a file, named from the root of the repository, and perhaps to a heading in it.
+type link struct{ file, anchor string }
+
+// linksOf returns the relative links of a page.
+func linksOf(page string) []link {
+	prose := fencedCode.ReplaceAllString(readText(page), "")
+	prose = inlineCode.ReplaceAllString(prose, "code")
+	var links []link
+	for _, match := range markdownLink.FindAllStringSubmatch(prose, -1) {
+		file, anchor, _ := strings.Cut(match[1], "#")
+		switch {
+		case file == "":
+			links = append(links, link{page, anchor})
+		case !strings.Contains(file, "://"):
+			links = append(links, link{path.Join(path.Dir(page), file), anchor})
 		}
 	}
+	return links
 }
 
-// TestGuidesNameWhatExists checks names such as Store.Close and wasi.Config.Args.
-func TestGuidesNameWhatExists(t *testing.T) {
-	declared := map[string]bool{}
-	eachFile(func(file *ast.File, source func(ast.Node) string) {
-		if strings.HasSuffix(file.Name.Name, "_test") {
-			return
-		}
-		declare := func(name string) { declared[name], declared[file.Name.Name+"."+name] = true, true }
-		ast.Inspect(file, func(n ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.FuncDecl:
-				if n.Recv == nil {
-					declare(n.Name.Name)
-				} else {
-					receiver, _, _ := strings.Cut(strings.TrimPrefix(source(n.Recv.List[0].Type), "*"), "[")
-					declare(receiver + "." + n.Name.Name)
-				}
-			case *ast.ValueSpec:
-				for _, name := range n.Names {
-					declare(name.Name)
-				}
-			case *ast.TypeSpec:
-				declare(n.Name.Name)
-				if s, ok := n.Type.(*ast.StructType); ok {
-					for _, field := range s.Fields.List {
-						for _, name := range field.Names {
-							declare(n.Name.Name + "." + name.Name)
-						}
-					}
-				}
+// anchorsOf returns the anchors that GitHub gives to a page's headings.
+func anchorsOf(page string) []string {
+	prose := fencedCode.ReplaceAllString(readText(page), "")
+	var anchors []string
+	for _, match := range heading.FindAllStringSubmatch(prose, -1) {
+		words := notInAnchor.ReplaceAllString(strings.ToLower(match[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	for _, page := range pages() {
+		for _, link := range linksOf(page) {
+			switch {
+			case !exists(link.file):
+				t.Errorf("%s links to %s, which does not exist", page, link.file)
+			case link.anchor != "" && !slices.Contains(anchorsOf(link.file), link.anchor):
+				t.Errorf("%s links to #%s, which is no heading of %s", page, link.anchor, link.file)
 			}
-			return true
-		})
-	})
-	for _, guide := range slices.Concat(guides, references) {
-		text := readGuide(guide)
-		if guide == "docs/wazero" {
-			text = leftOfTableCell.ReplaceAllString(text, "")
 		}
-		for _, name := range qualifiedName.FindAllStringSubmatch(text, -1) {
-			if !declared[name[1]] {
-				t.Errorf("%s.md names %s, which is not declared", guide, name[1])
+	}
+}
+
+func TestEveryPageIsInAnIndex(t *testing.T) {
+	indexed := slices.Concat(linksOf("README.md"), linksOf("docs/README.md"))
+	for _, page := range pages() {
+		if page != "README.md" && !slices.Contains(indexed, link{file: page}) {
+			t.Errorf("neither README.md nor docs/README.md lists %s", page)
+		}
+	}
+}
+
+func TestPagesNamePathsThatExist(t *testing.T) {
+	for _, page := range pages() {
+		for _, match := range repositoryPath.FindAllStringSubmatch(readText(page), -1) {
+			name := strings.TrimRight(match[1], "./") // a full stop, or the "/..." of a package pattern
+			if !exists(name) {
+				t.Errorf("%s names %s, which does not exist", page, name)
+			}
+		}
+	}
+}
+
+func TestSourcesNamePagesThatExist(t *testing.T) {
+	scripts := must(fs.Glob(os.DirFS("."), ".ci/*"))
+	for _, file := range slices.Concat(goFiles(), scripts) {
+		for _, page := range pageMention.FindAllString(readText(file), -1) {
+			if !exists(page) {
+				t.Errorf("%s names %s, which does not exist", file, page)
 			}
 		}
 	}

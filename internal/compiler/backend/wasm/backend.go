@@ -2,7 +2,7 @@
 //
 // It leaves SSA form first and finds structure last. So liveness is that of the
 // real graph, and the stages that reshape the graph have no phis to repair.
-// docs/wasm-backend.md describes each stage.
+// docs/internals/wasm-backend.md describes each stage.
 package wasm
 
 import (

@@ -1,6 +1,6 @@
 // Package shrink makes a WebAssembly module smaller: it takes each function through
 // the IR and back, and removes, merges and renumbers what the module defines.
-// docs/opt.md says what it does and keeps.
+// docs/guide/opt.md says what it does and keeps.
 package shrink
 
 import (
