@@ -5,14 +5,16 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// RemoveDeadCode drops the instructions that no effect depends on. Parameters
-// and results stay, since together they give a signature.
+// RemoveDeadCode drops the instructions that no side effect depends on, by mark and sweep.
+//
+// It needs nothing: it takes aliases and any block order. It leaves the blocks and edges as
+// they are, and those aliases that are in use.
 func (o *Optimizer) RemoveDeadCode(f *ssa.Func) {
 	o.Func = f
-	o.live = container.Zeroed(o.live, len(f.Insts))
+	o.marked = container.Zeroed(o.marked, len(f.Insts))
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
-			if inst := f.Inst(v); inst.IsKept() || inst.Op == ssa.Param || inst.Op == ssa.Result || inst.Op == ssa.Caught {
+			if inst := f.Inst(v); inst.IsKept() || receivesValue(inst.Op) {
 				o.markLive(v)
 			}
 		}
@@ -20,7 +22,7 @@ func (o *Optimizer) RemoveDeadCode(f *ssa.Func) {
 	for _, b := range f.Blocks {
 		kept := b.Insts[:0]
 		for _, v := range b.Insts {
-			if o.live[v] {
+			if o.marked[v] {
 				kept = append(kept, v)
 			}
 		}
@@ -28,12 +30,17 @@ func (o *Optimizer) RemoveDeadCode(f *ssa.Func) {
 	}
 }
 
+// receivesValue reports whether op takes a value from a caller, a callee or a throw. These stay
+// even when unused, since together they spell out a signature.
+func receivesValue(op ssa.Op) bool { return op == ssa.Param || op == ssa.Result || op == ssa.Caught }
+
+// markLive marks v and all that it depends on.
 func (o *Optimizer) markLive(v ssa.Value) {
-	o.live[v] = true
+	o.marked[v] = true
 	for {
 		for _, arg := range o.Args(v) {
-			if !o.live[arg] {
-				o.live[arg] = true
+			if !o.marked[arg] {
+				o.marked[arg] = true
 				o.work = append(o.work, arg)
 			}
 		}

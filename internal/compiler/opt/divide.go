@@ -9,7 +9,8 @@ import (
 // Division by a constant becomes multiplication by its scaled reciprocal, after
 // Granlund and Montgomery, "Division by Invariant Integers using Multiplication".
 
-// foldDivision leaves the divisors for which the instruction can trap.
+// foldDivision rewrites a quotient or remainder by the constant c. It leaves alone the
+// divisors for which the instruction can trap: zero, and -1 if it is signed.
 func (o *Optimizer) foldDivision(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 	t := o.TypeOf(x)
 	signed := op == ssa.DivS || op == ssa.RemS
@@ -17,7 +18,7 @@ func (o *Optimizer) foldDivision(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 		return ssa.None
 	}
 	if signed && c|o.UpperBound(x) <= t.Mask()>>1 {
-		signed = false
+		signed = false // neither operand is negative
 	}
 	remainder := op == ssa.RemS || op == ssa.RemU
 	var quotient ssa.Value
@@ -26,7 +27,7 @@ func (o *Optimizer) foldDivision(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 		return o.binaryConst(ssa.And, x, c-1)
 	case powerOfTwo:
 		return o.binaryConst(ssa.ShrU, x, uint64(bits.TrailingZeros64(c)))
-	case o.switches&Expand == 0:
+	case !o.enabled(Expand):
 		return ssa.None
 	case signed:
 		quotient = o.signedQuotient(x, t.Signed(c))
@@ -42,7 +43,8 @@ func (o *Optimizer) foldDivision(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 // reciprocal returns 2^power / d rounded up, which must fit 64 bits, and by how
 // much its product with d exceeds 2^power.
 func reciprocal(power, d uint64) (m, excess uint64) {
-	m, rest := bits.Div64(1<<(power-64), 1<<power, d) // a shift out of range gives 0
+	// Of the two words of the dividend, the one whose shift is out of range is zero.
+	m, rest := bits.Div64(1<<(power-64), 1<<power, d)
 	return m + 1, d - rest
 }
 
@@ -51,11 +53,13 @@ func (o *Optimizer) unsignedQuotient(x ssa.Value, d uint64) ssa.Value {
 	t := o.TypeOf(x)
 	log := uint64(bits.Len64(d)) - 1
 	m, excess := reciprocal(t.Bits()+log, d)
+	// The error of rounding m up cannot reach the quotient if it is small, or x lacks its top bit.
 	exact := excess <= 1<<log || o.UpperBound(x) <= t.Mask()>>1
 	if t == ssa.I32 {
 		wide := o.unary(ssa.ExtendI32U, ssa.I64, x)
 		if exact {
-			return o.unary(ssa.WrapI64, t, o.binaryConst(ssa.ShrU, o.binaryConst(ssa.Mul, wide, m), 32+log))
+			product := o.binaryConst(ssa.Mul, wide, m)
+			return o.unary(ssa.WrapI64, t, o.binaryConst(ssa.ShrU, product, 32+log))
 		}
 		m, _ = reciprocal(64, d)
 		return o.unary(ssa.WrapI64, t, o.binaryConst(ssa.MulHighU, wide, m))
@@ -63,7 +67,8 @@ func (o *Optimizer) unsignedQuotient(x ssa.Value, d uint64) ssa.Value {
 	if exact {
 		return o.binaryConst(ssa.ShrU, o.binaryConst(ssa.MulHighU, x, m), log)
 	}
-	// The reciprocal needs 65 bits: multiply by the low 64, then add x halfway.
+	// The reciprocal needs 65 bits. Multiply by the low 64, and add x for the top one. The sum
+	// could overflow, so compute half of it, as (x-high)/2 + high.
 	m, _ = bits.Div64(1<<(log+1)-d, 0, d)
 	high := o.binaryConst(ssa.MulHighU, x, m+1)
 	half := o.binaryConst(ssa.ShrU, o.binary(ssa.Sub, x, high), 1)
@@ -72,11 +77,14 @@ func (o *Optimizer) unsignedQuotient(x ssa.Value, d uint64) ssa.Value {
 
 // signedQuotient divides by a divisor that is not 0 or -1.
 func (o *Optimizer) signedQuotient(x ssa.Value, divisor int64) ssa.Value {
-	t, d := o.TypeOf(x), uint64(max(divisor, -divisor))
+	t := o.TypeOf(x)
+	d := uint64(max(divisor, -divisor))
 	if d == 1 {
 		return x
 	}
 	log := uint64(bits.Len64(d)) - 1
+	// Shifts round down, but the quotient must round towards zero. The sign, which is -1 for a
+	// negative x and otherwise 0, corrects that.
 	sign := o.binaryConst(ssa.ShrS, x, t.Bits()-1)
 	var quotient ssa.Value
 	switch {
@@ -86,9 +94,11 @@ func (o *Optimizer) signedQuotient(x ssa.Value, divisor int64) ssa.Value {
 	case t == ssa.I32:
 		m, _ := reciprocal(32+log, d)
 		product := o.binaryConst(ssa.Mul, o.unary(ssa.ExtendI32S, ssa.I64, x), m)
-		quotient = o.binary(ssa.Sub, o.unary(ssa.WrapI64, t, o.binaryConst(ssa.ShrS, product, 32+log)), sign)
+		floor := o.unary(ssa.WrapI64, t, o.binaryConst(ssa.ShrS, product, 32+log))
+		quotient = o.binary(ssa.Sub, floor, sign)
 	default:
-		m, _ := reciprocal(64+log, d) // its top bit is set, so the product lacks one x
+		// The top bit of m is set, so a signed product reads it as m - 2^64. Adding x makes up for that.
+		m, _ := reciprocal(64+log, d)
 		high := o.binary(ssa.Add, o.binaryConst(ssa.MulHighS, x, m), x)
 		quotient = o.binary(ssa.Sub, o.binaryConst(ssa.ShrS, high, log), sign)
 	}

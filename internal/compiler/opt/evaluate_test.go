@@ -36,7 +36,8 @@ func evaluate(f *ssa.Func, args ...uint64) (_ []effect, ended bool) {
 		m.memory[i] = byte(i * 0x9d)
 	}
 	for v, inst := range f.Insts {
-		if m.values[v] = inst.Imm; inst.Op == ssa.Param {
+		m.values[v] = inst.Imm
+		if inst.Op == ssa.Param {
 			m.values[v] = args[inst.Imm] & inst.Type.Mask()
 		}
 	}
@@ -75,7 +76,8 @@ func (m *machine) step(v ssa.Value) (code trap.Code) {
 	for i, arg := range m.Args(v)[:min(len(m.Args(v)), len(operands))] {
 		operands[i] = m.values[arg]
 	}
-	switch x, y := operands[0], operands[1]; inst.Op {
+	x, y := operands[0], operands[1]
+	switch inst.Op {
 	case ssa.Param, ssa.Phi, ssa.Jump, ssa.Branch, ssa.Switch:
 	case ssa.Select:
 		*result = operands[2-min(x, 1)]
@@ -96,7 +98,8 @@ func (m *machine) step(v ssa.Value) (code trap.Code) {
 	case ssa.TrapIf:
 		return trap.Code(uint64(inst.TrapCode()) * min(x, 1))
 	case ssa.Bound:
-		if *result = x; x >= y {
+		*result = x
+		if x >= y {
 			return inst.TrapCode()
 		}
 	case ssa.Trap:

@@ -9,10 +9,13 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/numeric"
 )
 
-// fold returns a simpler value that equals v, or None. It may also put v itself
-// into canonical form, in which a constant is the second operand.
+// Each folding rule returns a simpler value that equals its instruction, or ssa.None if it
+// does not apply. A rule may instead change the instruction in place, and return ssa.None.
 //
-// Rules take instructions by value, since emitting one moves the others.
+// Adding an instruction or a constant may move ssa.Func.Insts. So a rule that emits takes its
+// instruction by value, and holds no pointer to one across the emitting.
+
+// fold applies the rules for v's operation.
 func (o *Optimizer) fold(v ssa.Value) ssa.Value {
 	inst := o.Inst(v)
 	switch inst.Op {
@@ -29,7 +32,7 @@ func (o *Optimizer) fold(v ssa.Value) ssa.Value {
 		return o.foldSelect(v)
 	case ssa.TrapIf:
 		if holds, known := o.truth(inst.Args[0]); known && !holds {
-			return inst.Args[0]
+			return inst.Args[0] // a check has no users, so any value can replace it
 		}
 		return ssa.None
 	case ssa.Bound:
@@ -41,6 +44,7 @@ func (o *Optimizer) fold(v ssa.Value) ssa.Value {
 	if !inst.Op.Computes() {
 		return ssa.None
 	}
+	// The rules below rely on the canonical form, in which a constant is the second operand.
 	if o.Insts[inst.Args[0]].Op == ssa.Const {
 		if constant := o.evaluate(v); constant != ssa.None {
 			return constant
@@ -61,6 +65,7 @@ func (o *Optimizer) fold(v ssa.Value) ssa.Value {
 	return o.foldInteger(*inst)
 }
 
+// swapOperands exchanges the operands of inst, if an operation exists that then means the same.
 func (o *Optimizer) swapOperands(inst *ssa.Inst) {
 	switch {
 	case inst.Op.IsComparison():
@@ -71,8 +76,9 @@ func (o *Optimizer) swapOperands(inst *ssa.Inst) {
 	inst.Args[0], inst.Args[1] = inst.Args[1], inst.Args[0]
 }
 
-// evaluate returns the constant that v computes, if its operands are constants.
-// It leaves what traps, and results whose bits depend on the machine.
+// evaluate returns the constant that v computes, if its operands are constants. It leaves
+// alone an instruction that traps, and one whose bits depend on the processor: a relaxed
+// operation, or one that may give a NaN.
 func (o *Optimizer) evaluate(v ssa.Value) ssa.Value {
 	var operands [3][2]uint64
 	for i, arg := range o.Args(v) {
@@ -82,13 +88,19 @@ func (o *Optimizer) evaluate(v ssa.Value) ssa.Value {
 		operands[i] = o.ConstBits(arg)
 	}
 	inst := o.Inst(v)
-	if inst.Op.Has(ssa.Relaxed) || inst.Shape.Lane().IsFloat() && inst.Op != ssa.Splat || !numeric.Has(inst.Op, inst.Shape) {
+	computesOnFloats := inst.Shape.Lane().IsFloat() && inst.Op != ssa.Splat
+	if inst.Op.Has(ssa.Relaxed) || computesOnFloats {
+		return ssa.None
+	}
+	if !numeric.Has(inst.Op, inst.Shape) {
 		return ssa.None
 	}
 	bits, code := numeric.Eval(inst.Op, inst.Shape, inst.Imm, operands[0], operands[1], operands[2])
 	switch {
-	case code != trap.None, isNaN(inst.Type, bits[0]), inst.Type == ssa.Ref && bits[0]&1 == 0:
+	case code != trap.None, isNaN(inst.Type, bits[0]):
 		return ssa.None
+	case inst.Type == ssa.Ref && bits[0]&1 == 0:
+		return ssa.None // only an i31, which has its low bit set, is unaffected by collections
 	case inst.Type == ssa.V128:
 		return o.VectorConst(bits)
 	}
@@ -96,23 +108,31 @@ func (o *Optimizer) evaluate(v ssa.Value) ssa.Value {
 }
 
 func isNaN(t ssa.Type, bits uint64) bool {
-	return t == ssa.F32 && math.IsNaN(float64(math.Float32frombits(uint32(bits)))) ||
-		t == ssa.F64 && math.IsNaN(math.Float64frombits(bits))
+	switch t {
+	case ssa.F32:
+		return math.IsNaN(float64(math.Float32frombits(uint32(bits))))
+	case ssa.F64:
+		return math.IsNaN(math.Float64frombits(bits))
+	}
+	return false
 }
 
-// foldPhi needs a forward edge, whose value is known to be defined by now.
+// foldPhi replaces a phi that has only one value. The value must arrive along a forward edge,
+// since only then has the walk already placed it.
 func (o *Optimizer) foldPhi(v ssa.Value) ssa.Value {
-	if only, ok := o.OnlyValue(o.Args(v), v); ok {
-		for _, e := range o.block.Preds {
-			if !cfg.IsBackEdge(e.Block, o.block) {
-				return only
-			}
+	only, ok := o.OnlyValue(o.Args(v), v)
+	if !ok {
+		return ssa.None
+	}
+	for _, e := range o.block.Preds {
+		if !cfg.IsBackEdge(e.Block, o.block) {
+			return only
 		}
 	}
 	return ssa.None
 }
 
-// withConst matches v against op with a constant as second operand.
+// withConst matches v against the integer operation "x op constant".
 func (o *Optimizer) withConst(v ssa.Value, op ssa.Op) (x ssa.Value, bits uint64, ok bool) {
 	inst := o.Inst(v)
 	if inst.Op != op || !inst.Shape.IsInt() {
@@ -126,9 +146,13 @@ func (o *Optimizer) withConst(v ssa.Value, op ssa.Op) (x ssa.Value, bits uint64,
 // it cannot wrap.
 func (o *Optimizer) foldAddress(v ssa.Value) {
 	inst := o.Inst(v)
-	if base, c, ok := o.withConst(inst.Args[0], ssa.Add); ok && o.TypeOf(base) == ssa.I32 &&
-		o.UpperBound(base)+c <= math.MaxUint32 && inst.Imm+c <= math.MaxInt32 {
-		inst.Args[0], inst.Imm = base, inst.Imm+c
+	base, c, ok := o.withConst(inst.Args[0], ssa.Add)
+	if !ok || o.TypeOf(base) != ssa.I32 {
+		return
+	}
+	if o.UpperBound(base)+c <= math.MaxUint32 && inst.Imm+c <= math.MaxInt32 {
+		inst.Args[0] = base
+		inst.Imm += c
 	}
 }
 
@@ -141,24 +165,8 @@ func (o *Optimizer) foldStored(v ssa.Value) {
 	if x, mask, ok := o.withConst(inst.Args[1], ssa.And); ok && ^mask&inst.Shape.Mask() == 0 {
 		inst.Args[1] = x
 	}
-	if x := o.Inst(inst.Args[1]); x.Op == ssa.WrapI64 || x.Op == ssa.ExtendI32U || x.Op == ssa.ExtendI32S {
+	if x := o.Inst(inst.Args[1]); x.Op == ssa.WrapI64 || isExtension(x.Op) {
 		inst.Args[1] = x.Args[0]
-	}
-}
-
-// bareCondition strips comparisons with zero from a condition, and reports
-// whether that inverted it.
-func (o *Optimizer) bareCondition(cond ssa.Value) (bare ssa.Value, inverted bool) {
-	for {
-		op := o.Insts[cond].Op
-		if op != ssa.Eq && op != ssa.Ne {
-			return cond, inverted
-		}
-		x, c, ok := o.withConst(cond, op)
-		if !ok || c != 0 || o.TypeOf(x) != ssa.I32 {
-			return cond, inverted
-		}
-		cond, inverted = x, inverted != (op == ssa.Eq)
 	}
 }
 
@@ -176,23 +184,36 @@ func (o *Optimizer) foldSelect(v ssa.Value) ssa.Value {
 		}
 		return no
 	}
-	ifSo, yesKnown := o.Scalar(yes)
-	ifNot, noKnown := o.Scalar(no)
-	if inst.Type == ssa.I32 && yesKnown && noKnown && ifSo|ifNot == 1 {
-		return o.binaryConst([...]ssa.Op{ssa.Eq, ssa.Ne}[ifSo], cond, 0)
+	if inst.Type != ssa.I32 {
+		return ssa.None
+	}
+	switch {
+	case o.isConst(yes, 1) && o.isConst(no, 0):
+		return o.binaryConst(ssa.Ne, cond, 0)
+	case o.isConst(yes, 0) && o.isConst(no, 1):
+		return o.binaryConst(ssa.Eq, cond, 0)
 	}
 	return ssa.None
 }
 
+func (o *Optimizer) isConst(v ssa.Value, want uint64) bool {
+	bits, ok := o.Scalar(v)
+	return ok && bits == want
+}
+
+// foldTerminator turns a branch or a switch whose outcome is known into a jump.
 func (o *Optimizer) foldTerminator(b *ssa.Block) {
 	v := b.Terminator()
-	switch inst := o.Inst(v); inst.Op {
+	inst := o.Inst(v)
+	switch inst.Op {
 	case ssa.Branch:
 		cond, inverted := o.bareCondition(inst.Args[0])
-		if inst.Args[0] = cond; inverted {
+		inst.Args[0] = cond
+		if inverted {
 			b.SwapSuccs()
 		}
-		if holds, known := o.truth(cond); known && holds {
+		holds, known := o.truth(cond)
+		if known && holds {
 			o.KeepSucc(b, 0)
 		} else if known {
 			o.KeepSucc(b, 1)
@@ -200,7 +221,8 @@ func (o *Optimizer) foldTerminator(b *ssa.Block) {
 	case ssa.Switch:
 		if index, ok := o.Scalar(inst.Args[0]); ok || len(b.Succs) == 1 {
 			cases := o.Cases(v)
-			o.KeepSucc(b, int(cases[min(index, uint64(len(cases)-1))]))
+			defaultCase := uint64(len(cases) - 1)
+			o.KeepSucc(b, int(cases[min(index, defaultCase)]))
 		}
 	}
 }

@@ -22,17 +22,18 @@ func (o *Optimizer) foldInteger(inst ssa.Inst) ssa.Value {
 		if x == y {
 			return x
 		}
-		if inst.Op == ssa.Or && o.switches&Expand != 0 {
+		if inst.Op == ssa.Or && o.enabled(Expand) {
 			if product := o.foldMulLow(inst); product != ssa.None {
 				return product
 			}
 			return o.foldByteSwap(inst)
 		}
 	case ssa.Add:
-		if inst.Type == ssa.I64 && o.switches&Expand != 0 {
+		if inst.Type == ssa.I64 && o.enabled(Expand) {
 			return o.foldMulHigh(inst)
 		}
 	case ssa.Shl, ssa.ShrS, ssa.ShrU, ssa.Rotl, ssa.Rotr:
+		// A shift takes its count modulo the width, so a mask that keeps those bits is redundant.
 		if count, mask, ok := o.withConst(y, ssa.And); ok && ^mask&(inst.Type.Bits()-1) == 0 {
 			return o.binary(inst.Op, x, count)
 		}
@@ -40,8 +41,10 @@ func (o *Optimizer) foldInteger(inst ssa.Inst) ssa.Value {
 	return ssa.None
 }
 
+// foldWithConst holds the rules for "x op c".
 func (o *Optimizer) foldWithConst(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 	t := o.TypeOf(x)
+	// x is nested if it is itself "inner op innerConst".
 	inner, innerConst, nested := o.withConst(x, op)
 	switch op {
 	case ssa.Add:
@@ -52,7 +55,7 @@ func (o *Optimizer) foldWithConst(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 			return o.binaryConst(op, inner, innerConst+c)
 		}
 	case ssa.Sub:
-		if c == 0 || o.switches&Expand != 0 {
+		if c == 0 || o.enabled(Expand) {
 			return o.binaryConst(ssa.Add, x, -c)
 		}
 	case ssa.Mul:
@@ -70,14 +73,19 @@ func (o *Optimizer) foldWithConst(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 			return x
 		case nested:
 			return o.binaryConst(op, inner, innerConst&c)
-		case c == math.MaxUint32 && o.switches&Expand != 0:
-			return o.unary(ssa.ExtendI32U, t, o.unary(ssa.WrapI64, ssa.I32, x))
+		case c == math.MaxUint32 && o.enabled(Expand):
+			low := o.unary(ssa.WrapI64, ssa.I32, x)
+			return o.unary(ssa.ExtendI32U, t, low)
 		}
-	case ssa.Or, ssa.Xor:
+	case ssa.Or:
+		if c == 0 {
+			return x
+		}
+	case ssa.Xor:
 		switch {
 		case c == 0:
 			return x
-		case op == ssa.Xor && c == 1 && t == ssa.I32 && o.Insts[x].Op.IsComparison():
+		case c == 1 && isScalarComparison(o.Inst(x)):
 			return o.binaryConst(ssa.Eq, x, 0)
 		}
 	case ssa.Shl, ssa.ShrS, ssa.ShrU, ssa.Rotl, ssa.Rotr:
@@ -88,6 +96,7 @@ func (o *Optimizer) foldWithConst(op ssa.Op, x ssa.Value, c uint64) ssa.Value {
 	return ssa.None
 }
 
+// foldShift holds the rules for a shift or rotation by a constant that is less than the width.
 func (o *Optimizer) foldShift(op ssa.Op, x ssa.Value, count uint64) ssa.Value {
 	if count == 0 {
 		return x
@@ -97,19 +106,29 @@ func (o *Optimizer) foldShift(op ssa.Op, x ssa.Value, count uint64) ssa.Value {
 		return o.binaryConst(op, inner, first%t.Bits()+count)
 	}
 	// Producers without the sign-extension instructions shift up and back.
-	if inner, up, ok := o.withConst(x, ssa.Shl); ok && op == ssa.ShrS && up == count {
-		switch t.Bits() - count {
-		case 8:
-			return o.unary(ssa.Extend8S, t, inner)
-		case 16:
-			return o.unary(ssa.Extend16S, t, inner)
-		case 32:
-			return o.unary(ssa.Extend32S, t, inner)
+	if inner, up, ok := o.withConst(x, ssa.Shl); ok && op == ssa.ShrS {
+		extend := signExtension(t.Bits() - count)
+		if up == count && extend != ssa.Invalid {
+			return o.unary(extend, t, inner)
 		}
 	}
 	return ssa.None
 }
 
+// signExtension returns the operation that extends the sign of so many low bits, or ssa.Invalid.
+func signExtension(width uint64) ssa.Op {
+	switch width {
+	case 8:
+		return ssa.Extend8S
+	case 16:
+		return ssa.Extend16S
+	case 32:
+		return ssa.Extend32S
+	}
+	return ssa.Invalid
+}
+
+// foldConversion holds the rules for unary operations that give an integer.
 func (o *Optimizer) foldConversion(inst ssa.Inst) ssa.Value {
 	x := inst.Args[0]
 	source := *o.Inst(x)
@@ -128,7 +147,8 @@ func (o *Optimizer) foldConversion(inst ssa.Inst) ssa.Value {
 			return source.Args[0]
 		}
 	case ssa.Reinterpret:
-		// Not for references: the collector may have changed one meanwhile.
+		// A round trip through a float cancels. One through a reference does not, since the
+		// collector may have changed the reference meanwhile.
 		if source.Op == ssa.Reinterpret && source.Type.IsFloat() {
 			return source.Args[0]
 		}
@@ -136,16 +156,21 @@ func (o *Optimizer) foldConversion(inst ssa.Inst) ssa.Value {
 	return ssa.None
 }
 
-// maxNarrowed bounds how far back along a chain each of its values is computed again.
+// maxNarrowed bounds how many operations of a chain narrow computes again in 32 bits.
 const maxNarrowed = 4
 
-// narrow returns the low half of x computed in 32 bits, if x came from there.
+// narrow returns the low half of the I64 x computed in 32 bits, or None if that is no simpler.
 func (o *Optimizer) narrow(x ssa.Value) ssa.Value {
-	switch inst := *o.Inst(x); inst.Op {
+	inst := *o.Inst(x)
+	switch inst.Op {
 	case ssa.ExtendI32S, ssa.ExtendI32U:
 		return inst.Args[0]
 	case ssa.Add, ssa.And:
-		if c, ok := o.Scalar(inst.Args[1]); ok && o.narrowing < maxNarrowed && (o.isExtension(inst.Args[0]) || o.switches&Expand != 0) {
+		c, ok := o.Scalar(inst.Args[1])
+		if !ok || o.narrowing >= maxNarrowed {
+			return ssa.None
+		}
+		if isExtension(o.Insts[inst.Args[0]].Op) || o.enabled(Expand) {
 			o.narrowing++
 			low := o.unary(ssa.WrapI64, ssa.I32, inst.Args[0])
 			o.narrowing--
@@ -155,19 +180,19 @@ func (o *Optimizer) narrow(x ssa.Value) ssa.Value {
 	return ssa.None
 }
 
-func (o *Optimizer) isExtension(v ssa.Value) bool {
-	return o.Insts[v].Op == ssa.ExtendI32U || o.Insts[v].Op == ssa.ExtendI32S
-}
+// isExtension reports whether op makes an I64 of an I32.
+func isExtension(op ssa.Op) bool { return op == ssa.ExtendI32U || op == ssa.ExtendI32S }
 
 // foldComparison holds the rules for comparing integers or references.
 func (o *Optimizer) foldComparison(inst ssa.Inst) ssa.Value {
 	op, x, y := inst.Op, inst.Args[0], inst.Args[1]
 	if x == y {
-		return o.boolean(op == ssa.Eq || op == ssa.LeS || op == ssa.LeU || op == ssa.GeS || op == ssa.GeU)
+		return o.boolean(holdsForEqual(op))
 	}
 	left, right := *o.Inst(x), *o.Inst(y)
-	unsigned := op == ssa.Eq || op == ssa.Ne || op == ssa.LtU || op == ssa.LeU || op == ssa.GtU || op == ssa.GeU
-	if left.Op == right.Op && (left.Op == ssa.ExtendI32S || left.Op == ssa.ExtendI32U && unsigned) {
+	// Sign extension keeps both the signed and the unsigned order. Zero extension keeps only the latter.
+	keepsOrder := left.Op == ssa.ExtendI32S || left.Op == ssa.ExtendI32U && ignoresSign(op)
+	if keepsOrder && left.Op == right.Op {
 		return o.binary(op, left.Args[0], right.Args[0])
 	}
 	if right.Op != ssa.Const || inst.Shape == ssa.Ref {
@@ -175,17 +200,45 @@ func (o *Optimizer) foldComparison(inst ssa.Inst) ssa.Value {
 	}
 	c := right.Imm
 	switch {
-	case left.Op == ssa.ExtendI32U && unsigned && c <= math.MaxUint32,
-		left.Op == ssa.ExtendI32S && int64(c) == int64(int32(c)):
+	case keepsOrder && isExtended(c, left.Op):
 		return o.binaryConst(op, left.Args[0], c)
-	case unsigned && o.UpperBound(x) < c:
+	case ignoresSign(op) && o.UpperBound(x) < c:
 		return o.boolean(op == ssa.Ne || op == ssa.LtU || op == ssa.LeU)
-	case op != ssa.Eq && op != ssa.Ne:
+	case op != ssa.Eq && op != ssa.Ne, !left.Op.IsComparison():
 		return ssa.None
-	case left.Op.IsComparison() && (c == 0) == (op == ssa.Ne):
+	}
+	// What remains tests the outcome of another comparison against 0 or 1.
+	if sameSense := (c == 0) == (op == ssa.Ne); sameSense {
 		return x
-	case left.Op.IsComparison() && left.Op.Negated() != ssa.Invalid:
-		return o.binary(left.Op.Negated(), left.Args[0], left.Args[1])
+	}
+	if negated := left.Op.Negated(); negated != ssa.Invalid {
+		return o.binary(negated, left.Args[0], left.Args[1])
 	}
 	return ssa.None
+}
+
+// holdsForEqual reports whether an integer comparison is true of equal operands.
+func holdsForEqual(op ssa.Op) bool {
+	switch op {
+	case ssa.Eq, ssa.LeS, ssa.LeU, ssa.GeS, ssa.GeU:
+		return true
+	}
+	return false
+}
+
+// ignoresSign reports whether an integer comparison may read its operands as unsigned.
+func ignoresSign(op ssa.Op) bool {
+	switch op {
+	case ssa.Eq, ssa.Ne, ssa.LtU, ssa.LeU, ssa.GtU, ssa.GeU:
+		return true
+	}
+	return false
+}
+
+// isExtended reports whether extension gives c for some I32.
+func isExtended(c uint64, extension ssa.Op) bool {
+	if extension == ssa.ExtendI32U {
+		return c <= math.MaxUint32
+	}
+	return int64(c) == int64(int32(c))
 }

@@ -167,7 +167,8 @@ func (e *expressions) integer(t ssa.Type, depth int) ssa.Value {
 func (e *expressions) arguments() []uint64 {
 	args := make([]uint64, len(e.Signature.Params))
 	for i := range args {
-		if args[i] = ssatest.Number(e.Rand, ssa.I64); e.IntN(3) == 0 {
+		args[i] = ssatest.Number(e.Rand, ssa.I64)
+		if e.IntN(3) == 0 {
 			args[i] = e.constants[e.IntN(len(e.constants))] + e.Uint64N(3) - 1
 		}
 	}

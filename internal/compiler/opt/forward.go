@@ -6,10 +6,14 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/cfg"
 )
 
-// Memory is split into regions that never overlap. At each point of the walk a
-// region has a version: the instruction that last wrote to it, or the block at
-// which different histories met. Two reads of one address at one version are
-// the same value.
+// Memory is split into regions that never overlap: one for each of the spaces that package ssa
+// names, with all linear memories as one. At each point of the walk, each region has a version.
+// That is the instruction that last wrote to it, or the block at which paths with different
+// versions met. Two reads of one address at one version give the same value, so value numbering
+// handles redundant loads by making the version part of its key.
+//
+// Each store remembers the version that it replaced. Following that chain back, a load skips
+// stores that cannot overlap it, and may find the store that wrote its bytes.
 
 // A version is an ssa.Value, or joinVersion plus a block's ID.
 type version uint32
@@ -18,20 +22,28 @@ const joinVersion version = 1 << 31
 
 type (
 	memoryState [ssa.NumRegions]version
-	regionSet   uint8
+	regionSet   uint8 // has a bit for each region
 )
 
-// What a call leaves alone is also forgotten at one, apart from SpaceFrozen: to
-// load it again is cheaper than to keep it across the call.
-const everyRegion = regionSet(1<<ssa.NumRegions-1) &^ (1 << (ssa.SpaceFrozen - ssa.SpaceLinear))
+// A region's number is its space's distance from ssa.SpaceLinear.
+const (
+	frozenRegion  = int(ssa.SpaceFrozen - ssa.SpaceLinear)
+	runtimeRegion = int(ssa.SpaceRuntime - ssa.SpaceLinear)
+	globalRegion  = int(ssa.SpaceGlobal - ssa.SpaceLinear)
+)
+
+// everyRegion is what a call or an atomic operation is taken to write. It has even the region
+// of ssa.SpaceFixed, because loading such a value again is cheaper than keeping it across a
+// call. Only loads from ssa.SpaceFrozen outlast one.
+const everyRegion = regionSet(1<<ssa.NumRegions-1) &^ (1 << frozenRegion)
 
 // maxStoresPassed bounds the search back through stores to other addresses.
 const maxStoresPassed = 12
 
 type memory struct {
-	state      memoryState
+	state      memoryState   // at the current point of the walk
 	states     []memoryState // at the end of each block
-	loopWrites []regionSet
+	loopWrites []regionSet   // by loop, with the loops inside it
 }
 
 // regionOf returns the one region that inst reads or writes, if it is a plain
@@ -41,7 +53,7 @@ func regionOf(inst *ssa.Inst) (int, bool) {
 	case ssa.Load, ssa.LoadS, ssa.Store:
 		return int(max(inst.Space(), ssa.SpaceLinear) - ssa.SpaceLinear), true
 	case ssa.GlobalGet, ssa.GlobalSet:
-		return int(ssa.SpaceGlobal - ssa.SpaceLinear), true
+		return globalRegion, true
 	}
 	return 0, false
 }
@@ -56,13 +68,14 @@ func writtenBy(inst *ssa.Inst) regionSet {
 	return everyRegion
 }
 
+// isReusableRead reports whether inst reads memory in a way that may be merged or moved.
 func (o *Optimizer) isReusableRead(inst *ssa.Inst) bool {
 	_, plain := regionOf(inst)
-	if !plain || o.switches&Forward == 0 {
+	if !plain || !o.enabled(Forward) {
 		return false
 	}
 	if inst.Op == ssa.GlobalGet {
-		return o.switches&Size == 0
+		return !o.enabled(Size) // global.get is no longer than local.get
 	}
 	return inst.Space() != ssa.SpaceVolatile
 }
@@ -79,6 +92,7 @@ func (o *Optimizer) surveyWrites() {
 			}
 		}
 	}
+	// A loop comes after those inside it, so its set is complete before it joins its parent's.
 	for id := 1; id < len(loops); id++ {
 		if loops[id].Irreducible {
 			o.loopWrites[id] = everyRegion
@@ -87,8 +101,11 @@ func (o *Optimizer) surveyWrites() {
 	}
 }
 
+// enterMemory sets the state at the top of b. A region keeps its version if all forward edges
+// agree on it and no loop that b heads writes to it.
 func (o *Optimizer) enterMemory(b *ssa.Block) {
-	changed, first := regionSet(0), true
+	var changed regionSet
+	first := true
 	for _, e := range b.Preds {
 		if cfg.IsBackEdge(e.Block, b) {
 			changed |= o.loopWrites[o.graph.LoopOf(b.ID)]
@@ -96,7 +113,8 @@ func (o *Optimizer) enterMemory(b *ssa.Block) {
 		}
 		incoming := &o.states[e.Block.ID]
 		if first {
-			o.state, first = *incoming, false
+			o.state = *incoming
+			first = false
 			continue
 		}
 		for region, v := range incoming {
@@ -105,12 +123,14 @@ func (o *Optimizer) enterMemory(b *ssa.Block) {
 			}
 		}
 	}
-	if first {
-		o.state, changed = memoryState{}, everyRegion
+	if first { // b has no forward edge, so nothing is known
+		o.state = memoryState{}
+		changed = everyRegion
 	}
 	o.renew(changed, joinVersion+version(b.ID))
 }
 
+// renew gives regions the version v.
 func (o *Optimizer) renew(regions regionSet, v version) {
 	for region := 0; regions != 0; region, regions = region+1, regions>>1 {
 		if regions&1 != 0 {
@@ -119,6 +139,7 @@ func (o *Optimizer) renew(regions regionSet, v version) {
 	}
 }
 
+// write makes v the version of the regions that it writes.
 func (o *Optimizer) write(v ssa.Value) {
 	inst := o.Inst(v)
 	if region, ok := regionOf(inst); ok {
@@ -138,13 +159,17 @@ func (o *Optimizer) forward(v ssa.Value) ssa.Value {
 	current := o.state[region]
 	for i := 0; i < maxStoresPassed && current < joinVersion; i++ {
 		store := o.Inst(ssa.Value(current))
-		if store.Op == ssa.GlobalSet && load.Op == ssa.GlobalGet && store.Aux == load.Aux {
+		if store.Aux != load.Aux {
+			break // another space or global
+		}
+		if load.Op == ssa.GlobalGet && store.Op == ssa.GlobalSet {
 			return store.Args[0]
 		}
-		if store.Op != ssa.Store || load.Op == ssa.GlobalGet || store.Aux != load.Aux {
+		if load.Op == ssa.GlobalGet || store.Op != ssa.Store {
 			break
 		}
-		if store.Args[0] == load.Args[0] && store.Imm == load.Imm && load.Shape.Size() <= store.Shape.Size() {
+		sameAddress := store.Args[0] == load.Args[0] && store.Imm == load.Imm
+		if sameAddress && load.Shape.Size() <= store.Shape.Size() {
 			if stored := o.asLoaded(store.Args[1], &load); stored != ssa.None {
 				return stored
 			}
@@ -164,23 +189,30 @@ func (o *Optimizer) disjoint(a, b *ssa.Inst) bool {
 	startA, startB := a.Imm, b.Imm
 	switch {
 	case a.Args[0] == b.Args[0]:
-	case x.Op == ssa.HeapAddress && y.Op == ssa.HeapAddress: // the same object, or two that do not overlap
+		// The offsets decide.
+	case x.Op == ssa.HeapAddress && y.Op == ssa.HeapAddress:
+		// Either it is one object, and the offsets decide, or it is two, which do not overlap.
 	case x.Op == ssa.Const && y.Op == ssa.Const:
-		startA, startB = startA+x.Imm, startB+y.Imm
+		startA += x.Imm
+		startB += y.Imm
 	default:
 		return false
 	}
+	// The difference that is negative wraps to a large number, and passes its test.
 	return startB-startA >= uint64(a.Shape.Size()) && startA-startB >= uint64(b.Shape.Size())
 }
 
 // asLoaded returns what load gives when memory holds the low bytes of x, or None
 // if that is not simple to compute.
 func (o *Optimizer) asLoaded(x ssa.Value, load *ssa.Inst) ssa.Value {
-	from, to, size := o.TypeOf(x), load.Type, load.Shape.Size()
+	from, to := o.TypeOf(x), load.Type
+	size := load.Shape.Size()
+	whole := size == from.Size() && size == to.Size()
+	betweenIntAndFloat := from.IsInt() != to.IsInt() && from.IsFloat() != to.IsFloat()
 	switch {
-	case from == to && size == to.Size():
+	case whole && from == to:
 		return x
-	case from.IsInt() != to.IsInt() && from.IsFloat() != to.IsFloat() && size == from.Size() && size == to.Size():
+	case whole && betweenIntAndFloat:
 		return o.unary(ssa.Reinterpret, to, x)
 	case !from.IsInt() || !to.IsInt():
 		return ssa.None
@@ -190,7 +222,7 @@ func (o *Optimizer) asLoaded(x ssa.Value, load *ssa.Inst) ssa.Value {
 		x = o.unary(ssa.ExtendI32U, to, x)
 	}
 	if load.Op == ssa.LoadS {
-		return o.unary([...]ssa.Op{1: ssa.Extend8S, 2: ssa.Extend16S, 4: ssa.Extend32S}[size], to, x)
+		return o.unary(signExtension(load.Shape.Bits()), to, x)
 	}
 	return o.binaryConst(ssa.And, x, load.Shape.Mask())
 }

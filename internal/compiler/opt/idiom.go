@@ -2,33 +2,37 @@ package opt
 
 import "github.com/tamarack/tamarack/internal/ssa"
 
-// Wasm has no byte swap, and most producers target no wide multiplication, so they
-// spell those in shifts and masks. These rules turn them back.
+// Wasm has no byte swap, and most producers do not use its wide multiplication. They spell
+// both in shifts and masks, and the rules here turn those back into single operations.
 
-// A byteMap says where each byte of a value comes from: from byte n-1 of one source,
-// or, if n is 0, from nowhere, so that it is zero.
+// A byteMap describes a value that is made of the bytes of one source. Its byte i is byte
+// from[i]-1 of the source, or is zero if from[i] is 0.
 type byteMap struct {
 	source ssa.Value
 	from   [8]uint8
 }
 
-// maxByteDepth covers seven ors in a row, then a shift and a mask.
-const maxByteDepth = 10
+// maxByteSteps bounds how many instructions one attempt to find a byte swap looks at. The swap
+// of an I64 has seven ors, and for each byte a shift, a mask and the source.
+const maxByteSteps = 40
 
-// foldByteSwap takes an Or.
+// foldByteSwap recognizes an Or that reverses the bytes of a value.
 func (o *Optimizer) foldByteSwap(or ssa.Inst) ssa.Value {
-	budget := 4 * maxByteDepth
+	budget := maxByteSteps
 	m, ok := o.bytesOfOr(&or, &budget)
-	size := or.Type.Size()
-	for i, n := range m.from[:size] {
-		ok = ok && int(n) == size-i
-	}
 	if !ok {
 		return ssa.None
+	}
+	size := or.Type.Size()
+	for i, n := range m.from[:size] {
+		if int(n) != size-i {
+			return ssa.None
+		}
 	}
 	return o.unary(ssa.ByteSwap, or.Type, m.source)
 }
 
+// bytesOfOr describes an Or whose operands take different bytes from the same source.
 func (o *Optimizer) bytesOfOr(or *ssa.Inst, budget *int) (m byteMap, ok bool) {
 	m = o.bytesOf(or.Args[0], budget)
 	other := o.bytesOf(or.Args[1], budget)
@@ -41,24 +45,28 @@ func (o *Optimizer) bytesOfOr(or *ssa.Inst, budget *int) (m byteMap, ok bool) {
 	return m, m.source == other.source
 }
 
-// bytesOf looks through the moves of whole bytes that compute v.
+// bytesOf describes v by looking through ors, masks and shifts of whole bytes. Any other value
+// is its own source, as is every value once the budget is spent.
 func (o *Optimizer) bytesOf(v ssa.Value, budget *int) byteMap {
 	inst := o.Inst(v)
 	size := inst.Type.Size()
 	_, c, isConst := o.withConst(v, inst.Op)
-	switch *budget--; {
+	masksBytes := isConst && c&0x0101010101010101*0xff == c // each byte of c is 0 or 0xff
+	countsBytes := isConst && c%8 == 0 && c < inst.Type.Bits()
+	*budget--
+	switch {
 	case *budget < 0:
 	case inst.Op == ssa.Or:
 		if m, ok := o.bytesOfOr(inst, budget); ok {
 			return m
 		}
-	case inst.Op == ssa.And && isConst && c&0x0101010101010101*0xff == c:
+	case inst.Op == ssa.And && masksBytes:
 		m := o.bytesOf(inst.Args[0], budget)
 		for i := range m.from {
 			m.from[i] &= uint8(c >> (8 * i))
 		}
 		return m
-	case (inst.Op == ssa.Shl || inst.Op == ssa.ShrU) && isConst && c%8 == 0 && c < inst.Type.Bits():
+	case (inst.Op == ssa.Shl || inst.Op == ssa.ShrU) && countsBytes:
 		operand := o.bytesOf(inst.Args[0], budget)
 		m := byteMap{source: operand.source}
 		if inst.Op == ssa.Shl {
@@ -82,7 +90,8 @@ func (o *Optimizer) bytesOf(v ssa.Value, budget *int) byteMap {
 //	u = low(x)*high(y) + low(t)
 //	high(x)*high(y) + high(t) + high(u)
 //
-// The first of the three may come with a further term.
+// t and u are called the carries. The three terms of the sum may come in any order, and the
+// product among them may have a further term added to it.
 func (o *Optimizer) foldMulHigh(sum ssa.Inst) ssa.Value {
 	for i, last := range sum.Args[:2] {
 		partial := o.Inst(sum.Args[1-i])
@@ -108,7 +117,8 @@ func (o *Optimizer) foldMulHigh(sum ssa.Inst) ssa.Value {
 	return ssa.None
 }
 
-// mulHigh takes t and u in either order.
+// mulHigh returns the upper half of x*y, if product is high(x)*high(y), and t and u are the
+// carries in either order. Otherwise it returns None.
 func (o *Optimizer) mulHigh(product, t, u ssa.Value) ssa.Value {
 	x, y := o.factors(product, o.highHalf)
 	if !o.areCarries(t, u, x, y) && !o.areCarries(u, t, x, y) {
@@ -143,7 +153,7 @@ func (o *Optimizer) factors(product ssa.Value, half func(ssa.Value) ssa.Value) (
 	return ssa.None, ssa.None
 }
 
-// areCarries takes x and y in either order.
+// areCarries reports whether t and u are the carries of x*y, or of y*x.
 func (o *Optimizer) areCarries(t, u, x, y ssa.Value) bool {
 	return x != ssa.None && y != ssa.None && (o.carriesInOrder(t, u, x, y) || o.carriesInOrder(t, u, y, x))
 }
@@ -154,17 +164,23 @@ type pattern func(ssa.Value) bool
 func (o *Optimizer) carriesInOrder(t, u, x, y ssa.Value) bool {
 	high := func(of ssa.Value) pattern { return func(v ssa.Value) bool { return o.highHalf(v) == of } }
 	low := func(of ssa.Value) pattern { return func(v ssa.Value) bool { return o.lowHalf(v) == of } }
-	both := func(op ssa.Op, p, q pattern) pattern {
+	commutative := func(op ssa.Op, p, q pattern) pattern {
 		return func(v ssa.Value) bool {
 			inst := o.Inst(v)
-			return inst.Op == op && (p(inst.Args[0]) && q(inst.Args[1]) || p(inst.Args[1]) && q(inst.Args[0]))
+			if inst.Op != op {
+				return false
+			}
+			left, right := inst.Args[0], inst.Args[1]
+			return p(left) && q(right) || p(right) && q(left)
 		}
 	}
-	firstCarry := func(v ssa.Value) bool { return both(ssa.Mul, low(x), low(y))(o.highHalf(v)) }
-	return both(ssa.Add, both(ssa.Mul, high(x), low(y)), firstCarry)(t) && both(ssa.Add, both(ssa.Mul, low(x), high(y)), low(t))(u)
+	highOfLowProduct := func(v ssa.Value) bool { return commutative(ssa.Mul, low(x), low(y))(o.highHalf(v)) }
+	isT := commutative(ssa.Add, commutative(ssa.Mul, high(x), low(y)), highOfLowProduct)
+	isU := commutative(ssa.Add, commutative(ssa.Mul, low(x), high(y)), low(t))
+	return isT(t) && isU(u)
 }
 
-// highHalf and lowHalf return the I64 of which v is that half, or None.
+// highHalf returns the x for which v is high(x), or None.
 func (o *Optimizer) highHalf(v ssa.Value) ssa.Value {
 	if x, count, ok := o.withConst(v, ssa.ShrU); ok && count == 32 {
 		return x
@@ -172,6 +188,7 @@ func (o *Optimizer) highHalf(v ssa.Value) ssa.Value {
 	return ssa.None
 }
 
+// lowHalf returns the x for which v is low(x), or None.
 func (o *Optimizer) lowHalf(v ssa.Value) ssa.Value {
 	if inst := o.Inst(v); inst.Op == ssa.ExtendI32U && o.Insts[inst.Args[0]].Op == ssa.WrapI64 {
 		return o.Insts[inst.Args[0]].Args[0]

@@ -2,36 +2,49 @@ package opt
 
 import "github.com/tamarack/tamarack/internal/ssa"
 
-// MergeBlocks drops the blocks that nothing reaches and the phis that have only
-// one value, and joins each block to a successor that only it leads to.
+// MergeBlocks simplifies the control-flow graph. It drops unreachable blocks and phis that
+// have only one value, and joins each block with a successor that no other block leads to.
+//
+// It needs a function without aliases, in any block order. It leaves no aliases, and the
+// blocks sorted. It may leave dead code.
 func (o *Optimizer) MergeBlocks(f *ssa.Func) {
 	o.Func = f
 	o.graph.Sort(f)
-	aliased := false
-	for _, b := range f.Blocks {
-		for _, phi := range f.Phis(b) {
-			if only, ok := f.OnlyValue(f.Args(phi), phi); ok && only != ssa.None {
-				f.Replace(phi, only)
-				aliased = true
-			}
-		}
-	}
-	if aliased {
-		f.DropAliases()
-	}
+	o.removeTrivialPhis()
 	o.blocks = o.blocks[:0]
 	for _, b := range f.Blocks {
 		if len(b.Insts) == 0 {
-			continue // joined to an earlier one
+			continue // an earlier block has absorbed it
 		}
 		for f.Insts[b.Terminator()].Op == ssa.Jump && len(b.Succs[0].Block.Preds) == 1 {
-			next := b.Succs[0].Block
-			b.Insts = append(b.Insts[:len(b.Insts)-1], next.Insts...)
-			b.Succs, b.Cold = b.Succs[:0], b.Cold || next.Cold
-			next.Insts = next.Insts[:0]
-			next.MoveSuccs(b)
+			absorbSuccessor(b)
 		}
 		o.blocks = append(o.blocks, b)
 	}
 	f.SetBlocks(o.blocks)
+}
+
+func (o *Optimizer) removeTrivialPhis() {
+	removed := false
+	for _, b := range o.Blocks {
+		for _, phi := range o.Phis(b) {
+			if only, ok := o.OnlyValue(o.Args(phi), phi); ok && only != ssa.None {
+				o.Replace(phi, only)
+				removed = true
+			}
+		}
+	}
+	if removed {
+		o.DropAliases()
+	}
+}
+
+// absorbSuccessor replaces the jump that ends b with the block that it leads to, and empties that.
+func absorbSuccessor(b *ssa.Block) {
+	next := b.Succs[0].Block
+	b.Insts = append(b.Insts[:len(b.Insts)-1], next.Insts...)
+	b.Cold = b.Cold || next.Cold
+	b.Succs = b.Succs[:0]
+	next.Insts = next.Insts[:0]
+	next.MoveSuccs(b)
 }

@@ -5,117 +5,97 @@ import (
 
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/ssa"
-	"github.com/tamarack/tamarack/internal/ssa/cfg"
 )
 
-// A table holds the latest instruction of each kind, open-addressed. It does not
-// grow: a search that finds no room within maxProbes overwrites an entry, which
-// only loses a chance.
-type table struct {
-	slots []ssa.Value
-}
+// Value numbering replaces an instruction with an equal one that dominates it. Instructions
+// are equal if they have the same operation and operands and, where they read memory, the
+// same version of it (see forward.go).
+//
+// The table, Optimizer.slots, is open-addressed and holds the latest of each set of equal
+// instructions. It never grows. A search that finds no free slot within maxProbes overwrites
+// an entry, which at worst misses an optimization.
 
 const maxProbes = 8
 
 func (o *Optimizer) resetTable() {
-	o.slots = container.Zeroed(o.slots, 1<<bits.Len(uint(len(o.Insts))))
+	size := 1 << bits.Len(uint(len(o.Insts)))
+	o.slots = container.Zeroed(o.slots, size)
 }
 
-// lookUp returns an earlier value that v can be replaced with. Failing that, it
-// returns the slot in which later instructions should find v, if any should.
+// hasIdentity are the properties of an instruction that is more than the value it computes.
+// It is neither merged with an equal one nor moved.
+const hasIdentity = ssa.Writes | ssa.Safepoint | ssa.Pinned
+
+// lookUp returns an earlier value that can replace v. If there is none, it returns the slot
+// in which to record v, which is nil if later instructions must not reuse v.
 func (o *Optimizer) lookUp(v ssa.Value) (slot *ssa.Value, earlier ssa.Value) {
 	inst := o.Inst(v)
-	info := inst.Op.Info()
-	if o.switches&Number == 0 || info.Arity == ssa.List || info.Flags&(ssa.Writes|ssa.Safepoint|ssa.Pinned) != 0 ||
-		info.Flags&ssa.Reads != 0 && !o.isReusableRead(inst) {
+	if !o.enabled(Number) || inst.Op.Info().Arity == ssa.List {
+		return nil, ssa.None
+	}
+	if inst.Op.Has(hasIdentity) || inst.Op.Has(ssa.Reads) && !o.isReusableRead(inst) {
 		return nil, ssa.None
 	}
 	if inst.Op == ssa.Reinterpret && o.TypeOf(inst.Args[0]) == ssa.Ref {
-		// The bits of a reference last only as long as the heap's base does.
-		o.info(v).version = o.state[ssa.SpaceRuntime-ssa.SpaceLinear]
+		// A collection changes the bits of a reference. It can happen only where the heap's
+		// base may change too, so the bits take the version of the region that holds the base.
+		o.info(v).version = o.state[runtimeRegion]
 	}
 	version := o.info(v).version
-	const mix = 0x9e3779b97f4a7c15
-	hash := (uint64(inst.Op)<<48 ^ uint64(inst.Args[0])<<24 ^ uint64(inst.Args[1]) ^ uint64(version)<<36) * mix
-	hash = (hash>>32 ^ hash + inst.Imm + uint64(inst.Aux.Bits())<<20) * mix
+	start := hashOperation(inst, version)
 	for i := range maxProbes {
-		slot = &o.slots[(int(hash>>33)+i)&(len(o.slots)-1)]
+		slot = &o.slots[(start+i)&(len(o.slots)-1)]
 		if *slot == ssa.None {
 			break
 		}
-		if other := o.Inst(*slot); sameOperation(inst, other) && o.values[*slot].version == version {
+		if sameOperation(inst, o.Inst(*slot)) && o.values[*slot].version == version {
 			return slot, o.reuse(*slot)
 		}
 	}
 	return slot, ssa.None
 }
 
+func hashOperation(inst *ssa.Inst, memory version) int {
+	const mix = 0x9e3779b97f4a7c15 // 2^64 divided by the golden ratio
+	hash := (uint64(inst.Op)<<48 ^ uint64(inst.Args[0])<<24 ^ uint64(inst.Args[1]) ^ uint64(memory)<<36) * mix
+	hash = (hash>>32 ^ hash + inst.Imm + uint64(inst.Aux.Bits())<<20) * mix
+	return int(hash >> 33)
+}
+
 func sameOperation(a, b *ssa.Inst) bool {
 	return a.Op == b.Op && a.Args == b.Args && a.Imm == b.Imm && a.Aux == b.Aux && a.Type == b.Type && a.Shape == b.Shape
 }
 
-// reuse returns what to use in place of an instruction equal to v, or None.
+// reuse returns the value to use in place of an instruction that equals the earlier v, or
+// None if that instruction should stay.
 func (o *Optimizer) reuse(v ssa.Value) ssa.Value {
 	home := o.values[v].block
 	if !o.graph.Dominates(home, o.block.ID) {
 		return ssa.None
 	}
 	inst := o.Inst(v)
-	if inst.Op.IsComparison() && inst.Type == ssa.I32 {
+	if isScalarComparison(inst) {
 		if holds, known := o.truth(v); known {
 			return o.boolean(holds)
 		}
 	}
-	// A null check is worth finding again, for what its trap proves.
-	if home != o.block.ID && o.isCheap(inst) && inst.Shape != ssa.Ref {
+	if home != o.block.ID && o.isBetterRecomputed(inst) {
 		return ssa.None
 	}
 	return v
 }
 
-// isCheap reports whether computing inst again costs less than keeping its value
-// in a register: it usually becomes part of a branch or an address.
-func (o *Optimizer) isCheap(inst *ssa.Inst) bool {
+// isBetterRecomputed reports whether computing inst again in another block costs less than
+// keeping its value in a register, since it usually becomes part of a branch or an address.
+func (o *Optimizer) isBetterRecomputed(inst *ssa.Inst) bool {
 	switch inst.Op {
 	case ssa.Add:
 		return inst.Type.IsInt() && o.Insts[inst.Args[1]].Op == ssa.Const
 	case ssa.SymbolAddress:
 		return true
 	}
-	return inst.Op.IsComparison() && inst.Type == ssa.I32
+	// A null check is worth sharing, because the first one's trap makes the others redundant.
+	return isScalarComparison(inst) && inst.Shape != ssa.Ref
 }
 
-// learnFromEdge records what the only way into b says about a condition.
-func (o *Optimizer) learnFromEdge(b *ssa.Block) {
-	// The source of a back edge has not been rewritten yet.
-	if len(b.Preds) != 1 || cfg.IsBackEdge(b.Preds[0].Block, b) || o.switches&Number == 0 {
-		return
-	}
-	edge := b.Preds[0]
-	if branch := o.Inst(edge.Block.Terminator()); branch.Op == ssa.Branch {
-		if cond := o.info(branch.Args[0]); edge.Index == 0 {
-			cond.nonzeroIn = b.ID + 1
-		} else {
-			cond.zeroIn = b.ID + 1
-		}
-	}
-}
-
-// truth reports whether cond is known, here, to be zero or not to be.
-func (o *Optimizer) truth(cond ssa.Value) (nonzero, known bool) {
-	if bits, ok := o.Scalar(cond); ok {
-		return bits != 0, true
-	}
-	info := o.info(cond)
-	if info.nonzeroIn != 0 && o.graph.Dominates(info.nonzeroIn-1, o.block.ID) {
-		return true, true
-	}
-	return false, info.zeroIn != 0 && o.graph.Dominates(info.zeroIn-1, o.block.ID)
-}
-
-func (o *Optimizer) boolean(holds bool) ssa.Value {
-	if holds {
-		return o.Const(ssa.I32, 1)
-	}
-	return o.Const(ssa.I32, 0)
-}
+func isScalarComparison(inst *ssa.Inst) bool { return inst.Op.IsComparison() && inst.Type == ssa.I32 }

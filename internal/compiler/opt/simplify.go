@@ -1,20 +1,9 @@
-// Package opt is the middle end. It works on both levels of the IR.
-//
-// Most of it is one walk over the blocks in order, in which each instruction is
-// folded, looked up among those that dominate it, and hoisted out of loops.
-// Each of those has a file and a switch of its own.
-//
-// These rules keep the sandbox and the semantics: an instruction that may trap
-// stays, and keeps its order among effects; stores are never removed; an i32
-// sum becomes part of an address only if it cannot wrap; nothing is forwarded
-// across an atomic or a call; floats are never reassociated or fused.
 package opt
 
 import (
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/ssa"
-	"github.com/tamarack/tamarack/internal/ssa/cfg"
 )
 
 // Switches choose what Simplify does.
@@ -22,57 +11,59 @@ type Switches uint8
 
 // The parts of Simplify.
 const (
-	Fold    Switches = 1 << iota
-	Number           // reuse equal values, and conditions already decided
-	Forward          // reuse what was loaded or stored
+	// Fold evaluates constants, applies algebraic rules, and resolves decided branches.
+	Fold Switches = 1 << iota
+	// Number reuses equal values, and conditions that are already decided.
+	Number
+	// Forward reuses what was loaded or stored.
+	Forward
+	// Hoist moves loop-invariant instructions out of their loops.
 	Hoist
-	// Expand trades size for speed with operations that only machines have.
+	// Expand lets Fold trade size for speed, and use operations that wasm lacks.
 	Expand
-	// Size makes the choices that suit wasm code, where a value kept costs two bytes.
+	// Size makes the choices that suit wasm output, where keeping a value in a local costs bytes.
 	Size
 
+	// All is everything that makes native code faster.
 	All = Fold | Number | Forward | Hoist | Expand
 )
 
-// An Optimizer runs passes over one function at a time, reusing its buffers.
-// The zero Optimizer is ready for use.
-type Optimizer struct {
-	*ssa.Func
-	graph    cfg.Graph
+// A walk is where Simplify is in a function, and what it knows about the values so far.
+type walk struct {
 	switches Switches
-
-	block  *ssa.Block
-	pos    ssa.Pos
-	input  []ssa.Value // what block held before the walk
-	values []valueInfo // by value
-	// effectSeen says that block already holds an instruction that is kept.
+	block    *ssa.Block  // the current block, which is being filled anew
+	input    []ssa.Value // the instructions that it had before
+	pos      ssa.Pos     // of the current instruction; those that rules emit inherit it
+	values   []valueInfo // by value
+	// effectSeen says that the current block already holds a side effect or a possible trap.
 	effectSeen bool
-	narrowing  int // the calls of narrow that are under way
-
-	table
-	memory
-	preheaders []*ssa.Block // by loop
-
-	extents cfg.Extents
-	users   []int32 // by value
-
-	live   []bool
-	work   []ssa.Value
-	blocks []*ssa.Block
+	narrowing  int // how many calls of narrow are under way
 }
 
 type valueInfo struct {
-	block int32 // where it is defined; the entry for a constant
+	block int32 // the ID of the block that defines the value; the entry's for a constant
 	// version is the state of memory that a load reads or a store replaces.
 	version version
-	// In the blocks that these dominate, counted from 1, the value is known to
-	// be zero or not to be.
-	zeroIn, nonzeroIn int32
+	// In the blocks that these dominate, the value is known to be zero or nonzero.
+	zeroIn, nonzeroIn blockRef
 }
 
-// Simplify rewrites f. It may leave dead code and blocks that nothing reaches.
+func (o *Optimizer) enabled(s Switches) bool { return o.switches&s != 0 }
+
+// Simplify folds, numbers, forwards and hoists the instructions of f, as far as switches say.
+//
+// It visits the blocks once, in sorted order, so every operand but a phi's has been simplified
+// before its user. Each block is emptied, and each of its instructions is then either replaced
+// by an existing value or placed again. The instructions that a rule emits go through the same
+// steps at once, so there is no work list and no second round. Folding a branch only removes
+// edges, which keeps true every dominance that was found at the start.
+//
+// It needs nothing: it takes aliases and any block order. It leaves no aliases in the blocks,
+// but may leave dead code, phis with one value, and unreachable blocks. MergeBlocks and
+// RemoveDeadCode remove those.
 func (o *Optimizer) Simplify(f *ssa.Func, switches Switches) {
-	o.Func, o.switches = f, switches
+	o.Func = f
+	o.switches = switches
 	o.graph.Analyze(f)
 	o.graph.FindDominators()
 	o.values = container.Zeroed(o.values, len(f.Insts))
@@ -96,12 +87,15 @@ func (o *Optimizer) simplifyBlock(b *ssa.Block) {
 		o.abandon(b)
 		return
 	}
-	o.block, o.effectSeen = b, false
-	o.input, b.Insts = append(o.input[:0], b.Insts...), b.Insts[:0]
+	o.block = b
+	o.effectSeen = false
+	o.input = append(o.input[:0], b.Insts...)
+	b.Insts = b.Insts[:0]
 	o.enterMemory(b)
 	o.learnFromEdge(b)
 	last := len(o.input) - 1
-	for _, v := range o.input[:last] {
+	body, terminator := o.input[:last], o.input[last]
+	for _, v := range body {
 		o.Weigh()
 		o.resolveArgs(v)
 		o.pos = o.Insts[v].Pos
@@ -109,16 +103,17 @@ func (o *Optimizer) simplifyBlock(b *ssa.Block) {
 			o.Replace(v, same)
 		}
 	}
-	o.resolveArgs(o.input[last])
-	b.Insts = append(b.Insts, o.input[last])
+	o.resolveArgs(terminator)
+	b.Insts = append(b.Insts, terminator)
 	o.states[b.ID] = o.state
-	if o.switches&Fold != 0 {
+	if o.enabled(Fold) {
 		o.foldTerminator(b)
 	}
 }
 
-// isCutOff reports whether only paths through b itself still lead to it. It misses
-// dead loops that have several entries, but nothing is hoisted from around those.
+// isCutOff reports whether folded branches have made b unreachable: the only edges into it
+// come from blocks that it dominates. This misses dead loops that have several entries, which
+// is safe, because nothing is hoisted out of an irreducible loop.
 func (o *Optimizer) isCutOff(b *ssa.Block) bool {
 	for _, e := range b.Preds {
 		if !o.graph.Dominates(b.ID, e.Block.ID) {
@@ -128,13 +123,14 @@ func (o *Optimizer) isCutOff(b *ssa.Block) bool {
 	return b.ID != 0
 }
 
-// abandon empties a block that nothing reaches.
+// abandon reduces an unreachable block to a trap, which may cut off its successors in turn.
 func (o *Optimizer) abandon(b *ssa.Block) {
 	for i := range b.Succs {
 		o.RemovePred(b.Succs[i].Block, b.Succs[i].Index)
 	}
 	b.Succs = b.Succs[:0]
-	b.Insts = append(b.Insts[:0], o.Add(ssa.Inst{Op: ssa.Trap, Aux: ssa.TrapAux(trap.Unreachable)}))
+	unreachable := o.Add(ssa.Inst{Op: ssa.Trap, Aux: ssa.TrapAux(trap.Unreachable)})
+	b.Insts = append(b.Insts[:0], unreachable)
 }
 
 func (o *Optimizer) resolveArgs(v ssa.Value) {
@@ -144,9 +140,10 @@ func (o *Optimizer) resolveArgs(v ssa.Value) {
 	}
 }
 
-// simplify returns a value equal to v. If that is v itself, it has placed it.
+// simplify takes one instruction through every step. It returns the value that replaces v,
+// or v itself, which it has then placed in a block.
 func (o *Optimizer) simplify(v ssa.Value) ssa.Value {
-	if o.switches&Fold != 0 {
+	if o.enabled(Fold) {
 		if same := o.fold(v); same != ssa.None {
 			return same
 		}
@@ -168,25 +165,27 @@ func (o *Optimizer) simplify(v ssa.Value) ssa.Value {
 	return v
 }
 
+// place appends v to the current block, or to a loop's preheader, and records its effects.
 func (o *Optimizer) place(v ssa.Value) {
-	inst, b := o.Inst(v), o.block
-	if home := o.hoist(v); home != b {
-		last := len(home.Insts) - 1
-		home.Insts = append(home.Insts[:last], v, home.Insts[last])
-		b = home
-	} else {
-		b.Insts = append(b.Insts, v)
+	inst := o.Inst(v)
+	home := o.hoist(v)
+	if home == o.block {
+		home.Insts = append(home.Insts, v)
 		o.effectSeen = o.effectSeen || inst.IsKept()
+	} else {
+		terminator := home.Terminator()
+		home.Insts = append(home.Insts[:len(home.Insts)-1], v, terminator)
 	}
-	o.info(v).block = b.ID
+	o.info(v).block = home.ID
 	if inst.Op == ssa.TrapIf {
-		o.info(inst.Args[0]).zeroIn = b.ID + 1
+		o.info(inst.Args[0]).zeroIn = refTo(home)
 	}
 	if inst.Op.Has(ssa.Writes | ssa.Safepoint) {
 		o.write(v)
 	}
 }
 
+// info returns what is known about v, which may have been emitted during the walk.
 func (o *Optimizer) info(v ssa.Value) *valueInfo {
 	if int(v) >= len(o.values) {
 		o.values = container.Extended(o.values, len(o.Insts))

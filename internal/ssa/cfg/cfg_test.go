@@ -50,7 +50,8 @@ func forRandomGraphs(t *testing.T, check func(f *ssa.Func, g *cfg.Graph)) {
 		if len(f.Blocks) != len(reachable) {
 			t.Errorf("%d blocks are left of %d that can be reached", len(f.Blocks), len(reachable))
 		}
-		if check(f, &g); t.Failed() {
+		check(f, &g)
+		if t.Failed() {
 			t.Fatalf("seed %d:%s", seed, ssatest.Edges(f))
 		}
 	}
@@ -72,7 +73,8 @@ func TestOrder(t *testing.T) {
 			}
 		}
 		sorted := slices.Clone(f.Blocks)
-		if g.Sort(f); !slices.Equal(sorted, f.Blocks) {
+		g.Sort(f)
+		if !slices.Equal(sorted, f.Blocks) {
 			t.Error("sorting again changes the order")
 		}
 	})

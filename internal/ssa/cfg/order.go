@@ -76,7 +76,8 @@ func (g *Graph) search() {
 			continue
 		}
 		i := top.next
-		if top.next++; b.Hint == ssa.FirstCold {
+		top.next++
+		if b.Hint == ssa.FirstCold {
 			i = len(b.Succs) - 1 - i
 		}
 		if succ := b.Succs[i].Block; g.number[succ.ID] == unreached {

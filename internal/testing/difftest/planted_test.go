@@ -23,7 +23,7 @@ var plantedBugs = []struct{ name, file, right, wrong string }{
 	{"a load leaves a loop that writes to it", "opt/hoist.go",
 		"o.loopWrites[id]&(1<<region) != 0", "o.loopWrites[id] == 1<<region"},
 	{"a signed comparison of zero-extended values is narrowed", "opt/fold_integer.go",
-		"left.Op == ssa.ExtendI32U && unsigned) {", "left.Op == ssa.ExtendI32U) {"},
+		"keepsOrder && left.Op == right.Op {", "isExtension(left.Op) && left.Op == right.Op {"},
 	{"an inlined function keeps its locals from the call before", "translate/translate.go",
 		"t.body.frame > 0 {", "t.body.frame < 0 {"},
 	{"a bounds check lets one byte too many through", "lower/bounds.go",
