@@ -1,5 +1,7 @@
 // Package abi holds the numbers and records that WASI preview 1 defines, and
 // maps the host's errors onto them.
+//
+// errno.go, file.go and rights.go have the definitions, and hosterror*.go the mapping.
 package abi
 
 import "strconv"

@@ -4,19 +4,27 @@
 // watches. Whatever the host has granted may well lead back, as when a tenant's
 // record is both its standard output and the holder of its system. So an estate
 // lists only what is known not to: our own handles, and what [CloserOf] and [Detach] return.
+//
+// A guest's estate is the list of what it has open. The guest is forgotten once it is
+// unreachable without having been closed. A handle is a file or socket of the standard
+// library. Data is plain if its type leads to no interface, function or unsafe pointer,
+// and a value is sealed if it consists of plain data around a handle. Neither can refer
+// to a guest.
+//
+// estate.go has the list, detach.go finds what may be put on it, and shape.go examines
+// types for that. shortage.go collects forgotten guests when descriptors run out.
 package estate
 
 import (
-	"errors"
 	"io"
 	"runtime"
 	"sync"
-	"syscall"
 
 	"github.com/tamarack/tamarack/internal/base/pressure"
 )
 
-// collectionFloor is well below the 256 descriptors that macOS allows by default.
+// collectionFloor is the number of entries below which they never prompt a garbage
+// collection. It is well below the 256 descriptors that macOS allows by default.
 const collectionFloor = 96
 
 // held counts the entries of all estates. Each stands for a descriptor of the host.
@@ -108,29 +116,4 @@ func (l *list) closeAll() {
 func closeQuietly(closer io.Closer) {
 	defer func() { _ = recover() }()
 	_ = closer.Close()
-}
-
-// Open calls open, and again as [Retry] does if the host is out of descriptors.
-func Open(open func() error) error {
-	err := open()
-	if IsShortage(err) {
-		return Retry(err, open)
-	}
-	return err
-}
-
-// Retry has the descriptors of forgotten guests closed, and repeats what has failed
-// with the given shortage.
-func Retry(shortage error, open func() error) error {
-	err := shortage
-	pressure.Relieve(func() bool {
-		err = open()
-		return !IsShortage(err)
-	})
-	return err
-}
-
-// IsShortage reports whether err says that the host is out of descriptors.
-func IsShortage(err error) bool {
-	return err != nil && (errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE))
 }

@@ -1,4 +1,7 @@
-// Package iovec reads and writes lists of buffers.
+// Package iovec reads and writes lists of buffers, as readv and writev do.
+//
+// iovec.go has the operations on the lists themselves. vectored.go and serial_freebsd.go
+// make the system calls. relay.go reads from the host's code without showing it guest memory.
 package iovec
 
 import (
@@ -55,7 +58,8 @@ func Each(bufs [][]byte, transfer func(buf []byte, done int64) (int, error)) (in
 	for _, buf := range bufs {
 		n, err := transfer(buf, int64(total))
 		total += max(n, 0)
-		if err != nil && err != io.EOF && total == 0 {
+		failed := err != nil && err != io.EOF
+		if failed && total == 0 {
 			return 0, err
 		}
 		if err != nil || n < len(buf) {
@@ -65,9 +69,9 @@ func Each(bufs [][]byte, transfer func(buf []byte, done int64) (int, error)) (in
 	return total, nil
 }
 
-// Checked returns the result of a Read or Write of buf by the host's code, or an
+// CheckCount returns the result of a Read or Write of buf by the host's code, or an
 // error if its count is impossible.
-func Checked(buf []byte, n int, err error) (int, error) {
+func CheckCount(buf []byte, n int, err error) (int, error) {
 	if n < 0 || n > len(buf) {
 		return 0, cmp.Or(err, io.ErrNoProgress)
 	}

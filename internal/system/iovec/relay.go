@@ -40,7 +40,7 @@ func (relay *Relay) read(dst []byte, r io.Reader) (int, error) {
 	}
 	buf := relay.buffer(int64(len(dst)))
 	n, err := r.Read(buf)
-	n, err = Checked(buf, n, err)
+	n, err = CheckCount(buf, n, err)
 	return copy(dst, buf[:n]), err
 }
 

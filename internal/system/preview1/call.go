@@ -2,22 +2,21 @@ package preview1
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/tamarack/tamarack/internal/system/abi"
 	"github.com/tamarack/tamarack/internal/system/stream"
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// A call is one use of a function. It is passed by value, so that it stays
-// off the heap.
+// A call is one invocation of a function by a guest. It is passed by value, so that
+// it stays off the heap.
 type call struct {
 	*Process
 	stop stream.Interrupt
 	mem  memory
 }
 
-// A Function is one call of the interface.
+// A Function is one of the functions that a guest can import.
 type Function struct {
 	Name    string
 	Params  []wasm.ValType
@@ -28,9 +27,10 @@ type Function struct {
 	instant bool
 }
 
-// Call runs f with one argument a slot and returns its result. An error ends
-// the guest: it is an [Exit], [ErrClosed] or that of stop. The exception is
-// [ErrTableFull], which comes with the result for a guest that is to go on.
+// Call runs f, whose arguments are the raw values in args, and returns the result for the
+// guest. An error means that the guest must end: it is an [Exit], [ErrClosed] or the error
+// of stop. The exception is [ErrTableFull], which comes with EMFILE, so that the caller
+// can choose between ending the guest and letting it go on.
 func (f *Function) Call(stop stream.Interrupt, p *Process, mem []byte, args []uint64) (abi.Errno, error) {
 	if p.Closed() {
 		return 0, ErrClosed
@@ -44,12 +44,13 @@ func (f *Function) Call(stop stream.Interrupt, p *Process, mem []byte, args []ui
 	if err == nil {
 		return abi.Success, nil
 	}
-	switch _, exit := err.(Exit); {
-	case exit:
+	if _, exit := err.(Exit); exit {
 		return 0, err
-	case err == abi.ECANCELED:
+	}
+	switch err {
+	case abi.ECANCELED:
 		return 0, cmp.Or(stop.Err(), ErrClosed)
-	case err == ErrTableFull:
+	case ErrTableFull:
 		return abi.EMFILE, err
 	}
 	return abi.ErrnoOf(err), nil
@@ -77,73 +78,4 @@ func (f Function) asInstant() Function {
 func (f Function) withoutResult() Function {
 	f.Results = nil
 	return f
-}
-
-// The adapters below take a function's wasm type from its Go type.
-
-type slot interface{ ~uint32 | ~uint64 }
-
-func param[T slot]() wasm.ValType {
-	if uint64(^T(0)) == math.MaxUint32 {
-		return wasm.I32
-	}
-	return wasm.I64
-}
-
-func function(name string, run func(call, []uint64) error, params ...wasm.ValType) Function {
-	return Function{Name: name, Params: params, Results: []wasm.ValType{wasm.I32}, run: run}
-}
-
-func func0(name string, f func(call) error) Function {
-	return function(name, func(c call, _ []uint64) error {
-		return f(c)
-	})
-}
-
-func func1[A slot](name string, f func(call, A) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]))
-	}, param[A]())
-}
-
-func func2[A, B slot](name string, f func(call, A, B) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]), B(s[1]))
-	}, param[A](), param[B]())
-}
-
-func func3[A, B, C slot](name string, f func(call, A, B, C) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]), B(s[1]), C(s[2]))
-	}, param[A](), param[B](), param[C]())
-}
-
-func func4[A, B, C, D slot](name string, f func(call, A, B, C, D) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]), B(s[1]), C(s[2]), D(s[3]))
-	}, param[A](), param[B](), param[C](), param[D]())
-}
-
-func func5[A, B, C, D, E slot](name string, f func(call, A, B, C, D, E) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]), B(s[1]), C(s[2]), D(s[3]), E(s[4]))
-	}, param[A](), param[B](), param[C](), param[D](), param[E]())
-}
-
-func func6[A, B, C, D, E, F slot](name string, f func(call, A, B, C, D, E, F) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]), B(s[1]), C(s[2]), D(s[3]), E(s[4]), F(s[5]))
-	}, param[A](), param[B](), param[C](), param[D](), param[E](), param[F]())
-}
-
-func func7[A, B, C, D, E, F, G slot](name string, f func(call, A, B, C, D, E, F, G) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]), B(s[1]), C(s[2]), D(s[3]), E(s[4]), F(s[5]), G(s[6]))
-	}, param[A](), param[B](), param[C](), param[D](), param[E](), param[F](), param[G]())
-}
-
-func func9[A, B, C, D, E, F, G, H, I slot](name string, f func(call, A, B, C, D, E, F, G, H, I) error) Function {
-	return function(name, func(c call, s []uint64) error {
-		return f(c, A(s[0]), B(s[1]), C(s[2]), D(s[3]), E(s[4]), F(s[5]), G(s[6]), H(s[7]), I(s[8]))
-	}, param[A](), param[B](), param[C](), param[D](), param[E](), param[F](), param[G](), param[H](), param[I]())
 }

@@ -36,7 +36,8 @@ func (c call) clockResGet(id clockID, resultAt address) error {
 	if err != nil {
 		return err
 	}
-	le.PutUint64(result, 1)
+	const resolution = 1 // nanosecond
+	le.PutUint64(result, resolution)
 	return nil
 }
 

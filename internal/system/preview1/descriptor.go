@@ -22,7 +22,7 @@ type descriptor struct {
 	input  *stream.Input
 	output *stream.Output
 	stdio  any  // the host's reader or writer
-	steady bool // input is always ready, and always waited for
+	steady bool // input always polls as ready and never gives EAGAIN; see Grants.SteadyStdio
 
 	listener *stream.Listener
 	conn     *stream.Conn
@@ -57,9 +57,12 @@ func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenM
 	var rights, inheriting abi.Rights
 	switch node := node.(type) {
 	case vfs.Dir:
-		d.dir, rights, inheriting = node, abi.DirRights, allowed
+		d.dir = node
+		rights = abi.DirRights
+		inheriting = allowed
 	case vfs.File:
-		d.file, rights = node, abi.FileRights
+		d.file = node
+		rights = abi.FileRights
 	case vfs.Device:
 		d.input = stream.NewInput(node.Stream(), p.signal, &p.estate)
 		d.output = stream.NewOutput(node.Stream(), p.signal)
@@ -75,7 +78,7 @@ func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenM
 	return d
 }
 
-// enlist has a node closed if the guest is forgotten.
+// enlist adds a node to the estate, so that it is closed even if the Process never is.
 func (p *Process) enlist(node vfs.Node) estate.Entry {
 	closer, holds := vfs.Leftover(node)
 	if !holds {
@@ -84,27 +87,37 @@ func (p *Process) enlist(node vfs.Node) estate.Entry {
 	return p.estate.Add(closer)
 }
 
-// permit is the one gate for rights and for read-only mounts. These advertise
-// all rights: a C library would otherwise quietly open for reading what a
-// program opens for writing.
+// permit is the only check of rights and of read-only mounts. A read-only mount
+// advertises all rights, and refuses a change here. If it advertised fewer, a C library
+// would quietly open for reading what a program opens for writing.
 func (d *descriptor) permit(needed abi.Rights) error {
 	missing := needed &^ abi.Rights(d.rights.Load())
-	switch {
-	case missing == 0 && needed&abi.ChangeRights != 0 && d.mount != nil && d.mount.readOnly:
+	if missing != 0 {
+		return d.refusal(missing)
+	}
+	changes := needed&abi.ChangeRights != 0
+	if changes && d.mount != nil && d.mount.readOnly {
 		return abi.EROFS
-	case missing == 0:
-		return nil
+	}
+	return nil
+}
+
+// refusal returns the error for missing rights. Where POSIX has one for using this kind
+// of descriptor in that way, programs expect that rather than ENOTCAPABLE.
+func (d *descriptor) refusal(missing abi.Rights) abi.Errno {
+	isStream := d.dir == nil && d.file == nil
+	switch {
 	case d.isSocket() && missing&(abi.RightShutdown|abi.RightAccept) != 0:
 		return abi.ENOTCAPABLE
 	case d.dir != nil && missing&^abi.DirRights != 0:
 		return abi.EISDIR
 	case d.dir == nil && missing&^abi.FileRights != 0:
 		return abi.ENOTDIR
-	case d.dir == nil && d.file == nil && missing&(abi.RightSeek|abi.RightTell|abi.RightAdvise) != 0:
+	case isStream && missing&(abi.RightSeek|abi.RightTell|abi.RightAdvise) != 0:
 		return abi.ESPIPE
 	case missing&(abi.RightRead|abi.WriteRights) != 0:
 		return abi.EBADF
-	case d.dir == nil && d.file == nil && missing&^abi.StreamRights != 0:
+	case isStream && missing&^abi.StreamRights != 0:
 		return abi.EINVAL
 	}
 	return abi.ENOTCAPABLE

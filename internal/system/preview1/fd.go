@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	fdstatSize  = 24
-	prestatSize = 8
-	lastAdvice  = 5
+	fdstatSize  = 24 // bytes in an fdstat record
+	prestatSize = 8  // bytes in a prestat record
+	lastAdvice  = 5  // the highest value of fd_advise's advice
 )
 
 // with runs act on descriptor fd, if that has the needed rights.
@@ -42,7 +42,7 @@ func (c call) fdDatasync(fd uint32) error       { return c.with(fd, abi.RightDat
 
 func syncNode(d *descriptor) error { return d.node.Sync() }
 
-// fdAdvise takes no advice: the host's page cache is not the guest's to steer.
+// fdAdvise checks its arguments and does nothing: a guest may not steer the host's page cache.
 func (c call) fdAdvise(fd uint32, offset, size uint64, advice uint32) error {
 	return c.with(fd, abi.RightAdvise, func(*descriptor) error {
 		if advice > lastAdvice || offset > math.MaxInt64 || size > math.MaxInt64 {
@@ -67,6 +67,7 @@ func (c call) fdFdstatGet(fd uint32, resultAt address) error {
 		if err != nil {
 			return err
 		}
+		// The record has the type at offset 0, the flags at 2, and the rights at 8 and 16.
 		le.PutUint64(result, uint64(typ)|uint64(d.flags.Load())<<16)
 		le.PutUint64(result[8:], d.rights.Load())
 		le.PutUint64(result[16:], d.inheriting.Load())
@@ -94,7 +95,8 @@ func (c call) fdFdstatSetFlags(fd uint32, flags abi.FDFlags) error {
 		}
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		if appending := flags&abi.FDAppend != 0; d.file != nil && appending != d.has(abi.FDAppend) {
+		appending := flags&abi.FDAppend != 0
+		if d.file != nil && appending != d.has(abi.FDAppend) {
 			if err := d.file.SetAppend(appending); err != nil {
 				return err
 			}

@@ -58,7 +58,8 @@ func (c call) fdFilestatSetTimes(fd uint32, accessed, modified uint64, flags abi
 	return c.with(fd, abi.RightSetTimes, func(d *descriptor) error { return d.node.SetTimes(times) })
 }
 
-func (c call) pathFilestatSetTimes(fd uint32, lookup abi.LookupFlags, at address, size uint32, accessed, modified uint64, flags abi.TimeFlags) error {
+func (c call) pathFilestatSetTimes(fd uint32, lookup abi.LookupFlags, at address, size uint32,
+	accessed, modified uint64, flags abi.TimeFlags) error {
 	times, err := c.newTimes(accessed, modified, flags)
 	if err != nil {
 		return err

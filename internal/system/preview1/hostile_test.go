@@ -66,7 +66,8 @@ func makeHostileCalls(t *testing.T, n int, choose func(options int) int, scratch
 		args := g.slots(plausible(f.Name, func() string { return paths[choose(len(paths))] })...)
 		for range min(choose(4), len(args)) {
 			i := choose(len(args))
-			if args[i] = edges[choose(len(edges))]; f.Params[i] == wasm.I64 {
+			args[i] = edges[choose(len(edges))]
+			if f.Params[i] == wasm.I64 {
 				args[i] = wide[choose(len(wide))]
 			}
 		}

@@ -98,8 +98,8 @@ func (d *descriptor) write(stop stream.Interrupt, bufs [][]byte, offset int64) (
 	return n, err
 }
 
-// progress takes a transfer that got somewhere for a success. A lasting failure
-// meets the next one.
+// progress reports a transfer that moved some bytes as a success, as POSIX does. If the
+// failure lasts, the next transfer reports it.
 func progress(n int, err error) (int, error) {
 	if n > 0 && err != abi.ECANCELED {
 		return n, nil

@@ -58,14 +58,16 @@ func (m memory) vector(at address, count uint32) (*vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, room := vectors.Get().(*vector), maxTransfer
+	v := vectors.Get().(*vector)
+	room := maxTransfer
 	for ; len(records) > 0; records = records[iovecSize:] {
 		buf, err := m.bytes(address(le.Uint32(records)), le.Uint32(records[4:]))
 		if err != nil {
 			v.release()
 			return nil, err
 		}
-		if buf = buf[:min(len(buf), room)]; len(buf) > 0 {
+		buf = buf[:min(len(buf), room)]
+		if len(buf) > 0 {
 			v.bufs = append(v.bufs, buf)
 			room -= len(buf)
 		}

@@ -116,7 +116,8 @@ func (c call) pathOpen(fd uint32, lookup abi.LookupFlags, at address, size uint3
 		if how.Write && parent.mount.readOnly {
 			return abi.EROFS
 		}
-		if rights&(abi.RightRead|abi.RightWrite)&^abi.Rights(parent.inheriting.Load()) != 0 {
+		access := rights & (abi.RightRead | abi.RightWrite)
+		if access&^abi.Rights(parent.inheriting.Load()) != 0 {
 			return abi.ENOTCAPABLE
 		}
 		opened, err := c.descriptors.add(func() (*descriptor, error) {

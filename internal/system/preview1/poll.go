@@ -16,6 +16,22 @@ const (
 	absoluteTime     = 1 // a flag of a clock subscription
 )
 
+// The offsets of the fields of a subscription record.
+const (
+	subscriptionKind    = 8
+	subscriptionSubject = 16 // a clock's id or a descriptor
+	subscriptionTimeout = 24
+	subscriptionFlags   = 40
+)
+
+// The offsets of the fields of an event record.
+const (
+	eventOutcome   = 8 // the errno in 16 bits, and then the kind
+	eventAvailable = 16
+	eventFlags     = 24
+)
+
+// The kinds of subscriptions and events.
 const (
 	eventClock = iota
 	eventRead
@@ -72,11 +88,13 @@ func recallReads(subscriptions []subscription) {
 }
 
 func (c call) subscribe(record []byte) subscription {
-	s := subscription{userdata: le.Uint64(record), kind: record[8]}
-	subject := le.Uint32(record[16:])
+	s := subscription{userdata: le.Uint64(record), kind: record[subscriptionKind]}
+	subject := le.Uint32(record[subscriptionSubject:])
 	switch s.kind {
 	case eventClock:
-		s.timeout, s.failure = c.timeout(clockID(subject), le.Uint64(record[24:]), le.Uint16(record[40:]))
+		nanoseconds := le.Uint64(record[subscriptionTimeout:])
+		flags := le.Uint16(record[subscriptionFlags:])
+		s.timeout, s.failure = c.timeout(clockID(subject), nanoseconds, flags)
 	case eventRead:
 		s.source, s.failure = c.descriptors.use(subject, abi.RightPoll|abi.RightRead)
 	case eventWrite:
@@ -109,7 +127,8 @@ func (c call) await(subscriptions []subscription, out []byte) (int, error) {
 			return events, nil
 		}
 		if alarm == nil {
-			if earliest = earliestTimeout(subscriptions); earliest > 0 {
+			earliest = earliestTimeout(subscriptions)
+			if earliest > 0 {
 				alarm = c.clock.After(earliest)
 			}
 		}
@@ -123,7 +142,8 @@ func (c call) await(subscriptions []subscription, out []byte) (int, error) {
 	}
 }
 
-// earliestTimeout returns 0 if there is none: one of 0 would have been reported.
+// earliestTimeout returns the shortest timeout, or 0 if there is none. A timeout of 0
+// cannot be among them, since it would have been reported already.
 func earliestTimeout(subscriptions []subscription) (earliest time.Duration) {
 	for _, s := range subscriptions {
 		if s.kind == eventClock && (earliest == 0 || s.timeout < earliest) {
@@ -133,6 +153,7 @@ func earliestTimeout(subscriptions []subscription) (earliest time.Duration) {
 	return earliest
 }
 
+// report writes an event to out for each subscription that has occurred, and counts them.
 func report(subscriptions []subscription, waited time.Duration, out []byte) (events int) {
 	for _, s := range subscriptions {
 		if !s.occurred(waited) {
@@ -140,15 +161,16 @@ func report(subscriptions []subscription, waited time.Duration, out []byte) (eve
 		}
 		event := out[events*eventSize:][:eventSize]
 		le.PutUint64(event, s.userdata)
-		le.PutUint64(event[8:], uint64(abi.ErrnoOf(s.failure))|uint64(s.kind)<<16)
-		le.PutUint64(event[16:], s.available())
-		le.PutUint64(event[24:], 0)
+		le.PutUint64(event[eventOutcome:], uint64(abi.ErrnoOf(s.failure))|uint64(s.kind)<<16)
+		le.PutUint64(event[eventAvailable:], s.available())
+		le.PutUint64(event[eventFlags:], 0)
 		events++
 	}
 	return events
 }
 
-// occurred counts writes as always possible where they wait rather than give EAGAIN.
+// occurred reports whether s has an event once the call has waited that long. A
+// descriptor whose writes wait, and never give EAGAIN, always counts as writable.
 func (s *subscription) occurred(waited time.Duration) bool {
 	switch {
 	case s.failure != nil:

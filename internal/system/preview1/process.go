@@ -1,8 +1,14 @@
-// Package preview1 implements the calls of WASI preview 1 on plain bytes and
-// slots. It knows no engine: [Functions] is all that one has to bind.
+// Package preview1 implements the functions of WASI preview 1 on a slice of memory and
+// raw argument values. It depends on no engine, which only has to bind [Functions].
 //
 // Every call checks the addresses of its results before it has any effect, and
 // reads each argument from memory once, since another thread may be writing.
+//
+// Start with process.go, the state of one guest, and lifetime.go, which closes it.
+// functions.go lists the functions, adapt.go gives them their types, call.go runs one, and
+// memory.go checks its addresses. table.go numbers the open files and descriptor.go checks
+// their rights. snapshot.go captures the state for a fork. Each other file implements the
+// functions that it is named for.
 package preview1
 
 import (
@@ -63,14 +69,18 @@ func NewProcess(g Grants) *Process {
 		{stdio: g.Stderr, output: stderr},
 	}
 	if g.SteadyStdio {
-		stdio[0].steady, stdio[0].stdio, stdio[1].stdio, stdio[2].stdio = true, nil, nil, nil
+		for i := range stdio {
+			stdio[i].stdio = nil // which hides a terminal
+		}
+		stdio[0].steady = true
 		stdio[0].input.ByLine = true
 	}
 	stdio[0].init(abi.StreamRights&^abi.RightWrite, 0, 0)
 	stdio[1].init(abi.StreamRights&^abi.RightRead, 0, 0)
 	stdio[2].init(abi.StreamRights&^abi.RightRead, 0, 0)
 	p.descriptors.open = append(make([]*descriptor, 0, 8), &stdio[0], &stdio[1], &stdio[2])
-	p.descriptors.count, p.descriptors.limit = len(stdio), g.MaxDescriptors
+	p.descriptors.count = len(stdio)
+	p.descriptors.limit = g.MaxDescriptors
 	return p
 }
 
@@ -80,6 +90,11 @@ func (p *Process) Mount(name string, dir vfs.Dir, readOnly bool) error {
 	d := &descriptor{node: dir, dir: dir, mount: &mount{readOnly}, preopen: name}
 	d.entry = p.enlist(dir)
 	d.init(abi.DirRights, abi.DirRights|abi.FileRights, 0)
+	return p.addGranted(d)
+}
+
+// addGranted gives a number to a descriptor that the host has granted, or else closes it.
+func (p *Process) addGranted(d *descriptor) error {
 	_, err := p.descriptors.add(func() (*descriptor, error) { return d, nil })
 	if err == ErrTableFull {
 		d.release()

@@ -6,13 +6,13 @@ import (
 	"time"
 )
 
-// A State is what a guest that is forked must find as it left it.
+// A State is the part of a Process that a fork of its guest inherits.
 type State struct {
 	grants  []grantState
 	elapsed time.Duration
 }
 
-// A grantState is what a guest has made of a descriptor that it was granted.
+// A grantState is the present state of a descriptor that the host granted.
 type grantState struct {
 	name               string
 	closed             bool
@@ -41,7 +41,12 @@ func (p *Process) Capture() (_ *State, obstacle string) {
 			states = append(states, grantState{closed: true})
 		case d == nil:
 		case d.grant == fd+1:
-			states = append(states, grantState{d.preopen, false, d.rights.Load(), d.inheriting.Load(), d.flags.Load()})
+			states = append(states, grantState{
+				name:       d.preopen,
+				rights:     d.rights.Load(),
+				inheriting: d.inheriting.Load(),
+				flags:      d.flags.Load(),
+			})
 		case d.grant != 0:
 			return nil, fmt.Sprintf("descriptor %d, which was granted as %d", fd, d.grant-1)
 		default:

@@ -1,17 +1,22 @@
 package preview1
 
 import (
-	"cmp"
 	"net"
 
 	"github.com/tamarack/tamarack/internal/system/abi"
 	"github.com/tamarack/tamarack/internal/system/stream"
 )
 
-// The flags of sock_recv, and those of sock_shutdown.
+// The flags of sock_recv.
 const (
-	recvPeek, recvWaitAll = 1, 2
-	shutRead, shutWrite   = 1, 2
+	recvPeek    = 1
+	recvWaitAll = 2
+)
+
+// The flags of sock_shutdown.
+const (
+	shutRead  = 1
+	shutWrite = 2
 )
 
 // Listen gives the guest a listening socket. The Process owns it from now on,
@@ -19,18 +24,14 @@ const (
 func (p *Process) Listen(l net.Listener) error {
 	d := &descriptor{listener: stream.NewListener(l, p.signal, &p.estate)}
 	d.init(abi.ListenerRights, abi.ConnRights, 0)
-	_, err := p.descriptors.add(func() (*descriptor, error) { return d, nil })
-	if err == ErrTableFull {
-		d.release()
-	}
-	return err
+	return p.addGranted(d)
 }
 
 func (d *descriptor) isSocket() bool { return d.listener != nil || d.conn != nil }
 
 func (d *descriptor) mode() stream.Mode { return stream.Mode{NoWait: d.has(abi.FDNonblock)} }
 
-// withConn is with for a socket that must be connected.
+// withConn runs act on descriptor fd, if that is a connected socket with the needed rights.
 func (c call) withConn(fd uint32, needed abi.Rights, act func(*descriptor) error) error {
 	return c.with(fd, 0, func(d *descriptor) error {
 		switch {
@@ -76,11 +77,15 @@ func (c call) sockAccept(fd uint32, flags abi.FDFlags, resultAt address) error {
 func (c call) sockRecv(fd uint32, iovecs address, count, flags uint32, resultAt, resultFlagsAt address) error {
 	return c.withConn(fd, abi.RightRead, func(d *descriptor) error {
 		resultFlags, err := c.mem.bytes(resultFlagsAt, 2)
-		if flags&^(recvPeek|recvWaitAll) != 0 || err != nil {
-			return cmp.Or(err, error(abi.EINVAL))
+		if err != nil {
+			return err
+		}
+		if flags&^(recvPeek|recvWaitAll) != 0 {
+			return abi.EINVAL
 		}
 		mode := d.mode()
-		mode.Peek, mode.Fill = flags&recvPeek != 0, flags&recvWaitAll != 0
+		mode.Peek = flags&recvPeek != 0
+		mode.Fill = flags&recvWaitAll != 0
 		err = c.withBuffers(iovecs, count, resultAt, func(bufs [][]byte) (int, error) {
 			return progress(d.conn.Read(c.stop, bufs, mode))
 		})

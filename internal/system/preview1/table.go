@@ -78,7 +78,8 @@ func (t *table) place(d *descriptor) (uint32, bool) {
 	}
 	fd := slices.Index(t.open, nil)
 	if fd < 0 {
-		fd, t.open = len(t.open), append(t.open, nil)
+		fd = len(t.open)
+		t.open = append(t.open, nil)
 	}
 	t.open[fd] = d
 	return uint32(fd), true
@@ -125,7 +126,8 @@ func (t *table) renumber(from, to uint32) error {
 		t.mu.Unlock()
 		return nil
 	}
-	t.open[from], t.open[to] = nil, moved
+	t.open[from] = nil
+	t.open[to] = moved
 	t.count--
 	t.mu.Unlock()
 	replaced.release()

@@ -9,10 +9,10 @@ import (
 	"time"
 )
 
-// patience is how long a transfer may take before it counts as blocked. A deadline
+// blockedAfter is how long a transfer may take before it counts as blocked. A deadline
 // breaks an HTTP response or a TLS session for good, so one that is merely under
 // way when its guest is stopped is left to finish.
-const patience = 10 * time.Millisecond
+const blockedAfter = 10 * time.Millisecond
 
 // maxWrappers bounds the search through wrappers, which might form a ring.
 const maxWrappers = 32
@@ -32,7 +32,7 @@ type handshaker interface {
 	SetDeadline(time.Time) error
 }
 
-// Each side of a stream has a seed of its own, and so a queue of its own.
+// The two directions of a stream hash with different seeds, and so have separate locks.
 var readSeed, writeSeed = maphash.MakeSeed(), maphash.MakeSeed()
 
 func readDeadline(holder readDeadliner) deadline {
@@ -52,7 +52,8 @@ func writeDeadline(holder writeDeadliner) deadline {
 	return holder.SetWriteDeadline
 }
 
-// identify gives equal values the same number, and others different ones.
+// identify hashes the value that holds a stream's deadlines. Equal values get the same
+// id. A value that cannot be compared gets a new one each time.
 func identify(seed maphash.Seed, holder any) streamID {
 	if !reflect.ValueOf(holder).Comparable() {
 		return streamID(rand.Uint64())
@@ -60,9 +61,9 @@ func identify(seed maphash.Seed, holder any) streamID {
 	return streamID(maphash.Comparable(seed, holder))
 }
 
-// find returns the first T among a stream and those that it wraps. As for
+// findWrapped returns the first T among a stream and those that it wraps. As for
 // http.ResponseController, a wrapper has a method Unwrap that returns the next.
-func find[T any](stream any) (holder T, found bool) {
+func findWrapped[T any](stream any) (holder T, found bool) {
 	for range maxWrappers {
 		holder, found = stream.(T)
 		if found || stream == nil {
@@ -84,14 +85,14 @@ func unwrap(stream any) any {
 }
 
 // expire keeps the deadline in the past until the transfer has returned, or until
-// giveUp delivers, and then clears it. Once is not enough: many a wrapper sets a
-// deadline of its own before each transfer.
+// giveUp delivers, and then clears it. It sets the deadline repeatedly, because many
+// wrappers overwrite it with their own before each transfer.
 func (set deadline) expire(returned <-chan struct{}, giveUp <-chan time.Time) {
 	if set(longAgo) != nil {
 		return // it has no deadlines after all, or is closed
 	}
 	defer func() { _ = set(time.Time{}) }() // it fails only once the stream is closed
-	again := time.NewTicker(patience)
+	again := time.NewTicker(blockedAfter)
 	defer again.Stop()
 	for {
 		select {

@@ -10,101 +10,106 @@ import (
 )
 
 // A fetcher is the source for a reader that may block. Each Read runs on a goroutine
-// of its own, and is for no more than the guest has asked. What it brings is this
-// guest's or nobody's.
+// of its own, and is for no more than the guest has asked. The bytes that it returns
+// are delivered to this guest or dropped.
+//
+// At most one Read is under way. Its life is fetch, on the guest's goroutine; then begin,
+// the Read itself and publish, on the new goroutine; then deliver, on the guest's again.
 type fetcher struct {
 	reader   io.Reader
 	pollSize int // how much is read to learn whether there is input
-	*inbox
+	*readState
 
-	deadline deadline // nil unless Reads can be recalled
-	entry    estate.Entry
-	dribbles int // reads that have got nothing but the byte of a poll
+	deadline        deadline // nil unless Reads can be recalled
+	entry           estate.Entry
+	singleByteReads int // how often a larger read got only the one byte that a poll fetched
 }
 
-// An inbox is all that a fetcher's goroutine holds. It does not lead to the reader
-// once the Read has begun, so a blocked Read keeps no forgotten guest alive.
-type inbox struct {
+// A readState is the part of a fetcher that its goroutine holds. It does not refer to
+// the reader once the Read has begun, so a blocked Read keeps no forgotten guest alive.
+type readState struct {
 	signal *Signal
-	serve  func()         // the method, bound once so that starting it allocates nothing
-	queue  *queue         // nil if the reader has no deadlines
-	tether *estate.Tether // of a connection
+	serve  func()         // readOnce, bound once so that starting it allocates nothing
+	shared *streamLock    // nil if the reader has no deadlines
+	tether *estate.Tether // nil unless the reader is a connection that needs one
 
-	mu      sync.Mutex
-	reading bool
-	next    io.Reader // for the goroutine to take
-	buf     []byte    // of the latest Read
-	data    []byte    // the undelivered part of buf
-	err     error     // a failure or the end of input, which follows data
-	mishap  mishap
+	mu        sync.Mutex
+	reading   bool      // the goroutine is running
+	next      io.Reader // the reader, until the goroutine takes it
+	buf       []byte    // the buffer of the latest Read
+	data      []byte    // the undelivered part of buf
+	err       error     // a failure or the end of input, which follows data
+	hostPanic hostPanic
 
-	// What it takes to end a Read early; see recall.go.
-	place    *queue        // held by the Read, unless a recall has taken it over
-	recalled bool          // the Read is not to begin
-	unqueue  chan struct{} // ends a wait in the queue
-	returned chan struct{} // for a recall; closed when the Read returns
-	expired  bool          // we are keeping the deadline in the past
-	excused  bool          // and did so during this Read, whose failure is thus ours
+	// These fields serve to end a Read early; see recall.go.
+	held          *streamLock   // the lock that the Read holds, unless a recall has taken it over
+	recalled      bool          // the Read must not begin
+	abortWait     chan struct{} // ends the wait for the lock
+	returned      chan struct{} // made by a recall, and closed when the Read returns
+	writeExpired  bool          // the deadline is being kept in the past to end a Write
+	ignoreFailure bool          // this package expired the deadline during this Read
 }
 
 func newFetcher(r io.Reader, signal *Signal, pollSize int) *fetcher {
-	box := &inbox{signal: signal}
-	box.serve = box.readOnce
-	return &fetcher{reader: r, pollSize: pollSize, inbox: box}
+	state := &readState{signal: signal}
+	state.serve = state.readOnce
+	return &fetcher{reader: r, pollSize: pollSize, readState: state}
 }
 
-func (box *inbox) readOnce() {
+func (state *readState) readOnce() {
 	var (
-		n   int
-		err error
-		m   mishap
+		n      int
+		err    error
+		caught hostPanic
 	)
-	defer func() { box.publish(n, err, m) }()
-	reader, buf := box.begin()
+	defer func() { state.publish(n, err, caught) }()
+	reader, buf := state.begin()
 	if reader != nil {
-		m.catch(func() { n, err = reader.Read(buf) })
+		caught.catch(func() { n, err = reader.Read(buf) })
 	}
 }
 
-// begin waits for the reader's turn. It returns nil if the Read was recalled first.
-func (box *inbox) begin() (io.Reader, []byte) {
-	place := box.queueUp()
-	box.mu.Lock()
-	defer box.mu.Unlock()
-	reader := box.next
-	box.next = nil
-	box.place = place
-	if box.recalled {
+// begin waits for the stream's lock, and returns the reader and the buffer for it.
+// It returns nil if the Read was recalled first.
+func (state *readState) begin() (io.Reader, []byte) {
+	held := state.awaitLock()
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	reader := state.next
+	state.next = nil
+	state.held = held
+	if state.recalled {
 		return nil, nil
 	}
-	return reader, box.buf
+	return reader, state.buf
 }
 
-func (box *inbox) publish(n int, err error, m mishap) {
-	box.mu.Lock()
-	defer box.mu.Unlock()
-	if box.excused && err != io.EOF {
-		err = nil // a lasting failure meets the next Read
+// publish stores the outcome of a Read, and wakes whoever waits for it.
+func (state *readState) publish(n int, err error, caught hostPanic) {
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	if state.ignoreFailure && err != io.EOF {
+		err = nil // a failure that was not the deadline's will recur in the next Read
 	}
-	n, box.err = iovec.Checked(box.buf, n, err)
-	box.data = box.buf[:n]
-	box.mishap = m
-	box.reading = false
-	if box.place != nil {
-		box.place.finish()
-		box.place = nil
+	n, state.err = iovec.CheckCount(state.buf, n, err)
+	state.data = state.buf[:n]
+	state.hostPanic = caught
+	state.reading = false
+	if state.held != nil {
+		state.held.unlockAndLeave()
+		state.held = nil
 	}
-	if box.returned != nil {
-		close(box.returned)
-		box.returned = nil
+	if state.returned != nil {
+		close(state.returned)
+		state.returned = nil
 	}
-	box.signal.Broadcast()
+	state.signal.Broadcast()
 }
 
 // fetch reports whether there is something to deliver, and otherwise asks for
 // up to size bytes. The caller holds mu.
 func (f *fetcher) fetch(size int) bool {
-	f.mishap.raise()
+	f.hostPanic.raise()
 	if len(f.data) > 0 || f.err != nil {
 		return true
 	}
@@ -116,14 +121,17 @@ func (f *fetcher) fetch(size int) bool {
 	}
 	f.buf = f.buf[:size]
 	f.next = f.reader
-	f.reading, f.recalled, f.excused = true, false, f.expired
+	f.reading = true
+	f.recalled = false
+	f.ignoreFailure = f.writeExpired
 	go f.serve()
 	return false
 }
 
 func (f *fetcher) read(bufs [][]byte) (int, error) { return f.deliver(bufs, false) }
 
-// deliver is read, but if it only peeks, it leaves the bytes for the next.
+// deliver copies fetched bytes to bufs, or returns EAGAIN. With peek, the same bytes
+// are delivered again next time.
 func (f *fetcher) deliver(bufs [][]byte, peek bool) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -143,15 +151,15 @@ func (f *fetcher) deliver(bufs [][]byte, peek bool) (int, error) {
 }
 
 // fetchRest keeps a guest that polls before every read from getting all of its input
-// a byte at a time: once it has shown that habit, the rest of what it asked for is
-// read too, for its next read. The caller holds mu.
+// a byte at a time. After a few such reads, the rest of what the guest asked for is
+// fetched at once, ready for its next read. The caller holds mu.
 func (f *fetcher) fetchRest(size int) {
-	const habit = 8
+	const readAheadAfter = 8
 	if len(f.buf) != 1 || size == 0 {
 		return
 	}
-	f.dribbles++
-	if f.dribbles >= habit {
+	f.singleByteReads++
+	if f.singleByteReads >= readAheadAfter {
 		f.fetch(size)
 	}
 }
@@ -171,11 +179,12 @@ func (f *fetcher) ready() bool {
 	return f.fetch(f.pollSize)
 }
 
-// close drops what the guest has not read, but not a mishap that it has not met.
+// close drops the bytes that the guest has not read. A panic of the reader that the
+// guest has not met yet is raised here.
 func (f *fetcher) close() {
 	f.entry.Remove()
 	f.recall()
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.mishap.raise()
+	f.hostPanic.raise()
 }

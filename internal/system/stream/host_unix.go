@@ -21,13 +21,15 @@ type hostFile struct {
 	conn syscall.RawConn
 	mode fs.FileMode
 
-	// The arguments and results of call are fields so that no closure is made.
+	// call runs the transfer function that init was given. Its arguments and results
+	// are fields, so that a transfer allocates no closure.
 	call func(fd uintptr)
 	bufs [][]byte
 	n    int
 	err  error
 }
 
+// init reports whether stream is an os.File whose descriptor can be used.
 func (f *hostFile) init(stream any, transfer func(fd int) (int, error)) bool {
 	file, ok := stream.(*os.File)
 	if !ok {
@@ -74,6 +76,7 @@ func newHostSource(r io.Reader, signal *Signal, estate *estate.Estate) source {
 	return s
 }
 
+// readIfReady returns EAGAIN rather than block. With no buffers it only polls.
 func (s *hostSource) readIfReady(fd int) (int, error) {
 	if s.mode.IsRegular() {
 		return iovec.Read(fd, s.bufs, iovec.Current)
@@ -102,7 +105,7 @@ func (s *hostSource) read(bufs [][]byte) (int, error) {
 			return 0, err
 		}
 	}
-	s.watcher.arm()
+	s.watcher.notifyOnce()
 	return 0, abi.EAGAIN
 }
 

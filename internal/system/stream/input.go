@@ -27,7 +27,7 @@ type Input struct {
 }
 
 // A source gives input without blocking. When it has none, it arranges for
-// the Input's signal to sound once it may have some.
+// the Input's signal to be broadcast once it may have some.
 type source interface {
 	// read returns EAGAIN when there is nothing yet, and 0 at the end.
 	read(bufs [][]byte) (int, error)
@@ -63,16 +63,16 @@ func (in *Input) TryRead(bufs [][]byte) (int, error) {
 	return in.open().read(bufs)
 }
 
-// Ready reports whether Read would return at once. If not, the signal sounds
-// when that may have changed.
+// Ready reports whether Read would return at once. If not, the signal is
+// broadcast when that may have changed.
 func (in *Input) Ready() bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return in.open().ready()
 }
 
-// Recall stops waiting in the reader, if that has deadlines. It is for a call that
-// was interrupted: any other that is waiting asks again.
+// Recall ends the Read that is under way in the reader, if that has deadlines. It is
+// for a call that was interrupted. Other calls that are waiting start a new Read.
 func (in *Input) Recall() {
 	in.mu.Lock()
 	defer in.mu.Unlock()

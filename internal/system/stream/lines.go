@@ -16,8 +16,8 @@ type lineSource struct {
 	source
 	block   [1][]byte
 	pending bytes.Buffer
-	ended   bool  // after pending
-	err     error // why, unless the input was complete
+	ended   bool  // the input ends after pending
+	err     error // the failure that ended it, if any
 }
 
 func newLineSource(inner source) *lineSource {
@@ -43,6 +43,7 @@ func (s *lineSource) read(bufs [][]byte) (int, error) {
 			return 0, err
 		}
 		s.pending.Write(s.block[0][:n])
-		s.ended, s.err = n == 0, err
+		s.ended = n == 0
+		s.err = err
 	}
 }

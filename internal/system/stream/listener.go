@@ -15,12 +15,12 @@ type Listener struct {
 	listener net.Listener
 	estate   *estate.Estate
 	entry    estate.Entry
-	*lobby
+	*acceptState
 }
 
-// A lobby is all that the goroutine holds. It leads to the listener only by any
-// tether, so a blocked Accept keeps no forgotten guest alive.
-type lobby struct {
+// An acceptState is the part of a Listener that its goroutine holds. It refers to the
+// listener only through the tether, so a blocked Accept keeps no forgotten guest alive.
+type acceptState struct {
 	signal *Signal
 	tether *estate.Tether
 
@@ -30,15 +30,15 @@ type lobby struct {
 }
 
 type accepted struct {
-	conn   net.Conn
-	err    error
-	mishap mishap
+	conn      net.Conn
+	err       error
+	hostPanic hostPanic
 }
 
 // NewListener returns a Listener that owns l.
 func NewListener(l net.Listener, signal *Signal, leftovers *estate.Estate) *Listener {
 	entry, tether := leftovers.AddSocket(l)
-	return &Listener{listener: l, estate: leftovers, entry: entry, lobby: &lobby{signal: signal, tether: tether}}
+	return &Listener{listener: l, estate: leftovers, entry: entry, acceptState: &acceptState{signal: signal, tether: tether}}
 }
 
 // Accept returns the next connection, or ECANCELED when interrupted.
@@ -76,8 +76,8 @@ func (l *Listener) next(stop Interrupt, mode Mode) (conn net.Conn, err error) {
 	return conn, err
 }
 
-// Ready reports whether Accept would return at once. If not, the signal sounds
-// when that may have changed.
+// Ready reports whether Accept would return at once. If not, the signal is
+// broadcast when that may have changed.
 func (l *Listener) Ready() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -88,9 +88,9 @@ func (l *Listener) Ready() bool {
 // caller holds mu.
 func (l *Listener) request() bool {
 	next := l.outcome
-	if next != nil && next.mishap.happened {
+	if next != nil && next.hostPanic.happened {
 		l.outcome = nil
-		next.mishap.raise()
+		next.hostPanic.raise()
 	}
 	if next == nil && !l.accepting {
 		l.accepting = true
@@ -99,10 +99,10 @@ func (l *Listener) request() bool {
 	return next != nil
 }
 
-func (l *lobby) accept(listener net.Listener) {
+func (l *acceptState) accept(listener net.Listener) {
 	next := new(accepted)
 	defer l.publish(next)
-	next.mishap.catch(func() {
+	next.hostPanic.catch(func() {
 		conn, err := listener.Accept()
 		switch {
 		case err != nil:
@@ -115,7 +115,7 @@ func (l *lobby) accept(listener net.Listener) {
 	})
 }
 
-func (l *lobby) publish(next *accepted) {
+func (l *acceptState) publish(next *accepted) {
 	l.mu.Lock()
 	closed := l.closed
 	l.accepting = false
@@ -125,7 +125,8 @@ func (l *lobby) publish(next *accepted) {
 	l.mu.Unlock()
 	l.signal.Broadcast()
 	if closed {
-		new(mishap).catch(next.hangUp) // no caller is left to hand one to
+		var dropped hostPanic // no caller is left to raise a panic in
+		dropped.catch(next.hangUp)
 	}
 }
 
@@ -139,10 +140,12 @@ func (a *accepted) hangUp() {
 // Close closes the listener. No other call may be under way.
 func (l *Listener) Close() error {
 	l.mu.Lock()
-	waiting, first := l.outcome, !l.closed
-	l.closed, l.outcome = true, nil
+	waiting := l.outcome
+	wasClosed := l.closed
+	l.outcome = nil
+	l.closed = true
 	l.mu.Unlock()
-	if first {
+	if !wasClosed {
 		l.entry.Remove()
 	}
 	defer waiting.hangUp()

@@ -16,13 +16,13 @@ import (
 type Output struct {
 	writer  io.Writer // nil to discard
 	signal  *Signal
-	turn    *turn // guards the rest; ownTurn, or that of a twin
-	ownTurn turn
+	lock    *fairLock // guards the fields below; ownLock, or that of an Output to the same writer
+	ownLock fairLock
 
-	examined bool
-	host     *hostSink // nil unless the writer is a file of the host
-	guard    *guard    // nil unless it has deadlines
-	queue    *queue    // nil unless other guests may meet those deadlines
+	examined bool        // the next three fields have been set
+	host     *hostSink   // nil unless the writer is a file of the host
+	watchdog *watchdog   // nil unless it has deadlines
+	shared   *streamLock // nil unless other guests may be affected by those deadlines
 	buf      []byte
 }
 
@@ -34,7 +34,7 @@ func NewOutput(w io.Writer, signal *Signal) *Output {
 		return &nowhere
 	}
 	out := &Output{writer: w, signal: signal}
-	out.turn = &out.ownTurn
+	out.lock = &out.ownLock
 	return out
 }
 
@@ -47,8 +47,8 @@ func NewOutputs(a, b io.Writer, signal *Signal) (*Output, *Output) {
 	switch {
 	case discards(b) || reflect.TypeOf(a) != reflect.TypeOf(b):
 		return first, NewOutput(b, signal)
-	case !reflect.ValueOf(a).Comparable():
-		return first, &Output{writer: b, signal: signal, turn: first.turn}
+	case !reflect.ValueOf(a).Comparable(): // there is no telling, so they share a lock
+		return first, &Output{writer: b, signal: signal, lock: first.lock}
 	case a == b:
 		return first, first
 	}
@@ -62,10 +62,10 @@ func (out *Output) Write(stop Interrupt, bufs [][]byte) (int, error) {
 	if out.writer == nil || size == 0 {
 		return size, nil
 	}
-	if !out.turn.take(stop, out.signal) {
+	if !out.lock.take(stop, out.signal) {
 		return 0, abi.ECANCELED
 	}
-	defer out.turn.give()
+	defer out.lock.unlock()
 	if out.signal.shut.Load() {
 		return 0, abi.ECANCELED
 	}
@@ -94,13 +94,13 @@ func (out *Output) Write(stop Interrupt, bufs [][]byte) (int, error) {
 // examine finds out, at the first write, how a blocked one can be ended.
 func (out *Output) examine() {
 	out.examined = true
-	if out.guard != nil || inMemory(out.writer) {
+	if out.watchdog != nil || inMemory(out.writer) {
 		return
 	}
 	out.host = newHostSink(out.writer)
-	if holder, found := find[writeDeadliner](out.writer); found {
-		out.guard = newGuard(writeDeadline(holder), out.signal)
-		out.queue = newQueue(identify(writeSeed, holder))
+	if holder, found := findWrapped[writeDeadliner](out.writer); found {
+		out.watchdog = newWatchdog(writeDeadline(holder), out.signal)
+		out.shared = newStreamLock(identify(writeSeed, holder))
 	}
 }
 
@@ -112,18 +112,19 @@ func inMemory(w io.Writer) bool {
 	return false
 }
 
+// writeSome writes a part of bufs in the cheapest way that the writer allows.
 func (out *Output) writeSome(stop Interrupt, bufs [][]byte) (int, error) {
 	if out.host != nil {
 		if n := out.host.tryWrite(bufs); n > 0 {
 			return n, nil
 		}
 	}
-	if out.guard != nil {
+	if out.watchdog != nil {
 		return out.writeGuarded(stop, bufs)
 	}
 	buf := out.gather(bufs, maxChunk)
 	n, err := out.writer.Write(buf)
-	return iovec.Checked(buf, n, err)
+	return iovec.CheckCount(buf, n, err)
 }
 
 // gather copies the start of bufs to the Output's own buffer.
@@ -132,14 +133,15 @@ func (out *Output) gather(bufs [][]byte, limit int) []byte {
 	return out.buf
 }
 
+// writeGuarded is writeSome for a writer with deadlines, by which the write can be cancelled.
 func (out *Output) writeGuarded(stop Interrupt, bufs [][]byte) (int, error) {
-	if out.queue != nil {
-		queue := out.queue.join()
-		defer queue.leave()
-		if !queue.take(stop, out.signal) {
+	if out.shared != nil {
+		shared := out.shared.join()
+		defer shared.leave()
+		if !shared.take(stop, out.signal) {
 			return 0, abi.ECANCELED
 		}
-		defer queue.give()
+		defer shared.unlock()
 	}
 	limit := maxChunk
 	if out.host != nil && out.host.blocksInKernel() {
@@ -150,6 +152,6 @@ func (out *Output) writeGuarded(stop Interrupt, bufs [][]byte) (int, error) {
 		limit = pipeRoom
 	}
 	buf := out.gather(bufs, limit)
-	n, err := out.guard.write(stop, out.writer, buf)
-	return iovec.Checked(buf, n, err)
+	n, err := out.watchdog.write(stop, out.writer, buf)
+	return iovec.CheckCount(buf, n, err)
 }

@@ -11,7 +11,8 @@ import (
 
 // A Signal wakes those who wait for any of a guest's inputs. A waiter joins,
 // then looks at the inputs, then waits, so it misses nothing. The zero value
-// is ready to use. Our goroutines hold it, so it must not be part of a larger object.
+// is ready to use. The goroutines of this package hold it, so it must be allocated
+// by itself: as a field it would keep a forgotten guest alive.
 type Signal struct {
 	mu      sync.Mutex
 	waiting []chan struct{}
@@ -56,7 +57,8 @@ func (s *Signal) Join() chan struct{} {
 	defer s.mu.Unlock()
 	var wake chan struct{}
 	if last := len(s.spare) - 1; last >= 0 {
-		wake, s.spare = s.spare[last], s.spare[:last]
+		wake = s.spare[last]
+		s.spare = s.spare[:last]
 	} else {
 		wake = make(chan struct{}, 1)
 	}

@@ -25,7 +25,9 @@ func newHostSink(w io.Writer) *hostSink {
 	if !s.init(w, s.write) {
 		return nil
 	}
-	s.hasPeer = s.mode&(fs.ModeNamedPipe|fs.ModeSocket) != 0 || !s.mode.IsRegular() && IsTerminal(w)
+	pipeOrSocket := s.mode&(fs.ModeNamedPipe|fs.ModeSocket) != 0
+	terminal := !s.mode.IsRegular() && IsTerminal(w)
+	s.hasPeer = pipeOrSocket || terminal
 	return s
 }
 
@@ -73,13 +75,14 @@ func (s *hostSink) writeWhenReady(stop Interrupt, signal *Signal, bufs [][]byte)
 	return 0, abi.ECANCELED
 }
 
-// awaitRoom waits only for a spell. A watcher could wait for good, but its duplicate of
-// the descriptor would keep the peer from seeing the host close the file.
+// awaitRoom reports whether the file became writable within a short time. A watcher could
+// wait without limit, but its duplicate of the descriptor would keep the peer from seeing
+// the host close the file.
 func (s *hostSink) awaitRoom() bool {
 	ready := true // also after a failure, which the write will meet
 	_ = s.conn.Control(func(fd uintptr) {
 		polled := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLOUT}}
-		err := poll(polled[:], int(patience.Milliseconds()))
+		err := poll(polled[:], int(blockedAfter.Milliseconds()))
 		ready = err != nil || polled[0].Revents != 0
 	})
 	return ready

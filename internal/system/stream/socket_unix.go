@@ -32,11 +32,12 @@ func newHostSocket(conn net.Conn, signal *Signal) *hostSocket {
 	return nil
 }
 
-// write returns EAGAIN if there is no room, and the signal sounds once there may be.
+// write returns EAGAIN if there is no room, and the signal is broadcast once there may be.
 func (s *hostSocket) write(bufs [][]byte) (n int, err error) {
-	if s.raw.Control(func(fd uintptr) {
+	controlErr := s.raw.Control(func(fd uintptr) {
 		n, err = iovec.Each(bufs, func(buf []byte, _ int64) (int, error) { return unix.Write(int(fd), buf) })
-	}) != nil {
+	})
+	if controlErr != nil {
 		return 0, abi.EBADF
 	}
 	if err == unix.EAGAIN {
@@ -47,8 +48,9 @@ func (s *hostSocket) write(bufs [][]byte) (n int, err error) {
 }
 
 func (s *hostSocket) writable() bool {
-	ready := true
-	if _ = s.raw.Control(func(fd uintptr) { ready = hasRoom(fd) }); !ready {
+	ready := true // also if the socket is closed, so that a write finds out
+	_ = s.raw.Control(func(fd uintptr) { ready = hasRoom(fd) })
+	if !ready {
 		s.watch()
 	}
 	return ready

@@ -8,11 +8,39 @@
 // The host's code is never handed guest memory, which it might keep: it gets a
 // buffer that belongs to one stream. Only standard types that are known to keep
 // nothing are used in place.
+//
+// # Words
+//
+// The host is the program that embeds the runtime. A guest is forgotten when the host
+// has dropped it without closing it; see package estate. A transfer is one Read or
+// Write of a stream. To recall a Read is to end it early by a deadline, so that later
+// input stays in the reader.
+//
+// # Waiting
+//
+// No guest blocks in a Read or an Accept. Each of them is tried without blocking, and one
+// that has nothing to give returns EAGAIN, having arranged for the guest's [Signal] to be
+// broadcast when that may change. The guest waits on the Signal and on its [Interrupt]
+// together, and then tries again. One Signal serves all of a guest's streams, so polling
+// many is the same as waiting for one.
+//
+// # Files
+//
+// Start with signal.go. Then:
+//
+//   - input.go chooses the source for a reader: memory; a file of the host, which is
+//     polled (host_unix.go, watcher_unix.go); or any other reader, which is read on a
+//     goroutine (fetcher.go, recall.go). lines.go makes the size of reads repeatable.
+//   - output.go writes, with sink_unix.go for files of the host, and watchdog.go to end
+//     a blocked Write.
+//   - listener.go, conn.go and socket_unix.go do the same for sockets.
+//   - deadline.go finds the deadlines of a stream. streamlock.go, on top of fairlock.go,
+//     keeps one guest's deadline from ending another's transfer.
+//   - hostpanic.go carries a panic from a goroutine of this package to the guest's caller.
 package stream
 
 import (
 	"os"
-	"runtime"
 
 	"golang.org/x/term"
 )
@@ -44,33 +72,4 @@ func IsTerminal(stream any) bool {
 	var terminal bool
 	err = conn.Control(func(fd uintptr) { terminal = term.IsTerminal(int(fd)) })
 	return err == nil && terminal
-}
-
-// A mishap is a panic or a runtime.Goexit of the host's code on one of our
-// goroutines. It belongs to the guest's caller.
-type mishap struct {
-	happened bool
-	panicked any // nil for Goexit
-}
-
-// catch runs work and notes any mishap. Goexit cannot be stopped, so the caller
-// passes m on in a deferred call.
-func (m *mishap) catch(work func()) {
-	defer func() { m.panicked = recover() }()
-	m.happened = true
-	work()
-	m.happened = false
-}
-
-// raise repeats any mishap on this goroutine, once.
-func (m *mishap) raise() {
-	if !m.happened {
-		return
-	}
-	panicked := m.panicked
-	*m = mishap{}
-	if panicked != nil {
-		panic(panicked)
-	}
-	runtime.Goexit()
 }

@@ -10,13 +10,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A watcher sounds a signal when a descriptor has input. It polls a duplicate,
-// so that the file's owner can close it at any time, beside a pipe that
-// ends the watch.
+// A watcher broadcasts a signal when a descriptor has input. Its goroutine polls a
+// duplicate, so that the file's owner can close the file at any time. It also polls a
+// pipe, through which Close ends the wait.
 type watcher struct {
-	armed   chan struct{}
-	stopper *os.File
-	stopped chan struct{}
+	requests chan struct{} // each asks for one wait and one broadcast
+	stopper  *os.File      // the writing end of the pipe
+	stopped  chan struct{} // closed when the goroutine has released its descriptors
 }
 
 func newWatcher(conn syscall.RawConn, signal *Signal) (*watcher, error) {
@@ -24,35 +24,48 @@ func newWatcher(conn syscall.RawConn, signal *Signal) (*watcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	var watched int
-	controlErr := conn.Control(func(fd uintptr) { watched, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
-	if err = cmp.Or(controlErr, err); err != nil {
-		_, _ = stop.Close(), stopper.Close()
+	watched, err := duplicate(conn)
+	if err != nil {
+		_ = stop.Close()
+		_ = stopper.Close()
 		return nil, err
 	}
-	w := &watcher{armed: make(chan struct{}, 1), stopper: stopper, stopped: make(chan struct{})}
-	go func() {
-		polled := []unix.PollFd{{Fd: int32(watched), Events: unix.POLLIN}, {Fd: int32(stop.Fd()), Events: unix.POLLIN}}
-		for range w.armed {
-			_ = poll(polled, -1) // whoever wakes meets the failure too
-			signal.Broadcast()
-		}
-		_, _ = unix.Close(watched), stop.Close()
-		close(w.stopped)
-	}()
+	w := &watcher{requests: make(chan struct{}, 1), stopper: stopper, stopped: make(chan struct{})}
+	go w.run(watched, stop, signal)
 	return w, nil
 }
 
-func (w *watcher) arm() {
+func duplicate(conn syscall.RawConn) (copied int, err error) {
+	controlErr := conn.Control(func(fd uintptr) { copied, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
+	return copied, cmp.Or(controlErr, err)
+}
+
+func (w *watcher) run(watched int, stop *os.File, signal *Signal) {
+	const noTimeout = -1
+	polled := []unix.PollFd{
+		{Fd: int32(watched), Events: unix.POLLIN},
+		{Fd: int32(stop.Fd()), Events: unix.POLLIN},
+	}
+	for range w.requests {
+		_ = poll(polled, noTimeout) // whoever wakes meets the failure too
+		signal.Broadcast()
+	}
+	_ = unix.Close(watched)
+	_ = stop.Close()
+	close(w.stopped)
+}
+
+// notifyOnce asks for one broadcast, as soon as there is input.
+func (w *watcher) notifyOnce() {
 	select {
-	case w.armed <- struct{}{}:
+	case w.requests <- struct{}{}:
 	default:
 	}
 }
 
 // Close ends the goroutine and releases its descriptors.
 func (w *watcher) Close() error {
-	close(w.armed)
+	close(w.requests)
 	_, _ = w.stopper.Write([]byte{0})
 	_ = w.stopper.Close()
 	<-w.stopped

@@ -30,7 +30,8 @@ func OpenFS(fsys fs.FS, device uint64) (Dir, error) {
 	return fsDir{fsNode: fsNode{fsys, device, "."}}, nil
 }
 
-// describe numbers files by their paths, which are all that identifies them.
+// describe converts the result of a Stat. The inode is a hash of the path, since
+// nothing else identifies a file of an fs.FS.
 func (n fsNode) describe(info fs.FileInfo, err error) (abi.Stat, error) {
 	if err != nil {
 		return abi.Stat{}, err
@@ -38,7 +39,8 @@ func (n fsNode) describe(info fs.FileInfo, err error) (abi.Stat, error) {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(n.path))
 	stat := statOf(info)
-	stat.Device, stat.Inode = n.device, hash.Sum64()
+	stat.Device = n.device
+	stat.Inode = hash.Sum64()
 	return stat, nil
 }
 
@@ -63,9 +65,12 @@ func (n fsNode) lstat() (abi.Stat, error) {
 func (fsNode) SetTimes(Times) error { return abi.EROFS }
 func (fsNode) Sync() error          { return nil }
 
+// An fsDir is a directory of an fs.FS.
 type fsDir struct {
 	fsNode
-	held bool // by a descriptor, so that its path may have changed since
+	// held is set if the guest keeps the directory open between calls. A part of its
+	// path may then have become a link, so each use checks the whole path again.
+	held bool
 }
 
 // child returns the node of an entry.
@@ -73,12 +78,20 @@ func (d fsDir) child(name string) (fsNode, error) {
 	if !fs.ValidPath(name) || !isPlainName(name) {
 		return fsNode{}, abi.ENOENT
 	}
-	for above := d.fsNode; d.held && above.path != "."; above.path = path.Dir(above.path) {
-		if stat, err := above.lstat(); err != nil || stat.Type != abi.TypeDirectory {
-			return fsNode{}, abi.ENOENT
-		}
+	if d.held && !d.leadsThroughDirs() {
+		return fsNode{}, abi.ENOENT
 	}
 	return fsNode{d.fsys, d.device, path.Join(d.path, name)}, nil
+}
+
+// leadsThroughDirs reports whether every name in n's path is still a directory.
+func (n fsNode) leadsThroughDirs() bool {
+	for ; n.path != "."; n.path = path.Dir(n.path) {
+		if stat, err := n.lstat(); err != nil || stat.Type != abi.TypeDirectory {
+			return false
+		}
+	}
+	return true
 }
 
 // isPlainName reports whether the host's own paths would take name as one name.

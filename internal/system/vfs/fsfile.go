@@ -18,16 +18,17 @@ type fsFile struct {
 	mu       sync.Mutex
 	file     fs.File
 	relay    iovec.Relay
-	position int64 // the guest's
-	cursor   int64 // the file's
+	position int64 // the offset that the guest has read or sought to
+	cursor   int64 // the offset of the next byte that file will give
 }
 
 func newFSFile(node fsNode, file fs.File) *fsFile {
 	return &fsFile{fsNode: node, file: file, relay: iovec.Relay{InPlace: keepsNothing(file)}}
 }
 
-// keepsNothing reports whether a file may be shown guest memory. Two of these types
-// have no exported name.
+// keepsNothing reports whether a file is of a type that is known not to retain the
+// buffer of a Read, and so may read straight into guest memory. It goes by the
+// package, because the types of embed and fstest are not exported.
 func keepsNothing(file fs.File) bool {
 	t := reflect.TypeOf(file)
 	if t.Kind() != reflect.Pointer {
@@ -105,7 +106,8 @@ func (f *fsFile) reopen() error {
 		return abi.ESTALE
 	}
 	stale := f.file
-	f.file, f.cursor = fresh.file, 0
+	f.file = fresh.file
+	f.cursor = 0
 	f.relay.InPlace = fresh.relay.InPlace
 	_ = stale.Close() // it was only read
 	return nil

@@ -11,8 +11,8 @@ const (
 	omitTime   = unix.UTIME_OMIT
 )
 
-// leap takes Linux 5.6. Android ends a process that tries it.
-func (d hostDir) leap(path string) (Dir, bool) {
+// enterPath needs openat2, of Linux 5.6. Android kills a process that calls it.
+func (d hostDir) enterPath(path string) (Dir, bool) {
 	if runtime.GOOS == "android" {
 		return nil, false
 	}
@@ -25,7 +25,7 @@ func (d hostDir) leap(path string) (Dir, bool) {
 
 func allocate(fd int, offset, size int64) error { return unix.Fallocate(fd, 0, offset, size) }
 
-// setExactTimes reports whether it set the times, which takes Linux 5.8.
+// setExactTimes sets the times in nanoseconds and reports whether it could, which needs Linux 5.8.
 func setExactTimes(fd int, times Times) bool {
 	return setTimesAt(fd, "", times, unix.AT_EMPTY_PATH) == nil
 }

@@ -75,7 +75,8 @@ func (f hostFile) SetAppend(on bool) error {
 	if err != nil {
 		return err
 	}
-	if flags &^= unix.O_APPEND; on {
+	flags &^= unix.O_APPEND
+	if on {
 		flags |= unix.O_APPEND
 	}
 	_, err = unix.FcntlInt(uintptr(f.fd), unix.F_SETFL, flags)
@@ -103,12 +104,15 @@ func retry(call func() error) error {
 func setTimesAt(dir int, name string, times Times, flags int) error {
 	var specs [2]unix.Timespec
 	for i, t := range [...]time.Time{times.Accessed, times.Modified} {
-		var err error
 		if t.IsZero() {
 			specs[i].Nsec = omitTime
-		} else if specs[i], err = unix.TimeToTimespec(t); err != nil {
+			continue
+		}
+		spec, err := unix.TimeToTimespec(t)
+		if err != nil {
 			return abi.EOVERFLOW
 		}
+		specs[i] = spec
 	}
 	return retry(func() error { return unix.UtimesNanoAt(dir, name, specs[:], flags) })
 }

@@ -35,9 +35,11 @@ type Listing struct {
 	window []Entry
 }
 
-// Seek prepares for reading at index. Index 0 takes a fresh look.
+// Seek prepares for reading at index. It reads the directory again from the start if
+// index is 0 or lies before the window.
 func (l *Listing) Seek(dir Dir, index uint64) error {
-	if index > 0 && index >= l.first && l.window != nil {
+	started := l.window != nil
+	if started && index > 0 && index >= l.first {
 		return nil
 	}
 	l.Close()
@@ -45,7 +47,8 @@ func (l *Listing) Seek(dir Dir, index uint64) error {
 	if err != nil {
 		return err
 	}
-	if l.lister, err = dir.List(); err != nil {
+	l.lister, err = dir.List()
+	if err != nil {
 		return err
 	}
 	// The parent may lie outside the mount, so ".." repeats the directory itself.
@@ -70,18 +73,24 @@ func (l *Listing) At(dir Dir, index uint64, stopped func() error) (Entry, error)
 	return l.window[index-l.first], nil
 }
 
+// advance drops the oldest entries from the window and appends a batch of new ones.
 func (l *Listing) advance(dir Dir) error {
 	if excess := len(l.window) - listWindow; excess > 0 {
 		l.window = slices.Delete(l.window, 0, excess)
 		l.first += uint64(excess)
 	}
+	ended, err := l.appendBatch(dir)
+	if ended {
+		l.closeLister()
+	}
+	return err
+}
+
+func (l *Listing) appendBatch(dir Dir) (ended bool, err error) {
 	if numbered, ok := l.lister.(numberedLister); ok {
 		before := len(l.window)
-		var err error
-		if l.window, err = numbered.appendEntries(l.window, dir); err == nil && len(l.window) == before {
-			l.closeLister()
-		}
-		return err
+		l.window, err = numbered.appendEntries(l.window, dir)
+		return err == nil && len(l.window) == before, err
 	}
 	batch, err := l.lister.ReadDir(listBatch)
 	for _, found := range batch {
@@ -89,11 +98,10 @@ func (l *Listing) advance(dir Dir) error {
 		stat, _ := dir.Lstat(found.Name())
 		l.window = append(l.window, Entry{found.Name(), stat.Inode, abi.TypeOf(found.Type())})
 	}
-	if err == io.EOF || err == nil && len(batch) == 0 {
-		l.closeLister()
-		return nil
+	if err == io.EOF {
+		return true, nil
 	}
-	return err
+	return err == nil && len(batch) == 0, err
 }
 
 func (l *Listing) closeLister() {

@@ -15,19 +15,22 @@ type Path struct {
 	Follow bool
 }
 
+// lookup resolves the path of a file that is to be opened or examined.
 func (p Path) lookup() (place, error) {
 	if p.Follow {
-		return resolve(p.Base, p.Name, follow)
+		return resolve(p.Base, p.Name, lookupFollow)
 	}
-	return resolve(p.Base, p.Name, noFollow)
+	return resolve(p.Base, p.Name, lookupNoFollow)
 }
 
-func (p Path) entry() (place, error) { return resolve(p.Base, p.Name, entry) }
+// entry resolves the path of a directory entry that is to be created, removed or renamed.
+func (p Path) entry() (place, error) { return resolve(p.Base, p.Name, lookupEntry) }
 
-// newEntry resolves the name of a link that is about to be made.
+// newEntry resolves the name of a link that is about to be made. A path that can
+// only name a directory is refused.
 func (p Path) newEntry() (place, error) {
 	at, err := p.entry()
-	if err != nil || !at.slash && at.name != "." {
+	if err != nil || !at.mustBeDir() {
 		return at, err
 	}
 	defer at.release()
@@ -117,7 +120,7 @@ func (p Path) Unlink() error {
 		return err
 	}
 	defer at.release()
-	if !at.slash && at.name != "." {
+	if !at.mustBeDir() {
 		return at.dir.Unlink(at.name)
 	}
 	if err := requireDir(at.dir, at.name); err != nil {
@@ -169,7 +172,7 @@ func (p Path) Rename(newPath Path) error {
 	if from.name == "." || to.name == "." {
 		return abi.EBUSY
 	}
-	if from.slash || to.slash {
+	if from.trailingSlash || to.trailingSlash {
 		if err := requireDir(from.dir, from.name); err != nil {
 			return err
 		}

@@ -7,6 +7,24 @@ import (
 	"github.com/tamarack/tamarack/internal/system/abi"
 )
 
+// This file resolves a guest's path to a place: an open directory and one name in it.
+//
+// A walk starts in the base directory and takes the names of the path from left to right:
+//
+//   - "." is skipped.
+//   - ".." removes the last name from the walk's own record of the way down from the base.
+//     If there is none, the path would leave the base, and is refused.
+//   - Any other name but the last is entered as a directory. Dir.Enter never follows a
+//     symbolic link, so when it fails the walk reads the name as a link, and puts the
+//     link's target in front of the rest of the path.
+//   - The last name is the result, unless it is a link that the caller wants followed.
+//
+// The invariant is that the open directory was reached from the base by entering plain
+// names alone. So after ".." the walk descends again from the base. It never opens the
+// host's "..", which leads outside if another process has moved the directory.
+//
+// The walk keeps at most one directory of its own open, however deep the path is.
+
 // Bounds on the work that one path can cause.
 const (
 	MaxPath  = 4096 // bytes in a path or in the target of a link
@@ -17,133 +35,141 @@ const (
 // errEscape refuses a path that leads out of the directory it starts in.
 const errEscape = abi.EPERM
 
-// A place is a name in an open directory: what a path comes to.
+// A place is what a path resolves to: a name in an open directory.
 type place struct {
-	dir   Dir
-	name  string
-	slash bool // the path ended in one
-	owned bool // dir was opened for this place
+	dir           Dir
+	name          string // "." if the path names dir itself
+	trailingSlash bool   // the path ended in a slash
+	ownsDir       bool   // dir was opened for this place, and is not the base
 }
 
+// mustBeDir reports whether the path was spelled so that it can only name a directory.
+func (p *place) mustBeDir() bool { return p.trailingSlash || p.name == "." }
+
+// release closes the directory, unless it is the base.
 func (p *place) release() {
-	if p.owned {
+	if p.ownsDir {
 		_ = p.dir.Close() // nothing was written through it
-		p.owned = false
+		p.ownsDir = false
 	}
 }
 
-// An ending says what to do with the last name of a path.
-type ending int
+// A lookupMode says how to treat the last name of a path.
+type lookupMode int
 
 const (
-	// entry stops at the name, which a call will create, remove or rename.
-	entry ending = iota
-	// noFollow stops at a link, unless a slash after it asks for a directory.
-	noFollow
-	// follow goes on through a link.
-	follow
+	// lookupEntry stops at the name, which a call will create, remove or rename.
+	lookupEntry lookupMode = iota
+	// lookupNoFollow stops at a link, unless a slash after it asks for a directory.
+	lookupNoFollow
+	// lookupFollow goes on to the target of a link.
+	lookupFollow
 )
 
-// A walk holds one directory open at a time. It returns to a parent by
-// descending again from the base, never through the host's "..", which leads
-// elsewhere if the directory was moved.
+// A walk is the state of one resolution.
 type walk struct {
-	place
-	base    Dir
-	names   []string // the way from base to where the walk stands
-	entered int      // how many of names lead to dir
-	links   int
-	steps   int
+	place // the open directory and, at the end, the result
+	base  Dir
+	mode  lookupMode
+
+	names []string // the way from base to the current directory
+	// opened is how many of names lead to the open directory. It is less than
+	// len(names) only between a ".." and the next call of reopen.
+	opened int
+
+	links int // links followed
+	steps int // directories entered
 }
 
-// resolve returns the place of path beneath base, to be released.
-func resolve(base Dir, path string, end ending) (place, error) {
-	w := walk{place: place{dir: base}, base: base}
-	if err := w.run(path, end); err != nil {
-		w.release()
+// resolve returns the place of path beneath base. The caller must release it.
+func resolve(base Dir, path string, mode lookupMode) (place, error) {
+	if err := checkPath(path); err != nil {
 		return place{}, err
+	}
+	w := walk{place: place{dir: base}, base: base, mode: mode}
+	path = w.enterPrefix(path)
+	for path != "" {
+		rest, err := w.step(path)
+		if err != nil {
+			w.release()
+			return place{}, err
+		}
+		path = rest
 	}
 	return w.place, nil
 }
 
-func (w *walk) run(path string, end ending) error {
-	if err := checkPath(path); err != nil {
-		return err
+// step handles the first name of path. It returns the path that remains to be
+// resolved, which is empty once the walk has arrived.
+func (w *walk) step(path string) (string, error) {
+	name, rest, slash := strings.Cut(path, "/")
+	rest = strings.TrimLeft(rest, "/")
+	trailingSlash := slash && rest == ""
+	if trailingSlash && w.mode != lookupEntry {
+		rest = "." // as in POSIX, looking up "a/" is looking up "a/."
 	}
-	path = w.leap(path)
-	for {
-		name, rest, slash := strings.Cut(path, "/")
-		rest = strings.TrimLeft(rest, "/")
-		if slash && rest == "" && end != entry {
-			rest = "."
+	if name == ".." {
+		if err := w.ascend(); err != nil {
+			return "", err
 		}
-		if name == ".." {
-			if err := w.ascend(); err != nil {
-				return err
-			}
-			name = "."
-		}
-		if name == "." && rest != "" {
-			path = rest
-			continue
-		}
-		if err := w.catchUp(); err != nil {
-			return err
-		}
-
-		var failure error
-		if rest == "" {
-			if w.name, w.slash = name, slash; end != follow || name == "." {
-				return nil
-			}
-		} else if failure = w.enter(name); failure == nil {
-			w.names = append(w.names, name)
-			path = rest
-			continue
-		}
-
-		target, err := w.dir.Readlink(name)
-		if err != nil {
-			return failure // not a link
-		}
-		if w.links++; w.links > maxLinks {
-			return abi.ELOOP
-		}
-		if err := checkPath(target); err != nil {
-			return err
-		}
-		if path = target; rest != "" {
-			path += "/" + rest
-		}
+		name = "."
 	}
+	if name == "." && rest != "" {
+		return rest, nil
+	}
+	if err := w.reopen(); err != nil {
+		return "", err
+	}
+	if rest == "" {
+		return w.arrive(name, trailingSlash)
+	}
+	return w.descend(name, rest)
 }
 
-// A leaper is a Dir that can enter several directories in one system call,
-// which fails on meeting a link or on leaving the Dir.
-type leaper interface {
-	leap(path string) (Dir, bool)
+// descend is the step for a name that is followed by more.
+func (w *walk) descend(name, rest string) (string, error) {
+	enterErr := w.enter(name)
+	if enterErr == nil {
+		w.names = append(w.names, name)
+		return rest, nil
+	}
+	target, err := w.dir.Readlink(name)
+	if err != nil {
+		return "", enterErr // it is not a link either
+	}
+	if err := w.admitLink(target); err != nil {
+		return "", err
+	}
+	return target + "/" + rest, nil
 }
 
-// leap enters the directories that begin path, if the base has a quick way to,
-// and returns what is left. Whatever is unusual is left to the walk.
-func (w *walk) leap(path string) (rest string) {
-	base, ok := w.base.(leaper)
-	end := strings.LastIndexByte(strings.TrimRight(path, "/"), '/')
-	if !ok || end < 0 || !fs.ValidPath(path[:end]) || !strings.Contains(path[:end], "/") {
-		return path
+// arrive is the step for the last name, which need not exist.
+func (w *walk) arrive(name string, trailingSlash bool) (string, error) {
+	w.name = name
+	w.trailingSlash = trailingSlash
+	if w.mode != lookupFollow || name == "." {
+		return "", nil
 	}
-	dir, ok := base.leap(path[:end])
-	if !ok {
-		return path
+	target, err := w.dir.Readlink(name)
+	if err != nil {
+		return "", nil // it is not a link
 	}
-	w.dir, w.owned = dir, true
-	w.names = strings.Split(path[:end], "/")
-	w.entered = len(w.names)
-	return path[end+1:]
+	return target, w.admitLink(target)
 }
 
+// admitLink counts a link that is about to be followed, and checks its target.
+func (w *walk) admitLink(target string) error {
+	w.links++
+	if w.links > maxLinks {
+		return abi.ELOOP
+	}
+	return checkPath(target)
+}
+
+// enter replaces the open directory with one of its subdirectories.
 func (w *walk) enter(name string) error {
-	if w.steps++; w.steps > maxSteps {
+	w.steps++
+	if w.steps > maxSteps {
 		return abi.ENAMETOOLONG
 	}
 	dir, err := w.dir.Enter(name)
@@ -151,31 +177,69 @@ func (w *walk) enter(name string) error {
 		return err
 	}
 	w.release()
-	w.dir, w.owned = dir, true
-	w.entered++
+	w.dir = dir
+	w.ownsDir = true
+	w.opened++
 	return nil
 }
 
+// ascend moves to the parent of the current directory. Opening that is left to
+// reopen, so that a run of ".." costs one descent.
 func (w *walk) ascend() error {
 	if len(w.names) == 0 {
 		return errEscape
 	}
 	w.names = w.names[:len(w.names)-1]
 	w.release()
-	w.dir, w.entered = w.base, 0
+	w.dir = w.base
+	w.opened = 0
 	return nil
 }
 
-// catchUp opens the directory where the walk stands.
-func (w *walk) catchUp() error {
-	for w.entered < len(w.names) {
-		if err := w.enter(w.names[w.entered]); err != nil {
+// reopen makes the current directory the open one again after a "..".
+func (w *walk) reopen() error {
+	for w.opened < len(w.names) {
+		if err := w.enter(w.names[w.opened]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// A pathEnterer is a Dir that can enter several nested directories in one system
+// call. The call fails if it meets a link or would leave the Dir.
+type pathEnterer interface {
+	enterPath(path string) (Dir, bool)
+}
+
+// enterPrefix is a shortcut for the common path, whose names before the last are all
+// plain directories. It enters those at once and returns the last name. In any other
+// case it returns the path as it is, and the steps find out why.
+func (w *walk) enterPrefix(path string) (rest string) {
+	base, ok := w.base.(pathEnterer)
+	lastSlash := strings.LastIndexByte(strings.TrimRight(path, "/"), '/')
+	if !ok || lastSlash < 0 {
+		return path
+	}
+	prefix := path[:lastSlash]
+	if !strings.Contains(prefix, "/") {
+		return path // a step enters one directory just as fast
+	}
+	if !fs.ValidPath(prefix) {
+		return path // it has ".", ".." or an empty name
+	}
+	dir, ok := base.enterPath(prefix)
+	if !ok {
+		return path
+	}
+	w.dir = dir
+	w.ownsDir = true
+	w.names = strings.Split(prefix, "/")
+	w.opened = len(w.names)
+	return path[lastSlash+1:]
+}
+
+// checkPath refuses a path, or the target of a link, that no walk may start on.
 func checkPath(path string) error {
 	switch {
 	case path == "":

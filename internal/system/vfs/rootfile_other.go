@@ -17,7 +17,9 @@ func identify(file *os.File, stat *abi.Stat) {
 		return
 	}
 	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
-		stat.Device, stat.Inode, stat.Links = uint64(sys.Dev), uint64(sys.Ino), uint64(sys.Nlink)
+		stat.Device = uint64(sys.Dev)
+		stat.Inode = uint64(sys.Ino)
+		stat.Links = uint64(sys.Nlink)
 	}
 }
 

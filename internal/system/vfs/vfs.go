@@ -5,6 +5,16 @@
 // start in; neither the host's kernel nor an fs.FS is ever given ".." or
 // a link to follow. So a name that changes meanwhile can make a call
 // fail, but cannot lead it outside.
+//
+// Read vfs.go for the interfaces, resolve.go for the algorithm, and path.go for the
+// POSIX rules of each operation. listing.go numbers the entries of a directory. The
+// other files are the three implementations of Dir and [File]:
+//
+//   - host*.go use descriptors and the "at" system calls of Linux, macOS and FreeBSD.
+//   - root*.go use an os.Root, which works on every system, and serve on Windows.
+//   - fs*.go show an fs.FS, read-only.
+//
+// A mount is one granted directory with all that lies beneath it.
 package vfs
 
 import (
@@ -26,8 +36,8 @@ type Node interface {
 	Close() error
 }
 
-// Leftover returns what to close for a node whose guest has been forgotten, as
-// [estate.Estate.Add] takes it, and whether the node holds anything at all.
+// Leftover returns what an [estate.Estate] must close for the node if the host never
+// closes its guest. holds is false if the node has nothing open.
 func Leftover(node Node) (closer io.Closer, holds bool) {
 	switch node := node.(type) {
 	case fsDir:
@@ -123,7 +133,7 @@ func (how OpenMode) exclusive() bool {
 	return how.Flags&both == both
 }
 
-// check returns why an existing file of the given type cannot be opened so.
+// check returns the error for opening an existing file of the given type in this mode.
 func (how OpenMode) check(typ abi.FileType) error {
 	switch {
 	case how.exclusive():

@@ -11,11 +11,11 @@ type interrupt struct{ context.Context }
 
 func (interrupt) Closed() <-chan struct{} { return nil }
 
-func TestTurnExcludesWhileWaitersWithdraw(t *testing.T) {
+func TestFairLockExcludesWhileWaitersWithdraw(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	var (
-		lock    turn
+		lock    fairLock
 		signal  Signal
 		holders int
 		workers sync.WaitGroup
@@ -29,15 +29,15 @@ func TestTurnExcludesWhileWaitersWithdraw(t *testing.T) {
 				holders++
 				runtime.Gosched()
 				if holders != 1 {
-					t.Errorf("%d hold the turn", holders)
+					t.Errorf("%d hold the lock", holders)
 				}
 				holders--
-				lock.give()
+				lock.unlock()
 			}
 		})
 	}
 	workers.Wait()
 	if !lock.take(interrupt{cancelled}, &signal) {
-		t.Error("the turn was lost")
+		t.Error("the lock was lost")
 	}
 }
