@@ -6,7 +6,9 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 )
 
-// The rows of loads and stores have the form with a scaled offset. The others clear this.
+// scaledOffset marks the form of a load or store whose offset is 12 unsigned bits, in units of the
+// access's size. The table has that form. Without the bit, the offset is 9 signed bits in bytes, or
+// a register.
 const scaledOffset = 1 << 24
 
 // Reaches reports whether an access of the given size can hold an offset.
@@ -32,9 +34,10 @@ func (op Op) At(size int, r, base mach.Reg, offset int32) Word {
 // Indexed returns a load or a store of r at the sum of two registers. The index is
 // extended by UXTW, UXTX or SXTW, and may count in units of size.
 func (op Op) Indexed(size int, r, base, index mach.Reg, extend Extend, inUnits bool) Word {
-	w := op.Of(size)&^scaledOffset | 1<<21 | 2<<10 | D(r) | N(base) | M(index) | extend.By(0)
+	const registerOffset, scaledIndex = 1<<21 | 2<<10, 1 << 12
+	w := op.Of(size)&^scaledOffset | registerOffset | D(r) | N(base) | M(index) | extend.By(0)
 	if inUnits {
-		w |= 1 << 12
+		w |= scaledIndex
 	}
 	return w
 }
@@ -42,7 +45,7 @@ func (op Op) Indexed(size int, r, base, index mach.Reg, extend Extend, inUnits b
 // A Writeback says whether a pair adds its offset to the base register.
 type Writeback Word
 
-// The kinds of Writeback.
+// The kinds of Writeback, as the bits to flip in a row of the table.
 const (
 	NoWriteback Writeback = 0
 	Before      Writeback = 1 << 23

@@ -51,6 +51,7 @@ func MoveCost(x uint64, size int) int {
 	return max(min(halfwordsSet(x, size), halfwordsSet(^x, size)), 1)
 }
 
+// halfwordsSet counts the 16-bit parts of x, within size bytes, that are not zero.
 func halfwordsSet(x uint64, size int) (n int) {
 	for at := 0; at < 8*size; at += 16 {
 		if uint16(x>>at) != 0 {
@@ -60,7 +61,9 @@ func halfwordsSet(x uint64, size int) (n int) {
 	return n
 }
 
-// MoveConst loads x into r. It keeps the flags.
+// MoveConst loads x into r, and keeps the flags. It starts from all zeros (Movz) or all ones
+// (Movn), whichever leaves fewer halfwords to fill in with Movk. If that takes several instructions
+// and x is a logical immediate, one Orr does instead.
 func (a *Assembler) MoveConst(r mach.Reg, x uint64) {
 	size := 8
 	if x>>32 == 0 {
@@ -81,22 +84,26 @@ func (a *Assembler) MoveConst(r mach.Reg, x uint64) {
 			return
 		}
 	}
-	for at, value := 0, differing; at < 8*size; at += 16 {
+	value := differing // Movn inverts its immediate, while Movk does not
+	for at := 0; at < 8*size; at += 16 {
 		if uint16(differing>>at) != 0 {
 			a.Put(op.Of(size) | D(r) | Halfword(value, at))
-			op, value = Movk, x
+			op = Movk
+			value = x
 		}
 	}
 }
 
-// AddConst sets to, which may be SP as from may, to from + x. If the two are the
-// same, or to is SP, it may change IP1.
+// AddConst sets to = from + x. Either register may be SP. It may change IP1 if the two are the
+// same, or if to is SP.
 func (a *Assembler) AddConst(to, from mach.Reg, x int64) {
 	byImm, byReg := AddImm, AddExt
 	if x < 0 {
-		byImm, byReg, x = SubImm, SubExt, -x
+		byImm = SubImm
+		byReg = SubExt
+		x = -x
 	}
-	if x >= 1<<24 {
+	if x >= 1<<24 { // too large for two immediates of 12 bits
 		temp := to
 		if to == from || to == SP {
 			temp = IP1
@@ -112,32 +119,4 @@ func (a *Assembler) AddConst(to, from mach.Reg, x int64) {
 	if low, _ := Arithmetic(uint64(x & 0xfff)); low != 0 || to != from {
 		a.Put(byImm.Of(8) | D(to) | N(from) | low)
 	}
-}
-
-// VectorConst returns an instruction that puts x in both halves of a register, if
-// one does.
-func VectorConst(x uint64) (Word, bool) {
-	const movi, inverted, shifted16, bytes = 0x4f000400, 1 << 29, 8 << 12, 14 << 12
-	imm8 := func(b uint64) Word { return Word(b>>5&7)<<16 | Word(b&31)<<5 }
-	const ones = ^uint64(0)
-	if signs := x & (ones / 0xff); signs*0xff == x {
-		return movi | inverted | bytes | imm8(signs*0x0102040810204080>>56), true
-	}
-	if x == x&0xff*(ones/0xff) {
-		return movi | bytes | imm8(x), true
-	}
-	for _, lane := range [...]struct {
-		mask uint64
-		form Word
-	}{{1<<32 - 1, 0}, {1<<16 - 1, shifted16}} {
-		for at := 0; lane.mask>>at != 0 && x == x&lane.mask*(ones/lane.mask); at += 8 {
-			switch form, others := movi|lane.form|Word(at/8)<<13, lane.mask&^(0xff<<at); x & others {
-			case 0:
-				return form | imm8(x>>at), true
-			case others:
-				return form | inverted | imm8(^x>>at), true
-			}
-		}
-	}
-	return 0, false
 }

@@ -1,10 +1,10 @@
 package a64
 
-import (
-	"encoding/binary"
+import "github.com/tamarack/tamarack/internal/compiler/machine/mach"
 
-	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
-)
+// A conditional branch, a load of a literal and Adr reach only so far. Each therefore has a long
+// form, which the mach.Buffer picks when it must. A long conditional branch is the opposite branch
+// around a jump. The others compute their address in IP0 and IP1.
 
 // How far instructions reach, in either direction.
 const (
@@ -17,10 +17,11 @@ const (
 type Test Word
 
 const (
-	onFlags  Test = 0x54000000
-	onZero   Test = 0x34000000
-	onBit    Test = 0x36000000
-	testKind Test = 0x7e000000
+	onFlags  Test = 0x54000000 // b.cond
+	onZero   Test = 0x34000000 // cbz
+	onBit    Test = 0x36000000 // tbz
+	testKind Test = 0x7e000000 // the bits that tell these apart
+	nonZero  Test = 1 << 24    // turns cbz into cbnz, and tbz into tbnz
 )
 
 // If branches on the flags.
@@ -40,9 +41,10 @@ func (t Test) Not() Test {
 	if t&testKind == onFlags {
 		return t ^ 1
 	}
-	return t ^ 1<<24
+	return t ^ nonZero
 }
 
+// to returns the whole instruction, for a distance from its start.
 func (t Test) to(distance int32) Word {
 	if t&testKind == onBit {
 		return Word(t) | Word(distance>>2&(1<<14-1))<<5
@@ -50,6 +52,7 @@ func (t Test) to(distance int32) Word {
 	return Word(t) | Word(distance>>2&(1<<19-1))<<5
 }
 
+// jumpBy is the immediate of B or Bl.
 func jumpBy(distance int32) Word {
 	if distance < -JumpReach || distance >= JumpReach {
 		panic("a function's code exceeds the 128 MiB that a jump reaches")
@@ -63,16 +66,19 @@ func relative(distance int32) Word { return Word(distance&3)<<29 | Word(distance
 // Branches holds the forms of the instructions that refer to a label.
 type Branches struct{ jump, near, test, literal, address mach.BranchForm }
 
-// NewBranches returns forms that are short for distances below reach, as far as they
-// can be. Tests make it small.
+// NewBranches returns the forms, with the range of each short one cut to at most reach. Tests pass
+// a small one, to meet the long forms in small functions.
 func NewBranches(reach int32) *Branches {
 	form := func(most int32, longWords uint8, encode func([]byte, uint32, int32, bool) []byte) mach.BranchForm {
 		most = min(most, reach)
 		return mach.BranchForm{ShortSize: WordSize, LongSize: longWords * WordSize, Min: -most, Max: most - WordSize, Encode: encode}
 	}
 	return &Branches{
-		jump: form(JumpReach, 1, encodeJump), near: form(nearReach, 2, encodeTest), test: form(testReach, 2, encodeTest),
-		literal: form(nearReach, 4, encodeLiteral), address: form(nearReach, 4, encodeAddress),
+		jump:    form(JumpReach, 1, encodeJump),
+		near:    form(nearReach, 2, encodeTest),
+		test:    form(testReach, 2, encodeTest),
+		literal: form(nearReach, 4, encodeLiteral),
+		address: form(nearReach, 4, encodeAddress),
 	}
 }
 
@@ -87,7 +93,8 @@ func encodeTest(code []byte, test uint32, distance int32, long bool) []byte {
 	return Append(code, Test(test).to(distance))
 }
 
-// appendFar makes IP0 plus the signed lower half of IP1 the address at a distance.
+// appendFar appends three instructions that put their own address into IP0, and distance into the
+// low half of IP1.
 func appendFar(code []byte, distance int32) []byte {
 	return Append(code, Adr.Of(4)|D(IP0),
 		Movz.Of(4)|D(IP1)|Halfword(uint64(distance), 0), Movk.Of(4)|D(IP1)|Halfword(uint64(distance), 16))
@@ -95,7 +102,8 @@ func appendFar(code []byte, distance int32) []byte {
 
 func encodeLiteral(code []byte, sizeAndReg uint32, distance int32, long bool) []byte {
 	const ldrLiteral = 0x1c000000
-	size, r := int(sizeAndReg>>8), mach.Reg(sizeAndReg)
+	size := int(sizeAndReg >> 8)
+	r := mach.Reg(sizeAndReg)
 	if long {
 		return Append(appendFar(code, distance), LdrV.Indexed(size, r, IP0, IP1, SXTW, false))
 	}
@@ -128,28 +136,3 @@ func (a *Assembler) LoadLiteral(r mach.Reg, size int, at mach.Label) {
 
 // LoadAddress puts the address of a label into r. It may change IP0 and IP1.
 func (a *Assembler) LoadAddress(r mach.Reg, of mach.Label) { a.Branch(&a.address, uint32(r), of) }
-
-// AppendVeneer appends a jump over any distance from its own start.
-func AppendVeneer(code []byte, distance int32) []byte {
-	return Append(encodeAddress(code, uint32(IP0), distance, true), Br.Of(4)|N(IP0))
-}
-
-// Page is the immediate of an Adrp at one offset for the page of another. The
-// offsets count from the start of a page.
-func Page(at, target int32) Word { return relative(target>>12 - at>>12) }
-
-// Patch makes the B or Bl, or the Adrp and AddImm, that end at an offset refer to
-// target. Their immediates must be zero, and code must start a page.
-func Patch(code []byte, end, target uint32) {
-	fill := func(at uint32, fields Word) {
-		binary.LittleEndian.PutUint32(code[at:], binary.LittleEndian.Uint32(code[at:])|uint32(fields))
-	}
-	last := end - WordSize
-	if w := Word(binary.LittleEndian.Uint32(code[last:])); w == B.Of(4) || w == Bl.Of(4) {
-		fill(last, jumpBy(int32(target-last)))
-		return
-	}
-	low, _ := Arithmetic(uint64(target & 0xfff))
-	fill(last-WordSize, Page(int32(last-WordSize), int32(target)))
-	fill(last, low)
-}

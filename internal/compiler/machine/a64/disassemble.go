@@ -22,19 +22,10 @@ func Disassemble(code []byte, name func(end, target int) string) iter.Seq2[int, 
 				}
 				continue
 			}
-			text, target := strings.TrimSpace(arm64asm.GNUSyntax(inst)), ""
-			if page != "" {
-				target, page = ":lo12:"+page, ""
-			}
-			for _, arg := range inst.Args {
-				if distance, ok := arg.(arm64asm.PCRel); ok && inst.Op == arm64asm.ADRP {
-					page = name(at+2*WordSize, at)
-					target = page
-				} else if ok {
-					target = name(at+WordSize, at+int(distance))
-				}
-			}
-			if target != "" {
+			var target string
+			target, page = targetText(inst, at, page, name)
+			text := strings.TrimSpace(arm64asm.GNUSyntax(inst))
+			if target != "" { // it replaces the last operand
 				text = text[:strings.LastIndexByte(text, ' ')+1] + target
 			}
 			if !yield(at, text) {
@@ -72,4 +63,23 @@ func general(field Word, size int) string {
 		return prefix + "zr"
 	}
 	return fmt.Sprint(prefix, field&31)
+}
+
+// targetText names what the instruction at an offset refers to, if anything. An Adrp and the
+// addition after it refer to one symbol, so page is the symbol of the instruction before, if that
+// was an Adrp, and nextPage is the same for this one.
+func targetText(inst arm64asm.Inst, at int, page string, name func(end, target int) string) (text, nextPage string) {
+	if page != "" {
+		return ":lo12:" + page, ""
+	}
+	if inst.Op == arm64asm.ADRP {
+		symbol := name(at+2*WordSize, at)
+		return symbol, symbol
+	}
+	for _, arg := range inst.Args {
+		if distance, ok := arg.(arm64asm.PCRel); ok {
+			return name(at+WordSize, at+int(distance)), ""
+		}
+	}
+	return "", ""
 }

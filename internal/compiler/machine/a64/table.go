@@ -5,12 +5,19 @@ type encoding struct {
 	name   string // a star stands for b, h or w in a narrow access
 	bits   Word
 	sizing sizing
-	// operands has a word for each immediate, and two letters for each register. The
-	// second is its field, and the first says how it is read: R as a general register
-	// of the instruction's size, W and X of their own; F as a scalar of that size, S and D
-	// of their own, P by Precision; V as lanes of that size, H as their lower half, L as
-	// lanes twice as long, B as bytes, I as halfwords; E by Lane, O by FromLane, and T
-	// by LaneInMemory.
+	// operands tells the tests how an assembler writes the instruction. It has a word for each
+	// immediate, and two letters for each register. The second letter is the register's field,
+	// and the first says how it is read:
+	//
+	//	R        a general register of the instruction's size
+	//	W, X     a general register of 32 or 64 bits
+	//	F        a scalar of the instruction's size
+	//	S, D     a scalar of 32 or 64 bits
+	//	P        a scalar of the size that Precision gives
+	//	V        a vector with lanes of the instruction's size
+	//	H, L     the lower half of that, or a vector with lanes twice as long
+	//	B, I     a vector of bytes, or of halfwords
+	//	E, O, T  the lane that Lane, FromLane or LaneInMemory gives
 	operands string
 }
 
@@ -18,24 +25,24 @@ type encoding struct {
 type sizing uint8
 
 const (
-	fixed sizing = iota
-	wide
-	wideField
-	precise
-	lanes
-	narrowLanes
-	tinyLanes
-	shifting
-	oneLane
-	oneLaneOut
-	oneTinyLane
-	accessing
-	accessingNarrow
-	accessingTiny
-	accessingVector
-	accessingLane
-	repeating
-	pairing
+	fixed           sizing = iota // the size makes no difference
+	wide                          // general registers of 32 or 64 bits
+	wideField                     // the same for bit fields, which say it twice
+	precise                       // scalar floats, or lanes of floats
+	lanes                         // lanes of any size
+	narrowLanes                   // lanes of at most 4 bytes
+	tinyLanes                     // lanes of at most 2 bytes
+	shifting                      // lanes that are shifted by an immediate
+	oneLane                       // a single lane
+	oneLaneOut                    // a single lane that goes to a general register
+	oneTinyLane                   // a single lane of at most 2 bytes
+	accessing                     // a load or store of a general register
+	accessingNarrow               // one of at most 4 bytes
+	accessingTiny                 // one of at most 2 bytes
+	accessingVector               // a load or store of a vector register
+	accessingLane                 // a load or store of one lane
+	repeating                     // a load into every lane
+	pairing                       // a pair of vector registers, or a literal
 )
 
 // sizings holds the bits for each size in bytes.

@@ -5,7 +5,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// The values of a mach.Inst's Op that mean the same on every target. Its own are lower.
+// The values of mach.Inst.Op that mean the same on every target. A target's own are lower.
 const (
 	OpEntry  = 0xff00 + iota // defines the parameters that come in registers
 	OpCaught                 // defines the exception at a handler
@@ -18,12 +18,12 @@ const (
 
 // The Field of an operand says where it goes in the encoding.
 const (
-	Implicit uint8 = iota // the instruction knows, or it is the source of a tied result
-	InReg                 // the result, or what is stored
-	InRM                  // an operand that may be on the stack
-	InBase
-	InIndex
-	FirstOwnField // from here on they are the target's
+	Implicit      uint8 = iota // not encoded: a fixed register, or the source of a tied result
+	InReg                      // the result, or the register that is stored
+	InRM                       // an operand that may be a register or on the stack, as in x86's r/m field
+	InBase                     // the base of an address
+	InIndex                    // the index of an address
+	FirstOwnField              // from here on they are the target's
 )
 
 // A Source is what goes into the RM field: a value, or memory.
@@ -33,21 +33,21 @@ type Source struct {
 	Address
 }
 
-// An Address is a sum of registers and a displacement.
+// An Address is Base + Index<<Scale + Disp. Base and Index may be ssa.None.
 type Address struct {
 	Base, Index ssa.Value
-	Pinned      mach.Reg // in place of base, if not zero
-	Local       bool     // the address is disp in the area for stack slots
+	Pinned      mach.Reg // if not zero, a pinned register that takes the place of Base
+	Local       bool     // the address is just Disp, in the frame's area for ssa.StackSlots
 	Scale       uint8
 	Disp        int32
-	Faults      bool
-	Wraps       bool // see mach.Wraps
-	Pos         ssa.Pos
+	Faults      bool    // see mach.Faults
+	Wraps       bool    // see mach.Wraps
+	Pos         ssa.Pos // of the access, at which a fault is reported
 }
 
-// A Builder adds operands to the latest instruction: definitions first, and then
-// the source of a tied one. Nothing else may be emitted until it is complete, so
-// sources are worked out beforehand.
+// A Builder adds operands to the latest instruction. Definitions must come first, then the source
+// of a tied one, then the other uses. An instruction's operands are contiguous, so any operand that
+// needs instructions of its own must be computed before Start.
 type Builder struct{ s *Selector }
 
 // Start starts an instruction whose integer operands have the given size.
@@ -81,7 +81,7 @@ func (b Builder) DefIn(field uint8, v ssa.Value) Builder {
 	return b.Add(mach.Operand{Value: v, Role: mach.Def, Field: field})
 }
 
-// Tied makes v, in the given field, a copy of from that the instruction updates.
+// Tied makes v a result, in the given field, that starts as a copy of from and is updated in place.
 func (b Builder) Tied(field uint8, v, from ssa.Value) Builder {
 	return b.Add(mach.Operand{Value: v, Role: mach.Def, Constraint: mach.Tied, Field: field}).Use(Implicit, from, mach.Anywhere)
 }
@@ -99,12 +99,12 @@ func (b Builder) FixedDef(v ssa.Value, loc mach.Loc) Builder {
 	return b.Flag(mach.HasFixed).Add(mach.Operand{Value: v, Loc: loc, Role: mach.Def, Constraint: mach.Fixed})
 }
 
-// FixedUse has v in a given place.
+// FixedUse makes v an operand that must be in a given place.
 func (b Builder) FixedUse(v ssa.Value, loc mach.Loc) Builder {
 	return b.Flag(mach.HasFixed).Add(mach.Operand{Value: b.s.Need(v), Loc: loc, Constraint: mach.Fixed})
 }
 
-// At puts a place that is not allocated into a field.
+// At puts a place that the allocator does not manage, such as a pinned register, into a field.
 func (b Builder) At(field uint8, loc mach.Loc) Builder {
 	return b.Add(mach.Operand{Loc: loc, Field: field})
 }
@@ -131,8 +131,11 @@ func (b Builder) Mem(a Address) Builder {
 		b.In(InIndex, a.Index)
 	}
 	inst := b.Inst()
-	if inst.Scale, inst.Disp = a.Scale, a.Disp; a.Faults {
-		inst.Flags, inst.Pos = inst.Flags|mach.Faults, a.Pos
+	inst.Scale = a.Scale
+	inst.Disp = a.Disp
+	if a.Faults {
+		inst.Flags |= mach.Faults
+		inst.Pos = a.Pos
 	}
 	if a.Wraps {
 		inst.Flags |= mach.Wraps

@@ -8,8 +8,15 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// An Emitter encodes an allocated function: its blocks, then the stubs for what
-// is rare, then its constants and jump tables. Label i is the block with ID i.
+// Emission writes a function's blocks in the order that mach.Layout chooses, then its stubs, then
+// its constants and jump tables. Label i is the block with ID i.
+//
+// Alongside the code it records events for the runtime: the source position of whatever may trap or
+// call, and each change of the depth. The depth is the distance from the stack pointer up to the
+// return address. It lets the runtime walk the stack from any instruction without a frame pointer,
+// so whatever moves the stack pointer must call SetDepth straight after.
+
+// An Emitter encodes one allocated function at a time, reusing its buffers.
 type Emitter struct {
 	mach.Tables
 	mach.Layout
@@ -19,52 +26,65 @@ type Emitter struct {
 	buffer  *mach.Buffer
 	// OnLabel, if set, is told of each block and, with nil, of each stub as it starts.
 	OnLabel func(*ssa.Block)
-	// RecordsFromFramePointer is for targets on which a collector cannot tell a caller's
-	// stack pointer from its callee's frame pointer.
+	// RecordsFromFramePointer makes the stack maps of native objects relative to the frame pointer.
+	// It is for targets on which a collector cannot work out a caller's stack pointer.
 	RecordsFromFramePointer bool
 
-	Block *ssa.Block
-	Next  *ssa.Block // the one that follows in the code
+	Block *ssa.Block // the block being emitted, or the one that the current stub belongs to
+	Next  *ssa.Block // the block that follows in the code, or nil
 	Depth uint32     // how far the return address is above the stack pointer
 	// The Depth before and after the prologue.
 	bareDepth, framedDepth uint32
 
 	stubs      []stub
 	jumpTables []jumpTable
-	entries    []mach.Label
-	constants  []ssa.Value
-	pool       []mach.Label // by constant; 0 until it is used
-	marked     ssa.Pos      // by the latest event
+	entries    []mach.Label // of all the jump tables
+	constants  []ssa.Value  // those in the pool, in order
+	pool       []mach.Label // by value: a constant's place, or 0 until it is used
+	marked     ssa.Pos      // the position in the latest event
 	origins    []origin     // only with ListPositions
 }
 
-// vicinity is how far an instruction's position may be from the last one marked. It
-// lets a profile tell lines and inlined calls apart in code that only computes.
+// vicinity is how far an instruction's source position may be from the last one recorded before it
+// gets an event of its own. These events let a profile tell lines and inlined calls apart in code
+// that neither calls nor traps.
 const vicinity = 16
 
 // An Encoder is a target's part of emission.
 type Encoder interface {
 	Caller
+	// Prologue sets up the frame. It may be called on several edges: see mach.Layout.
 	Prologue()
-	// SavedInC returns the Saved of an machcode.Prologue.
+	// SavedInC returns the DWARF numbers of the registers that the prologue saves, from the
+	// highest address down.
 	SavedInC() []uint16
+	// AlignLoop pads the code before a hot loop.
 	AlignLoop()
 	Jump(target mach.Label)
+	// EmitMoves encodes the allocator's moves. With keepFlags they must leave the flags alone.
 	EmitMoves(moves []mach.Move, keepFlags bool)
 	// EmitInst encodes any instruction but OpEntry, OpCaught, OpCall, OpJump and OpTrap.
 	EmitInst(i uint32, inst *mach.Inst)
+	// EmitTrap raises a trap. Control does not come back.
 	EmitTrap(code trap.Code, pos ssa.Pos)
-	// EmitRare fills the stub of RareStub.
+	// EmitRare encodes the body of a stub that the target asked for with RareStub.
 	EmitRare(inst *mach.Inst)
 }
 
 // Begin starts on the function that s has selected, once its registers are allocated.
 func (e *Emitter) Begin(encoder Encoder, buffer *mach.Buffer, s *Selector) {
-	e.encoder, e.buffer, e.Func, e.Frame = encoder, buffer, s.Func, &s.Frame
+	e.encoder = encoder
+	e.buffer = buffer
+	e.Func = s.Func
+	e.Frame = &s.Frame
 	buffer.Reset(len(e.IR.Blocks))
 	e.Reset()
-	e.origins, e.marked = e.origins[:0], 0
-	e.stubs, e.jumpTables, e.entries, e.constants = e.stubs[:0], e.jumpTables[:0], e.entries[:0], e.constants[:0]
+	e.marked = 0
+	e.origins = e.origins[:0]
+	e.stubs = e.stubs[:0]
+	e.jumpTables = e.jumpTables[:0]
+	e.entries = e.entries[:0]
+	e.constants = e.constants[:0]
 	e.pool = container.Zeroed(e.pool, len(e.IR.Insts))
 	if e.InC {
 		e.Outgoing = AlignUp(e.Outgoing, CStackAlign)
@@ -72,34 +92,40 @@ func (e *Emitter) Begin(encoder Encoder, buffer *mach.Buffer, s *Selector) {
 	}
 }
 
-// Run appends the code and its tables to p. It takes the Depth on entry and in the
-// frame, and what pads code.
+// Run appends the function's code and tables to p. The Depth is bare on entry and framed after the
+// prologue. The function pad appends n bytes of instructions that do nothing.
 func (e *Emitter) Run(p *machcode.Piece, bare, framed uint32, pad func(code []byte, n int) []byte) {
-	e.Depth, e.bareDepth, e.framedDepth = bare, bare, framed
-	e.Plan(e.Func, framed != bare && !e.InC, needsFrame)
+	e.Depth = bare
+	e.bareDepth, e.framedDepth = bare, framed
+	// The unwind tables of a native object describe a single prologue, at the entry.
+	shrinkWrap := framed != bare && !e.InC
+	e.Plan(e.Func, shrinkWrap, needsFrame)
 	if e.Framed[0] {
 		e.encoder.Prologue()
 	}
 	prologueEnd := e.buffer.Here()
 	for i, block := range e.Placed {
-		if e.Block, e.Next = block, nil; i+1 < len(e.Placed) {
+		e.Block, e.Next = block, nil
+		if i+1 < len(e.Placed) {
 			e.Next = e.Placed[i+1]
 		}
 		e.emitBlock(block)
 	}
 	e.Next = nil
-	for i := 0; i < len(e.stubs); i++ {
+	for i := 0; i < len(e.stubs); i++ { // a stub may add others
 		e.emitStub(e.stubs[i])
 	}
 	e.emitData()
 	p.Code = e.buffer.Finish(p.Code, pad)
-	p.FrameSize, p.Popped = framed, e.Own.Popped
-	if e.Write(p, e.buffer); e.InC {
+	p.FrameSize = framed
+	p.Popped = e.Own.Popped
+	e.Write(p, e.buffer)
+	if e.InC {
 		p.Prologue = machcode.Prologue{End: e.buffer.Offset(prologueEnd), Saved: e.encoder.SavedInC(), Dynamic: e.Dynamic}
 	}
 }
 
-// needsFrame reports whether inst does, for other reasons than its operands.
+// needsFrame reports whether inst needs the stack frame even if none of its operands is there.
 func needsFrame(inst *mach.Inst) bool {
 	return inst.Op == OpCall || inst.Op == OpTailCall && inst.Disp != 0
 }
@@ -108,7 +134,8 @@ func (e *Emitter) emitBlock(b *ssa.Block) {
 	if e.WorthAligning(b) {
 		e.encoder.AlignLoop()
 	}
-	if e.buffer.Bind(mach.Label(b.ID)); e.OnLabel != nil {
+	e.buffer.Bind(mach.Label(b.ID))
+	if e.OnLabel != nil {
 		e.OnLabel(b)
 	}
 	if e.Framed[b.ID] {
@@ -119,7 +146,9 @@ func (e *Emitter) emitBlock(b *ssa.Block) {
 	for i := e.Code[b.ID].Start; i < e.Code[b.ID].End; i++ {
 		inst := &e.Insts[i]
 		e.noteOrigin(inst.Pos)
-		if inst.Pos-e.marked+vicinity > 2*vicinity && inst.Pos != 0 && inst.Flags&mach.Faults == 0 {
+		// Positions are unsigned, so one comparison tests the distance in both directions.
+		hasStrayed := inst.Pos-e.marked+vicinity > 2*vicinity && inst.Pos != 0
+		if hasStrayed && inst.Flags&mach.Faults == 0 { // an access that faults marks its own position
 			e.MarkTrap(trap.None, inst.Pos)
 		}
 		e.encoder.EmitMoves(e.MovesBefore(i), inst.Flags&mach.ReadsFlags != 0)
@@ -139,7 +168,8 @@ func (e *Emitter) emitBlock(b *ssa.Block) {
 	}
 }
 
-// Follow emits what happens on the current block's edge i, and goes along it.
+// Follow takes the current block's edge i. It emits the prologue if the edge opens the frame, then
+// the edge's moves, then a jump unless the target comes next.
 func (e *Emitter) Follow(i int) {
 	if e.OpensFrame(e.Block, i) {
 		e.encoder.Prologue()
@@ -150,7 +180,8 @@ func (e *Emitter) Follow(i int) {
 	}
 }
 
-// EdgeLabel returns where to jump in order to take the current block's edge i.
+// EdgeLabel returns where to jump in order to take the current block's edge i: the target itself,
+// or a stub if the edge needs code.
 func (e *Emitter) EdgeLabel(i int) mach.Label {
 	if e.IsPlain(e.Block, i) {
 		return mach.Label(e.Target(e.Block, i).ID)
@@ -177,26 +208,3 @@ func (e *Emitter) MarkTrap(code trap.Code, pos ssa.Pos) {
 	e.marked = pos
 	e.AddEvent(e.buffer.Here(), machcode.Event{Kind: machcode.TrapPoint, Trap: code, Value: uint32(pos)})
 }
-
-// StackOffset returns how far a place on the stack is above the stack pointer or,
-// in a Dynamic frame, above the frame pointer.
-func (e *Emitter) StackOffset(loc mach.Loc) (offset int32, fromFramePointer bool) {
-	at := loc.Index()
-	switch loc.Kind() {
-	case mach.Outgoing:
-		return int32(at), false
-	case mach.Local:
-		at += e.Outgoing
-	case mach.Slot:
-		at += e.Outgoing + e.Locals
-	case mach.Incoming:
-		at += e.Depth + Word
-	}
-	if e.Dynamic {
-		at -= e.Depth - Word
-	}
-	return int32(at), e.Dynamic
-}
-
-// ContextOffset returns how far the copy of the context register is above the stack pointer.
-func (e *Emitter) ContextOffset() uint32 { return e.Outgoing + e.SlotBytes }

@@ -8,16 +8,18 @@ type Caller interface {
 	Call(inst *mach.Inst)
 	// JumpIfCrossing jumps if the record in the callee register is another instance's.
 	JumpIfCrossing(target mach.Label)
+	// SaveContext stores the context register in the frame.
 	SaveContext()
-	// SwitchInstance gives the pinned registers to the instance of that record, and
-	// ReloadPinned takes them back to the function's own.
+	// SwitchInstance loads the pinned registers for the instance of that record.
 	SwitchInstance()
+	// ReloadPinned restores the function's own pinned registers, from the saved context.
 	ReloadPinned()
 	// Grow moves the stack pointer down, or up if bytes is negative.
 	Grow(bytes int32)
 }
 
-// emitCall leaves a call into another instance to a stub.
+// emitCall emits an OpCall. A call through a record usually stays in its instance, so the path that
+// switches the pinned registers goes into a stub.
 func (e *Emitter) emitCall(i uint32, inst *mach.Inst) {
 	if e.InC {
 		e.encoder.Call(inst)
@@ -29,7 +31,7 @@ func (e *Emitter) emitCall(i uint32, inst *mach.Inst) {
 		e.encoder.JumpIfCrossing(e.addStub(stub{kind: acrossInstances, inst: inst, index: i, back: done}))
 	}
 	e.callSite(i, inst)
-	if inst.Cond != 0 {
+	if inst.Cond == reloadsPinned {
 		e.encoder.ReloadPinned()
 	}
 	e.buffer.Bind(done)
@@ -42,7 +44,8 @@ func (e *Emitter) callAcrossInstances(i uint32, inst *mach.Inst) {
 	e.encoder.ReloadPinned()
 }
 
-// callSite calls, records where that returns to, and takes back the stack that the callee pops.
+// callSite emits the call and records its return address, stack map and handler. The callee pops
+// its stack arguments, so the caller then lowers the stack pointer again.
 func (e *Emitter) callSite(i uint32, inst *mach.Inst) {
 	e.MarkPosition(inst.Pos)
 	e.encoder.Call(inst)

@@ -7,7 +7,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A jumpTable holds the distances from its start to some of Emitter.entries.
+// A jumpTable is a range of Emitter.entries. In the code, each entry is the 32-bit distance from
+// the start of the table to its target.
 type jumpTable struct {
 	label   mach.Label
 	entries mach.Range
@@ -15,13 +16,16 @@ type jumpTable struct {
 
 // JumpTable makes the table, of n entries, for the current block's switch.
 func (e *Emitter) JumpTable(n int) mach.Label {
+	// The labels of the edges go first, outside the table, so that cases share an edge's stub.
 	first := len(e.entries)
 	for i := range e.Block.Succs {
 		e.entries = append(e.entries, e.EdgeLabel(i))
 	}
-	start, cases := len(e.entries), e.IR.Cases(e.Block.Terminator())
+	start := len(e.entries)
+	cases := e.IR.Cases(e.Block.Terminator())
 	for i := range n {
-		e.entries = append(e.entries, e.entries[first+int(cases[min(i, len(cases)-1)])])
+		edge := cases[min(i, len(cases)-1)] // padding repeats the default, which is last
+		e.entries = append(e.entries, e.entries[first+int(edge)])
 	}
 	table := jumpTable{e.buffer.NewLabel(), mach.Range{Start: uint32(start), End: uint32(len(e.entries))}}
 	e.jumpTables = append(e.jumpTables, table)

@@ -6,31 +6,35 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A stub is code that is kept out of the way, behind all blocks.
+// A stub is rarely run code. It is requested while its block is emitted, and written after all the
+// blocks, so that the common path falls straight through.
 type stub struct {
-	kind        stubKind
-	label, back mach.Label
-	block       *ssa.Block
-	depth       uint32
+	kind  stubKind
+	label mach.Label
+	block *ssa.Block // the block that jumps to it
+	depth uint32     // the Depth there
 
-	inst  *mach.Inst
-	index uint32 // of inst
-	edge  int
-	code  trap.Code
-	pos   ssa.Pos
+	back  mach.Label // acrossInstances and rareCase: where to resume
+	inst  *mach.Inst // acrossInstances and rareCase
+	index uint32     // acrossInstances: the index of inst
+	edge  int        // alongEdge
+	code  trap.Code  // toTrap
+	pos   ssa.Pos    // toTrap
 }
 
 type stubKind uint8
 
 const (
-	toTrap stubKind = iota
-	alongEdge
-	acrossInstances
-	rareCase
+	toTrap          stubKind = iota // raises a trap
+	alongEdge                       // runs the code on an edge of a conditional branch or a switch
+	acrossInstances                 // calls a function of another instance
+	rareCase                        // holds what Encoder.EmitRare writes
 )
 
 func (e *Emitter) addStub(s stub) mach.Label {
-	s.label, s.block, s.depth = e.buffer.NewLabel(), e.Block, e.Depth
+	s.label = e.buffer.NewLabel()
+	s.block = e.Block
+	s.depth = e.Depth
 	e.stubs = append(e.stubs, s)
 	return s.label
 }
@@ -41,7 +45,8 @@ func (e *Emitter) TrapStub(code trap.Code, pos ssa.Pos) mach.Label {
 }
 
 func (e *Emitter) emitStub(s stub) {
-	if e.buffer.Bind(s.label); e.OnLabel != nil {
+	e.buffer.Bind(s.label)
+	if e.OnLabel != nil {
 		e.OnLabel(nil)
 	}
 	e.Block = s.block
@@ -61,7 +66,7 @@ func (e *Emitter) emitStub(s stub) {
 	}
 }
 
-// RareStub returns where to jump for the rare case of an instruction.
+// RareStub returns where to jump for the rare case of inst. The stub ends with a jump to back.
 func (e *Emitter) RareStub(inst *mach.Inst, back mach.Label) mach.Label {
 	return e.addStub(stub{kind: rareCase, inst: inst, back: back})
 }

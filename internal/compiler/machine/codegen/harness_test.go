@@ -114,7 +114,8 @@ func applyAt(name string, lane int, args ...expr) expr {
 		var values [3]vector
 		for i, arg := range args {
 			var code trap.Code
-			if values[i], code = arg.eval(params); code != trap.None {
+			values[i], code = arg.eval(params)
+			if code != trap.None {
 				return vector{}, code
 			}
 		}
@@ -164,7 +165,8 @@ var edgeFloats = []float64{
 // edge returns a value of type t, mostly one at or next to which behaviour changes.
 func edge(r *rand.Rand, t ssa.Type) uint64 {
 	sign, near := r.Uint64N(2)<<(t.Bits()-1), [...]uint64{0, 0, 1, math.MaxUint64}[r.IntN(4)]
-	switch value := edgeFloats[r.IntN(len(edgeFloats))]; {
+	value := edgeFloats[r.IntN(len(edgeFloats))]
+	switch {
 	case r.IntN(6) == 0:
 		return r.Uint64() & t.Mask()
 	case r.IntN(6) == 0:
@@ -187,7 +189,8 @@ func edgeValue(r *rand.Rand, shape ssa.Type) (v vector) {
 	t, equal := laneOf(shape), r.IntN(3) == 0
 	bits := edge(r, t)
 	for at := uint64(0); at < shape.Bits(); at += t.Bits() {
-		if v[at/64] |= bits << (at % 64); !equal {
+		v[at/64] |= bits << (at % 64)
+		if !equal {
 			bits = edge(r, t)
 		}
 	}

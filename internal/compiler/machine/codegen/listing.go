@@ -30,7 +30,14 @@ type listing struct {
 
 // List prints p, which the latest Run filled, as assembly. Errors stay in w.
 func (e *Emitter) List(disassemble Disassembler, w *bufio.Writer, p *machcode.Piece, name func(machcode.Symbol) string) {
-	l := listing{e, disassemble, p.Code, map[int]string{}, map[int]string{}, map[int]string{}}
+	l := listing{
+		Emitter:     e,
+		disassemble: disassemble,
+		code:        p.Code,
+		labels:      map[int]string{},
+		symbols:     map[int]string{},
+		traps:       map[int]string{},
+	}
 	for _, r := range p.Relocs {
 		l.symbols[int(r.At)] = name(r.Symbol)
 	}
@@ -39,7 +46,13 @@ func (e *Emitter) List(disassemble Disassembler, w *bufio.Writer, p *machcode.Pi
 			l.traps[l.offset(s.label)] = fmt.Sprint(" # ", s.code)
 		}
 	}
-	l.nameLabels(p.Calls)
+	l.nameData()
+	l.nameJumpTargets(p.Calls)
+	l.printCode(w)
+	l.printData(w)
+}
+
+func (l *listing) printCode(w *bufio.Writer) {
 	for at, text := range l.disassemble(l.code, l.target) {
 		if label, ok := l.labels[at]; ok {
 			_, _ = fmt.Fprintf(w, "%s:\n", label)
@@ -48,6 +61,9 @@ func (e *Emitter) List(disassemble Disassembler, w *bufio.Writer, p *machcode.Pi
 			_, _ = fmt.Fprintf(w, "\t%s%s%s\n", text, l.traps[at], l.originText(at))
 		}
 	}
+}
+
+func (l *listing) printData(w *bufio.Writer) {
 	for _, v := range l.constants {
 		_, _ = fmt.Fprintf(w, "%s:\t%s\n", l.labels[l.offset(l.pool[v])], l.constantText(v))
 	}
@@ -69,17 +85,25 @@ func (l *listing) target(end, target int) string {
 	return l.labels[target]
 }
 
-// nameLabels fills labels, and cuts the data from code.
-func (l *listing) nameLabels(calls []machcode.Call) {
-	data := func(label mach.Label, name string) {
-		l.labels[l.offset(label)], l.code = name, l.code[:min(len(l.code), l.offset(label))]
+// nameData names the constants and jump tables, and cuts them from l.code.
+func (l *listing) nameData() {
+	name := func(label mach.Label, text string) {
+		at := l.offset(label)
+		l.labels[at] = text
+		l.code = l.code[:min(len(l.code), at)]
 	}
 	for i, v := range l.constants {
-		data(l.pool[v], fmt.Sprint("const", i))
+		name(l.pool[v], fmt.Sprint("const", i))
 	}
-	targets := map[int]bool{}
 	for i, table := range l.jumpTables {
-		data(table.label, fmt.Sprint("table", i))
+		name(table.label, fmt.Sprint("table", i))
+	}
+}
+
+// nameJumpTargets names each place that a jump table, an exception or a branch leads to.
+func (l *listing) nameJumpTargets(calls []machcode.Call) {
+	targets := map[int]bool{}
+	for _, table := range l.jumpTables {
 		for _, entry := range l.entries[table.entries.Start:table.entries.End] {
 			targets[l.offset(entry)] = true
 		}
@@ -89,12 +113,13 @@ func (l *listing) nameLabels(calls []machcode.Call) {
 			targets[int(call.Handler)] = true
 		}
 	}
-	for range l.disassemble(l.code, func(end, target int) string {
+	collect := func(end, target int) string {
 		if l.target(end, target) == "" {
 			targets[target] = true
 		}
 		return ""
-	}) {
+	}
+	for range l.disassemble(l.code, collect) { // only the calls of collect matter
 	}
 	for i, at := range slices.Sorted(maps.Keys(targets)) {
 		l.labels[at] = fmt.Sprint("L", i)
@@ -102,7 +127,8 @@ func (l *listing) nameLabels(calls []machcode.Call) {
 }
 
 func (l *listing) constantText(v ssa.Value) string {
-	t, bits := l.IR.TypeOf(v), l.IR.ConstBits(v)
+	t := l.IR.TypeOf(v)
+	bits := l.IR.ConstBits(v)
 	if t == ssa.V128 {
 		return fmt.Sprintf("i64x2 0x%016x 0x%016x", bits[0], bits[1])
 	}

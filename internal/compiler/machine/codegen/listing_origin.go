@@ -40,7 +40,8 @@ func (l *listing) originText(at int) (text string) {
 	}
 	prefix := " @"
 	for _, offset := range l.IR.Inlined.AppendOffsets(nil, l.origins[next-1].pos) {
-		text, prefix = fmt.Sprint(text, prefix, offset), " from "
+		text = fmt.Sprint(text, prefix, offset)
+		prefix = " from "
 	}
 	return text
 }

@@ -9,30 +9,41 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A Selector walks a function backward, so that it meets each use before the
-// definition. An instruction takes in those of its operands that it can compute
-// for free; the others it marks as needed, and only needed values get code.
+// Selection is greedy tree matching in one backward walk, over the blocks and within each. Walking
+// backward meets every use of a value before its definition. The phis are the exception, so their
+// arguments are marked first.
+//
+// For each instruction, the target either absorbs an operand's computation into the machine
+// instruction (a shift into an address, say), or reads the operand from a register, which marks it
+// as needed. When the walk reaches a value that is not needed and has no effect, it skips it. So
+// absorbed and dead instructions vanish without a pass of their own.
+//
+// A target adds the machine instructions for one IR instruction in program order. The walk reverses
+// each such group, and then the whole block, which leaves everything in order.
+
+// A Selector selects the instructions of one function at a time, reusing its buffers.
 type Selector struct {
 	*mach.Func
 	Frame
 	picker Picker
 	f      *ssa.Func
-	values []valueInfo
+	values []valueInfo // by value; temporaries have no entry
 	// leavesInstance reports whether a call may return with another instance's
 	// pinned registers.
 	leavesInstance func(call *ssa.Inst) bool
 
 	root     ssa.Value // the instruction being selected
-	current  ssa.Inst  // a copy of it, since the function grows
+	current  ssa.Inst  // a copy of it, since adding temporaries may move f.Insts
 	pos      ssa.Pos
-	previous ssa.Value   // what precedes it in its block, if anything does
-	rest     []ssa.Value // what follows it in its block
+	previous ssa.Value   // the instruction before it in its block, or itself if it is the first
+	rest     []ssa.Value // the instructions after it in its block
 
-	weighAt int // the count of instructions and operands at which the meter is next told
+	weighAt int // the number of instructions and operands at which to call weigh next
 
+	// Buffers for select_call.go.
 	passing         mach.Passing
 	params, results []ssa.Type
-	unextended      [][2]ssa.Value // I32s, and what C passed for them, with anything above
+	unextended      []unextended
 }
 
 // A Picker is a target's part of selection.
@@ -49,41 +60,58 @@ type Picker interface {
 
 type valueInfo struct {
 	block int32
-	// epoch changes at each effect, so a load may move within one.
+	// epoch counts the instructions with effects, loads apart, that come before this one. A
+	// load may be delayed to any instruction of its own epoch.
 	epoch  uint32
-	uses   uint8 // 2 stands for more too
-	needed bool
-	folded bool // a load that has become part of its user
+	uses   uint8 // 0, 1 or manyUses
+	needed bool  // a selected instruction reads it from a register or a slot
+	folded bool  // it is a load that its user performs
 }
 
-// Run fills m with the machine instructions for f. Without leavesInstance, f belongs
-// to a native object.
-func (s *Selector) Run(picker Picker, convention *mach.Convention, m *mach.Func, f *ssa.Func, leavesInstance func(*ssa.Inst) bool) {
-	m.IR, m.Convention = f, convention
+const manyUses = 2
+
+// Run fills m with the machine instructions for f. If leavesInstance is nil, f belongs to a native
+// object.
+func (s *Selector) Run(picker Picker, convention *mach.Convention, m *mach.Func, f *ssa.Func,
+	leavesInstance func(*ssa.Inst) bool,
+) {
+	m.IR = f
+	m.Convention = convention
 	m.Graph.Analyze(f)
-	s.Func, s.picker, s.f, s.leavesInstance = m, picker, f, leavesInstance
-	s.Insts, s.Operands = s.Insts[:0], s.Operands[:0]
+	m.Insts, m.Operands = m.Insts[:0], m.Operands[:0]
+	m.Code = container.Sized(m.Code, len(f.Blocks))
+
+	s.Func, s.f = m, f
+	s.picker = picker
+	s.leavesInstance = leavesInstance
 	s.weighAt = weighEvery
-	s.Code = container.Sized(s.Code, len(f.Blocks))
 	s.Frame = Frame{Own: s.Own, InC: leavesInstance == nil}
-	s.Convention.Assign(&s.Own, f.Signature.Params, f.Signature.Results, mach.Incoming)
+	convention.Assign(&s.Own, f.Signature.Params, f.Signature.Results, mach.Incoming)
+
 	s.countUses()
 	if s.InC {
 		s.placeStackSlots(f)
 	}
-	for _, b := range f.Blocks {
-		for _, phi := range f.Phis(b) {
-			args := f.Args(phi)
-			for i, arg := range args {
-				args[i] = s.Need(arg)
-			}
-		}
-	}
+	s.needPhiArguments()
 	for _, b := range slices.Backward(f.Blocks) {
 		s.selectBlock(b)
 	}
 }
 
+// needPhiArguments marks them before the walk, which would meet an argument on a loop's back edge
+// before its phi.
+func (s *Selector) needPhiArguments() {
+	for _, b := range s.f.Blocks {
+		for _, phi := range s.f.Phis(b) {
+			args := s.f.Args(phi)
+			for i, arg := range args {
+				args[i] = s.Need(arg)
+			}
+		}
+	}
+}
+
+// countUses records each value's block, epoch and number of uses.
 func (s *Selector) countUses() {
 	s.values = container.Zeroed(s.values, len(s.f.Insts))
 	epoch := uint32(0)
@@ -91,7 +119,7 @@ func (s *Selector) countUses() {
 		for _, v := range b.Insts {
 			s.values[v].block, s.values[v].epoch = b.ID, epoch
 			for _, arg := range s.f.Args(v) {
-				s.values[arg].uses = min(s.values[arg].uses+1, 2)
+				s.values[arg].uses = min(s.values[arg].uses+1, manyUses)
 			}
 			if op := s.f.Insts[v].Op; op.Has(ssa.Kept) && !isLoad(op) {
 				epoch++
@@ -109,13 +137,20 @@ func (s *Selector) selectBlock(b *ssa.Block) {
 			s.weigh()
 		}
 		inst, info := s.f.Insts[v], s.values[v]
-		if inst.Op == ssa.Phi || info.folded || !info.needed && !inst.IsKept() && inst.Op != ssa.Caught {
+		if inst.Op == ssa.Phi || info.folded {
+			continue
+		}
+		// A handler must restore the pinned registers even if it ignores the exception.
+		getsCode := info.needed || inst.IsKept() || inst.Op == ssa.Caught
+		if !getsCode {
 			continue
 		}
 		first := len(s.Insts)
-		s.root, s.pos, s.rest = v, inst.Pos, b.Insts[i+1:]
-		s.previous = b.Insts[max(i-1, 0)]
+		s.root = v
 		s.current = inst
+		s.pos = inst.Pos
+		s.previous = b.Insts[max(i-1, 0)]
+		s.rest = b.Insts[i+1:]
 		s.selectInst(v, &s.current)
 		slices.Reverse(s.Insts[first:])
 	}
@@ -128,9 +163,11 @@ func (s *Selector) selectBlock(b *ssa.Block) {
 	s.Code[b.ID] = mach.Range{Start: uint32(start), End: uint32(len(s.Insts))}
 }
 
+// weighEvery is the number of new instructions and operands between two calls of weigh.
 const weighEvery = 1024
 
-// weigh tells the meter what the machine instructions take, with the tables of later passes.
+// weigh charges the compilation's memory budget for the machine instructions so far. The sizes
+// include the tables that allocation and emission will keep for them.
 func (s *Selector) weigh() {
 	const instBytes, operandBytes = 96, 36
 	s.weighAt = len(s.Insts) + len(s.Operands) + weighEvery
@@ -148,7 +185,7 @@ func (s *Selector) selectInst(v ssa.Value, inst *ssa.Inst) {
 	case ssa.Trap:
 		s.Start(OpTrap, 0).Imm(int64(inst.TrapCode()))
 	case ssa.Return:
-		s.leave(v)
+		s.selectReturn(v)
 	default:
 		if op.Has(ssa.IsCall) {
 			s.call(v, inst)
@@ -158,89 +195,17 @@ func (s *Selector) selectInst(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
-// IsNeeded reports whether anything selected so far reads v.
-func (s *Selector) IsNeeded(v ssa.Value) bool { return s.values[v].needed }
-
-// IsUsedOnce reports whether v has a single use.
-func (s *Selector) IsUsedOnce(v ssa.Value) bool { return s.values[v].uses == 1 }
-
-// Fold says that v, a load, has become part of its user.
-func (s *Selector) Fold(v ssa.Value) { s.values[v].folded = true }
-
-// IsInteger reports whether inst works on general registers alone.
-func (s *Selector) IsInteger(inst *ssa.Inst) bool {
-	return mach.ClassOf(inst.Type) == mach.Integer && mach.ClassOf(s.f.TypeOf(inst.Args[0])) == mach.Integer
-}
-
-// Need marks v as needed, and returns the value whose register holds it.
-func (s *Selector) Need(v ssa.Value) ssa.Value {
-	for s.isFree(s.f.Inst(v)) {
-		v = s.f.Insts[v].Args[0]
-	}
-	if int(v) < len(s.values) {
-		s.values[v].needed = true
-	}
-	return v
-}
-
-// isFree reports whether inst leaves the bits in its operand's register as they are.
-func (s *Selector) isFree(inst *ssa.Inst) bool {
-	return inst.Op == ssa.ExtendI32U || inst.Op == ssa.Reinterpret && s.f.TypeOf(inst.Args[0]) == ssa.Ref
-}
-
-// Temp returns a new value, for an instruction to define.
-func (s *Selector) Temp(t ssa.Type) ssa.Value { return s.f.Add(ssa.Inst{Type: t}) }
-
-// IsLocal reports whether v is computed in the block being selected.
-func (s *Selector) IsLocal(v ssa.Value) bool {
-	return int(v) < len(s.values) && s.values[v].block == s.values[s.root].block
-}
-
-// Owned returns v's instruction if it is an op that is in this block and has no
-// other use, so that its user may compute it too. A user that is itself computed
-// more than once has already marked it as needed.
-func (s *Selector) Owned(v ssa.Value, op ssa.Op) (ssa.Inst, bool) {
-	if inst := s.f.Inst(v); inst.Op == op && s.IsLocal(v) && s.values[v].uses == 1 && !s.values[v].needed {
-		return *inst, true
-	}
-	return ssa.Inst{}, false
-}
-
-// CanFold reports whether v is a load of size bytes that its user may perform.
-func (s *Selector) CanFold(v ssa.Value, size int) bool {
-	load, ok := s.Owned(v, ssa.Load)
-	return ok && load.Shape.Size() == size && s.values[v].epoch == s.values[s.root].epoch
-}
-
-// Low returns a value whose low 32 bits are those of v.
-func (s *Selector) Low(v ssa.Value) ssa.Value {
-	if wrap, ok := s.Owned(v, ssa.WrapI64); ok {
-		return wrap.Args[0]
-	}
-	return v
-}
-
-// Narrowed returns x as an operand of an operation of the given size.
-func (s *Selector) Narrowed(x ssa.Value, size int) ssa.Value {
-	if size == 4 {
-		return s.Low(x)
-	}
-	return x
-}
-
-func (s *Selector) IsZero(v ssa.Value) bool {
-	bits, ok := s.f.Scalar(v)
-	return ok && bits == 0
-}
-
-// maxPaddedTable is how long a jump table may get to spare the clamp of its index.
+// maxPaddedTable bounds the entries of a jump table that is padded to cover every possible index.
 const maxPaddedTable = 256
 
-// LastCase returns the last index of the jump table for a Switch, and whether the
-// index must be clamped to that.
+// LastCase returns the last index of the jump table for a Switch, and whether the index must be
+// clamped to that. An index with a small known bound needs no clamp: the table is cut, or padded
+// with the default case, to end at that bound.
 func (s *Selector) LastCase(inst *ssa.Inst) (last uint64, clamp bool) {
+	const maxGrowth = 8 // the factor by which padding may lengthen a table
 	last = uint64(inst.NumCases() - 1)
-	if bound := s.f.UpperBound(inst.Args[0]); bound <= last || bound < min(maxPaddedTable, 8*last) {
+	bound := s.f.UpperBound(inst.Args[0])
+	if bound <= last || bound < min(maxPaddedTable, maxGrowth*last) {
 		return bound, false
 	}
 	return last, true

@@ -6,18 +6,29 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A CallKind is the Scale of OpCall and OpTailCall, and says what the callee is.
-// Their Disp is the bytes that the callee pops or, for a tail call, its whole
-// stack area. A Cond of 1 has the pinned registers reloaded afterwards. In a
-// native object the Disp of a call is the ssa.StackMap that annotates it.
+// A CallKind says what the callee of an OpCall or OpTailCall is. These two use the fields of their
+// mach.Inst as follows.
+//
+//   - Scale is the CallKind.
+//   - Imm is the symbol or the request, for the kinds that have one.
+//   - Disp is the bytes that the callee pops or, for a tail call, the size of its whole stack area.
+//     For a call in a native object it is the ssa.StackMap that annotates it, if any.
+//   - Cond is reloadsPinned, or zero.
 type CallKind uint8
+
+// reloadsPinned marks a call that may return with another instance's pinned registers.
+const reloadsPinned = 1
+
+// An unextended is an I32 that C passed in a register. C leaves the upper half undefined, so the
+// register defines the I64 raw, and value is its low half.
+type unextended struct{ value, raw ssa.Value }
 
 // The kinds of callee.
 const (
-	ToSymbol  CallKind = iota // in Imm
-	ToAddress                 // in the callee register
-	ToRecord                  // in the callee register
-	ToRuntime                 // the request is in Imm
+	ToSymbol  CallKind = iota // a function that the linker finds
+	ToAddress                 // code whose address is in the callee register
+	ToRecord                  // a function whose record's address is in the callee register
+	ToRuntime                 // the runtime, with a machcode.Request
 )
 
 func kindOf(call ssa.Op) CallKind {
@@ -39,6 +50,7 @@ func (s *Selector) entry(b *ssa.Block) {
 	s.defineFromStack(params, s.Own.Params)
 }
 
+// leading returns the run of op instructions that values starts with.
 func (s *Selector) leading(values []ssa.Value, op ssa.Op) []ssa.Value {
 	n := 0
 	for n < len(values) && s.f.Insts[values[n]].Op == op {
@@ -47,22 +59,28 @@ func (s *Selector) leading(values []ssa.Value, op ssa.Op) []ssa.Value {
 	return values[:n]
 }
 
-// defineInRegisters and defineFromStack take parameters, or a call's results.
+// defineInRegisters makes b define those of values that arrive in registers. The values are
+// parameters or a call's results, and the Imm of each is its index in locs.
 func (s *Selector) defineInRegisters(b Builder, values []ssa.Value, locs []mach.Loc) {
 	for _, v := range values {
-		if loc := locs[s.f.Insts[v].Imm]; loc.IsReg() && s.values[v].needed {
-			if s.InC && s.f.TypeOf(v) == ssa.I32 {
-				raw := s.Temp(ssa.I64)
-				s.unextended, v = append(s.unextended, [2]ssa.Value{v, raw}), raw
-			}
-			b.FixedDef(v, loc)
+		loc := locs[s.f.Insts[v].Imm]
+		if !loc.IsReg() || !s.values[v].needed {
+			continue
 		}
+		if s.InC && s.f.TypeOf(v) == ssa.I32 {
+			raw := s.Temp(ssa.I64)
+			s.unextended = append(s.unextended, unextended{v, raw})
+			v = raw
+		}
+		b.FixedDef(v, loc)
 	}
 }
 
+// defineFromStack defines the rest of the same values, with instructions of their own: the I32s
+// from C whose upper half must be cleared, and those that arrive on the stack.
 func (s *Selector) defineFromStack(values []ssa.Value, locs []mach.Loc) {
-	for _, pair := range s.unextended {
-		s.picker.PickWrap(pair[0], pair[1])
+	for _, passed := range s.unextended {
+		s.picker.PickWrap(passed.value, passed.raw)
 	}
 	s.unextended = s.unextended[:0]
 	for _, v := range values {
@@ -72,6 +90,8 @@ func (s *Selector) defineFromStack(values []ssa.Value, locs []mach.Loc) {
 	}
 }
 
+// caught defines the exception at the start of a handler. It may have been thrown by another
+// instance, so the frame must hold the context from which to restore the pinned registers.
 func (s *Selector) caught(v ssa.Value) {
 	s.Start(OpCaught, 0).FixedDef(v, s.Convention.Args[mach.Integer][0].Loc())
 	s.SavesContext, s.KeepsContext = true, true
@@ -84,43 +104,29 @@ func (s *Selector) typesOf(types []ssa.Type, values []ssa.Value) []ssa.Type {
 	return types
 }
 
+// call selects a call or a tail call. Its results are the ssa.Result instructions that follow it.
 func (s *Selector) call(v ssa.Value, inst *ssa.Inst) {
-	kind, args, results := kindOf(inst.Op), s.f.Args(v), s.leading(s.rest, ssa.Result)
+	kind := kindOf(inst.Op)
+	args := s.f.Args(v)
 	callee := ssa.None
 	if kind == ToAddress || kind == ToRecord {
-		callee, args = args[len(args)-1], args[:len(args)-1]
+		callee = args[len(args)-1]
+		args = args[:len(args)-1]
 	}
-	s.params, s.results = s.typesOf(s.params[:0], args), s.typesOf(s.results[:0], results)
+	results := s.leading(s.rest, ssa.Result)
+	s.params = s.typesOf(s.params[:0], args)
+
 	var b Builder
 	if inst.Op.Has(ssa.Terminator) {
-		area := mach.Outgoing
-		if s.InC {
-			area = mach.Incoming // the parameters were read from there on entry
-		}
-		s.Convention.Assign(&s.passing, s.params, s.f.Signature.Results, area)
-		if b = s.Start(OpTailCall, 0); !s.InC {
-			b.Inst().Disp = int32(s.passing.Area)
-		}
+		b = s.startTailCall()
 	} else {
-		s.Convention.Assign(&s.passing, s.params, s.results, mach.Outgoing)
-		b = s.Start(OpCall, 0).Flag(mach.Call)
-		b.Inst().Disp = int32(s.passing.Popped)
-		s.defineInRegisters(b, results, s.passing.Results)
-		if s.f.Insts[s.rest[len(results)]].Op == ssa.Invoke {
-			b.Flag(mach.Throws)
-		}
-		if s.InC {
-			if s.FramePointer = true; s.f.Insts[s.previous].Op == ssa.StackMap {
-				b.Inst().Disp = int32(s.previous)
-			}
-		} else if s.leavesInstance(inst) {
-			b.Inst().Cond, s.KeepsContext = 1, true
-		}
-		s.SavesContext = s.SavesContext || s.KeepsContext || kind == ToRecord
+		b = s.startCall(inst, results)
 	}
-	b.Imm(int64(inst.Aux.Bits())).Inst().Scale = uint8(kind)
+	b.Inst().Scale = uint8(kind)
 	if kind == ToRuntime {
 		b.Imm(int64(machcode.NewRequest(inst.Performed(), inst.Shape)))
+	} else {
+		b.Imm(int64(inst.Aux.Bits()))
 	}
 	for i, arg := range args {
 		b.FixedUse(arg, s.passing.Params[i])
@@ -130,7 +136,46 @@ func (s *Selector) call(v ssa.Value, inst *ssa.Inst) {
 	s.defineFromStack(results, s.passing.Results)
 }
 
-func (s *Selector) leave(v ssa.Value) {
+// startTailCall fills s.passing and starts an OpTailCall. Guest code builds the stack arguments in
+// the outgoing area, and moves them as it leaves. A native object writes them straight over its
+// own, which it read on entry.
+func (s *Selector) startTailCall() Builder {
+	b := s.Start(OpTailCall, 0)
+	if s.InC {
+		s.Convention.Assign(&s.passing, s.params, s.f.Signature.Results, mach.Incoming)
+		return b
+	}
+	s.Convention.Assign(&s.passing, s.params, s.f.Signature.Results, mach.Outgoing)
+	b.Inst().Disp = int32(s.passing.Area)
+	return b
+}
+
+// startCall fills s.passing, starts an OpCall, and notes what the call needs of the frame.
+func (s *Selector) startCall(call *ssa.Inst, results []ssa.Value) Builder {
+	s.results = s.typesOf(s.results[:0], results)
+	s.Convention.Assign(&s.passing, s.params, s.results, mach.Outgoing)
+	b := s.Start(OpCall, 0).Flag(mach.Call)
+	b.Inst().Disp = int32(s.passing.Popped)
+	s.defineInRegisters(b, results, s.passing.Results)
+	if next := s.rest[len(results)]; s.f.Insts[next].Op == ssa.Invoke {
+		b.Flag(mach.Throws)
+	}
+	if s.InC {
+		s.FramePointer = true
+		if s.f.Insts[s.previous].Op == ssa.StackMap {
+			b.Inst().Disp = int32(s.previous)
+		}
+	} else if s.leavesInstance(call) {
+		b.Inst().Cond = reloadsPinned
+		s.KeepsContext = true
+	}
+	if s.KeepsContext || kindOf(call.Op) == ToRecord {
+		s.SavesContext = true
+	}
+	return b
+}
+
+func (s *Selector) selectReturn(v ssa.Value) {
 	b := s.Start(OpReturn, 0)
 	for i, result := range s.f.Args(v) {
 		b.FixedUse(result, s.Own.Results[i])

@@ -51,7 +51,8 @@ func (f *function) with(info *wasm.OpInfo, lane int, given map[int]expr) expr {
 	args := make([]expr, len(info.Params))
 	for i := range args {
 		var ok bool
-		if args[i], ok = given[i]; !ok {
+		args[i], ok = given[i]
+		if !ok {
 			args[i] = f.param(operandOf(info, i))
 		}
 	}
@@ -104,7 +105,10 @@ func TestConversions(t *testing.T) {
 func TestConstantShiftCounts(t *testing.T) {
 	s := newSuite()
 	for info, form := range regular() {
-		for count := uint64(0); form.Op >= ssa.Shl && form.Op <= ssa.Rotr && count <= laneOf(form.Shape).Bits()+1; count++ {
+		if !form.Op.Has(ssa.Shifts) {
+			continue
+		}
+		for count := range laneOf(form.Shape).Bits() + 2 {
 			typ, _ := operandOf(info, 1)
 			s.add(func(f *function) expr { return f.with(info, 0, map[int]expr{1: constant(typ, vector{count})}) })
 		}
@@ -114,7 +118,7 @@ func TestConstantShiftCounts(t *testing.T) {
 
 // fuses reports whether an instruction may take in one that computes its operand.
 func fuses(user, operand ssa.Form) bool {
-	isLane := operand.Op >= ssa.ExtractLane && operand.Op <= ssa.ExtractLaneU
+	isLane := operand.Op.Has(ssa.ExtractsLane)
 	switch user.Op {
 	case ssa.Not, ssa.And, ssa.Bitselect, ssa.RelaxedLaneselect, ssa.AnyTrue, ssa.AllTrue:
 		return user.Shape.IsVector() && (operand.Op.IsComparison() || operand.Shape == ssa.V128)
@@ -367,7 +371,8 @@ func TestStores(t *testing.T) {
 			got, want := make([]byte, 32), bytes.Repeat([]byte{0xee}, 32)
 			_, err = memory.WriteAt(want, memorySize-32)
 			must(t, err)
-			if stored, _ := s.value.eval([]vector{value}); beyond == 0 {
+			stored, _ := s.value.eval([]vector{value})
+			if beyond == 0 {
 				copy(want[32-s.width:], bytesOf(stored))
 			}
 			_, code := call(t, native, []uint64{value[0], value[1], uint64(memorySize - s.width + beyond)})

@@ -103,7 +103,7 @@ func TestAccumulation(t *testing.T) {
 		for i := range 4 {
 			s.add(func(f *function) expr {
 				given := map[int]expr{}
-				if form.Op >= ssa.Shl && form.Op <= ssa.ShrU {
+				if form.Op.Has(ssa.Shifts) {
 					given[1] = constant(ssa.I32, vector{f.Uint64N(65)})
 				}
 				outer := lookup(fmt.Sprint(form.Shape, [...]string{".add", ".sub"}[i/2])).Info()

@@ -2,8 +2,14 @@ package mach
 
 import "github.com/tamarack/tamarack/internal/base/container"
 
-// A Buffer collects one function's code. Branches and padding take no room in it
-// until Finish, which gives each branch the shortest form that reaches.
+// The size of a branch depends on how far it goes, which depends on the sizes of other branches. So
+// a Buffer keeps branches and padding out of its bytes, as gaps whose sizes are still open. Finish
+// starts with every branch short, lengthens those that do not reach until none is left (branch
+// relaxation), and only then writes the code. Branches never shrink, so this ends.
+//
+// A fixup is a field of fixed size that holds a distance. It is filled in last.
+
+// A Buffer collects one function's code.
 type Buffer struct {
 	Bytes  []byte // everything but branches and padding
 	gaps   []gap
@@ -12,7 +18,8 @@ type Buffer struct {
 	shifts []uint32 // the total size of the gaps before each one
 }
 
-// A Mark is a place in the code, which Offset resolves after Finish.
+// A Mark is a place in the code, given as the number of bytes and of gaps before it. Offset
+// resolves it after Finish.
 type Mark struct{ bytes, gaps uint32 }
 
 // A Label is a place that code may refer to before it is bound.
@@ -32,15 +39,14 @@ type BranchForm struct {
 // A FixupForm writes a distance into the field at the start of code.
 type FixupForm func(code []byte, distance int32)
 
-// A gap is a branch or, without a form, padding to a multiple of align that is
-// left out if it would exceed cond bytes.
+// A gap is a branch or, if it has no form, padding.
 type gap struct {
 	form   *BranchForm
-	at     uint32
+	at     uint32 // the index in Bytes before which it goes
 	target Label
-	cond   uint32
-	align  uint8
-	size   uint8
+	cond   uint32 // for a branch, what its form makes of it; for padding, the most bytes allowed
+	align  uint8  // for padding
+	size   uint8  // under the current choice of forms
 }
 
 type fixup struct {
@@ -51,7 +57,9 @@ type fixup struct {
 
 // Reset empties b and gives it the given number of labels.
 func (b *Buffer) Reset(labels int) {
-	b.Bytes, b.gaps, b.fixups = b.Bytes[:0], b.gaps[:0], b.fixups[:0]
+	b.Bytes = b.Bytes[:0]
+	b.gaps = b.gaps[:0]
+	b.fixups = b.fixups[:0]
 	b.labels = container.Sized(b.labels, labels)
 }
 
@@ -98,7 +106,8 @@ func (b *Buffer) Finish(out []byte, pad func(code []byte, n int) []byte) []byte 
 	start, copied := len(out), uint32(0)
 	for i := range b.gaps {
 		g := &b.gaps[i]
-		out, copied = append(out, b.Bytes[copied:g.at]...), g.at
+		out = append(out, b.Bytes[copied:g.at]...)
+		copied = g.at
 		if g.form == nil {
 			out = pad(out, int(g.size))
 		} else {
@@ -112,12 +121,13 @@ func (b *Buffer) Finish(out []byte, pad func(code []byte, n int) []byte) []byte 
 	return out
 }
 
+// distance returns how far the branch in gap i goes, from its own start.
 func (b *Buffer) distance(i int) int32 {
 	return int32(b.LabelOffset(b.gaps[i].target) - b.gaps[i].at - b.shifts[i])
 }
 
-// relax lengthens branches until all reach. Each may push others out of range,
-// so after some rounds it lengthens them all, which keeps the time linear.
+// relax lengthens branches until all reach. Each one that grows may push others out of range, so
+// after maxRounds it lengthens them all, which keeps the time linear.
 func (b *Buffer) relax() {
 	const maxRounds = 16
 	b.shifts = container.Sized(b.shifts, len(b.gaps)+1)
@@ -129,19 +139,24 @@ func (b *Buffer) relax() {
 			if g.form == nil || g.size == g.form.LongSize {
 				continue
 			}
-			if d := b.distance(i); d < g.form.Min || d > g.form.Max || round == maxRounds {
-				g.size, grown = g.form.LongSize, true
+			distance := b.distance(i)
+			reaches := distance >= g.form.Min && distance <= g.form.Max
+			if !reaches || round == maxRounds {
+				g.size = g.form.LongSize
+				grown = true
 			}
 		}
 	}
 }
 
+// measure works out the padding and the shifts for the branches' current sizes.
 func (b *Buffer) measure() {
 	shift := uint32(0)
 	for i := range b.gaps {
 		g := &b.gaps[i]
 		if g.form == nil {
-			if g.size = uint8(-(g.at + shift) & uint32(g.align-1)); uint32(g.size) > g.cond {
+			g.size = uint8(-(g.at + shift) & uint32(g.align-1))
+			if uint32(g.size) > g.cond {
 				g.size = 0
 			}
 		}

@@ -27,7 +27,8 @@ func TestAssign(t *testing.T) {
 		{[]ssa.Type{ssa.F64, ssa.V128, ssa.F32}, []ssa.Type{ssa.F32, ssa.F32}, "{[r16 out0 out16] [r16 out16] 24 16}"},
 		{[]ssa.Type{ssa.F32, ssa.F32}, []ssa.Type{ssa.V128, ssa.V128, ssa.V128}, "{[r16 out0] [r16 out0 out16] 32 0}"},
 	} {
-		if convention.Assign(&p, c.params, c.results, mach.Outgoing); fmt.Sprint(p) != c.want {
+		convention.Assign(&p, c.params, c.results, mach.Outgoing)
+		if fmt.Sprint(p) != c.want {
 			t.Errorf("%v -> %v is passed as %v, want %s", c.params, c.results, p, c.want)
 		}
 	}

@@ -1,9 +1,3 @@
-// Package mach is what the native back ends share: machine instructions whose
-// operand constraints are data, calling conventions, and the code buffer.
-//
-// Machine code is still in SSA form, over the blocks, phis and values of the IR
-// that it was selected from. Condition flags are no values: what reads them
-// directly follows what sets them, and the allocator's moves keep them.
 package mach
 
 import (
@@ -22,7 +16,8 @@ type Func struct {
 	Operands   []Operand
 	// ListPositions asks that the listing give each instruction's source.
 	ListPositions bool
-	// Checked says that no access can fault, and asks that prologues check for overflow.
+	// Checked says that the code has explicit bounds checks, so that no access can fault, and asks
+	// that prologues check for stack overflow.
 	Checked bool
 
 	Allocation
@@ -31,16 +26,16 @@ type Func struct {
 // A Range is a half-open range of indices.
 type Range struct{ Start, End uint32 }
 
-// An Inst is one machine instruction. Only the target knows what the fields from
-// Op on mean.
+// An Inst is one machine instruction. The allocator reads only Operands and Flags. The other fields
+// belong to the target, which may reuse them for its pseudo-instructions.
 type Inst struct {
-	Operands Range
+	Operands Range // in Func.Operands
 	Flags    Flags
-	Size     uint8
+	Size     uint8 // of the operands, in bytes
 	Op       uint16
 	Cond     uint8
-	Scale    uint8
-	Disp     int32
+	Scale    uint8 // the shift of an address's index
+	Disp     int32 // the displacement of an address
 	Pos      ssa.Pos
 	Imm      int64
 }
@@ -60,8 +55,8 @@ const (
 	Throws
 	Commutes   // see Tied
 	ReadsFlags // the moves before it must keep the condition flags
-	Faults     // it accesses linear memory
-	Wraps      // there, at an address that is computed in 32 bits
+	Faults     // it accesses linear memory, so a fault in it is a trap of the guest
+	Wraps      // the guest's part of its address is cut to 32 bits
 )
 
 // An Operand is a value that an instruction reads or writes.

@@ -14,19 +14,28 @@ type Layout struct {
 	// Framed says, by block, whether the prologue has run.
 	Framed []bool
 
-	forward  []*ssa.Block // by block: where control goes on, itself unless it is empty
-	work     []*ssa.Block
-	position []int32 // by block: its index in Placed, plus one
+	forward  []*ssa.Block // by block: itself or, if it only jumps, where that finally leads
+	work     []*ssa.Block // a buffer for shrinkWrap
+	position []int32      // by block: its index in Placed, plus one
 }
 
-// Plan lays out f. hasFrame says whether any of it needs a prologue, and
-// needsFrame whether an instruction does for reasons that its operands do not show.
-func (l *Layout) Plan(f *Func, hasFrame bool, needsFrame func(*Inst) bool) {
+// Plan lays out f. If shrinkWrap is set, paths that need no frame run without one. Then needsFrame
+// reports whether an instruction needs it for reasons that its operands do not show.
+func (l *Layout) Plan(f *Func, shrinkWrap bool, needsFrame func(*Inst) bool) {
 	l.f = f
 	l.Framed = container.Filled(l.Framed, len(f.IR.Blocks), true)
-	if hasFrame {
+	if shrinkWrap {
 		l.shrinkWrap(needsFrame)
 	}
+	l.bypassEmptyBlocks()
+	l.place()
+	l.rotateLoops()
+}
+
+// bypassEmptyBlocks fills forward. It goes backward, so that the target of a forward jump is
+// already resolved.
+func (l *Layout) bypassEmptyBlocks() {
+	f := l.f
 	l.forward = container.Sized(l.forward, len(f.IR.Blocks))
 	for id := len(f.IR.Blocks) - 1; id >= 0; id-- {
 		b := f.IR.Blocks[id]
@@ -41,15 +50,16 @@ func (l *Layout) Plan(f *Func, hasFrame bool, needsFrame func(*Inst) bool) {
 			l.forward[id] = next
 		}
 	}
-	l.place()
-	l.rotateLoops()
 }
 
-// isEmpty reports whether b does nothing but jump.
+// isEmpty reports whether b does nothing but jump, and is not a loop's header.
 func (l *Layout) isEmpty(b *ssa.Block) bool {
 	code := l.f.Code[b.ID]
-	return code.End-code.Start == 1 && len(b.Succs) == 1 && len(l.f.MovesBefore(code.Start)) == 0 &&
-		l.IsPlain(b, 0) && !l.f.Graph.IsHeader(b)
+	if code.End-code.Start != 1 || len(b.Succs) != 1 {
+		return false
+	}
+	needsCode := len(l.f.MovesBefore(code.Start)) > 0 || !l.IsPlain(b, 0)
+	return !needsCode && !l.f.Graph.IsHeader(b)
 }
 
 // Target returns the placed block that b's edge i leads to.
@@ -68,29 +78,42 @@ func (l *Layout) IsPlain(b *ssa.Block, i int) bool {
 // FallThrough returns which of b's two edges to take by not branching, when next
 // is the block after it. That edge's code goes in line.
 func (l *Layout) FallThrough(b, next *ssa.Block) int {
-	cost := func(i int) (taken float32) {
-		if l.Target(b, i) != next {
-			taken += l.f.Graph.Chance(b, i)
-		}
-		other := l.f.Graph.Chance(b, 1-i)
-		if taken += other; !l.IsPlain(b, 1-i) {
-			taken += other * 1.5 // a stub is a second jump, and far away
-		}
-		if l.Target(b, i) != next {
-			taken += l.f.Graph.Chance(b, i) / 4 // it passes the branch as well
-		}
-		return taken
-	}
-	if cost(0) < cost(1) {
+	if l.fallThroughCost(b, next, 0) < l.fallThroughCost(b, next, 1) {
 		return 0
 	}
 	return 1
 }
 
-// WorthAligning reports whether b starts a loop that is hot and tight.
+// fallThroughCost estimates the jumps taken on leaving b, if its edge i goes in line and the
+// conditional branch takes the other.
+func (l *Layout) fallThroughCost(b, next *ssa.Block, i int) (cost float32) {
+	inLine := l.f.Graph.Chance(b, i)
+	branching := l.f.Graph.Chance(b, 1-i)
+	needsJump := l.Target(b, i) != next
+	if needsJump {
+		cost += inLine
+	}
+	cost += branching
+	if !l.IsPlain(b, 1-i) {
+		cost += branching * 1.5 // a stub is a second jump, and far away
+	}
+	if needsJump {
+		cost += inLine / 4 // it first passes the branch that is not taken
+	}
+	return cost
+}
+
+// WorthAligning reports whether b is the first block in the code of a hot innermost loop.
 func (l *Layout) WorthAligning(b *ssa.Block) bool {
 	g := &l.f.Graph
-	loop, at := g.LoopOf(b.ID), l.position[b.ID]-1
-	return at > 0 && g.Loops[loop].Innermost && !g.Cold[b.ID] && g.LoopOf(l.Placed[at-1].ID) != loop &&
-		l.position[g.Loops[loop].Header.ID] >= at+1
+	loop := g.LoopOf(b.ID)
+	at := l.position[b.ID] - 1
+	if at <= 0 || !g.Loops[loop].Innermost || g.Cold[b.ID] {
+		return false
+	}
+	if g.LoopOf(l.Placed[at-1].ID) == loop {
+		return false
+	}
+	// A part of the loop that is placed apart, after the header, is not its start.
+	return l.position[g.Loops[loop].Header.ID] > at
 }

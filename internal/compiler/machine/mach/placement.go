@@ -6,13 +6,14 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/cfg"
 )
 
-// An edge this likely pulls its target out of the order that the producer chose.
+// likelyEdge is the probability from which an edge pulls its target out of Func.Order.
 const likelyEdge = 0.7
 
-// place lists the blocks in their order, but lets each be followed by a successor
-// that it probably goes to.
+// place lists the blocks in Func.Order, except that each is followed by its likely successor, if it
+// has one that is not placed yet.
 func (l *Layout) place() {
-	l.Placed, l.position = l.Placed[:0], container.Zeroed(l.position, len(l.forward))
+	l.Placed = l.Placed[:0]
+	l.position = container.Zeroed(l.position, len(l.forward))
 	for _, b := range l.f.Order {
 		for ; b != nil && l.forward[b.ID] == b && l.position[b.ID] == 0; b = l.likelySuccessor(b) {
 			l.Placed = append(l.Placed, b)
@@ -31,7 +32,11 @@ func (l *Layout) likelySuccessor(b *ssa.Block) *ssa.Block {
 		if g.IsHeader(to) {
 			entries /= cfg.LoopTrips
 		}
-		if g.Chance(b, i) >= likelyEdge && g.EdgeFreq(b, i) >= likelyEdge*entries && g.Cold[to.ID] == g.Cold[b.ID] {
+		usuallyTaken := g.Chance(b, i) >= likelyEdge
+		if !usuallyTaken || g.Cold[to.ID] != g.Cold[b.ID] {
+			continue
+		}
+		if g.EdgeFreq(b, i) >= likelyEdge*entries {
 			return to
 		}
 	}
@@ -49,7 +54,11 @@ func (l *Layout) rotateLoops() {
 		loop := cfg.LoopID(id + 1)
 		header := g.Loops[loop].Header
 		first := int(l.position[header.ID] - 1)
-		if len(header.Succs) != 2 || g.InLoop(header.Succs[0].Block.ID, loop) == g.InLoop(header.Succs[1].Block.ID, loop) {
+		if len(header.Succs) != 2 {
+			continue
+		}
+		testsAtTop := g.InLoop(header.Succs[0].Block.ID, loop) != g.InLoop(header.Succs[1].Block.ID, loop)
+		if !testsAtTop {
 			continue
 		}
 		end := first + 1

@@ -2,8 +2,9 @@ package mach
 
 import "github.com/tamarack/tamarack/internal/contract/machcode"
 
-// Tables collects what an object says about one function's code, at places that
-// are not final until the Buffer is finished.
+// Tables collects what the runtime and the linker must know about one function's code: events,
+// relocations, call sites and stack maps. It keeps their places as Marks until the Buffer is
+// finished.
 type Tables struct {
 	events      []machcode.Event
 	eventMarks  []Mark
@@ -19,7 +20,7 @@ type reloc struct {
 	kind   machcode.RelocKind
 }
 
-// A CallSite is an machcode.Call in terms of a Buffer.
+// A CallSite is a machcode.Call in terms of a Buffer.
 type CallSite struct {
 	Return   Mark
 	Handler  Label // 0, the entry, for none
@@ -30,13 +31,17 @@ type CallSite struct {
 
 // Reset empties t.
 func (t *Tables) Reset() {
-	t.events, t.eventMarks, t.relocs, t.calls = t.events[:0], t.eventMarks[:0], t.relocs[:0], t.calls[:0]
+	t.events = t.events[:0]
+	t.eventMarks = t.eventMarks[:0]
+	t.relocs = t.relocs[:0]
+	t.calls = t.calls[:0]
 	t.records, t.recordMarks = t.records[:0], t.recordMarks[:0]
 }
 
 // AddEvent records an event. They must come in order.
 func (t *Tables) AddEvent(at Mark, event machcode.Event) {
-	t.events, t.eventMarks = append(t.events, event), append(t.eventMarks, at)
+	t.events = append(t.events, event)
+	t.eventMarks = append(t.eventMarks, at)
 }
 
 // AddReloc records that the instruction that ends at end refers to symbol.
@@ -53,7 +58,8 @@ func (t *Tables) AddCall(site CallSite) {
 
 // AddRecord records the stack map of the call that returns to a place.
 func (t *Tables) AddRecord(at Mark, record machcode.Record) {
-	t.records, t.recordMarks = append(t.records, record), append(t.recordMarks, at)
+	t.records = append(t.records, record)
+	t.recordMarks = append(t.recordMarks, at)
 }
 
 // Write appends the tables to p.
@@ -69,13 +75,25 @@ func (t *Tables) Write(p *machcode.Piece, finished *Buffer) {
 	for _, r := range t.relocs {
 		p.Relocs = append(p.Relocs, machcode.Reloc{At: finished.Offset(r.end), Symbol: r.symbol, Kind: r.kind})
 	}
-	var listed []Loc // the latest that were written; pinned slots are the same at every call
+	t.writeCalls(p, finished)
+}
+
+// writeCalls appends the call sites. Calls in a row that have the very same slice of slots, as all
+// do with Allocation.Pinned, share one copy of it.
+func (t *Tables) writeCalls(p *machcode.Piece, finished *Buffer) {
+	var listed []Loc // the latest slots that were written
 	for _, site := range t.calls {
-		call := machcode.Call{PC: finished.Offset(site.Return), Popped: site.Popped, Refs: uint32(len(p.RefSlots)), NumRefs: uint32(len(site.Refs))}
+		call := machcode.Call{
+			PC:      finished.Offset(site.Return),
+			Popped:  site.Popped,
+			Refs:    uint32(len(p.RefSlots)),
+			NumRefs: uint32(len(site.Refs)),
+		}
 		if site.Handler != 0 {
 			call.Handler = finished.LabelOffset(site.Handler)
 		}
-		if len(site.Refs) > 0 && len(site.Refs) == len(listed) && &site.Refs[0] == &listed[0] {
+		alreadyListed := len(site.Refs) > 0 && len(site.Refs) == len(listed) && &site.Refs[0] == &listed[0]
+		if alreadyListed {
 			call.Refs -= call.NumRefs
 		} else if len(site.Refs) > 0 {
 			listed = site.Refs

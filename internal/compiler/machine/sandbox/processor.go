@@ -40,9 +40,14 @@ var processors = map[string]processor{
 				return false
 			}
 			last := code[len(code)-4:]
-			compare, trap, mask, and := last[0], last[1], last[2], last[3]
-			return x86.Op(compare.Op) == x86.Cmp && x86.Cond(trap.Cond) == x86.AboveEqual && x86.Cond(mask.Cond) == x86.Below &&
-				x86.Op(and.Op) == x86.And && compare.Size == 8 && mask.Size == 8 && and.Size == 8
+			compare := last[0]
+			trap := last[1]
+			mask := last[2]
+			and := last[3]
+			traps := x86.Op(compare.Op) == x86.Cmp && x86.Cond(trap.Cond) == x86.AboveEqual
+			masks := x86.Cond(mask.Cond) == x86.Below && x86.Op(and.Op) == x86.And
+			wide := compare.Size == 8 && mask.Size == 8 && and.Size == 8
+			return traps && masks && wide
 		},
 	},
 	"arm64": {
@@ -63,12 +68,18 @@ var processors = map[string]processor{
 				return false
 			}
 			last := code[len(code)-3:]
-			compare, trap, pick := last[0], last[1], last[2]
-			is := func(below a64.Cond) bool {
-				return trap.Imm == int64(a64.If(below.Not())) && a64.Word(pick.Imm)&a64.When(15) == a64.When(below)
+			compare := last[0]
+			trap := last[1]
+			pick := last[2]
+			const conditionField = 15
+			usesAsBelow := func(below a64.Cond) bool {
+				traps := trap.Imm == int64(a64.If(below.Not()))
+				return traps && a64.Word(pick.Imm)&a64.When(conditionField) == a64.When(below)
 			}
 			// The operands of the comparison may have changed places.
-			return (is(a64.LO) || is(a64.HI)) && a64.Op(pick.Op) == a64.Csel && compare.Size == 8 && pick.Size == 8
+			agree := usesAsBelow(a64.LO) || usesAsBelow(a64.HI)
+			wide := compare.Size == 8 && pick.Size == 8
+			return agree && wide && a64.Op(pick.Op) == a64.Csel
 		},
 	},
 }

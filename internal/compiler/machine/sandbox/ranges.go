@@ -9,18 +9,21 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// These accesses depend on a check that is an instruction of its own. The IR has the order
-// of the two, which selection keeps.
+// The accesses here depend on a bounds check that is an instruction of its own. They are verified
+// on the IR, since selection keeps the order of the check and the access.
 
-// checkBulk checks the ranges that v hands to a helper.
+// checkBulk verifies the ranges that v hands to a helper that copies or fills. Each must end within
+// its memory, and its end must not have wrapped around.
 func (c *checker) checkBulk(v ssa.Value) error {
 	inst := c.IR.Inst(v)
 	if inst.Op != ssa.Call || inst.Index() != machcode.HelperMove && inst.Index() != machcode.HelperFill {
 		return nil
 	}
-	addresses, count := c.IR.Args(v)[:1], c.IR.Args(v)[1]
+	addresses := c.IR.Args(v)[:1]
+	count := c.IR.Args(v)[1]
 	if inst.Index() == machcode.HelperMove {
-		addresses, count = c.IR.Args(v)[:2], c.IR.Args(v)[2]
+		addresses = c.IR.Args(v)[:2]
+		count = c.IR.Args(v)[2]
 	}
 	for _, address := range addresses {
 		memory, start := c.splitHostAddress(address)
@@ -29,25 +32,30 @@ func (c *checker) checkBulk(v ssa.Value) error {
 		}
 		end := c.add(start, count)
 		mayWrap := start != ssa.None && c.IR.UpperBound(start) > ^c.IR.UpperBound(count)
-		if !c.holds(v, end, sum{lengthOf: memory + 1}) || mayWrap && !c.holds(v, c.sumOf(count), end) {
+		endsInside := c.holds(v, end, sum{lengthOf: memory + 1})
+		if !endsInside || mayWrap && !c.holds(v, c.sumOf(count), end) {
 			return fmt.Errorf("a range in memory %d is not checked", memory)
 		}
 	}
 	return nil
 }
 
-// unmasked returns what v is the masked form of, or None.
+// unmasked returns x if v is x & the context's address mask, which only checked code has, and else None.
 func (c *checker) unmasked(v ssa.Value) ssa.Value {
-	if and := c.IR.Inst(v); and.Op == ssa.And && c.Context.HasChecks() {
-		if mask := c.IR.Inst(and.Args[1]); mask.Op == ssa.Load && mask.Imm == layout.MemoryMask && c.IR.Inst(mask.Args[0]).Op == ssa.Context {
-			return and.Args[0]
-		}
+	and := c.IR.Inst(v)
+	if and.Op != ssa.And || !c.Context.HasChecks() {
+		return ssa.None
 	}
-	return ssa.None
+	mask := c.IR.Inst(and.Args[1])
+	loadsMask := mask.Op == ssa.Load && mask.Imm == layout.MemoryMask
+	if !loadsMask || c.IR.Inst(mask.Args[0]).Op != ssa.Context {
+		return ssa.None
+	}
+	return and.Args[0]
 }
 
-// checkMasked checks v if it is an access through the mask, which alone would keep it
-// within the reservation but not within the memory.
+// checkMasked verifies that a check covers v, if v is an access with a masked address. The mask
+// alone keeps it within the reserved address space, but not within the memory.
 func (c *checker) checkMasked(v ssa.Value) error {
 	inst := c.IR.Inst(v)
 	if inst.Op.Class() != ssa.ClassAccess || inst.Space() != ssa.FirstMemory || c.unmasked(inst.Args[0]) == ssa.None {

@@ -2,29 +2,44 @@ package x86
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 )
 
-const shortBranch = 2
+// The opcodes of the instructions that are not in the table. A condition is added to those of jumpIf.
+const (
+	retOpcode         = 0xc3
+	retPoppingOpcode  = 0xc2
+	shortJumpOpcode   = 0xeb
+	longJumpOpcode    = 0xe9
+	shortJumpIfOpcode = 0x70
+	longJumpIfOpcode  = 0x80 // after escape
+)
+
+// The sizes of branches. The processor counts a distance from the end of the branch, and a
+// mach.BranchForm from its start.
+const shortBranch, longJump, longJumpIf = 2, 5, 6
 
 var jump = mach.BranchForm{
-	ShortSize: shortBranch, LongSize: 5, Min: -128 + shortBranch, Max: 127 + shortBranch,
+	ShortSize: shortBranch, LongSize: longJump, Min: math.MinInt8 + shortBranch, Max: math.MaxInt8 + shortBranch,
 	Encode: func(code []byte, _ uint32, distance int32, long bool) []byte {
 		if long {
-			return binary.LittleEndian.AppendUint32(append(code, 0xe9), uint32(distance-5))
+			code = append(code, longJumpOpcode)
+			return binary.LittleEndian.AppendUint32(code, uint32(distance-longJump))
 		}
-		return append(code, 0xeb, byte(distance-shortBranch))
+		return append(code, shortJumpOpcode, byte(distance-shortBranch))
 	},
 }
 
 var jumpIf = mach.BranchForm{
-	ShortSize: shortBranch, LongSize: 6, Min: jump.Min, Max: jump.Max,
+	ShortSize: shortBranch, LongSize: longJumpIf, Min: jump.Min, Max: jump.Max,
 	Encode: func(code []byte, cond uint32, distance int32, long bool) []byte {
 		if long {
-			return binary.LittleEndian.AppendUint32(append(code, 0x0f, 0x80+byte(cond)), uint32(distance-6))
+			code = append(code, escape, longJumpIfOpcode+byte(cond))
+			return binary.LittleEndian.AppendUint32(code, uint32(distance-longJumpIf))
 		}
-		return append(code, 0x70+byte(cond), byte(distance-shortBranch))
+		return append(code, shortJumpIfOpcode+byte(cond), byte(distance-shortBranch))
 	},
 }
 
@@ -51,7 +66,8 @@ var nops = [...]string{
 func Pad(code []byte, n int) []byte {
 	for n > 0 {
 		size := min(n, len(nops)-1)
-		code, n = append(code, nops[size]...), n-size
+		code = append(code, nops[size]...)
+		n = n - size
 	}
 	return code
 }

@@ -9,8 +9,9 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 )
 
-// The decoder knows no rule of the table. It reads the fields that an instruction
-// may have, and takes the row with which Append gives back the same bytes.
+// The decoder does not restate the encoder's rules. It reads the fields that any instruction may
+// have, tries each row of the table that could have that opcode, and takes the first for which
+// Append gives back the same bytes.
 
 // maxLength is the most bytes that an instruction takes.
 const maxLength = 15
@@ -34,7 +35,7 @@ func indexOpcodes() {
 		case e.flags&regInOpcode != 0:
 			last += 7
 		case e.flags&shortImm != 0:
-			last += 2
+			last += shortImmBit
 		}
 		for opcode := int(first); opcode <= int(last); opcode++ {
 			byOpcode.rows[e.space][opcode] = append(byOpcode.rows[e.space][opcode], Op(op))
@@ -45,60 +46,89 @@ func indexOpcodes() {
 // A header is what an instruction holds up to its opcode.
 type header struct {
 	size   uint8
-	high   byte // W, R, X and B, as REX has them
+	rex    byte // the bits rexW, rexR, rexX and rexB
 	v      mach.Reg
 	space  space
 	opcode byte
 }
 
 func decodeHeader(code []byte) (h header, rest []byte) {
+	const maxPrefixes = 3
 	h.size = 4
-	for range 3 {
-		if slices.Contains([]byte{0x66, 0xf0, 0xf2, 0xf3}, code[0]) {
-			if code[0] == 0x66 {
-				h.size = 2
-			}
-			code = code[1:]
+	for range maxPrefixes {
+		if code[0] != lockPrefix && !slices.Contains(prefixBytes[p66:], code[0]) {
+			break
 		}
+		if code[0] == operandSizePrefix {
+			h.size = 2
+		}
+		code = code[1:]
 	}
-	if code[0]&0xf0 == 0x40 {
-		h.high, code = code[0]&15, code[1:]
+	if code[0]&0xf0 == rexPrefix {
+		h.rex = code[0] & 15
+		code = code[1:]
 	}
-	switch code[0] {
-	case 0xc5:
-		h.high, h.v, h.space, code = ^code[1]>>5&4, mach.Reg(^code[1]>>3&15), m0F, code[2:]
-	case 0xc4:
-		h.high, h.v, h.space, code = ^code[1]>>5|code[2]>>4&8, mach.Reg(^code[2]>>3&15), space(code[1]&3), code[3:]
-	case 0x0f:
-		h.space, code = m0F, code[1:]
+	switch code[0] { // appendVEX shows the layouts
+	case vex2Prefix:
+		h.rex = (^code[1] >> 5) & rexR
+		h.v = mach.Reg((^code[1] >> 3) & 15)
+		h.space = m0F
+		code = code[2:]
+	case vex3Prefix:
+		h.rex = ^code[1]>>5 | (code[2]>>4)&rexW
+		h.v = mach.Reg((^code[2] >> 3) & 15)
+		h.space = space(code[1] & 3)
+		code = code[3:]
+	case escape:
+		h.space = m0F
+		code = code[1:]
 	}
-	if h.high&8 != 0 {
+	if h.rex&rexW != 0 {
 		h.size = 8
 	}
 	h.opcode = code[0]
 	return h, code[1:]
 }
 
-func decodeRM(code []byte, high byte) (reg mach.Reg, rm RM, rest []byte) {
-	mode, base := code[0]>>6, code[0]&7
-	reg, code = mach.Reg(code[0]>>3&7|high&4<<1), code[1:]
-	rm = RM{Index: NoReg, Direct: mode == 3}
-	absent := RIP
-	if !rm.Direct && base == useSIB {
-		if index := code[0]>>3&7 | high&2<<2; index != noIndex {
-			rm.Index, rm.Scale = mach.Reg(index), code[0]>>6
-		}
-		base, absent, code = code[0]&7, NoReg, code[1:]
+// register returns the register that the low three bits of field name, with a fourth bit from REX.
+func (h header) register(field, rexBit byte) mach.Reg {
+	r := mach.Reg(field & 7)
+	if h.rex&rexBit != 0 {
+		r += R8
 	}
-	rm.Base = mach.Reg(base | high&1<<3)
-	if mode == 0 && base == noBase {
-		rm.Base, mode = absent, 2
+	return r
+}
+
+// decodeRM reads ModRM, SIB and the displacement.
+func (h header) decodeRM(code []byte) (reg mach.Reg, rm RM, rest []byte) {
+	modRM := code[0]
+	code = code[1:]
+	mode, base := modRM&modeDirect, modRM&7
+	reg = h.register(modRM>>3, rexR)
+	rm = RM{Index: NoReg, Direct: mode == modeDirect}
+	absentBase := RIP // what noBase stands for
+	if !rm.Direct && base == useSIB {
+		sib := code[0]
+		code = code[1:]
+		if index := h.register(sib>>3, rexX); index != noIndex {
+			rm.Index = index
+			rm.Scale = sib >> 6
+		}
+		base = sib & 7
+		absentBase = NoReg
+	}
+	rm.Base = h.register(base, rexB)
+	if mode == modeNoDisp && base == noBase {
+		rm.Base = absentBase
+		mode = modeDisp32
 	}
 	switch mode {
-	case 1:
-		rm.Disp, code = int32(int8(code[0])), code[1:]
-	case 2:
-		rm.Disp, code = int32(binary.LittleEndian.Uint32(code)), code[4:]
+	case modeDisp8:
+		rm.Disp = int32(int8(code[0]))
+		code = code[1:]
+	case modeDisp32:
+		rm.Disp = int32(binary.LittleEndian.Uint32(code))
+		code = code[4:]
 	}
 	return reg, rm, code
 }
@@ -117,9 +147,9 @@ func decode(code []byte) (Inst, int) {
 			inst.Size = 1
 		}
 		if e.flags&regInOpcode != 0 {
-			inst.RM = Direct(mach.Reg(h.opcode&7 | h.high&1<<3))
+			inst.RM = Direct(h.register(h.opcode, rexB))
 		} else if e.flags&bare == 0 {
-			inst.Reg, inst.RM, rest = decodeRM(operands, h.high)
+			inst.Reg, inst.RM, rest = h.decodeRM(operands)
 			inst.RM.Wraps = wraps
 		}
 		// Sign-extend as many bytes as the immediate has.

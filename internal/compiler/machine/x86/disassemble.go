@@ -26,7 +26,8 @@ func Disassemble(code []byte, name Namer) iter.Seq2[int, string] {
 			p := printer{name: name, end: at}
 			text := p.next(window[:])
 			if p.end == at || p.end > len(code) {
-				text, p.end = fmt.Sprintf(".byte %#02x", code[at]), at+1
+				text = fmt.Sprintf(".byte %#02x", code[at])
+				p.end = at + 1
 			}
 			if !yield(at, text) {
 				return
@@ -45,31 +46,34 @@ type printer struct {
 
 // next formats the instruction that code starts with, if any, and moves end past it.
 func (p *printer) next(code []byte) string {
-	text, length := "", 0
-	switch distance := int64(int8(code[1])); {
-	case code[0] == 0xc3:
-		text, length = "ret", 1
-	case code[0] == 0xc2:
-		text, length = fmt.Sprint("ret ", binary.LittleEndian.Uint16(code[1:])), 3
-	case code[0] == 0xeb:
-		return p.branch("jmp ", shortBranch, distance)
-	case code[0]&0xf0 == 0x70:
-		return p.branch("j"+conditionNames[code[0]&15]+" ", shortBranch, distance)
-	case code[0] == 0x0f && code[1]&0xf0 == 0x80:
-		return p.branch("j"+conditionNames[code[1]&15]+" ", int(jumpIf.LongSize), int64(int32(binary.LittleEndian.Uint32(code[2:]))))
-	default:
-		if p.Inst, length = decode(code); length > 0 {
-			p.end += length
-			return p.text()
-		}
-		for _, nop := range nops[1:] {
-			if bytes.HasPrefix(code, []byte(nop)) {
-				text, length = "nop", len(nop)
-			}
+	shortDistance := int64(int8(code[1]))
+	switch {
+	case code[0] == retOpcode:
+		p.end++
+		return "ret"
+	case code[0] == retPoppingOpcode:
+		p.end += 3
+		return fmt.Sprint("ret ", binary.LittleEndian.Uint16(code[1:]))
+	case code[0] == shortJumpOpcode:
+		return p.branch("jmp ", shortBranch, shortDistance)
+	case code[0]&0xf0 == shortJumpIfOpcode:
+		return p.branch("j"+conditionNames[code[0]&15]+" ", shortBranch, shortDistance)
+	case code[0] == escape && code[1]&0xf0 == longJumpIfOpcode:
+		distance := int32(binary.LittleEndian.Uint32(code[2:]))
+		return p.branch("j"+conditionNames[code[1]&15]+" ", longJumpIf, int64(distance))
+	}
+	if inst, length := decode(code); length > 0 {
+		p.Inst = inst
+		p.end += length
+		return p.text()
+	}
+	for _, nop := range nops[1:] {
+		if bytes.HasPrefix(code, []byte(nop)) {
+			p.end += len(nop)
+			return "nop"
 		}
 	}
-	p.end += length
-	return text
+	return ""
 }
 
 func (p *printer) branch(mnemonic string, length int, distance int64) string {
@@ -86,13 +90,17 @@ func (p *printer) target(distance int64) string {
 
 var (
 	conditionNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"}
-	predicateNames = [...]string{"eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord", "eq_uq", "nge", "ngt", "false", "neq_oq", "ge", "gt", "true"}
-	sizeNames      = [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword"}
+	predicateNames = [...]string{
+		"eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord",
+		"eq_uq", "nge", "ngt", "false", "neq_oq", "ge", "gt", "true",
+	}
+	sizeNames = [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword"}
 )
 
 func (p *printer) text() string {
 	e := &encodings[p.Op]
-	name, operands := e.name, strings.Fields(e.operands)
+	name := e.name
+	operands := strings.Fields(e.operands)
 	switch wide := p.Size == 8; {
 	case e.flags&conditional != 0:
 		name += conditionNames[p.Cond]
@@ -115,23 +123,34 @@ func (p *printer) text() string {
 	return strings.TrimSpace(name + " " + strings.Join(operands, ", "))
 }
 
-// operand formats one of a row's operands. Small letters are for general registers
-// and capitals for vector registers. A number is a size in place of Inst.Size.
+// operand formats one of a row's operands. Its code is a letter, and then perhaps a size in
+// bytes that replaces Inst.Size. Small letters are general registers, capitals vector registers.
+//
+//	r, X  Reg
+//	v, V  V
+//	m, M  RM
+//	R     RM, which cannot be memory
+//	d     RM, with 32 bits if it is a register
+//	a     RM as an address that is not accessed
+//	L     the register in the upper half of the immediate
+//	i     the immediate
+//	j     the immediate as the distance of a jump
+//	c     CL
 func (p *printer) operand(code string) string {
 	size, err := strconv.Atoi(code[1:])
 	if err != nil {
 		size = int(p.Size)
 	}
 	switch kind := code[0]; {
-	case kind == 'r': // Reg
+	case kind == 'r':
 		return generalName(p.Reg, size)
 	case kind == 'X':
 		return vectorName(p.Reg)
-	case kind == 'v': // V
+	case kind == 'v':
 		return generalName(p.V, size)
 	case kind == 'V':
 		return vectorName(p.V)
-	case kind == 'L': // the register in the immediate
+	case kind == 'L':
 		return vectorName(mach.Reg(p.Imm >> 4))
 	case kind == 'c':
 		return "cl"
@@ -141,16 +160,16 @@ func (p *printer) operand(code string) string {
 		return strconv.Itoa(int(uint8(p.Imm)))
 	case kind == 'i':
 		return strconv.FormatInt(p.Imm, 10)
-	case kind == 'a': // RM, which is not accessed
+	case kind == 'a':
 		return p.address()
 	case !p.RM.Direct:
 		return sizeNames[size] + " ptr " + p.address()
 	case kind == 'm':
 		return generalName(p.RM.Base, size)
-	case kind == 'd': // RM, of 32 bits if it is a register
+	case kind == 'd':
 		return generalName(p.RM.Base, 4)
 	}
-	return vectorName(p.RM.Base) // M, or R where it cannot be memory
+	return vectorName(p.RM.Base)
 }
 
 func (p *printer) address() string {

@@ -6,6 +6,37 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 )
 
+// The bytes that introduce the parts of an instruction.
+const (
+	lockPrefix        = 0xf0
+	operandSizePrefix = 0x66
+	rexPrefix         = 0x40 // plus the bits below
+	vex2Prefix        = 0xc5
+	vex3Prefix        = 0xc4
+	escape            = 0x0f // starts every opcode outside the one-byte map
+	// wrapPrefixes selects the GS segment and 32-bit addressing.
+	wrapPrefixes = "\x65\x67"
+)
+
+// The bits of REX. VEX holds them too, all but W inverted.
+const (
+	rexB = 1 << iota // the fourth bit of the base, or of a register in RM
+	rexX             // the fourth bit of the index
+	rexR             // the fourth bit of Reg
+	rexW             // the operands have 64 bits
+)
+
+// The modes of ModRM, which are its top two bits.
+const (
+	modeNoDisp = iota << 6
+	modeDisp8
+	modeDisp32
+	modeDirect
+)
+
+// shortImmBit turns an opcode into the one whose immediate is a sign-extended byte.
+const shortImmBit = 2
+
 // An Inst is an instruction to encode. Its Op says which fields count.
 type Inst struct {
 	Op   Op
@@ -15,11 +46,6 @@ type Inst struct {
 	V    mach.Reg // the operand in VEX.vvvv; zero if there is none
 	RM   RM
 	Imm  int64
-}
-
-// An Assembler appends instructions to a code buffer.
-type Assembler struct {
-	mach.Buffer
 }
 
 // Append appends the encoding of inst to code. It also returns the size of the
@@ -33,9 +59,10 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 	switch {
 	case e.flags&imm8 != 0:
 		immediate = 1
-	case e.flags&immFull == 0:
+	case e.flags&immFull == 0: // it has no immediate
 	case e.flags&shortImm != 0 && inst.Size != 1 && fitsByte(inst.Imm, inst.Size):
-		immediate, opcode = 1, opcode|2
+		immediate = 1
+		opcode |= shortImmBit
 	default:
 		immediate = int(min(inst.Size, 4))
 	}
@@ -45,18 +72,18 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 	if e.flags&byteForm != 0 && inst.Size == 1 {
 		opcode--
 	}
-	// The bits W, R, X and B, as REX has them.
-	high := byte(reg&8)>>1 | byte(inst.RM.Index&8)>>2 | byte(inst.RM.Base&8)>>3
+	// Move the fourth bit of each register number to rexR, rexX and rexB.
+	rex := byte(reg&8)>>1 | byte(inst.RM.Index&8)>>2 | byte(inst.RM.Base&8)>>3
 	if inst.Size == 8 && e.flags&unsized == 0 || e.flags&wide != 0 {
-		high |= 8
+		rex |= rexW
 	}
 	if inst.RM.Wraps {
 		code = append(code, wrapPrefixes...)
 	}
 	if e.flags&vex != 0 {
-		code = appendVEX(code, e, high, inst.V)
+		code = appendVEX(code, e, rex, inst.V)
 	} else {
-		code = appendLegacy(code, e, high, inst)
+		code = appendLegacy(code, e, rex, inst)
 	}
 	switch {
 	case e.flags&regInOpcode != 0:
@@ -64,8 +91,10 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 	case e.flags&bare != 0:
 		code = append(code, opcode)
 	default:
-		code = appendRM(append(code, opcode), byte(reg&7)<<3, inst.RM)
+		code = append(code, opcode)
+		code = appendRM(code, byte(reg&7)<<3, inst.RM)
 	}
+	// Appending four bytes and cutting some off again spares a branch on the immediate's size.
 	end := len(code) + immediate
 	return binary.LittleEndian.AppendUint32(code, uint32(inst.Imm))[:end], immediate
 }
@@ -75,112 +104,88 @@ func fitsByte(imm int64, size uint8) bool {
 	return (imm^int64(int8(imm)))<<(64-8*size) == 0
 }
 
-const wrapPrefixes = "\x65\x67"
-
 var prefixBytes = [...]byte{p66: 0x66, pF3: 0xf3, pF2: 0xf2}
 
-func appendLegacy(code []byte, e *encoding, high byte, inst *Inst) []byte {
+// appendLegacy appends all that precedes the opcode of an instruction without VEX.
+func appendLegacy(code []byte, e *encoding, rex byte, inst *Inst) []byte {
 	if e.flags&locked != 0 {
-		code = append(code, 0xf0)
+		code = append(code, lockPrefix)
 	}
 	if inst.Size == 2 {
-		code = append(code, 0x66)
+		code = append(code, operandSizePrefix)
 	}
 	if e.prefix != none {
 		code = append(code, prefixBytes[e.prefix])
 	}
-	// Without REX, the byte registers 4 to 7 are the second bytes of the first four.
+	// Without REX, the byte registers 4 to 7 are AH, CH, DH and BH, so they need even an empty one.
 	byteReg := inst.Size == 1 && e.flags&digit == 0 && inst.Reg >= RSP
 	byteRM := (inst.Size == 1 || e.flags&byteSource != 0) && inst.RM.Direct && inst.RM.Base >= RSP
-	if high != 0 || byteReg || byteRM {
-		code = append(code, 0x40|high)
+	if rex != 0 || byteReg || byteRM {
+		code = append(code, rexPrefix|rex)
 	}
 	switch e.space {
 	case m0F:
-		code = append(code, 0x0f)
+		code = append(code, escape)
 	case m0F38:
-		code = append(code, 0x0f, 0x38)
+		code = append(code, escape, 0x38)
 	case m0F3A:
-		code = append(code, 0x0f, 0x3a)
+		code = append(code, escape, 0x3a)
 	}
 	return code
 }
 
-func appendVEX(code []byte, e *encoding, high byte, v mach.Reg) []byte {
-	last := ^byte(v)&15<<3 | byte(e.prefix)
-	if high&^4 == 0 && e.space == m0F {
-		return append(code, 0xc5, ^high&4<<5|last)
+// appendVEX appends a VEX prefix, in the shorter of its two forms that can hold the instruction.
+// R, X, B and vvvv are inverted, and the vector length L is always zero.
+//
+//	C5  [R vvvv L prefix]               only for the 0F map, without W, X and B
+//	C4  [R X B map]  [W vvvv L prefix]
+func appendVEX(code []byte, e *encoding, rex byte, v mach.Reg) []byte {
+	last := (^byte(v)&15)<<3 | byte(e.prefix)
+	if rex&^rexR == 0 && e.space == m0F {
+		return append(code, vex2Prefix, (^rex&rexR)<<5|last)
 	}
-	return append(code, 0xc4, ^high&7<<5|byte(e.space), high&8<<4|last)
+	return append(code, vex3Prefix, (^rex&(rexR|rexX|rexB))<<5|byte(e.space), (rex&rexW)<<4|last)
 }
 
-// The register numbers that have another meaning in the ModRM and SIB bytes.
-const useSIB, noBase, noIndex = 4, 5, 4
+// These register numbers have another meaning in the ModRM and SIB bytes.
+const (
+	useSIB  = 4 // as ModRM's base: a SIB byte follows
+	noBase  = 5 // with modeNoDisp: RIP in ModRM, no base in SIB, and a 32-bit displacement in both
+	noIndex = 4 // as SIB's index
+)
 
+// appendRM appends ModRM, SIB and the displacement. The reg field is already shifted into place.
 func appendRM(code []byte, reg byte, rm RM) []byte {
-	base, index := byte(rm.Base&7), byte(noIndex)
+	base := byte(rm.Base & 7)
+	index := byte(noIndex)
 	if rm.Index != NoReg {
 		index = byte(rm.Index & 7)
 	}
-	mode := byte(0)
+	mode := byte(modeNoDisp)
 	switch {
 	case rm.Direct:
-		return append(code, 0xc0|reg|base)
+		return append(code, modeDirect|reg|base)
 	case rm.Base == RIP:
-		return binary.LittleEndian.AppendUint32(append(code, reg|noBase), uint32(rm.Disp))
+		code = append(code, reg|noBase)
+		return binary.LittleEndian.AppendUint32(code, uint32(rm.Disp))
 	case rm.Base == NoReg:
-		return binary.LittleEndian.AppendUint32(append(code, reg|useSIB, rm.Scale<<6|index<<3|noBase), uint32(rm.Disp))
+		code = append(code, reg|useSIB, rm.Scale<<6|index<<3|noBase)
+		return binary.LittleEndian.AppendUint32(code, uint32(rm.Disp))
 	case rm.Disp != int32(int8(rm.Disp)):
-		mode = 0x80
-	case rm.Disp != 0 || base == noBase:
-		mode = 0x40
+		mode = modeDisp32
+	case rm.Disp != 0 || base == noBase: // RBP and R13 need a displacement, even of zero
+		mode = modeDisp8
 	}
-	if rm.Index != NoReg || base == useSIB {
+	if rm.Index != NoReg || base == useSIB { // RSP and R12 can only be a base in SIB
 		code = append(code, mode|reg|useSIB, rm.Scale<<6|index<<3|base)
 	} else {
 		code = append(code, mode|reg|base)
 	}
 	switch mode {
-	case 0x40:
+	case modeDisp8:
 		code = append(code, byte(rm.Disp))
-	case 0x80:
+	case modeDisp32:
 		code = binary.LittleEndian.AppendUint32(code, uint32(rm.Disp))
 	}
 	return code
-}
-
-// Emit appends inst.
-func (a *Assembler) Emit(inst Inst) { a.Bytes, _ = Append(a.Bytes, &inst) }
-
-// EmitRelative appends inst with the memory at target as its RM.
-func (a *Assembler) EmitRelative(inst Inst, target mach.Label) {
-	inst.RM = At(RIP, 0)
-	var immediate int
-	a.Bytes, immediate = Append(a.Bytes, &inst)
-	a.Fixup(Relative32, a.Here().Back(uint32(immediate)+4), a.Here(), target)
-}
-
-// Relative32 is the fixup for a 32-bit distance.
-func Relative32(code []byte, distance int32) { binary.LittleEndian.PutUint32(code, uint32(distance)) }
-
-// MoveConst appends the shortest load of bits into r that keeps the flags.
-func (a *Assembler) MoveConst(r mach.Reg, bits uint64) {
-	switch {
-	case bits == uint64(uint32(bits)):
-		a.Emit(Inst{Op: MovRegImm, Size: 4, RM: Direct(r), Imm: int64(bits)})
-	case int64(bits) == int64(int32(bits)):
-		a.Emit(Inst{Op: MovImm, Size: 8, RM: Direct(r), Imm: int64(bits)})
-	default:
-		a.Emit(Inst{Op: MovRegImm, Size: 8, RM: Direct(r), Imm: int64(bits)})
-		a.Bytes = binary.LittleEndian.AppendUint32(a.Bytes, uint32(bits>>32))
-	}
-}
-
-// Return appends a return that also pops the given number of bytes.
-func (a *Assembler) Return(popped uint32) {
-	if popped == 0 {
-		a.Bytes = append(a.Bytes, 0xc3)
-	} else {
-		a.Bytes = binary.LittleEndian.AppendUint16(append(a.Bytes, 0xc2), uint16(popped))
-	}
 }

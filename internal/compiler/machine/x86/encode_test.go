@@ -80,7 +80,8 @@ func samplesOf(op Op) (samples []sample) {
 			if hasOperand(op, "vV") {
 				inst.V = mach.Reg(random.IntN(16))
 			}
-			switch immediates := []int64{2, 127, 128, 0x1234, 0x7fffffff}; {
+			immediates := []int64{2, 127, 128, 0x1234, 0x7fffffff}
+			switch {
 			case hasOperand(op, "L"):
 				inst.Imm = random.Int64N(16) << 4
 			case e.flags&imm8 != 0:

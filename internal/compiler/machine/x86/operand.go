@@ -1,5 +1,3 @@
-// Package x86 encodes x86-64 instructions from a table, and prints them. It builds
-// on any host.
 package x86
 
 import "github.com/tamarack/tamarack/internal/compiler/machine/mach"
@@ -50,7 +48,7 @@ type RM struct {
 	Base, Index mach.Reg
 	Scale       uint8 // the index is shifted left by this much
 	Direct      bool  // the operand is Base itself
-	// Wraps has the address computed in 32 bits, and added to the base of GS.
+	// Wraps says that the address is computed in 32 bits, and then added to the base of GS.
 	Wraps bool
 	Disp  int32
 }

@@ -3,11 +3,11 @@ package x86
 // An encoding is one row of the table.
 type encoding struct {
 	name     string
-	operands string // in Intel order; see operand in disassemble.go
-	prefix   prefix
-	space    space
+	operands string // in Intel order, in the notation of printer.operand
+	prefix   prefix // the mandatory prefix
+	space    space  // the opcode map
 	opcode   byte
-	digit    byte
+	digit    byte // with the flag digit: what the reg field holds, written /digit in the manuals
 	flags    flags
 }
 
@@ -34,19 +34,19 @@ const (
 type flags uint16
 
 const (
-	vex         flags = 1 << iota
-	digit             // the reg field extends the opcode
-	bare              // no ModRM byte
-	regInOpcode       // nor here: RM's register is added to the opcode
-	conditional       // the condition is added to the opcode
-	byteForm          // for Size 1, the opcode is one less
-	byteSource        // RM is a byte whatever the Size
-	unsized           // Size does not set W
-	wide              // W is always set
-	imm8
-	immFull  // an immediate of Size bytes, but at most four
-	shortImm // which may be one byte instead, with 2 added to the opcode
-	locked
+	vex         flags = 1 << iota // it has a VEX prefix
+	digit                         // the reg field extends the opcode
+	bare                          // it has no ModRM byte
+	regInOpcode                   // it has no ModRM byte, and RM's register is added to the opcode
+	conditional                   // the condition is added to the opcode
+	byteForm                      // for Size 1, the opcode is one less
+	byteSource                    // RM is a byte whatever the Size
+	unsized                       // Size does not set W
+	wide                          // W is always set
+	imm8                          // it has an immediate of one byte
+	immFull                       // it has an immediate of Size bytes, but at most four
+	shortImm                      // that immediate may be one byte instead, with shortImmBit set in the opcode
+	locked                        // it has a LOCK prefix
 
 	avx = vex | unsized
 )
