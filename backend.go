@@ -53,7 +53,7 @@ func (e *Engine) compileOptions(processor *codegen.Target) jit.Options {
 		Target:      processor,
 		Checked:     e.config.Checked,
 		SelfPolling: e.config.SelfPolling,
-		Check:       e.config.CheckCompiler,
+		Verify:      e.config.CheckCompiler,
 		Semantics:   e.semantics(),
 		Memory:      e.compileMemory(),
 	}

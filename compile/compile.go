@@ -100,10 +100,10 @@ func (o Options) makesObject() bool { return o.Object || o.machine() != nil }
 
 func (o Options) build(ctx context.Context, m *ssa.Module) (*Output, error) {
 	if machine := o.machine(); machine != nil {
-		file, maps, err := portable.NativeObject(ctx, m, portable.NativeOptions{Machine: machine, Check: o.CheckCompiler})
+		file, maps, err := portable.NativeObject(ctx, m, portable.NativeOptions{Machine: machine, Verify: o.CheckCompiler})
 		return &Output{file, publicMaps(maps)}, err
 	}
-	wasm, write := portable.WasmOptions{Ptr: ssa.I32, StackSize: cmp.Or(o.StackSize, DefaultStackSize), Check: o.CheckCompiler}, portable.WasmModule
+	wasm, write := portable.WasmOptions{Ptr: ssa.I32, StackSize: cmp.Or(o.StackSize, DefaultStackSize), Verify: o.CheckCompiler}, portable.WasmModule
 	if o.Target == Wasm64 {
 		wasm.Ptr = ssa.I64
 	}

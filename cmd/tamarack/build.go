@@ -11,6 +11,7 @@ import (
 
 func newBuild() *cobra.Command {
 	var output string
+	var passes *passFlags
 	options := compile.Options{Target: compile.Wasm32}
 	cmd := &cobra.Command{
 		Use:   "build [flags] FILE",
@@ -25,7 +26,9 @@ object for wasm-ld. For a native target it is an ELF object for the C compiler.`
 		Args:              oneFile,
 		ValidArgsFunction: completeFiles("tir"),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			return buildFile(cmd.Context(), args[0], output, options)
+			return passes.watch(cmd.Context(), func(ctx context.Context) error {
+				return buildFile(ctx, args[0], output, options)
+			})
 		}),
 	}
 	var targets []string
@@ -37,6 +40,7 @@ object for wasm-ld. For a native target it is an ELF object for the C compiler.`
 	cmd.Flags().BoolVarP(&options.Object, "object", "c", false, "write a relocatable object, as native targets always do")
 	addSize(cmd, "stack-size", "the `SIZE` of a linked module's stack (default 1MiB)", func(size uint64) { options.StackSize = size })
 	cmd.MarkFlagsMutuallyExclusive("object", "stack-size")
+	passes = addPassFlags(cmd)
 	return cmd
 }
 

@@ -14,6 +14,7 @@ import (
 func newCompile() *cobra.Command {
 	var output, emit, arch string
 	var config tamarack.Config
+	var passes *passFlags
 	cmd := &cobra.Command{
 		Use:   "compile [flags] FILE",
 		Short: "Compile a module ahead of time, or print what the compiler makes of it",
@@ -28,10 +29,12 @@ a FILE in IR, those are of the native object that 'build' makes.`,
 		Args:              oneFile,
 		ValidArgsFunction: completeFiles("wasm", "wat", "tir"),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			if emit != "" {
-				return emitStage(cmd.Context(), args[0], output, arch, stages[emit], config)
-			}
-			return precompile(cmd.Context(), args[0], output, arch, config)
+			return passes.watch(cmd.Context(), func(ctx context.Context) error {
+				if emit != "" {
+					return emitForm(ctx, args[0], output, arch, forms[emit], config)
+				}
+				return precompile(ctx, args[0], output, arch, config)
+			})
 		}),
 	}
 	addOutput(cmd, &output, "the `file` to write (default FILE's name with .cwasm, here; for --emit, standard output)")
@@ -42,6 +45,7 @@ a FILE in IR, those are of the native object that 'build' makes.`,
 	cmd.MarkFlagsMutuallyExclusive("emit", "engine")
 	cmd.MarkFlagsMutuallyExclusive("target", "engine")
 	addCompileMemory(cmd)
+	passes = addPassFlags(cmd)
 	return cmd
 }
 
@@ -54,7 +58,8 @@ func precompile(ctx context.Context, path, output, arch string, config tamarack.
 	if err != nil {
 		return err
 	}
-	if in, err = in.linked(ctx); err != nil {
+	in, err = in.linked(ctx)
+	if err != nil {
 		return err
 	}
 	if err := checkBinaryOutput(output); err != nil {

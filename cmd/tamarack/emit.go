@@ -12,17 +12,18 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/pipeline/portable"
 	"github.com/tamarack/tamarack/internal/compiler/translate"
 	"github.com/tamarack/tamarack/internal/format/stackmap"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/runtime/native"
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/verify"
 	"github.com/tamarack/tamarack/ir"
 )
 
-var stages = map[string]jit.Stage{"ir": jit.StageIR, "asm": jit.StageAsm, "stackmaps": jit.StageStackMaps}
+var forms = map[string]jit.Form{"ir": jit.FormIR, "asm": jit.FormAsm, "stackmaps": jit.FormStackMaps}
 
-// emitStage prints what the compiler makes of a file, for arch or else for this machine.
-func emitStage(ctx context.Context, path, output, arch string, stage jit.Stage, config tamarack.Config) error {
-	in, err := readValid(ctx, path)
+// emitForm prints what the compiler makes of a file, for arch or else for this machine.
+func emitForm(ctx context.Context, path, output, arch string, form jit.Form, config tamarack.Config) error {
+	in, err := readSource(path)
 	if err != nil {
 		return err
 	}
@@ -31,10 +32,10 @@ func emitStage(ctx context.Context, path, output, arch string, stage jit.Stage, 
 			return in.blame(errors.New("--checked, --fuel and --deterministic are for WebAssembly, and --emit shows IR as a native object"))
 		}
 		return writeOutput(output, in, func(w io.Writer) error {
-			return in.emitObject(ctx, w, cmp.Or(arch, jit.DefaultTarget().Arch), stage)
+			return in.emitObject(ctx, w, cmp.Or(arch, jit.DefaultTarget().Arch), form)
 		})
 	}
-	valid, err := in.validated(ctx)
+	valid, err := in.validatedOnce(ctx)
 	if err != nil {
 		return err
 	}
@@ -42,12 +43,26 @@ func emitStage(ctx context.Context, path, output, arch string, stage jit.Stage, 
 	target := cmp.Or(jit.Targets[arch], native.TargetFor(config.Checked))
 	options := jit.Options{Target: target, Checked: config.Checked, Semantics: semantics, Memory: compileMemory}
 	return writeOutput(output, in, func(w io.Writer) error {
-		return jit.Dump(ctx, w, valid, stage, options)
+		return jit.Dump(ctx, w, valid, form, options)
 	})
 }
 
-// emitObject writes a stage of the native object that IR compiles to.
-func (in input) emitObject(ctx context.Context, w io.Writer, arch string, stage jit.Stage) error {
+// validatedOnce validates a module that has only been read. If that fails, it returns the
+// engine's error, which has the line and column of the fault in text.
+func (in input) validatedOnce(ctx context.Context) (*validate.Module, error) {
+	valid, fault := in.validated(ctx)
+	if fault == nil || in.isIR() {
+		return valid, fault
+	}
+	engine, err := newEngine(tamarack.Config{})
+	if err != nil {
+		return nil, err
+	}
+	return nil, cmp.Or(in.blame(engine.Validate(ctx, in.data)), fault)
+}
+
+// emitObject writes a form of the native object that IR compiles to.
+func (in input) emitObject(ctx context.Context, w io.Writer, arch string, form jit.Form) error {
 	parsed, err := in.parseIR()
 	if err != nil {
 		return err
@@ -58,12 +73,12 @@ func (in input) emitObject(ctx context.Context, w io.Writer, arch string, stage 
 	}
 	var text bytes.Buffer
 	options := portable.NativeOptions{Machine: portable.Machines[arch]}
-	if stage == jit.StageStackMaps {
+	if form == jit.FormStackMaps {
 		var maps []stackmap.Function
 		_, maps, err = portable.NativeObject(ctx, module, options)
 		text.Write(stackmap.AppendText(nil, maps))
 	} else {
-		err = portable.List(ctx, &text, module, options, stage == jit.StageAsm)
+		err = portable.List(ctx, &text, module, options, form == jit.FormAsm)
 	}
 	if fault, ok := errors.AsType[*verify.Error](err); ok {
 		err = (*ir.Error)(fault)

@@ -39,11 +39,11 @@ func writePage(ctx context.Context, path, output, choice string) error {
 	if err != nil {
 		return err
 	}
-	in, err := readValid(ctx, path)
+	in, err := readSource(path)
 	if err != nil {
 		return err
 	}
-	valid, err := in.validated(ctx)
+	valid, err := in.validatedOnce(ctx)
 	if err != nil {
 		return err
 	}

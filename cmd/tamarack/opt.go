@@ -13,6 +13,7 @@ import (
 
 func newOpt() *cobra.Command {
 	var output string
+	var passes *passFlags
 	cmd := &cobra.Command{
 		Use:   "opt [flags] FILE -o OUT",
 		Short: "Make a module smaller",
@@ -29,10 +30,15 @@ code, such as DWARF, are dropped. Sizes and what was dropped go to standard erro
 			}
 			return nil
 		},
-		RunE: action(func(cmd *cobra.Command, args []string) error { return optimize(cmd.Context(), args[0], output) }),
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			return passes.watch(cmd.Context(), func(ctx context.Context) error {
+				return optimize(ctx, args[0], output)
+			})
+		}),
 	}
 	addOutput(cmd, &output, "the `file` to write, or - for standard output")
 	addCompileMemory(cmd)
+	passes = addPassFlags(cmd)
 	return cmd
 }
 

@@ -43,7 +43,7 @@ func (n *Native) Resolve(f *ssa.Func) {
 		default:
 			if inst.Op.HasAddress() {
 				inst.Aux, inst.Args[0] = ssa.SpaceAux(ssa.SpaceHeap), r.address(x)
-				if inst.Imm >= maxOffset {
+				if inst.Imm >= MaxOffset {
 					inst.Args[0], inst.Imm = r.BinaryConst(ssa.Add, inst.Args[0], inst.Imm), 0
 				}
 			}

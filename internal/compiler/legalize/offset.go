@@ -12,15 +12,15 @@ func FoldOffsets(f *ssa.Func, limit uint64) {
 			if !access.Op.HasAddress() {
 				continue
 			}
-			if base, c := splitConstant(f, access.Args[0]); c < limit && access.Imm < maxOffset-c {
+			if base, c := splitConstant(f, access.Args[0]); c < limit && access.Imm < MaxOffset-c {
 				access.Args[0], access.Imm = base, access.Imm+c
 			}
 		}
 	}
 }
 
-// maxOffset bounds the offsets that every back end takes.
-const maxOffset = 1 << 31
+// MaxOffset bounds the offsets that every back end takes.
+const MaxOffset = 1 << 31
 
 // splitConstant returns a value and a constant whose sum is x.
 func splitConstant(f *ssa.Func, x ssa.Value) (ssa.Value, uint64) {

@@ -86,7 +86,7 @@ func (s *shadowFrame) visit(v ssa.Value, inst ssa.Inst) {
 	if s.base == ssa.None && inst.Op != ssa.Param {
 		s.prologue()
 	}
-	if slot, c := splitConstant(s.Func, v); c < maxOffset {
+	if slot, c := splitConstant(s.Func, v); c < MaxOffset {
 		if offset, ok := s.offsets[slot]; ok {
 			s.offsets[v] = offset + c
 			s.Replace(v, s.BinaryConst(ssa.Add, s.frame, offset+c)) // for phis
@@ -122,7 +122,7 @@ func (s *shadowFrame) visit(v ssa.Value, inst ssa.Inst) {
 // that no local holds a slot's address for long.
 func (s *shadowFrame) addressSlots(v ssa.Value) {
 	if access := s.Inst(v); access.Op.HasAddress() {
-		if offset, ok := s.offsets[access.Args[0]]; ok && offset < maxOffset && access.Imm < maxOffset {
+		if offset, ok := s.offsets[access.Args[0]]; ok && offset < MaxOffset && access.Imm < MaxOffset {
 			access.Args[0], access.Imm = s.frame, offset+access.Imm
 		}
 	}

@@ -64,7 +64,7 @@ func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
 
 func TestShrunkModulesDoTheSame(t *testing.T) {
 	Campaign{interpreter, generator, func(seed uint64) []Subject {
-		return []Subject{afterOpt(t, shrink.Options{Check: checks(seed), Always: seed%4 != 0})}
+		return []Subject{afterOpt(t, shrink.Options{Verify: checks(seed), Always: seed%4 != 0})}
 	}}.Run(t, 4)
 }
 
@@ -74,7 +74,7 @@ func TestPastFailures(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatal("no files: ", err)
 	}
-	subjects := []Subject{afterOpt(t, shrink.Options{Check: true, Always: true})}
+	subjects := []Subject{afterOpt(t, shrink.Options{Verify: true, Always: true})}
 	for seed := range uint64(4) {
 		subjects = append(subjects, nativeSubjects(seed)...)
 	}

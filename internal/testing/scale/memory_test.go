@@ -131,7 +131,7 @@ func TestEveryToolRefusesALargeFunctionByName(t *testing.T) {
 	large, small := encode(named("blocks"), 3000), encode(named("blocks"), 100)
 	tools := slices.Concat(boundedCompilers, []boundedTool{
 		{"emit", func(ctx context.Context, module []byte, limit uint64) error {
-			return jit.Dump(ctx, io.Discard, validated(module), jit.StageAsm, jit.Options{Memory: budget.Limit(limit)})
+			return jit.Dump(ctx, io.Discard, validated(module), jit.FormAsm, jit.Options{Memory: budget.Limit(limit)})
 		}},
 		{"explore", func(_ context.Context, module []byte, limit uint64) error {
 			page := explore.New(validated(module))

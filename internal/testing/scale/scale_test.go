@@ -217,7 +217,7 @@ func TestCheckerSharesWhatEqualPhisHave(t *testing.T) {
 	var bytes [2]uint64
 	for i, n := range []int{300, 3000} {
 		m := must(validate.Validate(t.Context(), must(binary.Decode(encode(shape, n)))))
-		bytes[i] = testenv.Allocated(func() { must(jit.Module(t.Context(), m, jit.Options{Check: true})) })
+		bytes[i] = testenv.Allocated(func() { must(jit.Module(t.Context(), m, jit.Options{Verify: true})) })
 	}
 	if bytes[1] > growth*bytes[0] {
 		t.Errorf("%d bytes, then %d", bytes[0], bytes[1])

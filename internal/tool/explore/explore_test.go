@@ -72,7 +72,7 @@ func TestLinesLeadToTheirSource(t *testing.T) {
 
 func TestShowsTheCodeThatRuns(t *testing.T) {
 	m := load(t, nested)
-	for stage, fromEnd := range map[jit.Stage]int{jit.StageIR: 2, jit.StageAsm: 1} {
+	for stage, fromEnd := range map[jit.Form]int{jit.FormIR: 2, jit.FormAsm: 1} {
 		columns := must(m.page("", must(m.Choose("outer")))).Columns
 		var dump strings.Builder
 		if err := jit.Dump(t.Context(), &dump, m.Module, stage, jit.Options{}); err != nil {

@@ -21,7 +21,7 @@ func runShrunk(t *testing.T, folder string) {
 		t.Run(fmt.Sprint("always=", always), func(t *testing.T) {
 			t.Parallel()
 			rewrite := func(encoded []byte) ([]byte, error) {
-				result, err := shrink.Module(t.Context(), encoded, shrink.Options{Check: true, Always: always})
+				result, err := shrink.Module(t.Context(), encoded, shrink.Options{Verify: true, Always: always})
 				if err != nil {
 					return nil, err
 				}

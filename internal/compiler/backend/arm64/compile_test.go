@@ -13,7 +13,7 @@ import (
 // These need no arm64 processor: the checker proves each allocation.
 
 func compileChecked(t *testing.T, source string, options arm64.Options) error {
-	_, err := jit.Module(t.Context(), jittest.Module(t, source), jit.Options{Target: arm64.NewTarget(options), Check: true})
+	_, err := jit.Module(t.Context(), jittest.Module(t, source), jit.Options{Target: arm64.NewTarget(options), Verify: true})
 	return err
 }
 

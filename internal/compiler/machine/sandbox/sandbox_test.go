@@ -45,7 +45,7 @@ func TestRandomModulesPassOnEveryTarget(t *testing.T) {
 	for seed := range *modules {
 		m := load(t, wasmgen.Generate(seed, wasmgen.Config{}).String())
 		for _, target := range targets {
-			options := jit.Options{Target: target, Check: true, Checked: seed%2 == 1 && target != amd64.SegmentTarget}
+			options := jit.Options{Target: target, Verify: true, Checked: seed%2 == 1 && target != amd64.SegmentTarget}
 			if _, err := jit.Module(t.Context(), m, options); err != nil {
 				t.Errorf("seed %d, %s: %v", seed, target.Features, err)
 			}

@@ -1,11 +1,19 @@
-// Package jit turns a validated module into native code: it runs the pipeline
-// of pipeline.go on every function, in parallel, and links the results.
+// Package jit compiles a validated wasm module to machine code that the runtime can run.
+//
+// Each function goes through the pipeline on its own, in parallel with the others, and comes
+// out as a piece: its code, with relocations for the calls and the tables that describe it. The
+// linker then lays out the pieces, and adds the helpers and call tables that they use. A helper
+// is a function that belongs to no module, such as the one that copies memory.
+//
+// Read pipeline.go for the passes, compile.go for the work on a whole module, worker.go for the
+// work on one function, and link.go. veneer.go extends calls that are out of reach, helpers.go
+// compiles the helpers, and lazy.go compiles each function when it is first called. dump.go,
+// stackmaps.go and trace.go show the compiler's work to people.
 package jit
 
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/base/budget"
@@ -13,6 +21,7 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/lower"
 	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/compiler/opt"
+	"github.com/tamarack/tamarack/internal/compiler/pass"
 	"github.com/tamarack/tamarack/internal/compiler/translate"
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
@@ -24,9 +33,9 @@ import (
 type Options struct {
 	// Target is what to compile for, by default DefaultTarget.
 	Target *codegen.Target
-	// Check verifies the IR after every pass, the addresses of guest accesses, and the
+	// Verify checks the IR after every pass, the addresses of guest accesses, and the
 	// register allocation.
-	Check bool
+	Verify bool
 	// Checked makes code that needs no signal handler, for a context with layout.Context.WithChecks.
 	Checked bool
 	// SelfPolling makes each poll of checked code count its flag down.
@@ -47,6 +56,8 @@ type unit struct {
 	lowered    *lower.Module
 	context    *layout.Context
 	tailCalls  bool // some function makes one
+	observer   pass.Observer
+	names      symbolNames // nil unless the IR is to be shown
 }
 
 func newUnit(m *validate.Module, options Options) *unit {
@@ -60,13 +71,22 @@ func newUnit(m *validate.Module, options Options) *unit {
 		Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading,
 		FixedTable: lowered.FixedTable != nil, Semantics: options.Semantics, Memory: options.Memory,
 	}
+	makesTailCalls := func(s validate.Summary) bool { return s&validate.TailCalls != 0 }
 	return &unit{
 		Module:     m,
 		options:    options,
 		translated: translate.NewModule(m, translation),
 		lowered:    lowered,
 		context:    context,
-		tailCalls:  slices.ContainsFunc(m.Summaries, func(s validate.Summary) bool { return s&validate.TailCalls != 0 }),
+		tailCalls:  slices.ContainsFunc(m.Summaries, makesTailCalls),
+	}
+}
+
+// observe has the passes reported to the observer of ctx, if it has one.
+func (u *unit) observe(ctx context.Context) {
+	u.observer = pass.ObserverOf(ctx)
+	if u.observer != nil {
+		u.names = namesOf(u.Module)
 	}
 }
 
@@ -79,21 +99,17 @@ func Module(ctx context.Context, m *validate.Module, options Options) (*machcode
 	return ModuleIn(ctx, m, options, machcode.OnHeap)
 }
 
-// ModuleIn is Module with the code in a given room.
+// ModuleIn is Module with the code in memory that room provides.
 func ModuleIn(ctx context.Context, m *validate.Module, options Options, room machcode.Room) (*machcode.Module, error) {
 	u := newUnit(m, options)
-	// The largest go first, so that no worker is left with one at the end.
-	queue := make([]uint32, len(m.Funcs))
-	for i := range queue {
-		queue[i] = uint32(i)
-	}
-	workers := parallel.Workers(1+int(u.translated.CodeSize()/bytesPerWorker), func() *worker { return newWorker(u) })
-	if len(workers) > 1 {
-		slices.SortFunc(queue, func(i, j uint32) int { return cmp.Compare(len(m.Funcs[j].Body.Code), len(m.Funcs[i].Body.Code)) })
-	}
+	u.observe(ctx)
+	wanted := 1 + int(u.translated.CodeSize()/bytesPerWorker)
+	workers := parallel.Workers(wanted, func() *worker { return newWorker(u) })
+	queue := u.workOrder(len(workers))
 	pieces := make([]machcode.Piece, len(m.Funcs), len(m.Funcs)+machcode.NumHelpers)
 	err := parallel.Among(ctx, workers, len(queue), func(w *worker, job int) error {
-		return w.function(ctx, u.translated.Account, m.Imported[wasm.ExternFunc]+queue[job], &pieces[queue[job]])
+		defined := queue[job]
+		return w.function(ctx, u.translated.Account, m.Imported[wasm.ExternFunc]+defined, &pieces[defined])
 	})
 	if err != nil {
 		return nil, err
@@ -104,13 +120,16 @@ func ModuleIn(ctx context.Context, m *validate.Module, options Options, room mac
 	return u.linkWhole(pieces, room)
 }
 
-// An Error reports a fault of the compiler's own.
-type Error struct {
-	Function uint32
-	Pass     string
-	Cause    any
-}
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("internal compiler error in function %d, pass %s: %v", e.Function, e.Pass, e.Cause)
+// workOrder lists the defined functions. For several workers the largest go first, so that no
+// worker is left with a large one at the end.
+func (u *unit) workOrder(workers int) []uint32 {
+	queue := make([]uint32, len(u.Funcs))
+	for i := range queue {
+		queue[i] = uint32(i)
+	}
+	if workers > 1 {
+		size := func(i uint32) int { return len(u.Funcs[i].Body.Code) }
+		slices.SortFunc(queue, func(i, j uint32) int { return cmp.Compare(size(j), size(i)) })
+	}
+	return queue
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack/internal/compiler/opt"
+	"github.com/tamarack/tamarack/internal/compiler/pass"
 	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
 	"github.com/tamarack/tamarack/internal/format/wasm"
@@ -58,7 +59,7 @@ func TestEachOptimizationCanBeTurnedOff(t *testing.T) {
 		"hoist": {Without: opt.Hoist}, "expand": {Without: opt.Expand},
 		"inlining": {NoInlining: true}, "threading": {NoJumpThreading: true},
 	} {
-		options.Check = true
+		options.Verify = true
 		changed := false
 		for seed := uint64(0); seed < 10 || seed < 100 && !changed; seed++ {
 			m := generate(t, seed)
@@ -84,7 +85,7 @@ func TestFaultOfTheCompilerIsAnError(t *testing.T) {
 	m := must(validate.Validate(t.Context(), must(wat.Parse([]byte(`(func nop)`)))))
 	m.Funcs[0].Body.Code[0] = byte(wasm.OpDrop) // of nothing, which validation would have refused
 	_, err := jit.Module(t.Context(), m, jit.Options{})
-	if fault, ok := errors.AsType[*jit.Error](err); !ok || fault.Pass != "translate" {
+	if fault, ok := errors.AsType[*pass.Error](err); !ok || fault.Pass != "translate" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -57,8 +57,7 @@ func (l *linker) use(symbol machcode.Symbol) {
 }
 
 func (l *linker) link(pieces []machcode.Piece) (*machcode.Module, error) {
-	options := Options{Target: l.options.Target, Checked: l.options.Checked, SelfPolling: l.options.SelfPolling}
-	for i, compiled := range helpersFor(options) {
+	for i, compiled := range helpersFor(l.options) {
 		if !l.used[i] {
 			continue
 		}

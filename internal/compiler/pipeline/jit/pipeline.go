@@ -4,55 +4,65 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/regalloc/check"
 	"github.com/tamarack/tamarack/internal/compiler/machine/sandbox"
 	"github.com/tamarack/tamarack/internal/compiler/opt"
-	"github.com/tamarack/tamarack/internal/ssa/verify"
+	"github.com/tamarack/tamarack/internal/compiler/pass"
+	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A pass is one step in the compilation of a function.
-type pass struct {
-	name  string
-	run   func(*worker)
-	check func(*worker) error // what must hold afterwards
+const stageOptimize = "optimize"
+
+// pipeline compiles a wasm function to machine code.
+var pipeline = pass.Pipeline[*worker]{
+	{Name: "front end", Passes: []pass.Pass[*worker]{
+		{Name: "translate", Run: (*worker).translate, Leaves: ssa.Wasm},
+		{Name: "lower", Run: (*worker).lower, Leaves: ssa.Native},
+	}},
+	{Name: stageOptimize, OptimizeFor: pass.Speed},
+	// No later pass may add an access to memory or a loop, since it would have no check.
+	{Name: "checks", Passes: []pass.Pass[*worker]{
+		{Name: "add checks", Run: (*worker).addChecks, Leaves: ssa.Native, When: (*worker).isChecked},
+	}},
+	{Name: pass.BackEnd, Passes: []pass.Pass[*worker]{
+		{Name: "select", Run: (*worker).selectInstructions, Verify: (*worker).verifySandbox},
+		{Name: "allocate", Run: (*worker).allocate, Verify: (*worker).verifyAllocation},
+		{Name: "emit", Run: (*worker).emit},
+	}},
 }
 
-// pipeline is the compiler.
-var pipeline = []pass{
-	{"translate", func(w *worker) { w.translator.Function(w.translated, w.index, &w.f) }, verifyIR},
-	{"lower", func(w *worker) { w.lowerer.Function(w.lowered, &w.f) }, verifyIR},
-	{"simplify", func(w *worker) { w.optimizer.Simplify(&w.f, opt.All&^w.options.Without) }, nil},
-	{"merge blocks", func(w *worker) { w.optimizer.MergeBlocks(&w.f) }, verifyIR},
-	{"dead code", func(w *worker) { w.optimizer.RemoveDeadCode(&w.f) }, verifyIR},
-	{"thread jumps", func(w *worker) { w.optimizer.ThreadJumps(&w.f) }, verifyIR},
-	{"add checks", addChecks, verifyIR},
-	{"select", func(w *worker) { w.backend.Select(&w.m, &w.f, w.leavesInstance) }, checkSandbox},
-	{"allocate", func(w *worker) { w.allocator.Allocate(&w.m) }, checkAllocation},
-	{"emit", func(w *worker) { w.backend.Emit(&w.piece) }, nil},
-}
-
-// The parts of the pipeline that are also used alone.
-const (
-	firstAfterLowering = 2
-	addingChecks       = 6
-	firstOfBackEnd     = 7
-)
-
-// addChecks does nothing unless code is checked. The optimizer's second walk keeps what
-// the checks read in registers between calls. No later pass may add an access or a cycle.
-func addChecks(w *worker) {
-	if w.m.Checked = w.options.Checked; !w.options.Checked {
-		return
+func (w *worker) translate() {
+	w.translator.Function(w.translated, w.FuncIndex, &w.Func)
+	if w.names != nil {
+		w.Func.Name = w.names.of(w.FuncIndex)
 	}
-	if w.lowered != nil { // a helper's callers have checked its bounds
-		w.lowerer.CheckBounds(w.lowered, &w.f)
+}
+
+func (w *worker) lower() { w.lowerer.Function(w.lowered, &w.Func) }
+
+func (w *worker) isChecked() bool { return w.options.Checked }
+
+// addChecks adds the bounds checks and the polls of checked code. It then simplifies again,
+// which keeps the values that the checks read in registers between calls.
+func (w *worker) addChecks() {
+	isHelper := w.lowered == nil // a helper's callers have checked its bounds
+	if !isHelper {
+		w.lowerer.CheckBounds(w.lowered, &w.Func)
 	}
-	w.lowerer.AddPolls(&w.f, w.options.SelfPolling)
-	w.optimizer.Simplify(&w.f, (opt.Number|opt.Forward|opt.Hoist)&^w.options.Without)
-	w.optimizer.RemoveDeadCode(&w.f)
+	w.lowerer.AddPolls(&w.Func, w.options.SelfPolling)
+	w.Optimizer.Simplify(&w.Func, (opt.Number|opt.Forward|opt.Hoist)&^w.options.Without)
+	w.Optimizer.RemoveDeadCode(&w.Func)
 }
 
-func verifyIR(w *worker) error { return verify.Func(&w.f) }
-
-func checkSandbox(w *worker) error {
-	return sandbox.Check(sandbox.Module{Target: w.target, Memories: w.MemoryTypes, Context: w.context}, &w.m)
+func (w *worker) selectInstructions() {
+	w.machine.Checked = w.options.Checked
+	w.backend.Select(&w.machine, &w.Func, w.leavesInstance)
 }
 
-func checkAllocation(w *worker) error { return check.Allocation(&w.m) }
+func (w *worker) allocate() { w.allocator.Allocate(&w.machine) }
+
+func (w *worker) emit() { w.backend.Emit(&w.piece) }
+
+func (w *worker) verifySandbox() error {
+	module := sandbox.Module{Target: w.target, Memories: w.MemoryTypes, Context: w.context}
+	return sandbox.Check(module, &w.machine)
+}
+
+func (w *worker) verifyAllocation() error { return check.Allocation(&w.machine) }

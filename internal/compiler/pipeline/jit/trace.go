@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/tamarack/tamarack/internal/base/budget"
+	"github.com/tamarack/tamarack/internal/compiler/pass"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
@@ -28,9 +30,12 @@ type Snapshot struct{ Pass, IR string }
 
 // TraceFunction compiles one function that m defines, just as Module does.
 func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, options Options) (trace *Trace, err error) {
-	w := newWorker(newUnit(m, options))
+	u := newUnit(m, options)
+	u.names = symbolNames{}
+	maps.Copy(u.names, names)
+	w := newWorker(u)
 	err = w.metered(context.Background(), w.translated.Account, index, func() (err error) {
-		trace, err = w.trace(names)
+		trace, err = w.trace()
 		return err
 	})
 	if err != nil {
@@ -40,37 +45,40 @@ func TraceFunction(m *validate.Module, index uint32, names map[uint32]string, op
 	return trace, nil
 }
 
-// A trace's reader may take several times the memory of its texts, to make a page of them.
-// It also shows the source, of which each byte may be a line.
+// The reader of a trace makes a page of it, which the budget must cover too.
 const (
-	tracedListings  = 3 * (firstOfBackEnd + 1)
-	sourceLineBytes = 1024
+	copiesOfEachText = 3
+	sourceLineBytes  = 1024 // the page shows the source, of which each byte may be a line
 )
 
-func (w *worker) trace(names symbolNames) (*Trace, error) {
-	source := w.Funcs[w.index-w.Imported[wasm.ExternFunc]].Body.Code
-	w.f.Meter.Hold(budget.Listings, sourceLineBytes*int64(len(source)))
-	w.piece, w.m.ListPositions = machcode.Piece{}, true
+func (w *worker) trace() (*Trace, error) {
+	source := w.Funcs[w.FuncIndex-w.Imported[wasm.ExternFunc]].Body.Code
+	w.Func.Meter.Hold(budget.Listings, sourceLineBytes*int64(len(source)))
+
 	trace := &Trace{Arch: w.target.Arch}
-	for i := range pipeline {
-		if err := w.run(pipeline[i : i+1]); err != nil {
-			return nil, err
-		}
-		w.holdListings(tracedListings)
-		if i < firstOfBackEnd && (i != addingChecks || w.options.Checked) {
-			w.f.Name = names.of(w.index)
-			trace.Passes = append(trace.Passes, Snapshot{pipeline[i].name, tir.PrintPositions(&w.f)})
+	texts := pipeline.Before(pass.BackEnd).NumPasses() + 1 // and the assembly
+	w.Settings.Observer = func(r pass.Report) {
+		w.holdListings(copiesOfEachText * texts)
+		if r.IR != nil {
+			trace.Passes = append(trace.Passes, Snapshot{r.Pass, tir.PrintPositions(r.IR)})
 		}
 	}
-	for _, call := range w.f.Inlined {
+	w.piece = machcode.Piece{}
+	w.machine.ListPositions = true
+	defer func() { w.machine.ListPositions = false }()
+	if err := pipeline.Run(w); err != nil {
+		return nil, err
+	}
+
+	for _, call := range w.Func.Inlined {
 		trace.Inlined = append(trace.Inlined, call.Offset)
 	}
 	var assembly strings.Builder
 	out := bufio.NewWriter(&assembly)
-	brief := func(symbol machcode.Symbol) string { return fmt.Sprintf("%.256s", names.label(symbol)) }
-	w.backend.List(out, &w.piece, brief)
+	shortLabel := func(symbol machcode.Symbol) string { return fmt.Sprintf("%.256s", w.names.label(symbol)) }
+	w.backend.List(out, &w.piece, shortLabel)
 	err := out.Flush()
-	trace.Assembly, trace.CodeSize = assembly.String(), len(w.piece.Code)
-	w.m.ListPositions = false
+	trace.Assembly = assembly.String()
+	trace.CodeSize = len(w.piece.Code)
 	return trace, err
 }

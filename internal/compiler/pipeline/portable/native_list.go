@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/tamarack/tamarack/internal/compiler/pass"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/tir"
@@ -17,14 +18,16 @@ func List(ctx context.Context, to io.Writer, m *ssa.Module, options NativeOption
 	if err != nil {
 		return err
 	}
-	out, w, passes := bufio.NewWriter(to), &nativeWorker{nativeUnit: u}, nativePasses
+	stages := nativePipeline
 	if !assembly {
-		passes = nativeMiddleEnd
+		stages = stages.Before(pass.BackEnd)
 	}
+	out := bufio.NewWriter(to)
+	w := &nativeWorker{nativeUnit: u}
 	name := func(symbol machcode.Symbol) string { return tir.SymbolName(u.Module.Symbols[symbol].Name) }
-	batch := newBatch(ctx, u.Module, u.defined, u.Check)
+	batch := u.newBatch(ctx)
 	for _, symbol := range u.defined {
-		if err := w.compile(batch, symbol, passes); err != nil {
+		if err := w.run(batch, symbol, stages); err != nil {
 			return err
 		}
 		// Flush reports the errors of writes.
@@ -32,7 +35,7 @@ func List(ctx context.Context, to io.Writer, m *ssa.Module, options NativeOption
 			_, _ = out.WriteString(name(symbol) + ":\n")
 			w.backend.List(out, &w.piece, name)
 		} else {
-			_, _ = out.WriteString(tir.Print(&w.f))
+			_, _ = out.WriteString(tir.Print(&w.Func))
 		}
 		_ = out.WriteByte('\n')
 	}

@@ -19,20 +19,20 @@ const (
 
 // stackMaps describes the calls of the function just compiled.
 func (w *nativeWorker) stackMaps() stackmap.Function {
-	out := stackmap.Function{Name: w.f.Name, FrameSize: w.piece.FrameSize, Dynamic: w.piece.Prologue.Dynamic}
+	out := stackmap.Function{Name: w.Func.Name, FrameSize: w.piece.FrameSize, Dynamic: w.piece.Prologue.Dynamic}
 	at := func(kind stackmap.Kind, size int, place machcode.Place) stackmap.Location {
 		return stackmap.Location{Kind: kind, Size: uint16(size), Register: place.Register, Value: int64(place.Offset)}
 	}
 	for _, r := range w.piece.Records {
 		record := stackmap.Record{ID: stackmap.DefaultID, Offset: r.PC}
 		if r.Annotation != ssa.None {
-			record.ID = w.f.Inst(r.Annotation).Imm
+			record.ID = w.Func.Inst(r.Annotation).Imm
 		}
 		for _, extra := range w.extras[r.Annotation] {
 			var l stackmap.Location
-			switch bits, constant := w.f.Scalar(extra.Value); {
+			switch bits, constant := w.Func.Scalar(extra.Value); {
 			case constant:
-				l = stackmap.Location{Kind: stackmap.Constant, Size: addressSize, Value: w.f.TypeOf(extra.Value).Signed(bits)}
+				l = stackmap.Location{Kind: stackmap.Constant, Size: addressSize, Value: w.Func.TypeOf(extra.Value).Signed(bits)}
 			case extra.Held == ssa.Void:
 				l, r.Extra = at(stackmap.Direct, addressSize, r.Extra[0]), r.Extra[1:]
 			default:

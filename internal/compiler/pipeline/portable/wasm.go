@@ -18,7 +18,7 @@ import (
 type WasmOptions struct {
 	Ptr       ssa.Type // I32 or I64
 	StackSize uint64   // of a linked module
-	Check     bool     // verify the IR after every pass
+	Verify    bool     // check the IR after every pass
 }
 
 // The names that clang's objects and wasm-ld agree on.

@@ -32,7 +32,7 @@ func WasmModule(ctx context.Context, m *ssa.Module, options WasmOptions) ([]byte
 	if err := u.link(); err != nil {
 		return nil, err
 	}
-	if err := u.compile(ctx); err != nil {
+	if err := u.compileBodies(ctx); err != nil {
 		return nil, err
 	}
 	encoded, _, err := u.encode(ctx)

@@ -51,7 +51,7 @@ func WasmObject(ctx context.Context, m *ssa.Module, options WasmOptions) ([]byte
 	if err := w.declareAll(); err != nil {
 		return nil, err
 	}
-	if err := u.compile(ctx); err != nil {
+	if err := u.compileBodies(ctx); err != nil {
 		return nil, err
 	}
 	file, decoded, err := u.encode(ctx)

@@ -19,8 +19,8 @@ import (
 
 // Options are mostly for tests. The zero Options make the smallest module.
 type Options struct {
-	// Check verifies the IR after every pass.
-	Check bool
+	// Verify checks the IR after every pass.
+	Verify bool
 	// Always takes what the back end makes of a function, even if it is longer.
 	Always bool
 	// Memory bounds what optimizing takes.

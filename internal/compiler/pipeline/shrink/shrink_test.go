@@ -47,7 +47,7 @@ func inputOf(goldenFile string) string {
 // Every function comes from the back end, except in the files named kept*.
 func TestGolden(t *testing.T) {
 	golden.Run(t, "testdata/*.wat", func(t *testing.T, input string) string {
-		m, err := binary.Decode(run(t, parse(t, input), shrink.Options{Check: true, Always: !strings.Contains(t.Name(), "/kept")}).Binary)
+		m, err := binary.Decode(run(t, parse(t, input), shrink.Options{Verify: true, Always: !strings.Contains(t.Name(), "/kept")}).Binary)
 		if err != nil {
 			t.Fatal(err)
 		}

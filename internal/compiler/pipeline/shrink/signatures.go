@@ -128,7 +128,7 @@ func (u *unit) needsTrimming(index uint32) bool {
 
 // adjustCalls makes the function and its calls fit the stand-ins and the new signatures.
 func (w *worker) adjustCalls() {
-	f, own := &w.f, w.trimmings[w.index]
+	f, own := &w.Func, w.trimmings[w.FuncIndex]
 	params := uint64(0)
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
