@@ -6,24 +6,25 @@ import (
 	"sync/atomic"
 )
 
-// A Meter measures one function after another. Outside Run, or if it is nil, it allows
+// A Meter measures the work on one function at a time. Outside Run, or if it is nil, it allows
 // everything.
 type Meter struct {
-	ctx     context.Context
+	ctx     context.Context // nil outside Run
 	job     Job
 	account *Account
 
-	// The function has spent so many steps. The next look at them is due at checkAt.
-	spent, checkAt, maxSteps int64
-	last                     Cost
+	spent    int64 // steps
+	checkAt  int64 // the value of spent at which to consult maxSteps and ctx again
+	maxSteps int64
+	lastCost Cost // what was spent on last, which an error blames
 
-	// The estimate of its memory is the sum of the two arrays. It only grows.
-	held      [numUses]int64
-	paid      [numCosts]int64
-	estimate  int64
-	kept      int64
-	room      reservation
-	collectAt int64 // the estimate at which to collect garbage
+	// The rest is in bytes.
+	held        [numUses]int64  // the most that Hold has reported for each use
+	paid        [numCosts]int64 // what Spend has added for each cost
+	estimate    int64           // the sum of held and paid, which only grows
+	kept        int64           // the sum of the calls of Keep
+	reservation reservation
+	collectAt   int64 // the estimate at which to collect garbage
 }
 
 // A Job is the work on one function.
@@ -40,17 +41,20 @@ type Job struct {
 const (
 	// checkEvery is how many steps may pass before the limit and the context are consulted.
 	checkEvery = 1 << 16
-	// For each byte of its code, a function takes about usualBytes. Up to uncountedBytes
-	// may be taken within one instruction, before any pass has counted them.
-	usualBytes, uncountedBytes = 200, 48
+	// usualBytesPerCodeByte is about how much memory ordinary code takes to compile. A job
+	// reserves that much at its start, so that it seldom waits while it holds memory.
+	usualBytesPerCodeByte = 200
+	// uncountedBytesPerCodeByte is how much memory a single instruction may take before any pass
+	// can report it. A function too long for that to fit is refused before it starts.
+	uncountedBytesPerCodeByte = 48
 )
 
-// stop is the value of the panic that ends a function.
-type stop struct{ err error }
+// An abort is the value of the panic with which a Meter ends a job.
+type abort struct{ err error }
 
-// PassOn panics again if a job has recovered the panic by which its Meter ends it.
+// PassOn takes a value that a job has recovered, and panics with it again if it came from a Meter.
 func PassOn(recovered any) {
-	if _, ours := recovered.(stop); ours {
+	if _, ours := recovered.(abort); ours {
 		panic(recovered)
 	}
 }
@@ -62,54 +66,65 @@ func (m *Meter) Run(ctx context.Context, account *Account, job Job) (err error) 
 	if err := account.Overdrawn(job.Index); err != nil {
 		return err
 	}
-	if uncountedBytes*int64(job.Size) > account.limit.bytes() {
-		return account.limit.Exceeded(int(job.Index), "bytes of code")
+	limit := account.limit
+	if uncountedBytesPerCodeByte*int64(job.Size) > limit.bytes() {
+		return limit.Exceeded(int(job.Index), "bytes of code")
 	}
 	*m = Meter{
-		ctx: ctx, job: job, account: account,
-		checkAt: checkEvery, maxSteps: allowance(1, uint64(job.Size)),
-		room: newReservation(account.limit, account.processors), collectAt: collectFrom(account.limit),
+		ctx:         ctx,
+		job:         job,
+		account:     account,
+		checkAt:     checkEvery,
+		maxSteps:    allowance(1, uint64(job.Size)),
+		reservation: newReservation(limit, account.processors),
+		collectAt:   collectionThreshold(limit),
 	}
 	defer func() {
 		m.end()
 		switch cause := recover().(type) {
 		case nil:
-		case stop:
+		case abort:
 			err = cause.err
 		default:
 			panic(cause)
 		}
 	}()
 	m.Poll()
-	m.reserve(min(usualBytes*int64(job.Size), m.account.limit.bytes()))
+	m.reserve(min(usualBytesPerCodeByte*int64(job.Size), limit.bytes()))
 	job.Do()
 	m.checkSteps()
-	return account.charge(job.Index, bill{m.spent, m.last, m.kept, m.estimate})
+	return account.charge(job.Index, bill{steps: m.spent, lastCost: m.lastCost, kept: m.kept, peak: m.estimate})
 }
 
-// Go's collector lets garbage grow as large as what is live, and buffers leave much. So we
-// collect each time that those forgotten amount to collectFrom, and from that size on, each
-// time that a function has grown by half of it.
-func collectFrom(limit Limit) int64 { return max(limit.bytes()/4, 64<<20) }
+// collectionThreshold returns the number of bytes from which a Meter forces garbage collections.
+//
+// Go's collector lets garbage grow as large as the live heap, and growing buffers leave a lot of
+// it, which would take the process well past the limit. So a Meter collects whenever the buffers
+// that jobs have dropped add up to the threshold. It also collects when one function's estimate
+// reaches the threshold, and again each time that it has grown by half as much.
+func collectionThreshold(limit Limit) int64 { return max(limit.bytes()/4, 64<<20) }
 
-// forgotten counts the bytes of the buffers that were dropped since we last collected for them.
-var forgotten atomic.Int64
+// forgottenBytes counts the buffers that jobs have dropped since the last collection for them.
+var forgottenBytes atomic.Int64
 
+// end gives back the job's memory, and leaves m idle. A worker keeps its buffers for the next job
+// only if they fit in its private share.
 func (m *Meter) end() {
-	if m.room.isLarge() && m.job.Forget != nil {
+	if m.reservation.isLarge() && m.job.Forget != nil {
 		m.job.Forget()
-		if forgotten.Add(m.estimate) >= collectFrom(m.account.limit) {
-			forgotten.Store(0)
+		forgotten := forgottenBytes.Add(m.estimate)
+		if forgotten >= collectionThreshold(m.account.limit) {
+			forgottenBytes.Store(0)
 			runtime.GC()
 		}
 	}
-	m.room.release()
+	m.reservation.release()
 	*m = Meter{}
 }
 
 func (m *Meter) running() bool { return m != nil && m.ctx != nil }
 
-// Spend pays for n of something.
+// Spend pays for n units of a cost, and ends the job if it has run out of steps or memory.
 func (m *Meter) Spend(cost Cost, n int) {
 	if n > 0 && m.running() {
 		m.spend(cost, int64(n))
@@ -118,7 +133,7 @@ func (m *Meter) Spend(cost Cost, n int) {
 
 func (m *Meter) spend(cost Cost, n int64) {
 	m.spent += costs[cost].steps * n
-	m.last = cost
+	m.lastCost = cost
 	if m.spent >= m.checkAt {
 		m.checkAt = m.spent + checkEvery
 		m.checkSteps()
@@ -130,12 +145,12 @@ func (m *Meter) spend(cost Cost, n int64) {
 
 func (m *Meter) checkSteps() {
 	if m.spent > m.maxSteps {
-		panic(stop{&Error{Func: int(m.job.Index), Reason: costs[m.last].name}})
+		panic(abort{&Error{Func: int(m.job.Index), Reason: costs[m.lastCost].name}})
 	}
 }
 
-// Hold says that the function now takes so many bytes for a use. The most that was ever
-// said counts, since buffers do not shrink.
+// Hold reports that the function now takes so many bytes for a use. The largest report for each
+// use is the one that counts, since buffers do not shrink.
 func (m *Meter) Hold(use Use, bytes int64) {
 	if m.running() && bytes > m.held[use] {
 		more := bytes - m.held[use]
@@ -144,7 +159,7 @@ func (m *Meter) Hold(use Use, bytes int64) {
 	}
 }
 
-// Keep says that so many more bytes of the function's result stay for as long as the module does.
+// Keep reports so many more bytes of results, which stay for as long as the module does.
 func (m *Meter) Keep(bytes int) {
 	if m.running() {
 		m.kept += int64(bytes)
@@ -152,25 +167,28 @@ func (m *Meter) Keep(bytes int) {
 	}
 }
 
+// grow adds to the estimate. It ends the job, waits for memory or collects garbage if need be.
 func (m *Meter) grow(bytes int64) {
 	m.estimate += bytes
-	if m.estimate <= m.room.covered && m.estimate < m.collectAt {
+	if m.estimate <= m.reservation.covered && m.estimate < m.collectAt {
 		return
 	}
-	// What is kept only grows, so the account would refuse this in the end, in any order.
+	// The account's kept bytes only grow, so a job that does not fit beside them now would make the
+	// module fail in the end, in whatever order the functions ran. Failing early changes no outcome.
 	if m.estimate > m.account.limit.bytes()-m.account.kept.Load() {
-		panic(stop{m.account.limit.Exceeded(int(m.job.Index), m.largestPart())})
+		panic(abort{m.account.limit.Exceeded(int(m.job.Index), m.largestPart())})
 	}
 	m.reserve(m.estimate)
 	if m.estimate >= m.collectAt {
-		m.collectAt = m.estimate + collectFrom(m.account.limit)/2
+		m.collectAt = m.estimate + collectionThreshold(m.account.limit)/2
 		runtime.GC()
 	}
 }
 
+// reserve waits until the job may take so many bytes, and ends the job if it is cancelled first.
 func (m *Meter) reserve(bytes int64) {
-	if err := m.room.cover(m.ctx, bytes); err != nil {
-		panic(stop{err})
+	if err := m.reservation.cover(m.ctx, bytes); err != nil {
+		panic(abort{err})
 	}
 }
 
@@ -190,11 +208,11 @@ func (m *Meter) largestPart() (name string) {
 	return name
 }
 
-// Poll ends the function if its context is done.
+// Poll ends the job if its context is done.
 func (m *Meter) Poll() {
 	if m.running() {
 		if err := m.ctx.Err(); err != nil {
-			panic(stop{err})
+			panic(abort{err})
 		}
 	}
 }

@@ -23,7 +23,7 @@ func TestJobsOfAllModulesTakeTurns(t *testing.T) {
 				step := testLimit / steps / (1 + i%5)
 				for n := range int64(steps) {
 					m.Hold(Blocks, (n+1)*step)
-					if all := held.Add(step); all > testLimit*9/8+40*m.room.own {
+					if all := held.Add(step); all > testLimit*9/8+40*m.reservation.private {
 						t.Errorf("the jobs hold %d bytes", all)
 					}
 					time.Sleep(time.Second)
@@ -39,8 +39,8 @@ func TestJobsOfAllModulesTakeTurns(t *testing.T) {
 			})
 		}
 		jobs.Wait()
-		if finished.Load() != 40 || shared.pooled != 0 || shared.overflowed {
-			t.Errorf("%d finished, and left %d bytes pooled; overflowed is %v", finished.Load(), shared.pooled, shared.overflowed)
+		if finished.Load() != 40 || shared.pooled != 0 || shared.overflowTaken {
+			t.Errorf("%d finished, and left %d bytes pooled; overflowTaken is %v", finished.Load(), shared.pooled, shared.overflowTaken)
 		}
 	})
 }
@@ -73,5 +73,44 @@ func TestCodeAndTheLargestFunctionShareTheLimitInEitherOrder(t *testing.T) {
 		if _, refused := errors.AsType[*Error](second); first != nil || !refused {
 			t.Errorf("got %v, then %v", first, second)
 		}
+	}
+}
+
+func TestStepsAreLimitedByTheSizeOfTheCode(t *testing.T) {
+	const size = 1000
+	affordable := int(allowance(1, size) / costs[Joins].steps)
+	run := func(units int) error {
+		var m Meter
+		job := Job{Index: 7, Size: size, Do: func() { m.Spend(Joins, units) }}
+		return m.Run(t.Context(), NewAccount(1, size, testLimit), job)
+	}
+	if err := run(affordable); err != nil {
+		t.Errorf("within the allowance: %v", err)
+	}
+	got, _ := errors.AsType[*Error](run(affordable + 1))
+	want := Error{Func: 7, Reason: costs[Joins].name}
+	if got == nil || *got != want {
+		t.Errorf("beyond the allowance: got %v, want %v", got, &want)
+	}
+}
+
+func TestTooMuchMemoryIsBlamedOnItsLargestUse(t *testing.T) {
+	var m Meter
+	forgot := false
+	err := m.Run(t.Context(), NewAccount(1, 0, testLimit), Job{
+		Do: func() {
+			m.Hold(LiveValues, testLimit*3/4)
+			m.Hold(Blocks, testLimit/2)
+			t.Error("the job went on beyond the limit")
+		},
+		Forget: func() { forgot = true },
+	})
+	got, _ := errors.AsType[*Error](err)
+	want := Error{Reason: useNames[LiveValues], Memory: testLimit}
+	if got == nil || *got != want {
+		t.Errorf("got %v, want %v", err, &want)
+	}
+	if !forgot {
+		t.Error("the job was not told to drop its buffers")
 	}
 }

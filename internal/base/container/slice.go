@@ -20,8 +20,8 @@ func Filled[T any](s []T, n int, x T) []T {
 	return s
 }
 
-// Sized returns a slice of n elements that hold anything, in s's storage if
-// that suffices.
+// Sized returns a slice of n elements, in s's storage if that suffices. The elements are not
+// cleared, so the caller must set each before reading it.
 func Sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // Extended returns s with zero elements appended until it has at least n.

@@ -9,13 +9,20 @@ import (
 	"sync"
 )
 
-// A Layout says where the parts of one type lie.
+// A Layout says where the parts of one type lie in a guest's memory. The type is a scalar, an
+// array or a struct.
 type Layout struct {
-	Size, align int
-	elem        *Layout // of an array
-	fields      []field // of a struct, but for those that are skipped
-	isStruct    bool
+	Size     int
+	align    int
+	elem     *Layout // of an array
+	fields   []field // of a struct, except the blank ones, which are only padding
+	isStruct bool
 }
+
+func (l *Layout) isScalar() bool { return l.elem == nil && !l.isStruct }
+
+// A codec is binary.Decode or binary.Encode.
+type codec func(data []byte, order binary.ByteOrder, value any) (int, error)
 
 type field struct {
 	index, offset int
@@ -64,11 +71,12 @@ func layOutStruct(t reflect.Type) (*Layout, error) {
 		}
 		offset := roundUp(l.Size, part.align)
 		if f.IsExported() {
-			l.fields = append(l.fields, field{i, offset, part})
+			l.fields = append(l.fields, field{index: i, offset: offset, Layout: part})
 		} else if f.Name != "_" {
 			return nil, fmt.Errorf("field %s of %v is not exported", f.Name, t)
 		}
-		l.Size, l.align = offset+part.Size, max(l.align, part.align)
+		l.Size = offset + part.Size
+		l.align = max(l.align, part.align)
 	}
 	l.Size = roundUp(l.Size, l.align)
 	return l, nil
@@ -82,15 +90,17 @@ func (l *Layout) Read(data []byte, v reflect.Value) { l.transfer(binary.Decode, 
 // Write puts the addressable v in the first Size bytes of data.
 func (l *Layout) Write(data []byte, v reflect.Value) { l.transfer(binary.Encode, data, v) }
 
-func (l *Layout) transfer(code func([]byte, binary.ByteOrder, any) (int, error), data []byte, v reflect.Value) {
+// transfer copies between data and v, in the direction of the codec. The codec cannot fail, since
+// the layout vouches for the type and the caller for the size.
+func (l *Layout) transfer(code codec, data []byte, v reflect.Value) {
 	switch {
 	case l.isStruct:
 		for _, f := range l.fields {
 			f.transfer(code, data[f.offset:], v.Field(f.index))
 		}
-	case l.elem == nil:
-		_, _ = code(data, binary.LittleEndian, v.Addr().Interface()) // the type and the size are right
-	case l.elem.elem == nil && !l.elem.isStruct:
+	case l.isScalar():
+		_, _ = code(data, binary.LittleEndian, v.Addr().Interface())
+	case l.elem.isScalar(): // such an array has no padding, so one call does it all
 		_, _ = code(data, binary.LittleEndian, v.Slice(0, v.Len()).Interface())
 	default:
 		for i := range v.Len() {

@@ -29,8 +29,11 @@ func View(path string, use func(content []byte) error) error {
 		return err
 	}
 	size := int(info.Size())
-	if size >= worthMapping && int64(size) == info.Size() {
-		if content, unmap, err := mapFile(file, size); err == nil {
+	fitsInt := int64(size) == info.Size()
+	if size >= worthMapping && fitsInt {
+		// A file that cannot be mapped is read instead.
+		content, unmap, err := mapFile(file, size)
+		if err == nil {
 			defer unmap()
 			return guarded(path, content, use)
 		}
@@ -43,8 +46,10 @@ func View(path string, use func(content []byte) error) error {
 	return use(content.Bytes())
 }
 
+// guarded calls use, and turns a memory fault in the mapped content into an error.
 func guarded(path string, content []byte, use func([]byte) error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	previous := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(previous)
 	defer func() {
 		switch fault := recover().(type) {
 		case nil:
@@ -57,16 +62,21 @@ func guarded(path string, content []byte, use func([]byte) error) (err error) {
 	return use(content)
 }
 
-// InParallel calls read with each number below n, on as many processors as are wanted and
-// at least one. Only once all have stopped does a fault or a panic in one of the calls go
-// on, in the caller's goroutine.
+// InParallel calls read with each number below n, on the wanted number of goroutines, but on at
+// least one and at most one for each processor. If a call faults or panics, InParallel waits for
+// the others and then panics in the caller's goroutine, where View can recover a fault.
 func InParallel(n, wanted int, read func(i int)) {
 	var next atomic.Int64
 	panics := make([]any, max(1, min(wanted, runtime.GOMAXPROCS(0))))
 	work := func(worker int) {
-		defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+		previous := debug.SetPanicOnFault(true)
+		defer debug.SetPanicOnFault(previous)
 		defer func() { panics[worker] = recover() }()
-		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+		for {
+			i := next.Add(1) - 1
+			if i >= int64(n) {
+				return
+			}
 			read(int(i))
 		}
 	}

@@ -9,12 +9,13 @@ import (
 	"sync/atomic"
 )
 
-// Each is Among with a worker for each processor, which starts as zero.
+// Each calls do for each number below jobs, as Among does. It has up to one worker for each
+// processor, and the state of each starts as the zero W.
 func Each[W any](ctx context.Context, jobs int, do func(w *W, job int) error) error {
 	return Among(ctx, Workers(jobs, func() *W { return new(W) }), jobs, do)
 }
 
-// Workers makes as many workers as are wanted and have a processor, and at least one.
+// Workers creates the wanted number of workers, but at least one and at most one for each processor.
 func Workers[W any](wanted int, create func() W) []W {
 	workers := make([]W, max(1, min(wanted, runtime.GOMAXPROCS(0))))
 	for i := range workers {
@@ -23,20 +24,26 @@ func Workers[W any](wanted int, create func() W) []W {
 	return workers
 }
 
-// Among calls do for each number below jobs. The first worker runs in the caller's
-// goroutine, and none is used again after an error. Jobs start in order, and none after
-// one has failed, so the error is that of the first job to have one however they were
-// scheduled.
+// Among calls do for each number below jobs, with one goroutine for each worker. The first worker
+// runs in the caller's goroutine. Jobs start in order, and none starts after one has failed, so
+// the error is that of the lowest job that fails, however they were scheduled. A worker whose job
+// has failed is not used again.
 func Among[W any](ctx context.Context, workers []W, jobs int, do func(w W, job int) error) error {
-	var next atomic.Int64
+	var started atomic.Int64
 	errs := make([]error, jobs)
 	work := func(w W) {
-		for job := next.Add(1) - 1; job < int64(jobs); job = next.Add(1) - 1 {
-			if errs[job] = ctx.Err(); errs[job] == nil {
-				errs[job] = do(w, int(job))
+		for {
+			job := started.Add(1) - 1
+			if job >= int64(jobs) {
+				return
 			}
-			if errs[job] != nil {
-				next.Store(int64(jobs))
+			err := ctx.Err()
+			if err == nil {
+				err = do(w, int(job))
+			}
+			if err != nil {
+				errs[job] = err
+				started.Store(int64(jobs)) // leaves no job for any worker
 			}
 		}
 	}

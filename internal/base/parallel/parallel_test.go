@@ -17,10 +17,12 @@ func TestEach(t *testing.T) {
 	for range 50 {
 		runs := make([]int, n)
 		err := parallel.Each(t.Context(), n, func(failed *bool, job int) error {
-			if runs[job]++; *failed {
+			runs[job]++
+			if *failed {
 				t.Error("a worker is used after its error")
 			}
-			if *failed = job >= firstBad; *failed {
+			*failed = job >= firstBad
+			if *failed {
 				return fmt.Errorf("job %d", job)
 			}
 			return nil

@@ -22,3 +22,10 @@ func (e *Error) Error() string {
 	}
 	return fmt.Sprintf("malformed module: %sat offset %#x: %s", place, e.Offset, e.Message)
 }
+
+// SetFunc records that the fault is in the body of a function, whose name may be empty.
+func (e *Error) SetFunc(index uint32, name string) {
+	e.InFunc = true
+	e.Func = index
+	e.Name = name
+}

@@ -10,59 +10,73 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
-// A group is a recursion group. Its types point back to it, so it stays
-// interned for as long as any of them is reachable.
+// A group is a recursion group.
 type group struct {
 	types []Type
-	id    uint64 // never reused, so a stale key cannot match a new group
+	id    uint64 // zero until the group is registered
 }
 
-// registry finds the live groups by their structure.
+// registry holds the live groups, by their keys.
 var registry = struct {
 	sync.Mutex
 	groups map[string]weak.Pointer[group]
 	lastID uint64
 }{groups: map[string]weak.Pointer[group]{}}
 
-// AppendGroup interns the recursion group defs, which follows types in its
-// module, and appends its members to types. The caller has checked that every
-// index is in range and that a supertype precedes its subtype.
+// AppendGroup interns the recursion group defs, and appends its members to types, which holds
+// the module's earlier types. The caller has checked that every index is in range and that a
+// supertype precedes its subtype.
 func AppendGroup(types []*Type, defs []wasm.DefType) []*Type {
 	if len(defs) == 0 {
 		return types
 	}
+	// The members may refer to each other, so all are given their indices before any is filled in.
 	first := len(types)
-	g := &group{types: make([]Type, len(defs))}
-	for i := range g.types {
-		types = append(types, &g.types[i])
+	candidate := &group{types: make([]Type, len(defs))}
+	for i := range candidate.types {
+		types = append(types, &candidate.types[i])
 	}
 	for i := range defs {
-		def, t := &defs[i], &g.types[i]
-		*t = Type{Kind: def.Kind, Final: def.Final, group: g, index: uint32(i)}
-		if len(def.Supers) > 0 {
-			t.Super = types[def.Supers[0]]
-			t.Depth = t.Super.Depth + 1
-			t.ancestors = slices.Concat(t.Super.ancestors, []*Type{t.Super})
-		}
-		t.Params = resolveAll(types, def.Func.Params)
-		t.Results = resolveAll(types, def.Func.Results)
-		t.Fields = make([]FieldType, len(def.Fields))
-		for j, field := range def.Fields {
-			t.Fields[j] = FieldType{Resolve(types, field.Type), field.Mutable}
-		}
+		t := &candidate.types[i]
+		t.group = candidate
+		t.index = uint32(i)
+		t.define(&defs[i], types)
 	}
-	g = intern(g)
-	for i := range g.types {
-		types[first+i] = &g.types[i]
+	interned := intern(candidate)
+	for i := range interned.types {
+		types[first+i] = &interned.types[i]
 	}
 	return types
 }
 
+// define gives t the structure of def, whose type indices refer to types.
+func (t *Type) define(def *wasm.DefType, types []*Type) {
+	t.Kind = def.Kind
+	t.Final = def.Final
+	if len(def.Supers) > 0 {
+		t.Super = types[def.Supers[0]]
+		t.Depth = t.Super.Depth + 1
+		t.ancestors = slices.Concat(t.Super.ancestors, []*Type{t.Super})
+	}
+	t.Params = resolveAll(types, def.Func.Params)
+	t.Results = resolveAll(types, def.Func.Results)
+	t.Fields = make([]FieldType, len(def.Fields))
+	for i, field := range def.Fields {
+		t.Fields[i] = FieldType{Type: Resolve(types, field.Type), Mutable: field.Mutable}
+	}
+}
+
 // Func returns the type that a module declares as (type (func params results)).
 func Func(params, results []ValType) *Type {
-	g := new(group)
-	g.types = []Type{{Kind: wasm.FuncKind, Final: true, Params: slices.Clone(params), Results: slices.Clone(results), group: g}}
-	return &intern(g).types[0]
+	candidate := new(group)
+	candidate.types = []Type{{
+		Kind:    wasm.FuncKind,
+		Final:   true,
+		Params:  slices.Clone(params),
+		Results: slices.Clone(results),
+		group:   candidate,
+	}}
+	return &intern(candidate).types[0]
 }
 
 func resolveAll(types []*Type, list []wasm.ValType) []ValType {
@@ -97,8 +111,8 @@ func forget(key string) {
 	}
 }
 
-// key encodes the structure of g, which has no id yet: references within the
-// group thus read the same in every copy of it.
+// key encodes the structure of a candidate. Each list is preceded by its length, so different
+// structures have different keys.
 func (g *group) key() string {
 	key := make([]byte, 0, 128)
 	for i := range g.types {
@@ -113,21 +127,25 @@ func (g *group) key() string {
 		}
 		key = binary.AppendUvarint(key, uint64(len(t.Fields)))
 		for _, field := range t.Fields {
-			key = append(appendValType(key, field.Type), flag(field.Mutable))
+			key = appendValType(key, field.Type)
+			key = append(key, flag(field.Mutable))
 		}
 	}
 	return string(key)
 }
 
 func appendValType(key []byte, t ValType) []byte {
-	return appendIdentity(binary.AppendVarint(key, int64(t.ValType)), t.Def)
+	key = binary.AppendVarint(key, int64(t.ValType))
+	return appendIdentity(key, t.Def)
 }
 
+// appendIdentity appends the id of t's group and t's position in it, or nothing if t is nil.
 func appendIdentity(key []byte, t *Type) []byte {
 	if t == nil {
 		return key
 	}
-	return binary.AppendUvarint(binary.AppendUvarint(key, t.group.id), uint64(t.index))
+	key = binary.AppendUvarint(key, t.group.id)
+	return binary.AppendUvarint(key, uint64(t.index))
 }
 
 func flag(b bool) byte {

@@ -1,13 +1,6 @@
-// Package canon interns recursion groups for the whole process, so that two
-// defined types are equal exactly when their pointers are, whichever modules
-// declared them. Types are immutable, and are collected like any Go value.
 package canon
 
-import (
-	"strings"
-
-	"github.com/tamarack/tamarack/internal/format/wasm"
-)
+import "github.com/tamarack/tamarack/internal/format/wasm"
 
 // A Type is a function, struct or array type.
 type Type struct {
@@ -18,7 +11,7 @@ type Type struct {
 	Params, Results []ValType // of a function
 	Fields          []FieldType
 
-	ancestors []*Type // by depth
+	ancestors []*Type // all the types above this one, indexed by their Depth
 	group     *group
 	index     uint32 // within group
 }
@@ -31,7 +24,10 @@ type FieldType struct {
 
 // IsSubtypeOf reports, in constant time, whether super is t or above it.
 func (t *Type) IsSubtypeOf(super *Type) bool {
-	return t == super || super.Depth < t.Depth && t.ancestors[super.Depth] == super
+	if t == super {
+		return true
+	}
+	return super.Depth < t.Depth && t.ancestors[super.Depth] == super
 }
 
 // Heap returns the least abstract type above t: func, struct or array.
@@ -51,12 +47,23 @@ func (t *Type) Extends(super *Type) bool {
 		return false
 	}
 	for i, want := range super.Fields {
-		field := t.Fields[i]
-		if want.Mutable && field != want || field.Mutable != want.Mutable || !field.Type.Matches(want.Type) {
+		if !t.Fields[i].matches(want) {
 			return false
 		}
 	}
+	// Parameters are contravariant, and results are covariant.
 	return allMatch(super.Params, t.Params) && allMatch(t.Results, super.Results)
+}
+
+// matches reports whether a subtype may have the field f where its supertype has super. A mutable
+// field can be written through the supertype, so it must keep its type exactly.
+func (f FieldType) matches(super FieldType) bool {
+	if f.Mutable || super.Mutable {
+		return f == super
+	}
+
+	return f.Type.Matches(super.Type)
+
 }
 
 func allMatch(types, supers []ValType) bool {
@@ -69,35 +76,4 @@ func allMatch(types, supers []ValType) bool {
 		}
 	}
 	return true
-}
-
-// String spells t's structure as the text format does. The defined types that
-// it refers to, which may include t, show only their kind.
-func (t *Type) String() string {
-	var b strings.Builder
-	b.WriteString("(" + t.Kind.String())
-	writeClause(&b, "param", t.Params)
-	writeClause(&b, "result", t.Results)
-	for _, field := range t.Fields {
-		s := field.Type.brief()
-		if field.Mutable {
-			s = "(mut " + s + ")"
-		}
-		if t.Kind == wasm.StructKind {
-			s = "(field " + s + ")"
-		}
-		b.WriteString(" " + s)
-	}
-	return b.String() + ")"
-}
-
-func writeClause(b *strings.Builder, keyword string, types []ValType) {
-	if len(types) == 0 {
-		return
-	}
-	b.WriteString(" (" + keyword)
-	for _, t := range types {
-		b.WriteString(" " + t.brief())
-	}
-	b.WriteString(")")
 }

@@ -2,8 +2,9 @@ package canon
 
 import "github.com/tamarack/tamarack/internal/format/wasm"
 
-// A ValType is a value or field type that belongs to no module. Equal types
-// compare equal. A reference to a defined type has Def set and heap type 0.
+// A ValType is a value type or a field's type that is independent of any module, so that equal
+// types compare equal with ==. A reference to a defined type has that type in Def, and zero in
+// place of a type index.
 type ValType struct {
 	wasm.ValType
 	Def *Type
@@ -32,14 +33,19 @@ func (t ValType) Matches(super ValType) bool {
 	}
 	heap := t.abstract()
 	switch {
-	case heap == wasm.HeapNone || heap == wasm.HeapNoFunc || heap == wasm.HeapNoExtern || heap == wasm.HeapNoExn:
+	case isBottom(heap):
 		return t.Top() == super.Top()
 	case super.Def != nil:
 		return t.Def != nil && t.Def.IsSubtypeOf(super.Def)
-	case super.Heap() == wasm.HeapEq:
+	case super.Heap() == wasm.HeapEq: // eq is above all of its hierarchy but any
 		return t.Top() == wasm.HeapAny && heap != wasm.HeapAny
 	}
 	return super.Heap() == heap || super.Heap() == t.Top()
+}
+
+// isBottom reports whether h is below every other type of its hierarchy.
+func isBottom(h wasm.HeapType) bool {
+	return h == wasm.HeapNone || h == wasm.HeapNoFunc || h == wasm.HeapNoExtern || h == wasm.HeapNoExn
 }
 
 // Top returns the top of the reference type t's hierarchy: any, func, extern or exn.
@@ -55,32 +61,11 @@ func (t ValType) Top() wasm.HeapType {
 	return wasm.HeapAny
 }
 
+// abstract returns the heap type of the reference type t or, for a defined type, the least
+// abstract type above it.
 func (t ValType) abstract() wasm.HeapType {
 	if t.Def != nil {
 		return t.Def.Heap()
 	}
 	return t.Heap()
-}
-
-// String spells t as the text format does, with a defined type written out in
-// place of its index.
-func (t ValType) String() string {
-	if t.Def == nil {
-		return t.ValType.String()
-	}
-	return t.refTo(t.Def.String())
-}
-
-func (t ValType) brief() string {
-	if t.Def == nil {
-		return t.ValType.String()
-	}
-	return t.refTo("(" + t.Def.Kind.String() + " ...)")
-}
-
-func (t ValType) refTo(heap string) string {
-	if t.Nullable() {
-		return "(ref null " + heap + ")"
-	}
-	return "(ref " + heap + ")"
 }

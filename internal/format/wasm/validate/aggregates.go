@@ -2,7 +2,7 @@ package validate
 
 import "github.com/tamarack/tamarack/internal/format/wasm"
 
-func (c *checker) structInstr(in *wasm.Instr) {
+func (c *exprChecker) structInstr(in *wasm.Instr) {
 	fields := c.defType(in.X, wasm.StructKind).Fields
 	switch in.Op {
 	case wasm.OpStructNew:
@@ -19,32 +19,36 @@ func (c *checker) structInstr(in *wasm.Instr) {
 		c.pop(refTo(in.X, true), fields[in.Y].Type.Unpacked())
 	default:
 		c.checkIndex("field", in.Y, len(fields))
-		c.pop1(refTo(in.X, true))
+		c.popOne(refTo(in.X, true))
 		c.pushField(fields[in.Y].Type, in.Op != wasm.OpStructGet)
 	}
 }
 
-// popFields pops the values of n fields. Unreachable code pays only for those
-// that are on the stack.
-func (c *checker) popFields(n int, field func(int) wasm.FieldType) {
+// popFields pops the values of n fields. In unreachable code it skips those that are not on the
+// stack, so that a short instruction cannot cost time for thousands of fields.
+func (c *exprChecker) popFields(n int, field func(int) wasm.FieldType) {
 	first := 0
 	if c.innermost().unreachable {
 		first = max(0, n-(len(c.stack)-c.floor))
 	}
-	c.buffer = c.buffer[:0]
+	c.scratch = c.scratch[:0]
 	for i := first; i < n; i++ {
-		c.buffer = append(c.buffer, field(i).Type.Unpacked())
+		c.scratch = append(c.scratch, field(i).Type.Unpacked())
 	}
-	c.pop(c.buffer...)
+	c.pop(c.scratch...)
 }
 
-func (c *checker) pushNew(typeIndex uint32) {
+// pushNew pushes a reference to a new object, and notes that the runtime will need its type.
+func (c *exprChecker) pushNew(typeIndex uint32) {
 	c.used.types[typeIndex] = true
 	c.push(refTo(typeIndex, false))
 }
 
-func (c *checker) pushField(t wasm.ValType, extends bool) {
-	switch packed := t != t.Unpacked(); {
+// pushField pushes the value of a field of type t. An instruction that extends the value, by its
+// sign or with zeros, is required for a packed field and forbidden for any other.
+func (c *exprChecker) pushField(t wasm.ValType, extends bool) {
+	packed := t != t.Unpacked()
+	switch {
 	case packed && !extends:
 		c.fail("type mismatch: %s requires an unpacked field but found %s", c.in.Op, t)
 	case extends && !packed:
@@ -53,18 +57,18 @@ func (c *checker) pushField(t wasm.ValType, extends bool) {
 	c.push(t.Unpacked())
 }
 
-func (c *checker) checkDefaultable(typeIndex uint32) {
+func (c *exprChecker) checkDefaultable(typeIndex uint32) {
 	if !c.defaultable[typeIndex] {
 		c.fail("type mismatch: %s requires fields with default values but type %d has a non-null reference", c.in.Op, typeIndex)
 	}
 }
 
-func (c *checker) arrayElem(typeIndex uint32) wasm.FieldType {
+func (c *exprChecker) arrayElem(typeIndex uint32) wasm.FieldType {
 	return c.defType(typeIndex, wasm.ArrayKind).Fields[0]
 }
 
 // checkSegment checks that the segment which in names can fill an array of elem.
-func (c *checker) checkSegment(in *wasm.Instr, elem wasm.ValType) {
+func (c *exprChecker) checkSegment(in *wasm.Instr, elem wasm.ValType) {
 	if in.Op.Info().Immediates == wasm.ImmTypeElem {
 		c.checkMatch("the segment's type", c.elemType(in.Y), elem)
 		return
@@ -75,13 +79,14 @@ func (c *checker) checkSegment(in *wasm.Instr, elem wasm.ValType) {
 	c.checkData(in.Y)
 }
 
-func (c *checker) newArray(in *wasm.Instr) {
-	switch elem := c.arrayElem(in.X); in.Op {
+func (c *exprChecker) newArray(in *wasm.Instr) {
+	elem := c.arrayElem(in.X)
+	switch in.Op {
 	case wasm.OpArrayNew:
 		c.pop(elem.Type.Unpacked(), wasm.I32)
 	case wasm.OpArrayNewDefault:
 		c.checkDefaultable(in.X)
-		c.pop1(wasm.I32)
+		c.popOne(wasm.I32)
 	case wasm.OpArrayNewFixed:
 		c.checkLimit("operands of array.new_fixed", uint64(in.Y), MaxFixedArray)
 		c.popFields(int(in.Y), func(int) wasm.FieldType { return elem })
@@ -92,14 +97,15 @@ func (c *checker) newArray(in *wasm.Instr) {
 	c.pushNew(in.X)
 }
 
-func (c *checker) readArray(in *wasm.Instr) {
+func (c *exprChecker) readArray(in *wasm.Instr) {
 	elem := c.arrayElem(in.X)
 	c.pop(refTo(in.X, true), wasm.I32)
 	c.pushField(elem.Type, in.Op != wasm.OpArrayGet)
 }
 
-func (c *checker) writeArray(in *wasm.Instr) {
-	array, elem := refTo(in.X, true), c.arrayElem(in.X)
+func (c *exprChecker) writeArray(in *wasm.Instr) {
+	array := refTo(in.X, true)
+	elem := c.arrayElem(in.X)
 	if !elem.Mutable {
 		c.fail("immutable array type %d: %s requires a mutable one", in.X, in.Op)
 	}

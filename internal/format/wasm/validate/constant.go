@@ -5,15 +5,18 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 )
 
-// checkConstant checks a constant expression of type t in the item at a place.
-func (c *checker) checkConstant(at place, e wasm.Expr, t wasm.ValType) {
+// checkConstant checks that e is a constant expression of type t. It reads e twice: first to
+// see that every instruction is allowed, and then to check the types as in a function body.
+func (c *exprChecker) checkConstant(at place, e wasm.Expr, t wasm.ValType) {
 	c.place = at
-	for c.reader = binary.NewReader(e); !c.reader.Done(); {
+	c.reader = binary.NewReader(e)
+	in := &c.in
+	for !c.reader.Done() {
 		c.offset = c.reader.Offset()
-		if err := c.reader.Next(&c.in); err != nil {
+		if err := c.reader.Next(in); err != nil {
 			panic(failure{err})
 		}
-		switch in := &c.in; in.Op {
+		switch in.Op {
 		case wasm.OpGlobalGet:
 			if c.global(in.X).Mutable {
 				c.fail("constant expression required: global %d is mutable", in.X)
@@ -25,9 +28,10 @@ func (c *checker) checkConstant(at place, e wasm.Expr, t wasm.ValType) {
 			wasm.OpRefNull, wasm.OpRefI31, wasm.OpAnyConvertExtern, wasm.OpExternConvertAny,
 			wasm.OpStructNew, wasm.OpStructNewDefault, wasm.OpArrayNew, wasm.OpArrayNewDefault, wasm.OpArrayNewFixed,
 			wasm.OpEnd:
+			// These are always allowed.
 		default:
 			c.fail("constant expression required: found %s", in.Op)
 		}
 	}
-	c.checkExpr(e, frame{op: wasm.OpBlock, result: [1]wasm.ValType{t}})
+	c.checkExpr(e, controlFrame{op: wasm.OpBlock, result: [1]wasm.ValType{t}})
 }

@@ -34,15 +34,18 @@ func (e *Error) Error() string {
 // A place is the item being checked and the offset reached in it.
 type place struct {
 	kind   string
-	index  int // negative for an item that has none
+	index  int // or noIndex
 	offset uint32
 }
 
-// A failure unwinds the checks from the first fault to catch, which spares each
-// of them an error path. It never leaves the package.
+// noIndex is the index of an item that is the only one of its kind.
+const noIndex = -1
+
+// A failure is the value of the panic that a failed check raises. It never leaves the package.
 type failure struct{ err error }
 
-func catch(err *error) {
+// recoverFailure, when deferred, turns a failure into an error. Any other panic goes on.
+func recoverFailure(err *error) {
 	switch p := recover().(type) {
 	case nil:
 	case failure:
@@ -52,15 +55,17 @@ func catch(err *error) {
 	}
 }
 
+// fail reports that the module is invalid at p. It does not return.
 func (p *place) fail(format string, args ...any) {
 	item := p.kind
-	if p.index >= 0 {
+	if p.index != noIndex {
 		item = fmt.Sprint(item, " ", p.index)
 	}
 	panic(failure{&Error{Offset: p.offset, Item: item, Message: fmt.Sprintf(format, args...)}})
 }
 
-// malformed reports a fault of syntax that only shows in its context.
+// malformed reports a syntax error that the decoder cannot see, because it leaves bodies
+// unread. It does not return.
 func (p *place) malformed(format string, args ...any) {
 	panic(failure{&binary.Error{Offset: p.offset, Message: fmt.Sprintf(format, args...)}})
 }
@@ -71,6 +76,7 @@ func (p *place) checkIndex(space string, index uint32, count int) {
 	}
 }
 
+// failIndex is kept apart from checkIndex so that the latter is small enough to inline.
 func (p *place) failIndex(space string, index uint32, count int) {
 	p.fail("unknown %s %d: expected an index below %d", space, index, count)
 }
@@ -85,19 +91,22 @@ func (p *place) checkLimit(what string, count, limit uint64) {
 func inFunc(err error, m *wasm.Module, function uint32) error {
 	switch err := err.(type) {
 	case *Error:
-		err.InFunc, err.Func, err.Name = true, function, binary.FuncNames(m)[function]
+		err.InFunc = true
+		err.Func = function
+		err.Name = binary.FuncNames(m)[function]
 	case *binary.Error:
-		err.InFunc, err.Func, err.Name = true, function, binary.FuncNames(m)[function]
+		err.SetFunc(function, binary.FuncNames(m)[function])
 	}
 	return err
 }
 
-// list spells types for a message; of a long list, only the last few.
-func list(types []wasm.ValType) string {
+// typeList formats types for a message. Of a long list it shows only the last few.
+func typeList(types []wasm.ValType) string {
 	const shown = 16
 	var words []string
 	if hidden := len(types) - shown; hidden > 0 {
-		words, types = append(words, fmt.Sprintf("(%d more)", hidden)), types[hidden:]
+		words = append(words, fmt.Sprintf("(%d more)", hidden))
+		types = types[hidden:]
 	}
 	for _, t := range types {
 		switch t {

@@ -6,25 +6,32 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
-// locals holds the locals of one function. A few bytes can declare thousands, so
-// no more are spelled out than the body has bytes; the rest are found by search.
+// locals describes the locals of one function, parameters included.
+//
+// A few bytes can declare thousands of locals. To keep the time linear, types lists no more
+// declared locals than the body has bytes. The others are found by a binary search of the runs.
 type locals struct {
-	types  []wasm.ValType // of the first locals
-	params uint32
-	runs   []wasm.Locals
-	ends   []uint32 // the index after each run
+	types  []wasm.ValType // of the first locals, by index
+	params uint32         // the number of parameters
+	runs   []wasm.Locals  // the declarations, each of several locals of one type
+	ends   []uint32       // for each run, the index that follows its last local
 	count  uint32
 
-	// A local without a default value counts as set up to the end of the block
-	// that first sets it.
-	isSet []bool
-	set   []uint32 // those marked in isSet, in order
+	// A local without a default value must be set before it is read. It counts as set up to
+	// the end of the arm that first sets it.
+	isSet []bool   // by index
+	set   []uint32 // the indices marked in isSet, in the order in which they were set
 }
 
-func (c *checker) declareLocals(f *wasm.Func) {
-	l, params := &c.locals, c.Types[f.Type].Func.Params
-	l.types, l.params = append(l.types[:0], params...), uint32(len(params))
-	l.runs, l.ends, l.count = f.Locals, l.ends[:0], l.params
+// declareLocals checks the local declarations of f, and makes them the current ones.
+func (c *exprChecker) declareLocals(f *wasm.Func) {
+	params := c.Types[f.Type].Func.Params
+	l := &c.locals
+	l.types = append(l.types[:0], params...)
+	l.params = uint32(len(params))
+	l.runs = f.Locals
+	l.ends = l.ends[:0]
+	l.count = l.params
 	for _, run := range f.Locals {
 		c.checkValType(run.Type)
 		c.checkLimit("locals", uint64(l.count)+uint64(run.Count), MaxLocals)
@@ -39,24 +46,26 @@ func (c *checker) declareLocals(f *wasm.Func) {
 	}
 }
 
-func (c *checker) localType(index uint32) wasm.ValType {
+func (c *exprChecker) localType(index uint32) wasm.ValType {
 	if types := c.locals.types; uint64(index) < uint64(len(types)) {
 		return types[index]
 	}
 	return c.searchLocal(index)
 }
 
-func (c *checker) searchLocal(index uint32) wasm.ValType {
+func (c *exprChecker) searchLocal(index uint32) wasm.ValType {
 	c.checkIndex("local", index, int(c.locals.count))
 	run, _ := slices.BinarySearch(c.locals.ends, index+1)
 	return c.locals.runs[run].Type
 }
 
+// isUnset reports whether a local, whose type is t, may not be read yet.
 func (l *locals) isUnset(index uint32, t wasm.ValType) bool {
 	return !hasDefault(t) && index >= l.params && !l.isSet[index]
 }
 
-func (c *checker) getLocal(index uint32) wasm.ValType {
+// getLocal checks a read of a local, and returns its type.
+func (c *exprChecker) getLocal(index uint32) wasm.ValType {
 	t := c.localType(index)
 	if c.locals.isUnset(index, t) {
 		c.fail("uninitialized local %d: one of type %s must be set before it is read", index, t)
@@ -64,16 +73,19 @@ func (c *checker) getLocal(index uint32) wasm.ValType {
 	return t
 }
 
-func (c *checker) setLocal(index uint32) wasm.ValType {
+// setLocal checks a write to a local, and returns its type.
+func (c *exprChecker) setLocal(index uint32) wasm.ValType {
 	t := c.localType(index)
-	if l := &c.locals; l.isUnset(index, t) {
-		l.isSet[index], l.set = true, append(l.set, index)
+	l := &c.locals
+	if l.isUnset(index, t) {
+		l.isSet[index] = true
+		l.set = append(l.set, index)
 	}
 	return t
 }
 
-// keepSet forgets all but the first n locals that were set.
-func (l *locals) keepSet(n uint32) {
+// truncateSet forgets all but the first n locals that were set.
+func (l *locals) truncateSet(n uint32) {
 	for _, index := range l.set[n:] {
 		l.isSet[index] = false
 	}

@@ -1,5 +1,3 @@
-// Package validate checks modules, and records what the compiler and the
-// runtime need to know of them, so that both may trust their input.
 package validate
 
 import (

@@ -83,7 +83,8 @@ func expectRejection[E error](t *testing.T, command script.Command) error {
 	if err != nil {
 		return err
 	}
-	if _, err = load(t, data); err == nil {
+	_, err = load(t, data)
+	if err == nil {
 		return errors.New("the module was accepted")
 	}
 	if _, ok := errors.AsType[E](err); ok && strings.Contains(err.Error(), command.Text) {

@@ -6,21 +6,25 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
-func (c *checker) push(t wasm.ValType) { c.stack = append(c.stack, t) }
+func (c *exprChecker) push(t wasm.ValType) { c.stack = append(c.stack, t) }
 
-func (c *checker) pushAll(types []wasm.ValType) {
+// pushAll pushes several types. Only such an instruction can grow the stack faster than the
+// code grows, so this is where the stack's height is limited.
+func (c *exprChecker) pushAll(types []wasm.ValType) {
 	for _, t := range types {
 		c.push(t)
 	}
 	if len(types) > 1 {
 		c.checkLimit("operands on the stack", uint64(len(c.stack)), MaxOperands)
-		c.weigh()
+		c.reportMemory()
 	}
 }
 
-// apply pops params and pushes results.
-func (c *checker) apply(params, results []wasm.ValType) {
-	if base := len(c.stack) - len(params); base >= c.floor && slices.Equal(params, c.stack[base:]) {
+// apply pops params and pushes results. Operands of exactly the right types, which is the usual
+// case, need no test for subtyping.
+func (c *exprChecker) apply(params, results []wasm.ValType) {
+	base := len(c.stack) - len(params)
+	if base >= c.floor && slices.Equal(params, c.stack[base:]) {
 		c.stack = c.stack[:base]
 	} else {
 		c.pop(params...)
@@ -33,9 +37,10 @@ func (c *checker) apply(params, results []wasm.ValType) {
 }
 
 // pop removes operands of the given types, the last of them from the top.
-func (c *checker) pop(types ...wasm.ValType) { c.stack = c.stack[:c.expect(types)] }
+func (c *exprChecker) pop(types ...wasm.ValType) { c.stack = c.stack[:c.expect(types)] }
 
-func (c *checker) pop1(t wasm.ValType) {
+// popOne is a faster pop for one operand.
+func (c *exprChecker) popOne(t wasm.ValType) {
 	if top := len(c.stack) - 1; top >= c.floor && c.stack[top] == t {
 		c.stack = c.stack[:top]
 	} else {
@@ -43,23 +48,25 @@ func (c *checker) pop1(t wasm.ValType) {
 	}
 }
 
-// expect checks that the stack ends in the given types, and returns its height
-// without them. Unreachable code has whatever it lacks, at no cost.
-func (c *checker) expect(types []wasm.ValType) int {
+// expect checks that the stack ends in the given types, and returns its height without them.
+// In unreachable code, operands that are missing count as present and take no time to check.
+func (c *exprChecker) expect(types []wasm.ValType) int {
 	base := max(len(c.stack)-len(types), c.floor)
 	operands := c.stack[base:]
-	lacking := len(types) - len(operands)
-	if lacking > 0 && !c.innermost().unreachable || !c.allMatch(operands, types[lacking:]) {
-		c.mismatch(list(types), operands)
+	missing := len(types) - len(operands)
+	underflows := missing > 0 && !c.innermost().unreachable
+	if underflows || !c.allMatch(operands, types[missing:]) {
+		c.mismatch(typeList(types), operands)
 	}
 	return base
 }
 
-func (c *checker) mismatch(required string, found []wasm.ValType) {
-	c.fail("type mismatch: instruction requires %s but stack has %s, at %s", required, list(found), c.in.Op)
+func (c *exprChecker) mismatch(required string, found []wasm.ValType) {
+	c.fail("type mismatch: instruction requires %s but stack has %s, at %s", required, typeList(found), c.in.Op)
 }
 
-func (c *checker) popAny() wasm.ValType {
+// popAny pops an operand of any type, and returns that type, which may be unknown.
+func (c *exprChecker) popAny() wasm.ValType {
 	top := len(c.stack) - 1
 	if top < c.floor {
 		if !c.innermost().unreachable {
@@ -72,7 +79,8 @@ func (c *checker) popAny() wasm.ValType {
 	return t
 }
 
-func (c *checker) popRef() wasm.ValType {
+// popRef pops a reference of any type, and returns that type, which may be unknownRef.
+func (c *exprChecker) popRef() wasm.ValType {
 	t := c.popAny()
 	if t == unknown {
 		return unknownRef
@@ -83,8 +91,8 @@ func (c *checker) popRef() wasm.ValType {
 	return t
 }
 
-// unreachable ends the reachable part of the innermost block.
-func (c *checker) unreachable() {
+// markUnreachable discards the innermost block's operands, and makes the rest of its arm unreachable.
+func (c *exprChecker) markUnreachable() {
 	c.stack = c.stack[:c.floor]
 	c.innermost().unreachable = true
 }

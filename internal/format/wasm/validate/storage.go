@@ -7,29 +7,30 @@ import (
 )
 
 // addressType returns the index type of a memory.
-func (s *scope) addressType(memory uint32) wasm.ValType {
+func (s *itemChecker) addressType(memory uint32) wasm.ValType {
 	s.checkIndex("memory", memory, len(s.MemoryTypes))
 	return s.MemoryTypes[memory].IndexType()
 }
 
-func (s *scope) table(index uint32) *wasm.TableType {
+func (s *itemChecker) table(index uint32) *wasm.TableType {
 	s.checkIndex("table", index, len(s.TableTypes))
 	return &s.TableTypes[index]
 }
 
-func (c *checker) elemType(segment uint32) wasm.ValType {
+func (c *exprChecker) elemType(segment uint32) wasm.ValType {
 	c.checkIndex("elem segment", segment, len(c.Elems))
 	return c.Elems[segment].Type
 }
 
-func (c *checker) checkData(segment uint32) {
+func (c *exprChecker) checkData(segment uint32) {
 	c.checkIndex("data segment", segment, len(c.Datas))
 	if !c.HasDataCount {
 		c.malformed("data count section required by %s", c.in.Op)
 	}
 }
 
-// narrower returns the type of a length that spans two index types.
+// narrower returns the type of the length in a copy between two memories or two tables with the
+// index types a and b. It is i64 only if both are.
 func narrower(a, b wasm.ValType) wasm.ValType {
 	if a == b {
 		return a
@@ -37,10 +38,11 @@ func narrower(a, b wasm.ValType) wasm.ValType {
 	return wasm.I32
 }
 
-// access checks a load, a store or an atomic operation.
-func (c *checker) access(in *wasm.Instr, info *wasm.OpInfo) {
+// memoryAccess checks a load, a store or an atomic operation.
+func (c *exprChecker) memoryAccess(in *wasm.Instr, info *wasm.OpInfo) {
 	address := c.addressType(in.X)
-	if align := uint64(1) << (in.Align & 63); align != uint64(info.Width) {
+	align := uint64(1) << (in.Align & 63) // the mask only spares the shift a range check
+	if align != uint64(info.Width) {
 		if align > uint64(info.Width) {
 			c.fail("alignment must not be larger than natural: %s has %d, expected at most %d", in.Op, align, info.Width)
 		}
@@ -53,27 +55,30 @@ func (c *checker) access(in *wasm.Instr, info *wasm.OpInfo) {
 	}
 	params := info.Params
 	if address == wasm.I64 {
-		c.buffer = append(append(c.buffer[:0], address), params[1:]...)
-		params = c.buffer
+		// The instruction table lists every address as an i32.
+		c.scratch = append(c.scratch[:0], address)
+		c.scratch = append(c.scratch, params[1:]...)
+		params = c.scratch
 	} else if in.Value > math.MaxUint32 {
 		c.fail("offset out of range: %d, expected less than 2^32 in a 32-bit memory", in.Value)
 	}
 	c.apply(params, info.Results)
 }
 
-func (c *checker) memoryInstr(in *wasm.Instr) {
+func (c *exprChecker) memoryInstr(in *wasm.Instr) {
 	switch in.Op {
 	case wasm.OpMemorySize:
 		c.push(c.addressType(in.X))
 	case wasm.OpMemoryGrow:
 		address := c.addressType(in.X)
-		c.pop1(address)
+		c.popOne(address)
 		c.push(address)
 	case wasm.OpMemoryFill:
 		address := c.addressType(in.X)
 		c.pop(address, wasm.I32, address)
 	case wasm.OpMemoryCopy:
-		to, from := c.addressType(in.X), c.addressType(in.Y)
+		to := c.addressType(in.X)
+		from := c.addressType(in.Y)
 		c.pop(to, from, narrower(to, from))
 	case wasm.OpMemoryInit:
 		address := c.addressType(in.Y)
@@ -85,13 +90,13 @@ func (c *checker) memoryInstr(in *wasm.Instr) {
 }
 
 // accessTable returns a table's index type and element type, and notes the access.
-func (c *checker) accessTable(table uint32) (index, elem wasm.ValType) {
+func (c *exprChecker) accessTable(table uint32) (index, elem wasm.ValType) {
 	t := c.table(table)
 	c.used.tables[table] = true
 	return t.IndexType(), t.Elem
 }
 
-func (c *checker) tableInstr(in *wasm.Instr) {
+func (c *exprChecker) tableInstr(in *wasm.Instr) {
 	switch in.Op {
 	case wasm.OpElemDrop:
 		c.elemType(in.X)
@@ -102,9 +107,10 @@ func (c *checker) tableInstr(in *wasm.Instr) {
 		c.pop(index, wasm.I32, wasm.I32)
 		return
 	}
-	switch index, elem := c.accessTable(in.X); in.Op {
+	index, elem := c.accessTable(in.X)
+	switch in.Op {
 	case wasm.OpTableGet:
-		c.pop1(index)
+		c.popOne(index)
 		c.push(elem)
 	case wasm.OpTableSet:
 		c.pop(index, elem)

@@ -7,26 +7,30 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 )
 
-// An environment is a module with what its instructions are checked against.
-// It does not change while bodies are checked.
+// An environment is what instructions are checked against; the specification calls it the
+// context. Its index spaces do not change while bodies are checked.
 type environment struct {
 	*Module
-	declared    []bool // by function: ref.func may name it
-	defaultable []bool // by type: every field has a default value
+	referable   []bool // by function index: a declaration names it, so ref.func in a body may too
+	defaultable []bool // by type index: every field has a default value
 }
 
-// A scope checks types, and looks up indices, for the item at its place.
-type scope struct {
+// An itemChecker has the checks of types and indices that both phases need. It blames a fault on
+// the item at its place, such as one import or one function.
+type itemChecker struct {
 	*environment
 	place
 }
 
-// Unreachable code has operands of these two types, which match any type and
-// any reference type.
+// unknown is the type of an operand that unreachable code pops from an empty stack. It matches
+// every type. The specification calls it bot.
 const unknown wasm.ValType = 0
 
+// unknownRef is the type of such an operand once it is known to be a reference. It matches every
+// reference type.
 var unknownRef = wasm.Ref(math.MinInt32, false)
 
+// matches reports whether a value of type t may be used where super is expected.
 func (e *environment) matches(t, super wasm.ValType) bool {
 	return t == super || t == unknown || e.isSubtype(t, super)
 }
@@ -55,23 +59,26 @@ func (e *environment) top(t wasm.ValType) wasm.ValType {
 	return wasm.Ref(canon.Resolve(e.Canon, t).Top(), true)
 }
 
+// hasDefault reports whether t has a default value, as all types but non-null references do.
 func hasDefault(t wasm.ValType) bool { return !t.IsRef() || t.Nullable() }
 
-func (s *scope) checkMatch(what string, t, super wasm.ValType) {
+func (s *itemChecker) checkMatch(what string, t, super wasm.ValType) {
 	if !s.matches(t, super) {
 		s.fail("type mismatch: %s must match %s but is %s", what, super, t)
 	}
 }
 
-func (s *scope) checkValType(t wasm.ValType) { s.checkValTypeBelow(t, len(s.Types)) }
+func (s *itemChecker) checkValType(t wasm.ValType) { s.checkValTypeBelow(t, len(s.Types)) }
 
-func (s *scope) checkValTypeBelow(t wasm.ValType, types int) {
+// checkValTypeBelow checks that any type index in t is less than types.
+func (s *itemChecker) checkValTypeBelow(t wasm.ValType, types int) {
 	if t.IsRef() && !t.Heap().IsAbstract() {
 		s.checkIndex("type", uint32(t.Heap()), types)
 	}
 }
 
-func (s *scope) defType(index uint32, kind wasm.TypeKind) *wasm.DefType {
+// defType returns the defined type with the given index, which must be of the given kind.
+func (s *itemChecker) defType(index uint32, kind wasm.TypeKind) *wasm.DefType {
 	s.checkIndex("type", index, len(s.Types))
 	t := &s.Types[index]
 	if t.Kind != kind {
@@ -80,16 +87,19 @@ func (s *scope) defType(index uint32, kind wasm.TypeKind) *wasm.DefType {
 	return t
 }
 
-func (s *scope) funcType(index uint32) *wasm.FuncType { return &s.defType(index, wasm.FuncKind).Func }
+func (s *itemChecker) funcType(index uint32) *wasm.FuncType {
+	return &s.defType(index, wasm.FuncKind).Func
+}
 
-func (s *scope) checkTagType(index uint32) {
+func (s *itemChecker) checkTagType(index uint32) {
 	if results := s.funcType(index).Results; len(results) > 0 {
-		s.fail("non-empty tag result type: expected [] but found %s", list(results))
+		s.fail("non-empty tag result type: expected [] but found %s", typeList(results))
 	}
 }
 
-func (s *scope) checkLimits(l wasm.Limits, what string, most uint64, unit string) {
-	if l.Min > most || l.HasMax && l.Max > most {
+func (s *itemChecker) checkLimits(l wasm.Limits, what string, most uint64, unit string) {
+	maxTooLarge := l.HasMax && l.Max > most
+	if l.Min > most || maxTooLarge {
 		s.fail("%s size must be at most %d %s, found %s", what, most, unit, l)
 	}
 	if l.HasMax && l.Min > l.Max {
@@ -104,24 +114,27 @@ func maxIndex(l wasm.Limits) uint64 {
 	return math.MaxUint32
 }
 
-func (s *scope) checkTableType(t wasm.TableType) {
+func (s *itemChecker) checkTableType(t wasm.TableType) {
 	s.checkValType(t.Elem)
 	s.checkLimits(t.Limits, "table", maxIndex(t.Limits), "elements")
 }
 
-func (s *scope) checkMemoryType(t wasm.MemoryType) {
-	pages, unit := maxIndex(t.Limits), "pages (4GiB)"
+func (s *itemChecker) checkMemoryType(t wasm.MemoryType) {
+	const bytePageShift, standardPageShift = 0, 16
+	var maxPages uint64
 	switch shift := t.PageShift(); shift {
-	case 0:
-	case 16:
-		pages = pages>>shift + 1
+	case bytePageShift:
+		maxPages = maxIndex(t.Limits) // one short of the address space, so that memory.size can say it
+	case standardPageShift:
+		maxPages = maxIndex(t.Limits)>>shift + 1
 	default:
 		s.fail("invalid custom page size: 2^%d, expected 1 or 65536", shift)
 	}
+	unit := "pages (4GiB)"
 	if t.Is64 {
 		unit = "pages (16EiB)"
 	}
-	s.checkLimits(t.Limits, "memory", pages, unit)
+	s.checkLimits(t.Limits, "memory", maxPages, unit)
 	if t.Shared && !t.HasMax {
 		s.fail("shared memory must have maximum")
 	}

@@ -4,10 +4,13 @@ import (
 	"math"
 )
 
-// A tally is one worker's share of a Usage, by index.
+// A tally records what the bodies that one worker has checked use. Each worker has its own, so
+// none needs a lock, and they are added up into the module's Usage at the end.
 type tally struct {
-	tables, refFuncs, types []bool
-	calls                   []uint8
+	tables   []bool  // by table index, for Usage.TableAccessed
+	refFuncs []bool  // by function index, for Usage.RefFuncs
+	types    []bool  // by type index, for Usage.RuntimeTypes
+	calls    []uint8 // by function index, for Usage.CallSites
 }
 
 func newTally(m *Module) tally {
@@ -19,6 +22,7 @@ func newTally(m *Module) tally {
 	}
 }
 
+// addCalls adds to a function's count of call sites, which saturates.
 func (t *tally) addCalls(function uint32, n uint8) {
 	t.calls[function] += min(n, math.MaxUint8-t.calls[function])
 }
@@ -33,8 +37,10 @@ func (t *tally) add(other *tally) {
 }
 
 func (t *tally) fill(u *Usage) {
-	u.TableAccessed, u.CallSites = t.tables, t.calls
-	u.RefFuncs, u.RuntimeTypes = members(t.refFuncs), members(t.types)
+	u.TableAccessed = t.tables
+	u.CallSites = t.calls
+	u.RefFuncs = members(t.refFuncs)
+	u.RuntimeTypes = members(t.types)
 }
 
 func union(set, other []bool) {

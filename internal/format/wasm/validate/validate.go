@@ -22,7 +22,7 @@ func Validate(ctx context.Context, m *wasm.Module) (*Module, error) {
 
 // Within is Validate with another limit on memory.
 func Within(ctx context.Context, m *wasm.Module, limit budget.Limit) (*Module, error) {
-	env, err := declare(ctx, m)
+	env, err := checkDeclarations(ctx, m)
 	if err != nil {
 		return nil, err
 	}
@@ -35,36 +35,39 @@ func Within(ctx context.Context, m *wasm.Module, limit budget.Limit) (*Module, e
 // Declarations checks all of m but its function bodies, and leaves Usage empty.
 // It is for a module that has passed Validate before.
 func Declarations(m *wasm.Module) (*Module, error) {
-	env, err := declare(context.Background(), m)
+	env, err := checkDeclarations(context.Background(), m)
 	if err != nil {
 		return nil, err
 	}
 	return env.Module, nil
 }
 
-// A batch is a run of defined functions.
+// A batch is a run of defined functions, from first up to but excluding limit.
 type batch struct{ first, limit int }
 
-func split(funcs []wasm.Func) []batch {
+// splitIntoBatches divides the functions, in order, into batches of about batchSize bytes.
+func splitIntoBatches(funcs []wasm.Func) []batch {
 	var batches []batch
 	first, size := 0, 0
 	for i := range funcs {
-		if size += len(funcs[i].Body.Code); size >= batchSize || i == len(funcs)-1 {
+		size += len(funcs[i].Body.Code)
+		if size >= batchSize || i == len(funcs)-1 {
 			batches = append(batches, batch{first: first, limit: i + 1})
-			first, size = i+1, 0
+			first = i + 1
+			size = 0
 		}
 	}
 	return batches
 }
 
-// checkBodies hands out batches in order, and a batch once begun runs up to its
-// own first fault, so the first fault of the module is always found.
+// checkBodies checks the function bodies in parallel, and fills in env.Usage. Batches start in
+// order and each runs up to its own first fault, so the module's first fault is always found.
 func checkBodies(ctx context.Context, env *environment, limit budget.Limit) error {
 	env.Summaries = make([]Summary, len(env.Funcs))
-	batches := split(env.Funcs)
-	checkers := parallel.Workers(len(batches)-1, func() *checker { return newChecker(ctx, env) })
+	batches := splitIntoBatches(env.Funcs)
+	checkers := parallel.Workers(len(batches)-1, func() *exprChecker { return newExprChecker(ctx, env) })
 	account := budget.NewAccount(0, 0, limit)
-	err := parallel.Among(ctx, checkers, len(batches), func(c *checker, i int) error {
+	err := parallel.Among(ctx, checkers, len(batches), func(c *exprChecker, i int) error {
 		return c.checkBatch(account, batches[i])
 	})
 	if err != nil {
@@ -78,12 +81,12 @@ func checkBodies(ctx context.Context, env *environment, limit budget.Limit) erro
 	return nil
 }
 
-// checkBatch is checkFuncs within the account's limit on memory.
-func (c *checker) checkBatch(account *budget.Account, b batch) error {
+// checkBatch checks the functions of b within the account's limit on memory.
+func (c *exprChecker) checkBatch(account *budget.Account, b batch) error {
 	var fault error
 	stopped := c.meter.Run(c.ctx, account, budget.Job{
 		Do:     func() { fault = c.checkFuncs(b.first, b.limit) },
-		Forget: func() { c.stack, c.frames, c.in = nil, nil, wasm.Instr{} },
+		Forget: func() { c.dropBuffers() },
 	})
 	if tooLarge, ok := errors.AsType[*budget.Error](stopped); ok {
 		tooLarge.Func = c.index

@@ -77,7 +77,8 @@ func TestUsage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if cached.Usage = m.Usage; !reflect.DeepEqual(cached, m) {
+	cached.Usage = m.Usage
+	if !reflect.DeepEqual(cached, m) {
 		t.Errorf("declarations and usage give %+v, want %+v", cached, m)
 	}
 }
@@ -208,7 +209,8 @@ type expiring struct {
 }
 
 func (c *expiring) Err() error {
-	if c.left--; c.left < 0 {
+	c.left--
+	if c.left < 0 {
 		return context.Canceled
 	}
 	return nil
