@@ -6,17 +6,19 @@ import (
 	"strings"
 )
 
+// A label is a target for branches, which pass it values of the given types.
 type label struct {
 	name  string
 	types []valType
 }
 
-// anotherTrip is the condition on every branch to a loop.
+// anotherTrip counts a trip, and is true while the function has trips left. It is part
+// of the condition of every branch to a loop.
 var anotherTrip = fmt.Sprintf("(i32.lt_u (local.tee $trips (i32.add (local.get $trips) (i32.const 1))) (i32.const %d))", maxTrips)
 
 func (g *generator) newLabel() string {
-	g.named++
-	return fmt.Sprint("$l", g.named)
+	g.labelCount++
+	return fmt.Sprint("$l", g.labelCount)
 }
 
 // hint returns, now and then, a hint for the branch that follows.
@@ -27,7 +29,7 @@ func (g *generator) hint() string {
 	return ""
 }
 
-// within writes code from which l can be branched to.
+// within calls write with l among the labels that can be branched to.
 func (g *generator) within(l label, write func() *node) *node {
 	g.labels = append(g.labels, l)
 	n := write()
@@ -35,94 +37,57 @@ func (g *generator) within(l label, write func() *node) *node {
 	return n
 }
 
-func (g *generator) statements(depth int) *node {
-	list := lines()
-	for n := 1 + g.IntN(4); n > 0 && g.budget > 0; n-- {
-		list.kids = append(list.kids, g.statement(depth))
-	}
-	if g.copies > 0 && len(list.kids) > 0 && g.oneIn(3) {
-		list.kids, g.copies = slices.Repeat(list.kids, g.copies), 0
-		return list
-	}
-	if depth < 3 && len(list.kids) > 0 && g.oneIn(6) { // the same again invites reuse
-		list.kids = append(list.kids, pick(g, list.kids).clone())
-	}
-	return list
-}
-
-// sequence returns statements, and then values of the given types.
-func (g *generator) sequence(types []valType, depth int) *node {
-	list := g.statements(depth - 1)
-	if len(types) > 0 {
-		list.kids = append(list.kids, g.values(types, depth-1))
-	}
-	return list
-}
-
-func (g *generator) statement(depth int) *node {
-	g.budget--
-	g.spend(1)
-	if depth > 1 && g.oneIn(3) {
-		if n := g.controlStatement(depth); n != nil {
-			return n
-		}
-	}
-	depth = 1 + g.IntN(4)
-	switch n := g.IntN(32); {
-	case n < 4:
-		return g.apply(pick(g, g.operators[statement]), depth)
-	case n < 5:
-		return g.update(depth)
-	case n < 6:
-		return g.setPointer(depth)
-	case n < 8 && len(g.globals) > 0:
-		global := pick(g, g.globals)
-		return stmt("(global.set %s %s)", global.name, g.expr(global.typ, depth))
-	case n < 10 && g.bulk:
-		return g.bulkMemory(depth)
-	case n == 10 && g.tableWrites:
-		return g.tableWrite(depth)
-	case n > 10 && n < 15 && g.gc:
-		return g.aggregateWrite(depth)
-	case n == 15 && g.atomics:
-		return stmt("(atomic.fence)")
-	case n > 15 && n < 19:
-		if call := g.callStatement(depth); call != nil {
-			return call
-		}
-	case n > 20 && len(g.locals) > 0:
-		local := pick(g, g.locals)
-		return stmt("(local.set %s %s)", local.name, g.expr(local.typ, depth-g.IntN(2)))
-	}
-	return g.observe(g.expr(pick(g, g.types), depth))
-}
-
+// controlStatement returns a statement that holds other statements or branches, or nil.
 func (g *generator) controlStatement(depth int) *node {
 	switch n := g.IntN(16); {
 	case n < 5:
-		types := g.typeList(pick(g, []int{0, 0, 3}), g.types)
-		return stmt("%s %s", g.structured(types, depth), g.consume(types))
+		types := g.blockTypes()
+		block := g.structured(types, depth)
+		return stmt("%s %s", block, g.consume(types))
 	case n < 7:
 		return g.loop(depth)
 	case n < 8:
-		return pick(g, []func(int) *node{g.dispatchLoop, g.switchStatement})(depth)
+		if g.oneIn(2) {
+			return g.dispatchLoop(depth)
+		}
+		return g.switchStatement(depth)
 	case n < 10 && len(g.labels) > 0:
-		l := pick(g, g.labels)
-		return stmt("%s(br_if %s %s %s) %s", g.hint(), l.name, g.values(l.types, 2), g.condition(3), g.consume(l.types))
+		return g.branchIf()
 	case n < 12:
-		return stmt("%s(if %s (then%s %s%s))", g.hint(), g.condition(3), g.statements(depth-2), g.leave(depth), g.statements(0))
+		return g.leaveIf(depth)
 	case n < 15 && g.exceptions:
 		return g.tryStatement(depth)
 	}
 	return nil
 }
 
-// leave returns code after which nothing runs, or else nothing.
+// blockTypes returns the types of the values that a block passes, mostly none.
+func (g *generator) blockTypes() []valType { return g.typeList(pick(g, []int{0, 0, 3}), g.types) }
+
+func (g *generator) branchIf() *node {
+	target := pick(g, g.labels)
+	hint := g.hint()
+	values := g.values(target.types, 2)
+	condition := g.condition(3)
+	return stmt("%s(br_if %s %s %s) %s", hint, target.name, values, condition, g.consume(target.types))
+}
+
+// leaveIf returns an if whose arm is likely to jump away, and then has dead code.
+func (g *generator) leaveIf(depth int) *node {
+	hint := g.hint()
+	condition := g.condition(3)
+	before := g.statements(depth - 2)
+	jump := g.leave(depth)
+	dead := g.statements(0)
+	return stmt("%s(if %s (then%s %s%s))", hint, condition, before, jump, dead)
+}
+
+// leave returns a trap, a throw, a branch or a return, and now and then a nop.
 func (g *generator) leave(depth int) *node {
 	switch {
 	case g.risk():
 		return stmt("(unreachable)")
-	case g.exceptions && (g.catches && g.oneIn(2) || g.oneIn(5)):
+	case g.exceptions && g.chooseToThrow():
 		return g.throw()
 	case len(g.labels) > 0 && !g.oneIn(6):
 		l := pick(g, g.labels)
@@ -136,9 +101,11 @@ func (g *generator) leave(depth int) *node {
 	return stmt("(nop)")
 }
 
+// branchTable returns a br_table to labels of the given types, of which there is at least one.
 func (g *generator) branchTable(types []valType) *node {
+	count := 1 + g.IntN(pick(g, []int{3, 8, 24}))
 	var targets []string
-	for count := 1 + g.IntN(pick(g, []int{3, 8, 24})); len(targets) < count; {
+	for len(targets) < count {
 		if l := pick(g, g.labels); slices.Equal(l.types, types) {
 			targets = append(targets, l.name)
 		}
@@ -157,16 +124,23 @@ func (g *generator) structured(types []valType, depth int) *node {
 	switch g.IntN(6) {
 	case 0, 1:
 		return piece("", "(block %s%s%s)", l.name, clause("result", types), g.within(l, arm))
-	case 2: // without an else, what goes in comes out
-		values, condition := g.values(types, depth-2), g.condition(min(depth-1, 3))
-		return piece("", "(if %s%v %s %s (then %s%s))", l.name, signature{types, types}, values, condition, g.consume(types), g.within(l, arm))
+	case 2: // an if without an else, which has its results as parameters
+		values := g.values(types, depth-2)
+		condition := g.condition(min(depth-1, 3))
+		drop := g.consume(types)
+		then := g.within(l, arm)
+		return piece("", "(if %s%v %s %s (then %s%s))", l.name, signature{types, types}, values, condition, drop, then)
 	}
-	return piece("", "%s(if %s%s %s (then%s) (else%s))", g.hint(), l.name, clause("result", types),
-		g.condition(min(depth-1, 3)), g.within(l, arm), g.within(l, arm))
+	hint := g.hint()
+	condition := g.condition(min(depth-1, 3))
+	then := g.within(l, arm)
+	otherwise := g.within(l, arm)
+	return piece("", "%s(if %s%s %s (then%s) (else%s))", hint, l.name, clause("result", types), condition, then, otherwise)
 }
 
 func (g *generator) loop(depth int) *node {
-	name, types := g.newLabel(), g.typeList(pick(g, []int{0, 0, 3}), g.types)
+	name := g.newLabel()
+	types := g.blockTypes()
 	entry := g.values(types, 2)
 	g.loops++
 	defer func() { g.loops-- }()
@@ -175,12 +149,17 @@ func (g *generator) loop(depth int) *node {
 		body := g.within(exit, func() *node { return g.statements(depth - 1) })
 		return stmt("(block %s (loop %s (br_if %s (i32.eqz %s))%s (br %s)))", exit.name, name, exit.name, anotherTrip, body, name)
 	}
-	return stmt("%s (loop %s%v %s%s (br_if %s (i32.and (i32.or %s (i32.const %d)) %s))) %s", entry, name, signature{types, types},
-		g.consume(types), g.sequence(types, depth), name, g.condition(2), g.IntN(2), anotherTrip, g.consume(types))
+	takeParams := g.consume(types)
+	body := g.sequence(types, depth)
+	condition := g.condition(2)
+	always := g.IntN(2) // if 1, the loop runs until the trips are used up
+	takeResults := g.consume(types)
+	return stmt("%s (loop %s%v %s%s (br_if %s (i32.and (i32.or %s (i32.const %d)) %s))) %s",
+		entry, name, signature{types, types}, takeParams, body, name, condition, always, anotherTrip, takeResults)
 }
 
-// cases returns blocks around a br_table on selector. The code of each case falls
-// into the next, and ends with what ending returns.
+// cases returns count nested blocks around a br_table on selector, as a compiler writes
+// a switch. The code of each case ends with what ending returns, and then falls into the next.
 func (g *generator) cases(count int, selector *node, depth int, ending func() *node) *node {
 	outer := len(g.labels)
 	for range count {
@@ -198,37 +177,52 @@ func (g *generator) cases(count int, selector *node, depth int, ending func() *n
 		l := g.labels[len(g.labels)-1]
 		g.labels = g.labels[:len(g.labels)-1]
 		g.budget += 2
-		code = lines(slices.Concat([]*node{piece("", "(block %s%s)", l.name, code)}, g.statements(depth-3).kids, []*node{ending()})...)
+		block := piece("", "(block %s%s)", l.name, code)
+		body := g.statements(depth - 3)
+		code = lines(slices.Concat([]*node{block}, body.kids, []*node{ending()})...)
 	}
 	return code
 }
 
 func (g *generator) switchStatement(depth int) *node {
 	exit := label{name: g.newLabel()}
-	return stmt("(block %s%s)", exit.name, g.within(exit, func() *node {
-		return g.cases(2+g.IntN(6), g.below(i32, 8, 3), depth, func() *node { return stmt("(br %s)", exit.name) })
-	}))
+	leave := func() *node { return stmt("(br %s)", exit.name) }
+	body := g.within(exit, func() *node {
+		count := 2 + g.IntN(6)
+		selector := g.below(i32, 8, 3)
+		return g.cases(count, selector, depth, leave)
+	})
+	return stmt("(block %s%s)", exit.name, body)
 }
 
-// dispatchLoop returns a loop around a br_table on a local, in which a jump sets
-// the local and branches to the loop.
+// dispatchLoop returns a loop around a br_table on a local, as in an interpreter or in
+// the output of Go's compiler. A case jumps to another by setting the local and
+// branching to the loop.
 func (g *generator) dispatchLoop(depth int) *node {
-	name, count, selector := g.newLabel(), 2+g.IntN(pick(g, []int{4, 8, 20})), "$next"
-	if len(g.self.params) > 0 && g.self.params[0] == i32 && g.oneIn(2) {
+	name := g.newLabel()
+	count := 2 + g.IntN(pick(g, []int{4, 8, 20}))
+	selector := "$next"
+	startsWithI32 := len(g.self.params) > 0 && g.self.params[0] == i32
+	if startsWithI32 && g.oneIn(2) {
 		selector = g.locals[0].name
 	}
 	start := stmt("(local.set %s %s)", selector, g.below(i32, 4, 2))
+	jump := func() *node { return g.dispatchJump(name, selector, count) }
 	g.loops++
-	code := g.cases(count, piece("", "(local.get %s)", selector), depth, func() *node {
-		target := intConst(i32, g.IntN(count+1))
-		switch g.IntN(6) {
-		case 0:
-			target = g.below(i32, 8, 3)
-		case 1:
-			return stmt("(local.set %s %s) (br_if %s %s)", selector, target, name, anotherTrip)
-		}
-		return stmt("(if (i32.and (i32.ne %s (i32.const 0)) %s) (then (local.set %s %s) (br %s)))", g.condition(2), anotherTrip, selector, target, name)
-	})
+	code := g.cases(count, piece("", "(local.get %s)", selector), depth, jump)
 	g.loops--
 	return stmt("%s (loop %s%s)", start, name, code)
+}
+
+// dispatchJump returns a conditional jump to one of the count cases of a dispatch loop.
+func (g *generator) dispatchJump(loop, selector string, count int) *node {
+	target := intConst(i32, g.IntN(count+1))
+	switch g.IntN(6) {
+	case 0:
+		target = g.below(i32, 8, 3)
+	case 1:
+		return stmt("(local.set %s %s) (br_if %s %s)", selector, target, loop, anotherTrip)
+	}
+	return stmt("(if (i32.and (i32.ne %s (i32.const 0)) %s) (then (local.set %s %s) (br %s)))",
+		g.condition(2), anotherTrip, selector, target, loop)
 }

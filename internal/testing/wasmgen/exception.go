@@ -8,6 +8,14 @@ func (g *generator) declareTags() {
 	}
 }
 
+// chooseToThrow decides whether to throw, more often where something may catch.
+func (g *generator) chooseToThrow() bool {
+	if g.catches && g.oneIn(2) {
+		return true
+	}
+	return g.oneIn(5)
+}
+
 func (g *generator) throw() *node {
 	if g.risk() {
 		return stmt("(throw_ref %s)", exnRef.zero())
@@ -32,20 +40,37 @@ func (g *generator) tryBody(depth int) *node {
 	return code
 }
 
+// The forms of a statement that catches exceptions. Those of the legacy proposal come
+// first. Any higher number gives a try_table with a catch and a catch_all.
+const (
+	legacyCatch = iota
+	legacyDelegate
+	catchAllRef
+	catchRef
+)
+
+// tryStatement returns code that may throw, with handlers around it.
 func (g *generator) tryStatement(depth int) *node {
-	tag, done, caught, other := g.IntN(len(g.tags)), g.newLabel(), g.newLabel(), g.newLabel()
-	body, payload := g.tryBody(depth), g.tags[tag]
+	tag := g.IntN(len(g.tags))
+	done := g.newLabel()   // the end of the statement
+	caught := g.newLabel() // the handler for the tag
+	other := g.newLabel()  // the handler for all else
+	body := g.tryBody(depth)
+	payload := g.tags[tag]
 	handler := lines(g.consume(payload), g.statements(depth-1))
-	switch pickIf(g.config.Portable, 2, 0) + g.IntN(6) {
-	case 0:
+
+	firstForm := pickIf(g.config.Portable, catchAllRef, legacyCatch)
+	switch firstForm + g.IntN(6) {
+	case legacyCatch:
 		return stmt("try%s catch $e%d%s end", body, tag, handler)
-	case 1:
+	case legacyDelegate:
 		return stmt("try %s try%s delegate %s catch $e%d%s catch_all%s (if %s (then (rethrow %s))) end",
 			done, body, done, tag, handler, g.statements(depth-2), g.condition(2), done)
-	case 2: // cleans up, and may throw the exception again
-		return stmt("(block %s (block %s (result exnref) (try_table (catch_all_ref %s)%s) (br %s))%s (if (param exnref) %s (then (throw_ref)) (else (drop))))",
+	case catchAllRef: // cleans up, and may throw the exception again
+		return stmt("(block %s (block %s (result exnref) (try_table (catch_all_ref %s)%s) (br %s))%s"+
+			" (if (param exnref) %s (then (throw_ref)) (else (drop))))",
 			done, caught, caught, body, done, g.statements(depth-2), g.condition(2))
-	case 3:
+	case catchRef:
 		return stmt("(block %s (block %s%s (result exnref) (try_table (catch_ref $e%d %s)%s) (br %s)) (drop)%s)",
 			done, caught, clause("result", payload), tag, caught, body, done, handler)
 	}

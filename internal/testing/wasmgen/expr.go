@@ -2,18 +2,28 @@ package wasmgen
 
 import "slices"
 
+// maxDepth is the depth of a function's outermost statements.
 const maxDepth = 6
 
 // expr returns an expression of type t, nested about depth deep at most.
 func (g *generator) expr(t valType, depth int) *node {
-	if g.budget--; depth <= 0 || g.budget < 0 || g.oneIn(4) {
+	g.budget--
+	exhausted := depth <= 0 || g.budget < 0
+	if exhausted || g.oneIn(4) {
 		return g.atom(t)
 	}
 	x := g.operation(t, depth)
-	if t.isRef() || g.isSmall || !g.oneIn(g.spyOdds) {
-		return x
+	maySpy := !t.isRef() && !g.isSmall
+	if maySpy && g.oneIn(g.spyOdds) {
+		return g.spy(t, x)
 	}
-	return piece(t, "(local.tee $spy_%s %s) %s", t, x, g.observe(piece(t, "(local.get $spy_%s)", t)))
+	return x
+}
+
+// spy returns x, of type t, and observes its value on the way.
+func (g *generator) spy(t valType, x *node) *node {
+	observation := g.observe(piece(t, "(local.get $spy_%s)", t))
+	return piece(t, "(local.tee $spy_%s %s) %s", t, x, observation)
 }
 
 func (g *generator) operation(t valType, depth int) *node {
@@ -41,7 +51,8 @@ func (g *generator) compound(t valType, depth int) *node {
 	case n < 6:
 		return piece(t, "%s", g.structured([]valType{t}, depth))
 	case n < 8:
-		if f := g.callee(func(f *function) bool { return slices.Equal(f.results, []valType{t}) }); f != nil {
+		givesT := func(f *function) bool { return slices.Equal(f.results, []valType{t}) }
+		if f := g.callee(givesT); f != nil {
 			return piece(t, "%s", g.call("", f, depth))
 		}
 	case n < 12 && g.gc:
@@ -54,12 +65,13 @@ func (g *generator) compound(t valType, depth int) *node {
 	return nil
 }
 
-// atom returns a variable or a constant.
+// atom returns an expression without operands to speak of: a variable, a constant or a simple load.
 func (g *generator) atom(t valType) *node {
 	if local, ok := g.find(g.locals, t); ok && !g.oneIn(5) {
 		return piece(t, "(local.get %s)", local)
 	}
-	if global, ok := g.find(pick(g, [][]variable{g.globals, g.globals, g.constants, nil}), t); ok {
+	globals := pick(g, [][]variable{g.globals, g.globals, g.constants, nil})
+	if global, ok := g.find(globals, t); ok {
 		return piece(t, "(global.get %s)", global)
 	}
 	if t.isRef() {
@@ -73,7 +85,8 @@ func (g *generator) atom(t valType) *node {
 
 // values returns code that leaves values of the given types.
 func (g *generator) values(types []valType, depth int) *node {
-	if len(types) > 1 && depth > 0 && g.budget > 0 && g.oneIn(8) {
+	mayNest := depth > 0 && g.budget > 0
+	if len(types) > 1 && mayNest && g.oneIn(8) {
 		return g.structured(types, depth)
 	}
 	list := row()
@@ -117,6 +130,7 @@ func (g *generator) below(t valType, limit, depth int) *node {
 	return piece(t, "(%s.and %s (%s.const %d))", t, g.expr(t, depth-1), t, limit-1)
 }
 
+// size returns the size of a memory or a table whose index type is t, or nil.
 func (g *generator) size(t valType) *node {
 	if m := pick(g, g.memories); m.index == t && g.oneIn(2) {
 		return piece(t, "(memory.size %s)", m.name)

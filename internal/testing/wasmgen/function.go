@@ -6,8 +6,9 @@ import (
 	"strings"
 )
 
-// A function calls only those before it, and itself while $recursions lasts. Its
-// loops share a few trips, counted in $trips.
+// A function is one that the module defines or imports. To be sure to end, it calls only
+// those before it, and itself while the global $recursions lasts. All of its loops
+// together take at most maxTrips trips, which the local $trips counts.
 type function struct {
 	name string
 	signature
@@ -16,23 +17,38 @@ type function struct {
 
 const (
 	maxTrips = 12
-	maxCost  = 20_000
+	maxCost  = 20_000 // no call is added to a function that would then cost more
 )
 
-// body is the state of the function being written.
+// A body is the state of the function being written.
 type body struct {
-	self    *function
-	isLeaf  bool
-	isSmall bool
-	locals  []variable
-	labels  []label // those that lead forward
-	named   int     // labels so far
-	loops   int     // open ones
-	catches bool    // something around here catches exceptions
-	budget  int     // of nodes
+	self       *function
+	isLeaf     bool // it may call nothing
+	isSmall    bool // it is kept small enough to be inlined
+	locals     []variable
+	labels     []label // the open labels that lead forward; those of loops are not listed
+	labelCount int     // how many label names have been used
+	loops      int     // how many loops are open
+	catches    bool    // an open block catches exceptions
+	budget     int     // how many more expressions and statements to write
 }
 
+// defineFunctions defines the leaves, the tables that hold them, and the functions that call them.
 func (g *generator) defineFunctions() {
+	imported := len(g.leaves)
+	g.declareLeaves()
+	g.declareTables()
+	for _, f := range g.leaves[imported:] {
+		g.define(f, true, pick(g, []int{2, 4, 8, smallBody, 40}))
+	}
+	count := pick(g, []int{1, 1, 2, 2, 3})
+	for i := range count {
+		g.defineCaller(fmt.Sprint("$f", i), i == count-1)
+	}
+}
+
+// declareLeaves chooses the leaves' signatures. Some share one, so that an indirect call has a choice.
+func (g *generator) declareLeaves() {
 	for i := range 1 + g.IntN(3) {
 		f := &function{name: fmt.Sprint("$leaf", i), signature: g.signature(g.types)}
 		if i > 0 && g.oneIn(2) {
@@ -40,42 +56,68 @@ func (g *generator) defineFunctions() {
 		}
 		g.leaves = append(g.leaves, f)
 	}
-	g.declareTables()
-	for _, f := range g.leaves[len(g.funcs):] {
-		g.define(f, true, pick(g, []int{2, 4, 8, smallBody, 40}))
+}
+
+// defineCaller defines a function that may call others. The last one takes and returns
+// only numbers, so that the host can pass it arguments.
+func (g *generator) defineCaller(name string, isLast bool) {
+	f := &function{name: name, signature: g.signature(g.types)}
+	budget := pick(g, []int{30, 50, 80, 120, 250})
+	switch {
+	case g.oneIn(600):
+		budget = 5000
+	case g.oneIn(20):
+		budget = 800
+	case !isLast && g.oneIn(4):
+		budget = smallBody
 	}
-	count := pick(g, []int{1, 1, 2, 2, 3})
-	for i := range count {
-		f, budget := &function{name: fmt.Sprint("$f", i), signature: g.signature(g.types)}, pick(g, []int{30, 50, 80, 120, 250})
-		switch {
-		case g.oneIn(600):
-			budget = 5000
-		case g.oneIn(20):
-			budget = 800
-		case i < count-1 && g.oneIn(4):
-			budget = smallBody
-		}
-		if i == count-1 {
-			f.signature = g.signature(g.numbers)
-		} else if g.tailCalls && g.oneIn(2) {
-			f.results = pick(g, g.funcs).results
-		}
-		g.define(f, false, budget)
+	if isLast {
+		f.signature = g.signature(g.numbers)
+	} else if g.tailCalls && g.oneIn(2) {
+		f.results = pick(g, g.funcs).results // so that it can tail-call that function
 	}
+	g.define(f, false, budget)
 }
 
 // smallBody is the budget up to which a function stays small enough to be inlined.
 const smallBody = 12
 
+// define writes f and exports it, directly if its signature allows.
 func (g *generator) define(f *function, isLeaf bool, budget int) {
 	g.body = body{self: f, isLeaf: isLeaf, isSmall: budget <= smallBody, budget: budget}
-	var header strings.Builder
-	for i, t := range f.params {
-		g.locals = append(g.locals, variable{fmt.Sprint("$a", i), t})
-		fmt.Fprintf(&header, " (param $a%d %s)", i, t)
+	params := g.declareParams()
+	locals, code := g.declareLocals()
+	code = g.appendCode(code)
+	f.cost++
+
+	needsWrapper := slices.ContainsFunc(slices.Concat(f.params, f.results), g.staysInside)
+	export := ""
+	if !needsWrapper {
+		export = fmt.Sprintf(` (export "%s")`, f.exportName())
 	}
-	var declarations, code []*node
-	for i, t := range g.typeList(min(budget, pick(g, []int{4, 4, 12, 12, 48, 48, budget / 8})), g.types) {
+	text := lines(slices.Concat(locals, declareScratch(), code)...)
+	g.field("(func %s%s%s%s%s)", f.name, export, params, clause("result", f.results), text)
+	g.funcs = append(g.funcs, f)
+	if needsWrapper {
+		g.defineWrapper(f)
+	}
+}
+
+func (f *function) exportName() string { return strings.TrimPrefix(f.name, "$") }
+
+func (g *generator) declareParams() string {
+	var text strings.Builder
+	for i, t := range g.self.params {
+		g.locals = append(g.locals, variable{fmt.Sprint("$a", i), t})
+		fmt.Fprintf(&text, " (param $a%d %s)", i, t)
+	}
+	return text.String()
+}
+
+// declareLocals returns the declarations of some locals, and code that sets most of them.
+func (g *generator) declareLocals() (declarations, code []*node) {
+	most := min(g.budget, pick(g, []int{4, 4, 12, 12, 48, 48, g.budget / 8}))
+	for i, t := range g.typeList(most, g.types) {
 		local := variable{fmt.Sprint("$x", i), t}
 		if !g.isSmall && !g.oneIn(8) {
 			code = append(code, stmt("(local.set %s %s)", local.name, g.initial(t)))
@@ -83,10 +125,16 @@ func (g *generator) define(f *function, isLeaf bool, budget int) {
 		g.locals = append(g.locals, local)
 		declarations = append(declarations, stmt("(local %s %s)", local.name, t))
 	}
+	return declarations, code
+}
+
+// appendCode spends the budget on statements, observes most locals, and leaves the results.
+func (g *generator) appendCode(code []*node) []*node {
+	results := g.self.results
 	if !g.isSmall && g.oneIn(4) {
 		code = append(code, g.dispatchLoop(maxDepth))
 	}
-	for g.budget > smallBody/2 || len(code)+len(f.results) == 0 {
+	for g.budget > smallBody/2 || len(code)+len(results) == 0 {
 		code = append(code, g.statement(maxDepth))
 	}
 	for _, local := range g.locals {
@@ -94,34 +142,31 @@ func (g *generator) define(f *function, isLeaf bool, budget int) {
 			code = append(code, g.observe(piece(local.typ, "(local.get %s)", local.name)))
 		}
 	}
-	g.budget += len(f.results)
-	code = append(code, g.values(f.results, 3))
-	export, wrapped := "", slices.ContainsFunc(slices.Concat(f.params, f.results), g.staysInside)
-	if !wrapped {
-		export = fmt.Sprintf(` (export "%s")`, f.name[1:])
-	}
-	f.cost++
-	g.field("(func %s%s%s%s%s)", f.name, export, header.String(), clause("result", f.results), lines(slices.Concat(declarations, scratch(), code)...))
-	g.funcs = append(g.funcs, f)
-	if wrapped {
-		g.body = body{self: new(function), isLeaf: true, budget: 40}
-		call := row(g.call("", f, maxDepth), g.consume(f.results))
-		g.field(`(func (export "%s")%s)`, f.name[1:], lines(append(scratch(), call)...))
-	}
+	g.budget += len(results)
+	return append(code, g.values(results, 3))
 }
 
-func scratch() (declarations []*node) {
+// defineWrapper exports a function without parameters or results, which calls f.
+func (g *generator) defineWrapper(f *function) {
+	g.body = body{self: new(function), isLeaf: true, budget: 40}
+	call := row(g.call("", f, maxDepth), g.consume(f.results))
+	g.field(`(func (export "%s")%s)`, f.exportName(), lines(append(declareScratch(), call)...))
+}
+
+func declareScratch() (declarations []*node) {
 	for _, local := range scratchLocals {
 		declarations = append(declarations, stmt("(local %s %s)", local.name, local.typ))
 	}
 	return declarations
 }
 
-// scratchLocals are in every function, apart from the locals that code picks from.
+// scratchLocals are in every function. Random code never picks them, so each keeps its meaning.
 var scratchLocals = []variable{
-	{"$trips", i32}, {"$next", i32}, {"$p0", i32}, {"$p1", i32}, {"$q0", i64},
-	{"$f32", f32}, {"$f64", f64}, {"$v128", v128},
-	{"$spy_i32", i32}, {"$spy_i64", i64}, {"$spy_f32", f32}, {"$spy_f64", f64}, {"$spy_v128", v128},
+	{"$trips", i32},                          // see anotherTrip
+	{"$next", i32},                           // the selector of a dispatch loop
+	{"$p0", i32}, {"$p1", i32}, {"$q0", i64}, // addresses; see window
+	{"$f32", f32}, {"$f64", f64}, {"$v128", v128}, // temporaries of canonical and observe
+	{"$spy_i32", i32}, {"$spy_i64", i64}, {"$spy_f32", f32}, {"$spy_f64", f64}, {"$spy_v128", v128}, // of spy
 }
 
 // initial returns a first value for a local, mostly one that cannot be folded.
@@ -133,91 +178,23 @@ func (g *generator) initial(t valType) *node {
 	return piece(t, "(%s.load %s (%s.const %d))", t, m.name, m.index, g.IntN(window/4)*4)
 }
 
-// spend counts work that the code being written does.
-func (g *generator) spend(cost int) { g.self.cost += cost * g.repeats() }
-
-func (g *generator) repeats() int {
-	if g.loops > 0 {
-		return maxTrips
-	}
-	return 1
-}
-
-// callee returns a function that this one can afford to call, or nil.
-func (g *generator) callee(fits func(*function) bool) *function {
-	if g.isLeaf {
-		return nil
-	}
-	first := g.IntN(len(g.funcs))
-	for i := range g.funcs {
-		if f := g.funcs[(first+i)%len(g.funcs)]; fits(f) && g.self.cost+f.cost*g.repeats() < maxCost {
-			g.spend(f.cost)
-			return f
-		}
-	}
-	return nil
-}
-
-// call returns a call of f, or of something like it. The prefix makes it a tail call.
-func (g *generator) call(prefix string, f *function, depth int) *node {
-	args, leaf := g.values(f.params, min(depth-1, 2)), slices.Index(g.leaves, f)
-	switch {
-	case leaf < 0 || g.oneIn(2):
-		return piece("", "(%scall %s %s)", prefix, f.name, args)
-	case g.oneIn(4):
-		callee := piece("", "(ref.func %s)", f.name)
-		if g.risk() {
-			callee = piece("", "(ref.cast (ref null $type%d) %s)", leaf, g.expr(funcRef, depth-1))
-		}
-		return piece("", "(%scall_ref $type%d %s %s)", prefix, leaf, args, callee)
-	}
-	t := pick(g, g.tables[:funcTables])
-	return piece("", "(%scall_indirect %s (type $type%d) %s %s)", prefix, t.name, leaf, args, g.entryLike(t, leaf, depth))
-}
-
-func (g *generator) callStatement(depth int) *node {
-	if g.oneIn(12) && !g.isLeaf {
-		return g.recursion(depth)
-	}
-	f := g.callee(func(*function) bool { return true })
-	if f == nil {
-		return nil
-	}
-	return stmt("%s %s", g.call("", f, depth), g.consume(f.results))
-}
-
-func (g *generator) recursion(depth int) *node {
-	const guarded = "(if (i32.gt_s (global.get $recursions) (i32.const 0)) (then" +
-		" (global.set $recursions (i32.sub (global.get $recursions) (i32.const 1))) %s))"
-	if g.tailCalls && g.oneIn(2) {
-		return stmt(guarded, g.call("return_", g.self, depth))
-	}
-	return stmt(guarded, row(g.call("", g.self, depth), g.consume(g.self.results)))
-}
-
-// exit returns code that leaves the function.
-func (g *generator) exit(depth int) *node {
-	if g.tailCalls {
-		if f := g.callee(func(f *function) bool { return slices.Equal(f.results, g.self.results) }); f != nil {
-			return g.call("return_", f, depth)
-		}
-	}
-	return piece("", "(return %s)", g.values(g.self.results, min(depth-1, 2)))
-}
-
 // consume returns code that takes values of the given types off the stack.
 func (g *generator) consume(types []valType) *node {
 	code := row()
 	for _, t := range slices.Backward(types) {
-		if local, ok := g.find(g.locals, t); ok && !g.oneIn(10) {
-			code.kids = append(code.kids, piece("", "(local.set %s)", local))
-		} else if g.oneIn(4) {
-			code.kids = append(code.kids, piece("", "(drop)"))
-		} else {
-			code.kids = append(code.kids, g.observe(piece(t, "(nop)"))) // the operand is on the stack
-		}
+		code.kids = append(code.kids, g.consumeOne(t))
 	}
 	return code
+}
+
+func (g *generator) consumeOne(t valType) *node {
+	if local, ok := g.find(g.locals, t); ok && !g.oneIn(10) {
+		return piece("", "(local.set %s)", local)
+	}
+	if g.oneIn(4) {
+		return piece("", "(drop)")
+	}
+	return g.observe(piece(t, "(nop)")) // the operand is on the stack
 }
 
 // find returns the name of some variable of type t.

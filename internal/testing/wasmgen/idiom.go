@@ -2,7 +2,7 @@ package wasmgen
 
 import "strings"
 
-// idioms are what producers emit and optimizers look for. Capitals stand for:
+// idioms are patterns that producers emit and optimizers look for. Capitals stand for:
 //
 //	X, Y  expressions of the type     T  the type
 //	A, B  two variables of it         V  a shape of integer lanes
@@ -70,29 +70,45 @@ var idioms = map[valType][]string{
 	},
 }
 
-const byteSwap64 = "(i64.or (i64.or (i64.or (i64.shl A (i64.const 56)) (i64.shl (i64.and A (i64.const 0xff00)) (i64.const 40)))" +
-	" (i64.or (i64.shl (i64.and A (i64.const 0xff0000)) (i64.const 24)) (i64.shl (i64.and A (i64.const 0xff000000)) (i64.const 8))))" +
-	" (i64.or (i64.or (i64.and (i64.shr_u A (i64.const 8)) (i64.const 0xff000000)) (i64.and (i64.shr_u A (i64.const 24)) (i64.const 0xff0000)))" +
+const byteSwap64 = "(i64.or (i64.or" +
+	" (i64.or (i64.shl A (i64.const 56)) (i64.shl (i64.and A (i64.const 0xff00)) (i64.const 40)))" +
+	" (i64.or (i64.shl (i64.and A (i64.const 0xff0000)) (i64.const 24))" +
+	" (i64.shl (i64.and A (i64.const 0xff000000)) (i64.const 8))))" +
+	" (i64.or (i64.or (i64.and (i64.shr_u A (i64.const 8)) (i64.const 0xff000000))" +
+	" (i64.and (i64.shr_u A (i64.const 24)) (i64.const 0xff0000)))" +
 	" (i64.or (i64.and (i64.shr_u A (i64.const 40)) (i64.const 0xff00)) (i64.shr_u A (i64.const 56)))))"
 
-// The middle terms of a product in halves of 32 bits.
+// These are the middle terms of a 128-bit product that is computed from 32-bit halves.
 const (
 	firstCarry  = "(i64.add (i64.mul high<A> low{B}) high<(i64.mul low{A} low{B})>)"
 	secondCarry = "(i64.add (i64.mul low{A} high<B>) low{" + firstCarry + "})"
 )
 
-var halves = strings.NewReplacer("high<", "(i64.shr_u ", ">", " (i64.const 32))", "low{", "(i64.and ", "}", " (i64.const 0xffffffff))")
+// halves expands high<x> and low{x}, the two halves of an i64.
+var halves = strings.NewReplacer(
+	"high<", "(i64.shr_u ", ">", " (i64.const 32))",
+	"low{", "(i64.and ", "}", " (i64.const 0xffffffff))",
+)
 
-// slips are the small changes after which an idiom must no longer be recognized.
-var slips = [][2]string{{"A", "B"}, {"shr_u", "shr_s"}, {"const 32", "const 31"}, {"const 8)", "const 16)"}, {"0xff", "0x7f"}, {".or", ".xor"}, {".add", ".sub"}}
+// nearMisses are small changes after which an optimizer must no longer recognize an idiom.
+var nearMisses = []struct{ old, new string }{
+	{"A", "B"},
+	{"shr_u", "shr_s"},
+	{"const 32", "const 31"},
+	{"const 8)", "const 16)"},
+	{"0xff", "0x7f"},
+	{".or", ".xor"},
+	{".add", ".sub"},
+}
 
-// slip returns an idiom, now and then with one mistake.
-func (g *generator) slip(idiom string) string {
-	change, from := pick(g, slips), g.IntN(len(idiom))
+// perturb returns the pattern of an idiom, now and then with one near miss.
+func (g *generator) perturb(idiom string) string {
+	change := pick(g, nearMisses)
+	from := g.IntN(len(idiom))
 	if g.oneIn(2) {
 		return idiom
 	}
-	return idiom[:from] + strings.Replace(idiom[from:], change[0], change[1], 1)
+	return idiom[:from] + strings.Replace(idiom[from:], change.old, change.new, 1)
 }
 
 var floatIdioms = []string{
@@ -129,13 +145,18 @@ var (
 	floatComparisons = []string{"eq", "ne", "lt", "gt", "le", "ge"}
 )
 
+// idiom returns one of the idioms of type t, with its capitals filled in.
 func (g *generator) idiom(t valType, depth int) *node {
 	other, width := i64, 32
 	if t == i64 {
 		other, width = i32, 64
 	}
-	n, a, b, shift := &node{typ: t}, g.atom(t), g.atom(t), pick(g, []int{width - 8, width - 16, width / 2, g.IntN(width)})
-	for _, c := range g.slip(pick(g, idioms[t])) {
+	a := g.atom(t)
+	b := g.atom(t)
+	shift := pick(g, []int{width - 8, width - 16, width / 2, g.IntN(width)})
+	pattern := g.perturb(pick(g, idioms[t]))
+	n := &node{typ: t}
+	for _, c := range pattern {
 		var kid *node
 		switch c {
 		case 'A':
@@ -156,11 +177,13 @@ func (g *generator) idiom(t valType, depth int) *node {
 			n.text += g.idiomText(t, c)
 			continue
 		}
-		n.text, n.kids = n.text+hole, append(n.kids, kid)
+		n.text += hole
+		n.kids = append(n.kids, kid)
 	}
 	return n
 }
 
+// idiomText returns the text for a character of a pattern that does not stand for an expression.
 func (g *generator) idiomText(t valType, c rune) string {
 	switch c {
 	case 'T':

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// A node is a piece of a module's text. What keeps a module terminating and
-// deterministic is in the text of nodes, so their kids can be cut freely.
+// A node is a piece of a module's text, and its kids are the pieces inside it. Whatever
+// makes a module end and keeps it deterministic is in the text of a node and never in a
+// kid, so the shrinker can remove or replace kids freely.
 type node struct {
 	text string // with a hole for each kid; empty for a list
 	kids []*node
@@ -18,6 +19,7 @@ type node struct {
 	lines   bool // a list that gives each kid a line
 }
 
+// hole marks the place of a kid in a node's text.
 const hole = "\x00"
 
 // String stands for n in the text of its parent.
@@ -36,8 +38,13 @@ func piece(t valType, format string, args ...any) *node {
 
 func stmt(format string, args ...any) *node { return piece(statement, format, args...) }
 
+// binop applies the instruction t.verb to two operands.
+func binop(t valType, verb string, x, y *node) *node { return piece(t, "(%s.%s %s %s)", t, verb, x, y) }
+
+// lines returns a list with each kid on a line of its own.
 func lines(kids ...*node) *node { return &node{kids: kids, lines: true} }
 
+// row returns a list on one line.
 func row(kids ...*node) *node { return &node{kids: kids} }
 
 func (n *node) write(s *strings.Builder, depth int) {

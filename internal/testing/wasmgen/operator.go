@@ -9,11 +9,12 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
-// An operator is an instruction of the table that takes and gives only numbers.
+// An operator is an instruction that takes and gives only numbers. The operators come
+// from the instruction table, so a new instruction is tested without a change here.
 type operator struct {
 	*wasm.OpInfo
 	signature
-	shape, verb string // the parts of its name
+	shape, verb string // the parts of its name before and after the dot
 }
 
 var allOperators = sync.OnceValue(func() (all []*operator) {
@@ -25,15 +26,18 @@ var allOperators = sync.OnceValue(func() (all []*operator) {
 	}
 	for op := range wasm.Op(wasm.NumOps) {
 		info := op.Info()
-		if len(info.Params) > 0 && !slices.ContainsFunc(slices.Concat(info.Params, info.Results), wasm.ValType.IsRef) {
-			shape, verb, _ := strings.Cut(info.Name, ".")
-			all = append(all, &operator{info, signature{spell(info.Params), spell(info.Results)}, shape, verb})
+		hasRefs := slices.ContainsFunc(slices.Concat(info.Params, info.Results), wasm.ValType.IsRef)
+		if len(info.Params) == 0 || hasRefs {
+			continue
 		}
+		shape, verb, _ := strings.Cut(info.Name, ".")
+		types := signature{spell(info.Params), spell(info.Results)}
+		all = append(all, &operator{OpInfo: info, signature: types, shape: shape, verb: verb})
 	}
 	return all
 })
 
-// result is statement for an operator that does not give exactly one value.
+// result returns the type of op's one result. If it has none or several, op counts as a statement.
 func (op *operator) result() valType {
 	if len(op.results) == 1 {
 		return op.results[0]
@@ -44,7 +48,11 @@ func (op *operator) result() valType {
 // weight favours scalar arithmetic, which passes on more of its operands' bits
 // than the many comparisons and accesses do.
 func (op *operator) weight() int {
-	if t := op.result(); t != v128 && op.Width == 0 && op.params[0] == t && op.verb != "eqz" && !slices.Contains(comparisons, op.verb) {
+	t := op.result()
+	isScalar := t != v128 && op.params[0] == t
+	isAccess := op.Width > 0
+	isComparison := op.verb == "eqz" || slices.Contains(comparisons, op.verb)
+	if isScalar && !isAccess && !isComparison {
 		return 3
 	}
 	return 1
@@ -63,19 +71,39 @@ func (op *operator) makesNaN() bool {
 func (g *generator) chooseOperators() {
 	g.operators = map[valType][]*operator{}
 	for _, op := range allOperators() {
-		foreign := func(t valType) bool { return !slices.Contains(g.numbers, t) }
-		if slices.ContainsFunc(op.params, foreign) || slices.ContainsFunc(op.results, foreign) ||
-			op.Effects&wasm.Atomic != 0 && !g.atomics || strings.HasPrefix(op.verb, "relaxed") && !g.config.Relaxed {
-			continue
+		if g.allows(op) {
+			g.addOperator(op, op.weight())
 		}
-		g.operators[op.result()] = append(g.operators[op.result()], slices.Repeat([]*operator{op}, op.weight())...)
 	}
 	for _, t := range []valType{i32, i64, f32, f64, v128} {
 		all := g.operators[t]
-		for i := g.IntN(5); i > 0 && len(all) > 0; i-- {
-			g.operators[t] = append(g.operators[t], slices.Repeat([]*operator{pick(g, all)}, len(all)/4)...)
+		favourites := g.IntN(5)
+		if len(all) == 0 {
+			continue
+		}
+		for range favourites {
+			g.addOperator(pick(g, all), len(all)/4)
 		}
 	}
+}
+
+func (g *generator) addOperator(op *operator, weight int) {
+	t := op.result()
+	g.operators[t] = append(g.operators[t], slices.Repeat([]*operator{op}, weight)...)
+}
+
+// allows reports whether the module has the features that op needs.
+func (g *generator) allows(op *operator) bool {
+	unused := func(t valType) bool { return !slices.Contains(g.numbers, t) }
+	switch {
+	case slices.ContainsFunc(op.params, unused), slices.ContainsFunc(op.results, unused):
+		return false
+	case op.Effects&wasm.Atomic != 0:
+		return g.atomics
+	case strings.HasPrefix(op.verb, "relaxed"):
+		return g.config.Relaxed
+	}
+	return true
 }
 
 // apply returns op with operands.
@@ -83,16 +111,18 @@ func (g *generator) apply(op *operator, depth int) *node {
 	if op.Width > 0 {
 		return g.access(op, depth)
 	}
-	name, operands := op.Name, row()
+	name := op.Name
 	switch op.Immediates {
 	case wasm.ImmLane:
 		name += fmt.Sprint(" ", g.IntN(int(op.Lanes)))
 	case wasm.ImmShuffle:
 		name += g.shuffleLanes()
 	}
+	operands := row()
 	for i, t := range op.params {
 		operand := g.operand(op, i, depth)
-		if i > 0 && t == op.params[0] && op.Effects == 0 && g.oneIn(10) {
+		mayRepeatFirst := i > 0 && t == op.params[0] && op.Effects == 0
+		if mayRepeatFirst && g.oneIn(10) {
 			operand = operands.kids[0].clone()
 		}
 		operands.kids = append(operands.kids, operand)
@@ -107,30 +137,49 @@ func (g *generator) apply(op *operator, depth int) *node {
 	return n
 }
 
+// operand returns operand i of op. The operators that can trap are the divisions and
+// the conversions of floats to integers.
 func (g *generator) operand(op *operator, i, depth int) *node {
-	t, guard := op.params[i], op.Effects&wasm.Traps != 0 && !g.risk()
+	t := op.params[i]
+	guard := op.Effects&wasm.Traps != 0 && !g.risk()
 	switch {
-	case guard && i == 1 && g.oneIn(2):
-		if divisor := g.constant(t); divisor.text != t.zero() && divisor.text != intConst(t, -1).text {
-			return divisor
-		}
-		return intConst(t, 7)
 	case guard && i == 1:
-		return piece(t, "(%s.or (%s.shl %s (%s.const 2)) (%s.const %d))", t, t, g.expr(t, depth-1), t, t, 1+g.IntN(2))
+		return g.safeDivisor(t, depth)
 	case guard && !t.isInt():
-		source := pick(g, []valType{i32, valType(op.shape)})
-		spare := pickIf(strings.HasSuffix(op.verb, "_s"), 2, 1)
-		return piece(t, "(%s.convert_%s_u (%s.shr_u %s (%s.const %d)))", t, source, source, g.expr(source, depth-1), source, spare)
+		return g.convertibleFloat(op, depth)
 	case i == 1 && g.oneIn(3):
 		return g.constant(t)
 	case g.oneIn(8):
 		return g.load(t, depth-1)
 	}
 	x := g.expr(t, depth-1)
-	if op.makesNaN() && t != v128 && len(x.kids) == 1 && x.kids[0].inexact {
-		return x.kids[0] // one NaN is as good as another here
+	isCanonicalized := len(x.kids) == 1 && x.kids[0].inexact
+	if op.makesNaN() && t != v128 && isCanonicalized {
+		return x.kids[0] // op's own result is made canonical, so its operand need not be
 	}
 	return x
+}
+
+// safeDivisor returns an integer that is neither 0 nor -1.
+func (g *generator) safeDivisor(t valType, depth int) *node {
+	if !g.oneIn(2) { // the low bits are 01 or 10
+		return piece(t, "(%s.or (%s.shl %s (%s.const 2)) (%s.const %d))", t, t, g.expr(t, depth-1), t, t, 1+g.IntN(2))
+	}
+	divisor := g.constant(t)
+	if divisor.text == t.zero() || divisor.text == intConst(t, -1).text {
+		return intConst(t, 7)
+	}
+	return divisor
+}
+
+// convertibleFloat returns a float that is in the range of the conversion op. It is made
+// from an integer whose top bits are clear, so that rounding cannot take it out of range.
+func (g *generator) convertibleFloat(op *operator, depth int) *node {
+	t := op.params[0]
+	source := pick(g, []valType{i32, valType(op.shape)})
+	clearBits := pickIf(strings.HasSuffix(op.verb, "_s"), 2, 1)
+	x := g.expr(source, depth-1)
+	return piece(t, "(%s.convert_%s_u (%s.shr_u %s (%s.const %d)))", t, source, source, x, source, clearBits)
 }
 
 // canonical replaces the NaNs that x gives with one known NaN.
@@ -139,6 +188,8 @@ func canonical(x *node, shape string) *node {
 	if t := x.typ; t != v128 {
 		return piece(t, "(select (%s.const nan) (local.tee $%s %s) (%s.ne (local.get $%s) (local.get $%s)))", t, t, x, t, t, t)
 	}
-	nans := strings.Repeat(" nan", int(shape[len(shape)-1]-'0'))
-	return piece(v128, "(v128.bitselect (v128.const %s%s) (local.tee $v128 %s) (%s.ne (local.get $v128) (local.get $v128)))", shape, nans, x, shape)
+	lanes := int(shape[len(shape)-1] - '0') // of f32x4 or f64x2
+	nans := strings.Repeat(" nan", lanes)
+	return piece(v128, "(v128.bitselect (v128.const %s%s) (local.tee $v128 %s) (%s.ne (local.get $v128) (local.get $v128)))",
+		shape, nans, x, shape)
 }

@@ -10,9 +10,9 @@ type table struct {
 	index, elem valType
 }
 
-// The first funcTables tables start with the leaves in order, over and over.
-// Writes keep to the upper half, so that a call through the lower half finds the
-// type that it expects.
+// The first funcTables tables are filled with the leaves in order, repeated as needed.
+// Writes keep to the entries from steadyPart on, so that a call through an earlier one
+// finds the type that it expects.
 const (
 	funcTables = 2
 	tableSize  = 16
@@ -38,7 +38,9 @@ func (g *generator) declareTables() {
 			g.field("(elem (table %s) (%s.const 0) func%s)", t.name, t.index, entries.String())
 		}
 		if elem == funcRef && g.oneIn(3) {
-			g.field("(elem (table %s) (%s.const %d) funcref (ref.null func) (ref.func %s))", t.name, t.index, steadyPart+g.IntN(4), pick(g, g.leaves).name)
+			at := steadyPart + g.IntN(4)
+			leaf := pick(g, g.leaves)
+			g.field("(elem (table %s) (%s.const %d) funcref (ref.null func) (ref.func %s))", t.name, t.index, at, leaf.name)
 		}
 		g.tables = append(g.tables, t)
 	}
@@ -51,7 +53,7 @@ func (g *generator) entryLike(t table, leaf, depth int) *node {
 		return g.below(t.index, 2*tableSize, depth)
 	}
 	other := g.IntN(steadyPart)
-	if g.leaves[other%len(g.leaves)].String() != g.leaves[leaf].String() {
+	if g.leaves[other%len(g.leaves)].signature.String() != g.leaves[leaf].signature.String() {
 		other = leaf
 	}
 	if g.oneIn(3) {

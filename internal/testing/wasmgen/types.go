@@ -6,6 +6,7 @@ import "strings"
 type valType string
 
 const (
+	// statement is the type of code that leaves the stack as it was.
 	statement valType = "void"
 
 	i8        valType = "i8"
@@ -27,8 +28,21 @@ func (t valType) isRef() bool { return t[0] == '(' }
 
 func (t valType) isInt() bool { return t == i32 || t == i64 }
 
+// heap returns the heap type of a reference type.
 func (t valType) heap() string { return string(t[len("(ref null ") : len(t)-1]) }
 
+// size returns the bytes in a number.
+func (t valType) size() int {
+	switch t {
+	case i32, f32:
+		return 4
+	case i64, f64:
+		return 8
+	}
+	return 16
+}
+
+// unpacked returns the type in which a field of type t is read.
 func (t valType) unpacked() valType {
 	if t == i8 || t == i16 {
 		return i32
@@ -81,5 +95,7 @@ func (g *generator) typeList(n int, from []valType) []valType {
 }
 
 func (g *generator) signature(from []valType) signature {
-	return signature{g.typeList(pick(g, []int{2, 4, 4, 20}), from), g.typeList(pick(g, []int{1, 1, 2, 3, 14}), from)}
+	params := g.typeList(pick(g, []int{2, 4, 4, 20}), from)
+	results := g.typeList(pick(g, []int{1, 1, 2, 3, 14}), from)
+	return signature{params, results}
 }
