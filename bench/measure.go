@@ -91,7 +91,8 @@ func runChild(ctx context.Context, e engine, job child.Job, stdin string) (stdou
 	}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	if stdout, err = cmd.Output(); err != nil {
+	stdout, err = cmd.Output()
+	if err != nil {
 		return nil, fmt.Errorf("%w\n%.2000s", cmp.Or(ctx.Err(), err), stderr.Bytes())
 	}
 	return stdout, nil

@@ -46,7 +46,8 @@ func loadPrograms(folder string, names []string, scratch string) ([]program, err
 	if err := json.Unmarshal(manifest, &programs); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	if programs, err = choose("program", programs, names); err != nil {
+	programs, err = choose("program", programs, names)
+	if err != nil {
 		return nil, err
 	}
 	for i := range programs {

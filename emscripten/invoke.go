@@ -1,7 +1,6 @@
 package emscripten
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,8 +43,8 @@ func guestOf(c *tamarack.Caller) (*guest, error) {
 	var g guest
 	var errs [4]error
 	g.table, errs[0] = in.Table("__indirect_function_table")
-	g.saveStack, errs[1] = either(in, "emscripten_stack_get_current", "stackSave")
-	g.restoreStack, errs[2] = either(in, "_emscripten_stack_restore", "stackRestore")
+	g.saveStack, errs[1] = funcNamed(in, "emscripten_stack_get_current", "stackSave")
+	g.restoreStack, errs[2] = funcNamed(in, "_emscripten_stack_restore", "stackRestore")
 	g.setThrew, errs[3] = in.Func("setThrew")
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, fmt.Errorf("the module lacks what Emscripten's invoke functions need: %w", err)
@@ -54,14 +53,17 @@ func guestOf(c *tamarack.Caller) (*guest, error) {
 	return &g, nil
 }
 
-// either returns an export by its name, or by that which older releases gave it.
-func either(in *tamarack.Instance, name, older string) (*tamarack.Func, error) {
+// funcNamed returns an exported function by its name, or by the name that older releases
+// of Emscripten gave it.
+func funcNamed(in *tamarack.Instance, name, older string) (*tamarack.Func, error) {
 	if f, ok := in.Export(older).(*tamarack.Func); ok {
 		return f, nil
 	}
 	return in.Func(name)
 }
 
+// invoke calls the function whose index in the table is slots[0], with the other slots as
+// its arguments, and catches a longjmp.
 func (g *guest) invoke(ctx context.Context, t tamarack.DefType, slots []uint64) error {
 	callee, err := g.callee(ctx, slots[0], t)
 	if err != nil {
@@ -76,10 +78,14 @@ func (g *guest) invoke(ctx context.Context, t tamarack.DefType, slots []uint64) 
 		return err
 	}
 	clear(slots)
-	return cmp.Or(g.restoreStack.CallRaw(ctx, stack[:]), g.setThrew.CallRaw(ctx, []uint64{1, 0}))
+	if err := g.restoreStack.CallRaw(ctx, stack[:]); err != nil {
+		return err
+	}
+	const threw, value = 1, 0
+	return g.setThrew.CallRaw(ctx, []uint64{threw, value})
 }
 
-// callee traps as call_indirect does.
+// callee returns the function at index in the table, or the trap that call_indirect would give.
 func (g *guest) callee(ctx context.Context, index uint64, t tamarack.DefType) (*tamarack.Func, error) {
 	element, err := g.table.Get(ctx, index)
 	switch f, ok := element.(*tamarack.Func); {

@@ -20,17 +20,23 @@ type Config struct {
 	// Env holds "NAME=value" entries, as [os.Environ] returns them.
 	Env []string
 
-	// Stdin is the guest's standard input; nil is empty. It is never closed, and no
-	// more is taken from it than the guest asks for, or one byte for a poll. A Read
-	// that is under way when the guest ends is ended through SetReadDeadline, if there
-	// is such a method. Otherwise it is left to finish, and what it brings is dropped.
+	// Stdin is the guest's standard input. If it is nil, the input is empty. Stdin is
+	// never closed, and no more is read from it than the guest asks for, or one byte
+	// when the guest polls it.
+	//
+	// If the guest ends while a Read is blocked, and Stdin has a SetReadDeadline method,
+	// the Read is cancelled by a deadline. Otherwise it is left to finish, and the bytes
+	// that it returns are dropped.
 	Stdin io.Reader
-	// Stdout and Stderr take the guest's output; nil discards it. Each gets
-	// one Write at a time, even if both are the same, and is never closed. No Write
-	// outlives the guest's call. If the guest must stop during one that is blocked,
-	// that is ended through SetWriteDeadline, and the deadline is cleared afterwards.
-	// The method is also found behind Unwrap, as by http.ResponseController. A writer
-	// that has none, and is not a pipe, socket or terminal of the host, is waited for.
+	// Stdout and Stderr receive the guest's output. If one is nil, that output is
+	// discarded. They are never closed. Each gets one Write at a time, even if both are
+	// the same writer, and every Write returns before the guest's call does.
+	//
+	// If the guest must stop while a Write is blocked, the Write is cancelled through the
+	// writer's SetWriteDeadline method, and the deadline is cleared afterwards. As with
+	// http.ResponseController, the method may be on a writer that an Unwrap method returns.
+	// A pipe, socket or terminal of the host needs no such method. With any other writer,
+	// stopping the guest waits for the Write to return.
 	Stdout, Stderr io.Writer
 
 	// Mounts are the only files that the guest can reach. They become
@@ -43,27 +49,30 @@ type Config struct {
 
 	// Clock replaces the real clocks.
 	Clock Clock
-	// Random replaces crypto/rand as the source of random bytes. A Read of it
-	// is waited for, like a host function.
+	// Random replaces crypto/rand as the source of random bytes. A Read of it cannot be
+	// interrupted: stopping the guest waits for it to return.
 	Random io.Reader
-	// Deterministic makes clocks and random bytes follow from Seed, unless Clock or
-	// Random replaces them. Time passes only as the guest reads the clock or sleeps,
-	// which takes no real time. The guest sees no terminal, cannot tell when input
-	// arrives, and can spawn no threads. See also [tamarack.Config.Deterministic].
+	// Deterministic makes every run of the guest see the same world. The clocks and the
+	// random bytes are derived from Seed, unless Clock or Random replaces them. Time passes
+	// only when the guest reads the clock or sleeps, and sleeping takes no real time. The
+	// guest sees no terminal, cannot tell when input arrives, cannot spawn threads, and
+	// may not be given Listeners. See also [tamarack.Config.Deterministic].
 	Deterministic bool
-	Seed          uint64
+	// Seed chooses the times and the random bytes of a deterministic guest.
+	Seed uint64
 
-	// MaxDescriptors bounds the descriptors open at once, stdio, mounts and sockets
-	// among them: 1,024 by default. A guest that asks for more gets EMFILE or, with
-	// [tamarack.Limits.StopAtLimit], ends with a [*tamarack.LimitError].
+	// MaxDescriptors limits the descriptors that are open at once, including the standard
+	// streams, the mounts and the sockets. Zero means 1,024. A guest that asks for more gets
+	// EMFILE or, with [tamarack.Limits.StopAtLimit], ends with a [*tamarack.LimitError].
 	MaxDescriptors int
-	// MaxThreads bounds the spawned threads that run at once: 128 by default, and
-	// none if it is negative. A guest that asks for more gets EAGAIN, or ends likewise.
+	// MaxThreads limits the spawned threads that run at once. Zero means 128, and a
+	// negative number allows none. A guest that asks for more gets EAGAIN or, with
+	// [tamarack.Limits.StopAtLimit], ends with a [*tamarack.LimitError].
 	MaxThreads int
 }
 
-// A Mount shows a host folder or an [fs.FS] to the guest. Set one of Dir and
-// FS. No path, link or rename of the guest leaves a mount.
+// A Mount shows a host folder or an [fs.FS] to the guest. Set exactly one of Dir and
+// FS. The guest cannot reach outside a mount by any path, symbolic link or rename.
 type Mount struct {
 	// Path is where the guest sees the mount, such as "/data" or ".". If it is
 	// empty, the guest sees Dir under its own name, and FS at "/".

@@ -17,14 +17,16 @@ func (c Config) deterministic() Config {
 		c.Random = rand.NewChaCha8(key)
 	}
 	if c.Clock == nil {
-		c.Clock = &virtualClock{start: virtualEpoch.Add(time.Duration(uint32(c.Seed)) * time.Second)}
+		offset := time.Duration(uint32(c.Seed)) * time.Second
+		c.Clock = &virtualClock{start: virtualEpoch.Add(offset)}
 	}
 	return c
 }
 
 var virtualEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// virtualTick is what a reading takes, so that a guest that spins on the clock gets on.
+// virtualTick is the time that reading the clock takes, so that a guest that waits in a
+// loop for a later time makes progress.
 const virtualTick = time.Microsecond
 
 // A virtualClock moves only when it is read or waited for.

@@ -6,8 +6,8 @@ import (
 	"github.com/tamarack/tamarack"
 )
 
-// Fuel moves between the stores of a guest's threads, and none is made, so all of
-// them together do no more work than the main thread was given.
+// Fuel only moves between the stores of a guest's threads, and is never created. So all
+// threads together do no more work than the main thread was given fuel for.
 
 // shareFuel gives the store of a new thread one part in n of its spawner's fuel,
 // where n threads will be running. The spawner first takes what ended threads left.
@@ -21,7 +21,8 @@ func (t *threadGroup) shareFuel(spawner *tamarack.Caller, thread *tamarack.Store
 		return err
 	}
 	t.mu.Lock()
-	fuel, t.spareFuel = fuel+t.spareFuel, 0
+	fuel += t.spareFuel
+	t.spareFuel = 0
 	share := fuel / uint64(len(t.running)+1)
 	t.mu.Unlock()
 	if err := thread.SetFuel(ctx, share); err != nil {

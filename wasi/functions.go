@@ -9,38 +9,51 @@ import (
 	"github.com/tamarack/tamarack/wasm"
 )
 
-// functions serves all guests: each function finds its system through the caller.
+// functions returns the imports that all guests share. Each function finds the state of
+// its guest through its caller.
 var functions = sync.OnceValue(func() *tamarack.Imports {
 	imports := new(tamarack.Imports)
 	for i := range preview1.Functions {
 		f := &preview1.Functions[i]
-		typ := tamarack.FuncType(valTypes(f.Params), valTypes(f.Results))
-		imports.Define(preview1.Module, f.Name, tamarack.NewRawHostFunc(typ, func(c *tamarack.Caller, slots []uint64) error {
-			return guestKey.Get(c).call(c, f, slots)
-		}))
+		imports.Define(preview1.Module, f.Name, newPreview1Func(f))
 	}
-	i32 := []tamarack.ValType{tamarack.I32}
-	imports.Define(spawnModule, spawnName, tamarack.NewRawHostFunc(tamarack.FuncType(i32, i32), func(c *tamarack.Caller, slots []uint64) error {
-		id, err := guestKey.Get(c).spawn(c, uint32(slots[0]))
-		slots[0] = uint64(uint32(id))
-		return err
-	}))
+	imports.Define(spawnModule, spawnName, newSpawnFunc())
 	return imports
 })
 
+func newPreview1Func(f *preview1.Function) *tamarack.HostFunc {
+	t := tamarack.FuncType(valTypes(f.Params), valTypes(f.Results))
+	return tamarack.NewRawHostFunc(t, func(c *tamarack.Caller, slots []uint64) error {
+		return guestKey.Get(c).call(c, f, slots)
+	})
+}
+
+func newSpawnFunc() *tamarack.HostFunc {
+	i32 := []tamarack.ValType{tamarack.I32}
+	return tamarack.NewRawHostFunc(tamarack.FuncType(i32, i32), func(c *tamarack.Caller, slots []uint64) error {
+		id, err := guestKey.Get(c).spawn(c, uint32(slots[0]))
+		slots[0] = uint64(uint32(id))
+		return err
+	})
+}
+
+// valTypes converts a list of i32 and i64.
 func valTypes(types []wasm.ValType) []tamarack.ValType {
 	converted := make([]tamarack.ValType, len(types))
 	for i, t := range types {
-		if converted[i] = tamarack.I32; t == wasm.I64 {
+		converted[i] = tamarack.I32
+		if t == wasm.I64 {
 			converted[i] = tamarack.I64
 		}
 	}
 	return converted
 }
 
+// call runs f, and stores its result or returns the error that ends the guest.
 func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) error {
 	errno, err := f.Call(c, g.process, (*store.Caller)(c).MemoryBytes(), slots)
-	if err == nil || err == preview1.ErrTableFull && !g.limits.StopAtLimit {
+	survivable := err == preview1.ErrTableFull && !g.limits.StopAtLimit
+	if err == nil || survivable {
 		slots[0] = uint64(errno)
 		return nil
 	}

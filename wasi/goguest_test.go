@@ -89,7 +89,8 @@ func TestGoGuestServesOnAListener(t *testing.T) {
 		address, guest = serve(ctx)
 		_, err = exchange(address, []byte("still here"))
 		must(t, err)
-		if cancel(); !errors.Is(guest.Wait(), context.Canceled) {
+		cancel()
+		if !errors.Is(guest.Wait(), context.Canceled) {
 			t.Errorf("a cancelled server ends with %v", guest.Wait())
 		}
 	})

@@ -33,15 +33,21 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// newProcess opens what c grants. Its defaults are filled in.
+// newProcess opens what c grants. The caller has filled in c's defaults.
 func (c Config) newProcess() (*preview1.Process, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
 	process := preview1.NewProcess(preview1.Grants{
-		Args: slices.Clone(c.Args), Env: slices.Clone(c.Env),
-		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr,
-		Clock: c.Clock, Random: c.Random, MaxDescriptors: c.MaxDescriptors, SteadyStdio: c.Deterministic,
+		Args:           slices.Clone(c.Args),
+		Env:            slices.Clone(c.Env),
+		Stdin:          c.Stdin,
+		Stdout:         c.Stdout,
+		Stderr:         c.Stderr,
+		Clock:          c.Clock,
+		Random:         c.Random,
+		MaxDescriptors: c.MaxDescriptors,
+		SteadyStdio:    c.Deterministic,
 	})
 	for i, mount := range c.Mounts {
 		name := cmp.Or(mount.Path, filepath.ToSlash(mount.Dir), "/")
@@ -87,7 +93,8 @@ func (c Config) check() error {
 		return fmt.Errorf("a limit of %d descriptors is negative", c.MaxDescriptors)
 	}
 	if needed := stdioDescriptors + len(c.Mounts) + len(c.Listeners); needed > c.MaxDescriptors {
-		return fmt.Errorf("cannot grant stdio, the mounts and the listeners: %w", limitError(tamarack.ResourceDescriptors, c.MaxDescriptors, needed))
+		err := limitError(tamarack.ResourceDescriptors, c.MaxDescriptors, needed)
+		return fmt.Errorf("cannot grant stdio, the mounts and the listeners: %w", err)
 	}
 	return nil
 }

@@ -28,17 +28,22 @@ type guest struct {
 
 var guestKey tamarack.Key[*guest]
 
-// newGuest prepares the imports of module, whose main thread will live in
-// store. Its other threads end with ctx, unless they are detached.
-func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.Store, module *tamarack.Module, imports []*tamarack.Imports) (*guest, error) {
+// newGuest prepares the imports of module, whose main thread will live in store. The
+// threads that it spawns end with ctx, unless they are detached.
+func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.Store, module *tamarack.Module,
+	imports []*tamarack.Imports) (*guest, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return nil, closedError{}
 	}
 	g := &guest{
-		system: s, process: s.process, maxDescriptors: s.maxDescriptors,
-		module: module, limits: store.Limits(), imports: append([]*tamarack.Imports{functions()}, imports...),
+		system:         s,
+		process:        s.process,
+		maxDescriptors: s.maxDescriptors,
+		module:         module,
+		imports:        append([]*tamarack.Imports{functions()}, imports...),
+		limits:         store.Limits(),
 	}
 	for _, needed := range threadImports(module) {
 		if isSpawn(needed) {
@@ -109,5 +114,6 @@ func (g *guest) instantiate(ctx context.Context, store *tamarack.Store) (*tamara
 	return instance, err
 }
 
-// explain replaces the outcome of the main thread if another ended it.
+// explain returns the error of a spawned thread, if one has ended the guest, and otherwise
+// err, the main thread's own.
 func (g *guest) explain(err error) error { return cmp.Or(g.threads.err(), err) }

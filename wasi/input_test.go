@@ -27,7 +27,8 @@ func TestEndedReadLeavesLaterInputToTheHost(t *testing.T) {
 
 		send(w, "the host's")
 		got := make([]byte, 10)
-		if _, err := io.ReadFull(r, got); string(got) != "the host's" {
+		_, err := io.ReadFull(r, got)
+		if string(got) != "the host's" {
 			t.Errorf("the host read %q, and %v", got, err)
 		}
 	})

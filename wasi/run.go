@@ -9,13 +9,13 @@ import (
 	"github.com/tamarack/tamarack"
 )
 
-// Run runs a command, which is a module that exports _start, in a store of its
-// own. The module may take further imports from the given sets.
+// Run runs a command, which is a module that exports _start, in a new store. The module
+// may also import from the given sets. Cancelling ctx stops the guest.
 //
-// Run returns once all of the guest's threads have ended, its files are
-// closed and no Write to its output is under way. The error is nil if the guest returned or exited with status 0, a
-// [*tamarack.ExitError] for another status, and otherwise as for
-// [tamarack.Func.Call].
+// Run returns once all of the guest's threads have ended, its files are closed and no
+// Write to its output is under way. The error is nil if the guest returned or exited with
+// status 0, and a [*tamarack.ExitError] if it exited with another status. For the other
+// errors, such as traps, see [tamarack.Func.Call].
 func Run(ctx context.Context, module *tamarack.Module, config Config, imports ...*tamarack.Imports) (err error) {
 	system, err := New(config)
 	if err != nil {
@@ -23,7 +23,10 @@ func Run(ctx context.Context, module *tamarack.Module, config Config, imports ..
 	}
 	store := module.Engine().NewStore()
 	defer store.Close()
-	defer func() { err = cmp.Or(err, system.close(true)) }()
+	defer func() {
+		closeErr := system.close(true)
+		err = cmp.Or(err, closeErr)
+	}()
 
 	g, err := system.newGuest(ctx, false, store, module, imports)
 	if err != nil {

@@ -9,16 +9,17 @@ import (
 	"github.com/tamarack/tamarack/internal/system/preview1"
 )
 
-// A Snapshot is a [tamarack.Snapshot] of a guest, with what the guest has done to
-// the descriptors that it was granted. It is safe for concurrent use.
+// A Snapshot is the saved state of a guest, from which [System.Fork] starts copies. It
+// holds a [tamarack.Snapshot] and the state of the descriptors that the guest was granted.
+// It is safe for concurrent use.
 type Snapshot struct {
 	instance *tamarack.Snapshot
 	process  *preview1.State
 }
 
-// Snapshot captures an instance that the system has made. Beyond what
-// [tamarack.Instance.Snapshot] refuses, the guest must have closed all that it has
-// opened, and renumbered nothing.
+// Snapshot saves the state of an instance that s has made. The guest must have closed every
+// file that it opened, and must not have renumbered a descriptor; otherwise the error is a
+// [*tamarack.SnapshotError]. The conditions of [tamarack.Instance.Snapshot] apply too.
 func (s *System) Snapshot(ctx context.Context, instance *tamarack.Instance) (*Snapshot, error) {
 	if g, ok := guestKey.Lookup(instance); !ok || g.system != s {
 		return nil, errors.New("cannot capture an instance that this system has not made")
@@ -37,12 +38,15 @@ func (s *System) Snapshot(ctx context.Context, instance *tamarack.Instance) (*Sn
 	return &Snapshot{captured, process}, nil
 }
 
-// Fork is [tamarack.Store.Fork] with the system's functions beneath the given
-// imports. The system must have mounts of the same paths, in the same order, as the
-// one that was captured; what is behind them and behind stdio may differ. A guest
-// that has read its arguments or environment already keeps those. Its monotonic
+// Fork starts a copy of a saved guest in store, as [tamarack.Store.Fork] does, and gives it
+// the WASI functions of s in addition to the given imports.
+//
+// The system must have mounts with the same paths, in the same order, as the system that
+// took the snapshot. The folders behind them, and the standard streams, may differ. A guest
+// that had already read its arguments or environment keeps what it read. Its monotonic
 // clock never goes back.
-func (s *System) Fork(ctx context.Context, store *tamarack.Store, snapshot *Snapshot, imports ...*tamarack.Imports) (*tamarack.Instance, error) {
+func (s *System) Fork(ctx context.Context, store *tamarack.Store, snapshot *Snapshot,
+	imports ...*tamarack.Imports) (*tamarack.Instance, error) {
 	g, err := s.newGuest(ctx, true, store, snapshot.Module(), imports)
 	if err != nil {
 		return nil, err
@@ -57,8 +61,8 @@ func (s *System) Fork(ctx context.Context, store *tamarack.Store, snapshot *Snap
 	return instance, err
 }
 
-// Module returns the module of the guest that was captured.
+// Module returns the module of the saved guest.
 func (p *Snapshot) Module() *tamarack.Module { return p.instance.Module() }
 
-// Close is [tamarack.Snapshot.Close].
+// Close releases the snapshot, as [tamarack.Snapshot.Close] does.
 func (p *Snapshot) Close() error { return p.instance.Close() }

@@ -53,7 +53,7 @@ func (g *guest) startThread(spawner *tamarack.Caller, argument uint32) (int32, e
 	if err != nil {
 		return 0, err
 	}
-	store, _ := g.module.Engine().NewStoreWith(g.limits) // they are a store's already
+	store, _ := g.module.Engine().NewStoreWith(g.limits) // the limits come from a store, so they are valid
 	if err := g.threads.shareFuel(spawner, store); err != nil {
 		g.threads.leave(id)
 		return 0, errors.Join(err, store.Close())
@@ -77,7 +77,8 @@ func (g *guest) startThread(spawner *tamarack.Caller, argument uint32) (int32, e
 func (t *thread) prepare(spawner *tamarack.Caller) error {
 	ctx, cancel := context.WithCancel(t.threads.ctx)
 	defer cancel()
-	done, closed := spawner.Done(), spawner.Closed()
+	done := spawner.Done()
+	closed := spawner.Closed()
 	go func() {
 		defer cancel()
 		select {
@@ -94,7 +95,7 @@ func (t *thread) prepare(spawner *tamarack.Caller) error {
 	return err
 }
 
-// errGoexit stands for what no caller is above a spawned thread to be handed.
+// errGoexit reports a runtime.Goexit in a spawned thread, which has no caller to pass it to.
 var errGoexit = errors.New("the host's code called runtime.Goexit in a spawned thread")
 
 func (t *thread) run(argument uint32) {

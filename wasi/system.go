@@ -9,9 +9,11 @@ import (
 	"github.com/tamarack/tamarack/internal/system/preview1"
 )
 
-// A System is the outside world of one guest: its arguments, environment,
-// descriptors and threads. It is safe for concurrent use. One that is never closed
-// is released some time after it and its instances become unreachable.
+// A System holds what one guest sees of the outside world: its arguments, environment,
+// open files and threads. It is safe for concurrent use.
+//
+// Close a System when you are done with it. Otherwise its files stay open until the
+// garbage collector finds that it and its instances are unreachable.
 type System struct {
 	process        *preview1.Process
 	maxThreads     int
@@ -20,7 +22,7 @@ type System struct {
 	mu      sync.Mutex
 	closed  bool
 	threads *threadGroup    // nil until a module needs one
-	spawned *sync.WaitGroup // likewise
+	spawned *sync.WaitGroup // counts the running threads; nil until a module needs a group
 	cleanup runtime.Cleanup // ends the threads; the process has its own for descriptors
 }
 
@@ -30,8 +32,9 @@ type closedError struct{}
 func (closedError) Error() string { return "use of a closed WASI system" }
 func (closedError) Unwrap() error { return tamarack.ErrClosed }
 
-// New opens what config grants. If that alone is more than its MaxDescriptors, the
-// error is a [*tamarack.LimitError].
+// New returns a System with what config grants, and opens its mounts. If the standard
+// streams, mounts and listeners alone exceed config.MaxDescriptors, the error is a
+// [*tamarack.LimitError].
 func New(config Config) (*System, error) {
 	config = config.withDefaults()
 	process, err := config.newProcess()
@@ -42,14 +45,17 @@ func New(config Config) (*System, error) {
 	return &System{process: process, maxThreads: config.MaxThreads, maxDescriptors: config.MaxDescriptors}, nil
 }
 
-// Instantiate is [tamarack.Store.Instantiate] with the system's functions
-// beneath the given imports. It supplies any shared memory that they lack, and
-// calls _initialize if the module exports it. It does not call _start.
+// Instantiate makes an instance of module in store, as [tamarack.Store.Instantiate] does,
+// and gives it the WASI functions of s. The given imports are added to those, and replace
+// any of the same name. If the module imports a shared memory that they lack, Instantiate
+// creates one. It then calls _initialize if the module exports it. It does not call _start.
 //
-// Threads that the guest spawns see the values of ctx. They run until [System.Close],
-// or until the stores of all of the system's instances are closed. If one traps or
-// exits, all end and store is closed; see [System.Err].
-func (s *System) Instantiate(ctx context.Context, store *tamarack.Store, module *tamarack.Module, imports ...*tamarack.Imports) (*tamarack.Instance, error) {
+// Threads that the guest spawns see the values of ctx, but do not end with it. They run
+// until [System.Close] is called, or until the stores of all of the system's instances are
+// closed. If one thread traps or exits, all of them end and store is closed; [System.Err]
+// then returns the reason.
+func (s *System) Instantiate(ctx context.Context, store *tamarack.Store, module *tamarack.Module,
+	imports ...*tamarack.Imports) (*tamarack.Instance, error) {
 	instance, err := s.InstantiateUninitialized(ctx, store, module, imports...)
 	if err != nil {
 		return nil, err
@@ -65,10 +71,11 @@ func (s *System) Instantiate(ctx context.Context, store *tamarack.Store, module 
 	return instance, nil
 }
 
-// InstantiateUninitialized is [System.Instantiate] without the call of _initialize,
-// for a host that has something to set up first, or makes that call itself. The
-// module's start function still runs.
-func (s *System) InstantiateUninitialized(ctx context.Context, store *tamarack.Store, module *tamarack.Module, imports ...*tamarack.Imports) (*tamarack.Instance, error) {
+// InstantiateUninitialized is like [System.Instantiate], but does not call _initialize.
+// Use it to set something up first, or to make that call yourself. The module's start
+// function still runs.
+func (s *System) InstantiateUninitialized(ctx context.Context, store *tamarack.Store, module *tamarack.Module,
+	imports ...*tamarack.Imports) (*tamarack.Instance, error) {
 	g, err := s.newGuest(ctx, true, store, module, imports)
 	if err != nil {
 		return nil, err
@@ -87,15 +94,17 @@ func (s *System) Err() error {
 	return s.threads.err()
 }
 
-// Close ends the guest's spawned threads and closes its descriptors. Calls of the guest
-// into the system fail with [tamarack.ErrClosed], those that are waiting included.
+// Close ends the guest's spawned threads and closes its descriptors. The guest's WASI calls
+// then fail with [tamarack.ErrClosed], including those that are blocked.
 //
-// Close waits for the threads and for those calls. Once it has returned, no Write to
-// the guest's output is under way, and none will begin. The host's own code may call it
-// from within a spawned thread or a granted stream; it then does not wait for those.
+// Close waits for the threads and for those calls. Once it has returned, no Write to the
+// guest's output is under way, and none will begin. Close may also be called by a host
+// function in a spawned thread, or by a method of a stream that was granted to the guest.
+// It then does not wait for the threads, nor, in the second case, for the calls.
 func (s *System) Close() error { return s.close(false) }
 
-// close is Close. If it is called from outside, the guest is known not to be its caller.
+// close implements Close. fromOutside says that the guest is not among the callers, which
+// saves searching the stack.
 func (s *System) close(fromOutside bool) error {
 	s.mu.Lock()
 	s.closed = true
@@ -106,7 +115,8 @@ func (s *System) close(fromOutside bool) error {
 		return s.process.Close()
 	}
 	threads.end(nil)
-	if fromOutside || !inThread() && !preview1.InCall() {
+	wouldWaitForItself := !fromOutside && (inThread() || preview1.InCall())
+	if !wouldWaitForItself {
 		defer threads.done.Wait()
 	}
 	return s.process.Close()

@@ -25,21 +25,24 @@ type threadGroup struct {
 	limit   int
 	running map[int32]bool
 	lastID  int32
-	cause   error
+	cause   error // why the group ended, if a thread trapped or exited
 	// spareFuel is what ended threads have left; see fuel.go.
 	spareFuel uint64
 
-	// The stores in which the host calls the guest; see mains.go.
+	// The stores in which the host calls the guest; see mainstore.go.
 	mains    []mainStore
-	deserted bool // all of them have been closed
-	watching bool
-	idle     chan struct{} // tells the watcher that no thread may be left
+	deserted bool          // all of them have been closed
+	watching bool          // watchMains is running
+	idle     chan struct{} // tells watchMains that the last thread has left
 }
 
 func newThreadGroup(lifetime context.Context, limit int, done *sync.WaitGroup, main *tamarack.Store) *threadGroup {
 	t := &threadGroup{
-		done: done, limit: min(limit, maxThreadID), running: map[int32]bool{},
-		mains: []mainStore{newMainStore(main)}, idle: make(chan struct{}, 1),
+		done:    done,
+		limit:   min(limit, maxThreadID),
+		running: map[int32]bool{},
+		mains:   []mainStore{newMainStore(main)},
+		idle:    make(chan struct{}, 1),
 	}
 	t.ctx, t.cancel = context.WithCancel(lifetime)
 	return t
@@ -91,13 +94,15 @@ func (t *threadGroup) end(cause error) {
 	}
 }
 
-// fail is end for a spawned thread, which must stop the main thread as well.
+// fail ends the group because a spawned thread has failed. If that is the first cause,
+// it stops the main thread as well, by closing its store.
 func (t *threadGroup) fail(cause error) {
 	t.end(cause)
 	t.mu.Lock()
-	mains, own := slices.Clone(t.mains), t.cause == cause
+	mains := slices.Clone(t.mains)
+	isFirst := t.cause == cause
 	t.mu.Unlock()
-	if own {
+	if isFirst {
 		for _, main := range mains {
 			main.close()
 		}

@@ -90,8 +90,10 @@ func run(ctx context.Context) error {
 
 func build(ctx context.Context, scratch string) error {
 	for _, s := range servers {
-		build := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(scratch, s.name), "github.com/tamarack/tamarack/"+s.pkg)
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED="+s.cgo), os.Stderr
+		pkg := "github.com/tamarack/tamarack/" + s.pkg
+		build := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(scratch, s.name), pkg)
+		build.Env = append(os.Environ(), "CGO_ENABLED="+s.cgo)
+		build.Stderr = os.Stderr
 		if err := build.Run(); err != nil {
 			return fmt.Errorf("building %s: %w", s.name, err)
 		}
@@ -116,7 +118,10 @@ func (s server) measure(ctx context.Context, scratch string, results *[len(mixes
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = process.Process.Kill(), process.Wait() }()
+	defer func() {
+		_ = process.Process.Kill()
+		_ = process.Wait()
+	}()
 
 	l := load.Load{Connections: *connections, Requests: 200, Time: *duration}
 	if _, err := fmt.Fscanf(bufio.NewReader(stdout), "http://127.0.0.1:%d", &l.Port); err != nil {
@@ -126,7 +131,8 @@ func (s server) measure(ctx context.Context, scratch string, results *[len(mixes
 		return err
 	}
 	for mix := range mixes {
-		l.Requests, l.Hostile = *requests, mix == 1
+		l.Requests = *requests
+		l.Hostile = mix == 1
 		result, err := l.Run(ctx)
 		if err != nil {
 			return err
@@ -153,12 +159,14 @@ func report(results [][len(mixes)][]load.Result) error {
 		var rates, tails []float64
 		for i, s := range servers {
 			if s.peer {
-				rates, tails = append(rates, median(results[i][mix], load.Result.PerSecond)), append(tails, median(results[i][mix], p99))
+				rates = append(rates, median(results[i][mix], load.Result.PerSecond))
+				tails = append(tails, median(results[i][mix], p99))
 			}
 		}
 		fmt.Fprintf(&text, "%s\trequests/s\tp50 ms\tp99 ms\tagainst the best peer\n", title)
 		for i, s := range servers {
-			rate, tail := median(results[i][mix], load.Result.PerSecond), median(results[i][mix], p99)
+			rate := median(results[i][mix], load.Result.PerSecond)
+			tail := median(results[i][mix], p99)
 			fmt.Fprintf(&text, "%s\t%.0f\t%.2f\t%.2f\t", s.name, rate, median(results[i][mix], p50), tail)
 			if !s.peer && len(rates) > 0 {
 				fmt.Fprintf(&text, "%.1f× the rate, %.2f× the p99", rate/slices.Max(rates), tail/slices.Min(tails))

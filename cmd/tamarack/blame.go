@@ -37,7 +37,7 @@ func (in input) blame(err error) error {
 	return &fileError{in.path + ": ", err}
 }
 
-// blameAt is blame with the line and column of the innermost frame, in text.
+// blameAt is like blame. If the input is text, it adds the line and column of the innermost frame.
 func (in input) blameAt(stack tamarack.Stack, err error) error {
 	if len(stack) > 0 && in.isText() {
 		if line, column, ok := wat.Locate(in.data, stack[0].Offset); ok {

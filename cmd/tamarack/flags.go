@@ -46,10 +46,12 @@ func addEngine(cmd *cobra.Command, config *tamarack.Config) {
 // addSemantics adds the flags that change what code does. A compiled file runs only
 // with those that it was compiled with, though with any amount of fuel.
 func addSemantics(cmd *cobra.Command, config *tamarack.Config, fuelUsage, deterministicUsage string) {
-	cmd.Flags().Func("fuel", fuelUsage, func(value string) (err error) {
-		if config.Fuel, err = strconv.ParseUint(value, 10, 64); err != nil || config.Fuel == 0 {
+	cmd.Flags().Func("fuel", fuelUsage, func(value string) error {
+		fuel, err := strconv.ParseUint(value, 10, 64)
+		if err != nil || fuel == 0 {
 			return errors.New("expected a positive whole number, such as 1000000")
 		}
+		config.Fuel = fuel
 		return nil
 	})
 	cmd.Flags().BoolVar(&config.Deterministic, "deterministic", false, deterministicUsage)
@@ -68,8 +70,8 @@ func addSize(cmd *cobra.Command, name, usage string, set func(size uint64)) {
 	})
 }
 
-// compileMemory is the value of --max-compile-memory, or zero for the default. It holds for
-// all that the one command of a process does to its modules, from parsing on.
+// compileMemory is the value of --max-compile-memory, or zero for the default. It is global
+// because it applies to every step of the one command that a process runs, from parsing on.
 var compileMemory budget.Limit
 
 func addCompileMemory(cmd *cobra.Command) {

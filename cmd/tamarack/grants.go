@@ -14,10 +14,14 @@ import (
 func (r *runner) grantDir(value string) error {
 	names, readOnly := strings.CutSuffix(value, ":ro")
 	host, guest, renamed := strings.Cut(names, "::")
-	if host == "" || renamed && guest == "" || strings.HasSuffix(value, "::ro") {
+	lacksGuest := renamed && guest == "" || strings.HasSuffix(value, "::ro")
+	if host == "" || lacksGuest {
 		return errors.New("expected HOST or HOST::GUEST, and then :ro if it is read-only")
 	}
-	if before, after, found := strings.Cut(names, ":"); found && !renamed && !exists(names) && exists(before) {
+	// A single colon may be part of a folder's name. If no such folder exists, it is a mistake.
+	before, after, found := strings.Cut(names, ":")
+	singleColon := found && !renamed
+	if singleColon && !exists(names) && exists(before) {
 		return fmt.Errorf("two colons go before the guest's name: %s::%s", before, after)
 	}
 	r.grants.Mounts = append(r.grants.Mounts, wasi.Mount{Dir: host, Path: guest, ReadOnly: readOnly})

@@ -29,8 +29,9 @@ type input struct {
 	binary bool
 }
 
-// viewInput calls use with a file. Text is a copy. The data of a binary changes with the
-// file, so use may only hand it to what starts by copying it, as Compile and Load do.
+// viewInput calls use with a file. Text is copied. A binary is mapped, so its data changes
+// if the file does, and use may only pass it to a function that starts by copying it, as
+// Compile and Load do.
 func viewInput(path string, use func(input) error) error {
 	with := func(data []byte) error {
 		in := input{path: path, data: data, binary: !wat.Is(data)}
@@ -56,15 +57,19 @@ func viewInput(path string, use func(input) error) error {
 // checkStart refuses data that can be in none of the formats, such as an archive, an
 // executable or UTF-16, of which a parser would only report the first character.
 func checkStart(data []byte) error {
-	switch first, _ := utf8.DecodeRune(data); {
-	case len(data) == 0:
+	if len(data) == 0 {
 		return errors.New("the file is empty")
-	case first == utf8.RuneError, first != 0 && unicode.IsControl(first) && !unicode.IsSpace(first):
+	}
+	first, _ := utf8.DecodeRune(data)
+	isControl := unicode.IsControl(first) && !unicode.IsSpace(first)
+	mayBeBinary := first == 0
+	if first == utf8.RuneError || isControl && !mayBeBinary {
 		return fmt.Errorf("this is neither a WebAssembly binary nor text in UTF-8: it starts with %q", data[:min(len(data), 4)])
 	}
 	return nil
 }
 
+// readInput returns a copy of a file.
 func readInput(path string) (kept input, err error) {
 	err = viewInput(path, func(in input) error {
 		kept = in
@@ -92,11 +97,13 @@ func (in input) assemble() (encoded []byte, module *wasm.Module, err error) {
 	if in.isIR() {
 		return nil, nil, in.blame(errors.New("this is IR, not WebAssembly; 'tamarack build' makes a module of it"))
 	}
-	if encoded = in.data; in.isText() {
-		if module, err = wat.ParseWithin(in.data, compileMemory); err != nil {
+	encoded = in.data
+	if in.isText() {
+		parsed, err := wat.ParseWithin(in.data, compileMemory)
+		if err != nil {
 			return nil, nil, in.blame(err)
 		}
-		encoded = binary.Encode(module)
+		encoded = binary.Encode(parsed)
 	}
 	module, err = binary.DecodeWithin(encoded, compileMemory)
 	return encoded, module, in.blame(err)

@@ -11,7 +11,8 @@ import (
 	"github.com/tamarack/tamarack/ir"
 )
 
-// isIR goes by a file's name too, so that one which lacks its first line is told so.
+// isIR reports whether the input is Tamarack's IR. A file named .tir counts even without
+// the header line, so that the error about it comes from the IR's parser.
 func (in input) isIR() bool {
 	return in.isText() && (tir.IsModule(in.data) || strings.EqualFold(filepath.Ext(in.path), ".tir"))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/tool/literal"
 	"github.com/tamarack/tamarack/wasm"
 )
 
@@ -31,7 +32,7 @@ func newInvocation(module *tamarack.Module, name string, words []string) (*invoc
 	}
 	call := &invocation{name: name, results: t.Results()}
 	for i, param := range params {
-		arg, err := parseValue(words[i], param)
+		arg, err := literal.Parse(words[i], param)
 		if err != nil {
 			return nil, fmt.Errorf("argument %d of %q: %q is no %v: %w", i+1, name, words[i], param, err)
 		}
@@ -51,7 +52,7 @@ func (call *invocation) run(ctx context.Context, instance *tamarack.Instance) er
 		return err
 	}
 	for i, result := range results {
-		if _, err := fmt.Fprintln(os.Stdout, formatValue(result, call.results[i])); err != nil {
+		if _, err := fmt.Fprintln(os.Stdout, literal.Format(result, call.results[i])); err != nil {
 			return err
 		}
 	}

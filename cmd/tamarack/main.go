@@ -2,6 +2,10 @@
 // it with --help.
 package main
 
+// Each command is in the file of its name, except that convert.go has parse and print.
+// The run command also uses grants.go, invoke.go, profile.go and outcome.go. All commands
+// share flags.go, input.go and output.go, and blame.go, which names the file in an error.
+
 import (
 	"errors"
 	"fmt"
@@ -20,8 +24,8 @@ const (
 	statusTrap    = 134 // as from abort(3)
 )
 
-// A failure is an error of a command that was used rightly. Any other error is
-// one of usage.
+// A failure is an error from running a command, with the exit status for it. Any other
+// error is a mistake in the command line.
 type failure struct {
 	status int
 	err    error // nil if there is nothing more to say
@@ -29,7 +33,7 @@ type failure struct {
 
 func (f *failure) Error() string { return fmt.Sprint(f.err) }
 
-// action makes run the body of a command. Its errors are failures.
+// action wraps the body of a command, and turns its errors into failures.
 func action(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		err := run(cmd, args)
@@ -55,7 +59,8 @@ func main() {
 	}
 }
 
-// advice follows a mistake in usage. It looks for a file that was taken for something else.
+// advice returns the line to print after a mistake in the command line. It looks for a
+// file's name that was taken for a flag or a command.
 func advice(cmd *cobra.Command, args []string) string {
 	for _, arg := range args {
 		switch info, err := os.Stat(arg); {

@@ -10,7 +10,7 @@ import (
 	"github.com/tamarack/tamarack"
 )
 
-// outcome gives the way in which a guest ended its message and exit status.
+// outcome turns the error with which a guest ended into a message and an exit status.
 func outcome(in input, err error, limit time.Duration) error {
 	if exit, ok := errors.AsType[*tamarack.ExitError](err); ok {
 		return &failure{status: exitStatus(exit.Code)}
@@ -31,9 +31,11 @@ func outcome(in input, err error, limit time.Duration) error {
 	return in.blame(err)
 }
 
-// exitStatus keeps a failure from reading as success where a status has 8 bits.
+// exitStatus returns the status for a guest's exit code. Except on Windows a status has
+// 8 bits, so a code such as 256 would read as success.
 func exitStatus(code uint32) int {
-	if code != 0 && uint8(code) == 0 && runtime.GOOS != "windows" {
+	truncatesToZero := code != 0 && uint8(code) == 0
+	if truncatesToZero && runtime.GOOS != "windows" {
 		return statusFailure
 	}
 	return int(code)

@@ -41,7 +41,7 @@ func isStandardOutput(path string) bool {
 	return runtime.GOOS != "windows" || target.Mode().IsRegular()
 }
 
-// checkOutput refuses a path that can be seen to be a mistake.
+// checkOutput refuses to write to a folder, or over the input.
 func checkOutput(path string, from input) error {
 	target, err := os.Stat(path)
 	source, _ := os.Stat(from.path)
@@ -72,7 +72,8 @@ func writeOutput(path string, from input, write func(io.Writer) error) error {
 	buffered := func(w io.Writer) error {
 		buffer := bufio.NewWriterSize(w, 64<<10)
 		err := write(buffer)
-		return cmp.Or(err, buffer.Flush())
+		flushErr := buffer.Flush()
+		return cmp.Or(err, flushErr)
 	}
 	if isStandardOutput(path) {
 		return buffered(os.Stdout)

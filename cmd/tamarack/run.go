@@ -18,6 +18,7 @@ import (
 	"github.com/tamarack/tamarack/wasi"
 )
 
+// A runner holds the flags of the run command.
 type runner struct {
 	engine           tamarack.Config
 	grants           wasi.Config
@@ -56,6 +57,11 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 			return r.run(cmd.Context(), args[0], args[1:])
 		}),
 	}
+	r.addFlags(cmd)
+	return cmd
+}
+
+func (r *runner) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.Func("dir", "grant the folder `HOST[::GUEST][:ro]` under the name GUEST, read-only with :ro; may be repeated", r.grantDir)
@@ -64,9 +70,11 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 	flags.Func("timeout", "stop the guest after a `duration` such as 2s", r.setTimeout)
 	addSize(cmd, "max-memory", "let the guest's memories together, and its GC heap, grow to `SIZE`, such as 64MiB", r.setMaxMemory)
 	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the cache of compiled code")
-	flags.BoolVar(&r.allowPrecompiled, "allow-precompiled", false, "accept a compiled FILE, which must be trusted like an executable")
+	flags.BoolVar(&r.allowPrecompiled, "allow-precompiled", false,
+		"accept a compiled FILE, which must be trusted like an executable")
 	flags.StringVar(&r.profile, "profile", "", "write a CPU profile of the guest to `FILE`, for 'go tool pprof'")
-	flags.Func("tcplisten", "grant a socket that listens on `HOST:PORT`, as the descriptor after the folders; may be repeated", r.grantAddress)
+	flags.Func("tcplisten",
+		"grant a socket that listens on `HOST:PORT`, as the descriptor after the folders; may be repeated", r.grantAddress)
 	addSemantics(cmd, &r.engine, "trap after about `N` instructions",
 		"give the same results on every run and machine: fixed NaNs, and clocks and random bytes from --seed")
 	flags.Func("seed", "the `number` that a deterministic run follows from; implies --deterministic", r.setSeed)
@@ -74,7 +82,6 @@ The exit status is the guest's, 134 after a trap, or 124 after a timeout.`,
 	addEngine(cmd, &r.engine)
 	must(cmd.MarkFlagDirname("dir"))
 	addCompileMemory(cmd)
-	return cmd
 }
 
 func (r *runner) setInvoke(name string) error {
@@ -83,20 +90,25 @@ func (r *runner) setInvoke(name string) error {
 }
 
 func (r *runner) setMaxMemory(size uint64) {
-	r.engine.Limits.Memory, r.engine.Limits.Heap = size, min(size, tamarack.MaxHeap)
+	r.engine.Limits.Memory = size
+	r.engine.Limits.Heap = min(size, tamarack.MaxHeap)
 }
 
-func (r *runner) setSeed(value string) (err error) {
-	if r.grants.Seed, err = strconv.ParseUint(value, 10, 64); err != nil {
+func (r *runner) setSeed(value string) error {
+	seed, err := strconv.ParseUint(value, 10, 64)
+	if err != nil {
 		return errors.New("expected a whole number that is not negative")
 	}
+	r.grants.Seed = seed
 	return nil
 }
 
-func (r *runner) setTimeout(value string) (err error) {
-	if r.timeout, err = time.ParseDuration(value); err != nil || r.timeout <= 0 {
+func (r *runner) setTimeout(value string) error {
+	timeout, err := time.ParseDuration(value)
+	if err != nil || timeout <= 0 {
 		return errors.New("expected a positive duration with a unit, such as 500ms or 2s")
 	}
+	r.timeout = timeout
 	return nil
 }
 
@@ -126,17 +138,26 @@ func (r *runner) run(ctx context.Context, path string, args []string) error {
 	if err != nil {
 		return err
 	}
-	// Nothing is closed: the process is about to end, and its threads with it.
-	instance, err := system.Instantiate(ctx, module.Engine().NewStore(), module, emscripten.Imports(module))
-	if err == nil && call != nil {
-		err = call.run(ctx, instance)
+	err = execute(ctx, system, module, call)
+	err = outcome(in, err, r.timeout)
+	profileErr := writeProfile()
+	if profileErr != nil {
+		err = profileErr
 	}
-	err = outcome(in, cmp.Or(system.Err(), err), r.timeout)
-	err = cmp.Or(writeProfile(), err)
 	if r.engine.CacheDir != "" {
 		_ = module.Wait(ctx) // so that the next run finds the code; a timeout ends this too
 	}
 	return err
+}
+
+// execute instantiates the module and makes the call, if there is one. It closes nothing:
+// the process is about to end, and the guest's threads with it.
+func execute(ctx context.Context, system *wasi.System, module *tamarack.Module, call *invocation) error {
+	instance, err := system.Instantiate(ctx, module.Engine().NewStore(), module, emscripten.Imports(module))
+	if err == nil && call != nil {
+		err = call.run(ctx, instance)
+	}
+	return cmp.Or(system.Err(), err)
 }
 
 // lazyFrom is the size from which a module starts before it is wholly compiled.
@@ -148,12 +169,8 @@ func (r *runner) load(ctx context.Context, path string) (kept input, module *tam
 	if dir, err := os.UserCacheDir(); err == nil && !r.noCache {
 		r.engine.CacheDir = filepath.Join(dir, "tamarack")
 	}
-	err = viewInput(path, func(in input) error {
-		if in, err = in.linked(ctx); err != nil {
-			return err
-		}
-		r.engine.Lazy = len(in.data) >= lazyFrom
-		engine, err := newEngine(r.engine)
+	err = viewInput(path, func(source input) error {
+		in, err := source.linked(ctx)
 		if err != nil {
 			return err
 		}
@@ -161,21 +178,32 @@ func (r *runner) load(ctx context.Context, path string) (kept input, module *tam
 		if in.isText() {
 			kept.data = in.data
 		}
-		switch {
-		case !tamarack.IsCompiled(in.data):
-			module, err = engine.Compile(ctx, in.data)
-		case r.allowPrecompiled:
-			module, err = engine.Load(in.data)
-		default:
-			err = errors.New("this is a compiled file, whose machine code runs unchecked; if you trust it, pass --allow-precompiled")
-		}
-		return in.blame(err)
+		module, err = r.compile(ctx, in)
+		return err
 	})
 	return kept, module, err
 }
 
-// entry returns the call to make after instantiation. It is nil if that does all:
-// it runs a start function, and a reactor's _initialize.
+// compile compiles a module, or loads it if the input is a compiled file.
+func (r *runner) compile(ctx context.Context, in input) (module *tamarack.Module, err error) {
+	r.engine.Lazy = len(in.data) >= lazyFrom
+	engine, err := newEngine(r.engine)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case !tamarack.IsCompiled(in.data):
+		module, err = engine.Compile(ctx, in.data)
+	case r.allowPrecompiled:
+		module, err = engine.Load(in.data)
+	default:
+		err = errors.New("this is a compiled file, whose machine code runs unchecked; if you trust it, pass --allow-precompiled")
+	}
+	return module, in.blame(err)
+}
+
+// entry returns the call to make after instantiation. It returns nil if instantiation is
+// all that was asked for, since that runs a start function and a reactor's _initialize.
 func (r *runner) entry(module *tamarack.Module, args []string) (*invocation, error) {
 	if r.invoke != nil {
 		call, err := newInvocation(module, *r.invoke, args)
@@ -188,7 +216,8 @@ func (r *runner) entry(module *tamarack.Module, args []string) (*invocation, err
 		return nil, nil
 	}
 	call, err := newInvocation(module, "_start", args)
-	if err != nil && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--invoke") }) {
+	isInvokeFlag := func(arg string) bool { return strings.HasPrefix(arg, "--invoke") }
+	if err != nil && slices.ContainsFunc(args, isInvokeFlag) {
 		return nil, errors.New("--invoke must come before FILE, since all that follows FILE goes to the guest")
 	}
 	return call, err

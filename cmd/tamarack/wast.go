@@ -53,10 +53,14 @@ func runScripts(ctx context.Context, paths []string, config tamarack.Config, opt
 		for _, failure := range result.Failures {
 			fmt.Fprintln(os.Stderr, failure)
 		}
-		passed, failed = passed+result.Passed, failed+result.Failed
+		passed += result.Passed
+		failed += result.Failed
 	}
-	if _, err := fmt.Printf("%d passed, %d failed\n", passed, failed); err != nil || failed == 0 {
+	if _, err := fmt.Printf("%d passed, %d failed\n", passed, failed); err != nil {
 		return err
+	}
+	if failed == 0 {
+		return nil
 	}
 	return &failure{status: statusFailure}
 }

@@ -33,7 +33,8 @@ func newSharedMemory() (*tamarack.Memory, error) {
 }
 
 func (e *engine) Compile(source []byte) error {
-	compiler, err := tamarack.NewEngine(tamarack.Config{Checked: mode == "checked", Limits: tamarack.Limits{Memory: tamarack.NoLimit}})
+	config := tamarack.Config{Checked: mode == "checked", Limits: tamarack.Limits{Memory: tamarack.NoLimit}}
+	compiler, err := tamarack.NewEngine(config)
 	if err == nil {
 		e.module, err = compiler.Compile(e.ctx, source)
 	}

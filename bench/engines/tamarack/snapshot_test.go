@@ -83,8 +83,10 @@ func fork(b *testing.B, wasm []byte, want string, start func(guest), use func(gu
 	forked := func(call bool) (err error) {
 		var out strings.Builder
 		system, store := embedding.Must(wasi.New(wasi.Config{Stdout: &out})), module.Engine().NewStore()
-		if instance := embedding.Must(system.Fork(ctx, store, snapshot)); call {
-			if use(guest{ctx, instance}, &out); out.String() != want {
+		instance := embedding.Must(system.Fork(ctx, store, snapshot))
+		if call {
+			use(guest{ctx, instance}, &out)
+			if out.String() != want {
 				err = fmt.Errorf("got %q, want %q", out.String(), want)
 			}
 		}

@@ -73,7 +73,8 @@ func call(store *wasmtime.Store, f *wasmtime.Func, e *difftest.Event) {
 	}
 	e.Values, e.Err = nil, err
 	if trap, ok := errors.AsType[*wasmtime.Trap](err); ok && trap.Code() != nil {
-		if e.Err = trapCode(*trap.Code()); *trap.Code() == wasmtime.HeapMisaligned {
+		e.Err = trapCode(*trap.Code())
+		if *trap.Code() == wasmtime.HeapMisaligned {
 			e.Err = badAccess
 		}
 	}

@@ -4,8 +4,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
-	"os"
 	"runtime"
 
 	"github.com/tetratelabs/wazero"
@@ -13,6 +11,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/tamarack/tamarack/bench/child"
+	"github.com/tamarack/tamarack/bench/engines/wazeroapi"
 )
 
 type engine struct {
@@ -25,7 +24,7 @@ func main() { child.Main(newEngine()) }
 
 func newEngine() *engine {
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	config := wazero.NewRuntimeConfigCompiler().WithMemoryCapacityFromMax(true).WithDebugInfoEnabled(false)
+	config := wazeroapi.Fastest(wazero.NewRuntimeConfigCompiler())
 	e := &engine{ctx: ctx, runtime: wazero.NewRuntimeWithConfig(ctx, config)}
 	wasi_snapshot_preview1.MustInstantiate(ctx, e.runtime)
 	return e
@@ -37,9 +36,7 @@ func (e *engine) Compile(wasm []byte) (err error) {
 }
 
 func (e *engine) Command(job child.Job) error {
-	config := wazero.NewModuleConfig().WithArgs(job.Args...).
-		WithStdin(os.Stdin).WithStdout(os.Stdout).WithStderr(os.Stderr).
-		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	config := wazeroapi.ForCommand(wazero.NewModuleConfig(), job.Args)
 	if job.Folder != "" {
 		config = config.WithFSConfig(wazero.NewFSConfig().WithDirMount(job.Folder, "/"))
 	}

@@ -1,5 +1,3 @@
-// Package wazeroapi holds what the servers on wazero and wazy share. The two engines
-// have the same API under different types.
 package wazeroapi
 
 import (
@@ -18,9 +16,18 @@ type Memory interface {
 	Write(address uint32, content []byte) bool
 }
 
+// An Instance is either engine's api.Module.
+type Instance[F Function, M Memory] interface {
+	ExportedFunction(name string) F
+	Memory() M
+}
+
 // Exchange gives the plug-in a request through its exports buffer and handle, and
 // returns its response.
-func Exchange(ctx context.Context, buffer, handle Function, memory Memory, request []byte) ([]byte, error) {
+func Exchange[F Function, M Memory](ctx context.Context, instance Instance[F, M], request []byte) ([]byte, error) {
+	buffer := instance.ExportedFunction("buffer")
+	handle := instance.ExportedFunction("handle")
+	memory := instance.Memory()
 	slots := []uint64{0}
 	if err := buffer.CallWithStack(ctx, slots); err != nil {
 		return nil, err

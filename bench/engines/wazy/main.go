@@ -4,8 +4,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
-	"os"
 	"runtime"
 
 	"github.com/samyfodil/wazy"
@@ -13,6 +11,7 @@ import (
 	"github.com/samyfodil/wazy/imports/wasi_snapshot_preview1"
 
 	"github.com/tamarack/tamarack/bench/child"
+	"github.com/tamarack/tamarack/bench/engines/wazeroapi"
 )
 
 type engine struct {
@@ -25,7 +24,7 @@ func main() { child.Main(newEngine()) }
 
 func newEngine() *engine {
 	ctx := api.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
-	config := wazy.NewRuntimeConfigCompiler().WithMemoryCapacityFromMax(true).WithDebugInfoEnabled(false)
+	config := wazeroapi.Fastest(wazy.NewRuntimeConfigCompiler())
 	e := &engine{ctx: ctx, runtime: wazy.NewRuntimeWithConfig(ctx, config)}
 	wasi_snapshot_preview1.MustInstantiate(ctx, e.runtime)
 	return e
@@ -37,9 +36,7 @@ func (e *engine) Compile(wasm []byte) (err error) {
 }
 
 func (e *engine) Command(job child.Job) error {
-	config := wazy.NewModuleConfig().WithArgs(job.Args...).
-		WithStdin(os.Stdin).WithStdout(os.Stdout).WithStderr(os.Stderr).
-		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	config := wazeroapi.ForCommand(wazy.NewModuleConfig(), job.Args)
 	if job.Folder != "" {
 		config = config.WithFSConfig(wazy.NewFSConfig().WithDirMount(job.Folder, "/"))
 	}

@@ -4,6 +4,8 @@
 // by a rename and we never write it again, so a reader gets a whole entry or
 // none. But a crash may leave an entry damaged, and other programs may write to
 // one at any time, so its content must carry a checksum.
+//
+// cache.go reads and writes entries, key.go derives their keys, and trim.go evicts them.
 package cache
 
 import (
@@ -60,7 +62,7 @@ func (c Cache) Get(key Key, read func(entry io.ReaderAt, size int64) error) erro
 	if !c.mayBeEntry(info) {
 		return errNoEntry
 	}
-	file, err := os.OpenFile(path, os.O_RDONLY|openWarily, 0)
+	file, err := os.OpenFile(path, os.O_RDONLY|openNoFollowNoWait, 0)
 	if err != nil {
 		return err
 	}

@@ -11,11 +11,13 @@ import (
 // guest cannot plant code for another.
 type Key [sha256.Size]byte
 
-// chunkSize is the unit of parallel copying and hashing, which is much of a warm start.
+// chunkSize is the unit in which content is copied and hashed in parallel. That work is a
+// large part of the time that a cache hit takes.
 const chunkSize = 1 << 20
 
-// Snapshot returns a copy of content, and the key of that copy under the given
-// circumstances. They agree even if content is a file that is being changed.
+// Snapshot returns a copy of content, and a key for that copy and the circumstances, which
+// are all else that an entry depends on. The key matches the copy even if content is a
+// mapped file that is being changed.
 func Snapshot(circumstances string, content []byte) ([]byte, Key) {
 	snapshot := make([]byte, len(content))
 	count := (len(content) + chunkSize - 1) / chunkSize

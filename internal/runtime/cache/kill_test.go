@@ -35,7 +35,8 @@ func killWriter(t *testing.T, c Cache) {
 		t.Fatal(err)
 	}
 	line, err := bufio.NewReader(out).ReadString('\n')
-	if err = errors.Join(err, victim.Process.Kill()); err != nil || victim.Wait() == nil || line != "half way\n" {
+	err = errors.Join(err, victim.Process.Kill())
+	if err != nil || victim.Wait() == nil || line != "half way\n" {
 		t.Fatalf("the writer said %q: %v", line, err)
 	}
 }

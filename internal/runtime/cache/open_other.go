@@ -3,4 +3,4 @@
 package cache
 
 // No file in a folder can make opening wait here.
-const openWarily = 0
+const openNoFollowNoWait = 0

@@ -4,5 +4,5 @@ package cache
 
 import "syscall"
 
-// openWarily follows no link, waits for no pipe's writer and adopts no terminal.
-const openWarily = syscall.O_NOFOLLOW | syscall.O_NONBLOCK | syscall.O_NOCTTY
+// openNoFollowNoWait follows no link, waits for no pipe's writer and adopts no terminal.
+const openNoFollowNoWait = syscall.O_NOFOLLOW | syscall.O_NONBLOCK | syscall.O_NOCTTY

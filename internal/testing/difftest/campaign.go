@@ -54,7 +54,8 @@ func Seeds(share uint64) (from, to uint64) { return *first, *first + *modules/sh
 func (c Campaign) Run(t *testing.T, share uint64) {
 	from, to := Seeds(share)
 	for seed := from; seed < to; seed++ {
-		m, subjects := wasmgen.Generate(seed, c.Generator), c.Subjects(seed)
+		m := wasmgen.Generate(seed, c.Generator)
+		subjects := c.Subjects(seed)
 		difference, err := c.Compare(m.String(), subjects)
 		if err != nil {
 			t.Fatalf("seed %d: the oracle fails: %v", seed, err)
@@ -62,7 +63,8 @@ func (c Campaign) Run(t *testing.T, share uint64) {
 		if difference == nil {
 			continue
 		}
-		switch t.Errorf("seed %d: %v", seed, difference); *onFailure {
+		t.Errorf("seed %d: %v", seed, difference)
+		switch *onFailure {
 		case "continue":
 			continue
 		case "stop":
@@ -75,7 +77,8 @@ func (c Campaign) Run(t *testing.T, share uint64) {
 			}
 			return smaller != nil
 		})
-		t.Fatalf("shrunk to %s:\n%s%v", save(t, seed, m, difference), m, difference)
+		path := save(t, seed, m, difference)
+		t.Fatalf("shrunk to %s:\n%s%v", path, m, difference)
 	}
 	t.Logf("ran the %d modules from seed %d on", to-from, from)
 }
@@ -94,10 +97,15 @@ func (c Campaign) Compare(source string, subjects []Subject) (difference, err er
 	}
 	module := binary.Encode(parsed)
 	want, err := Execute(c.Oracle, module)
-	for i := 0; i < len(subjects) && err == nil && difference == nil; i++ {
-		difference = subjects[i](module, want)
+	if err != nil {
+		return nil, err
 	}
-	return difference, err
+	for _, subject := range subjects {
+		if difference := subject(module, want); difference != nil {
+			return difference, nil
+		}
+	}
+	return nil, nil
 }
 
 func save(t *testing.T, seed uint64, m *wasmgen.Module, difference error) (path string) {

@@ -110,7 +110,8 @@ func TestModulesShowWhatTheyDo(t *testing.T) {
 			}
 		}
 		if wrong := strings.ReplaceAll(source, "(i32.xor ", "(i32.or "); wrong != source {
-			if changed++; On(interpreter)([]byte(wrong), original) != nil {
+			changed++
+			if On(interpreter)([]byte(wrong), original) != nil {
 				noticed++
 			}
 		}

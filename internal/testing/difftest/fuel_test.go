@@ -63,7 +63,8 @@ func TestFuelCountsInstructions(t *testing.T) {
 		}
 		compared += compareCounts(t, fmt.Sprint("seed ", seed), metered, plain, source)
 	}
-	if t.Logf("compared %d calls", compared); compared == 0 {
+	t.Logf("compared %d calls", compared)
+	if compared == 0 {
 		t.Fail()
 	}
 }
@@ -102,7 +103,9 @@ func compareCounts(t *testing.T, name string, metered, plain *tamarack.Engine, s
 		original.call(ctx, export.Name, f)
 		reference.call(ctx, export.Name, reference.instance.Export(export.Name).(*tamarack.Func))
 		used, counted := counts()
-		if used, counted = used-usedBefore, counted-countedBefore; !isTrap(original.record[len(original.record)-1].Err) {
+		used -= usedBefore
+		counted -= countedBefore
+		if !isTrap(original.record[len(original.record)-1].Err) {
 			compared++
 		} else if used <= counted {
 			continue

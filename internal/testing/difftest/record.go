@@ -40,10 +40,21 @@ func (e Event) String() string {
 }
 
 func (e Event) equal(other Event) bool {
-	same := func(x, y any) bool { return bitsOf(x) == bitsOf(y) }
-	return e.Kind == other.Kind && e.Name == other.Name &&
-		slices.EqualFunc(e.Args, other.Args, same) && slices.EqualFunc(e.Values, other.Values, same) &&
-		(e.Err == nil) == (other.Err == nil) && (e.Err == nil || e.Err.Error() == other.Err.Error())
+	if e.Kind != other.Kind || e.Name != other.Name {
+		return false
+	}
+	return sameBits(e.Args, other.Args) && sameBits(e.Values, other.Values) && sameMessage(e.Err, other.Err)
+}
+
+func sameBits(a, b []any) bool {
+	return slices.EqualFunc(a, b, func(x, y any) bool { return bitsOf(x) == bitsOf(y) })
+}
+
+func sameMessage(a, b error) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Error() == b.Error()
 }
 
 func exact(values []any) (list []any) {
@@ -66,6 +77,7 @@ func bitsOf(value any) any {
 	return kindOf(fmt.Sprintf("%T", value))
 }
 
+// A kindOf is the name of a Go type, which prints as itself under any verb.
 type kindOf string
 
 func (k kindOf) Format(f fmt.State, _ rune) { _, _ = f.Write([]byte(k)) }

@@ -7,12 +7,11 @@ import (
 	"hash/crc32"
 	"math/rand/v2"
 	"runtime/debug"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/format/wasm"
+	"github.com/tamarack/tamarack/internal/format/wasm/wat"
 )
 
 // A run is one instance of a module, and a record of all that it has done.
@@ -37,8 +36,9 @@ const (
 func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	// In two halves, lest a process that was suspended seem stuck.
-	defer time.AfterFunc(patience/2, func() { time.AfterFunc(patience/2, cancel) }).Stop()
+	// The timeout has two halves, so that a process that was suspended does not seem stuck.
+	firstHalf := time.AfterFunc(patience/2, func() { time.AfterFunc(patience/2, cancel) })
+	defer firstHalf.Stop()
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
@@ -53,7 +53,7 @@ func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 		return nil, err
 	}
 	r := newRun()
-	if source[0] == 0 {
+	if !wat.Is(source) {
 		r.module = source
 	}
 	store := engine.NewStore()
@@ -66,113 +66,46 @@ func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 	if err := r.start(ctx, store, module, hosts, relays); err != nil {
 		return nil, err
 	}
-	for _, export := range module.Exports() {
-		if f, ok := r.instance.Export(export.Name).(*tamarack.Func); ok {
-			// A function's inputs stay the same when others are cut from the module.
-			r.inputs = rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(export.Name))), 0))
-			for range callsOfEach {
-				r.call(ctx, export.Name, f)
-				r.noteGlobals(ctx, module)
-				r.refuel(ctx, store)
-			}
-			r.noteMemories(module)
-		}
-	}
+	r.callExports(ctx, store, module)
 	return r.record, nil
+}
+
+func (r *run) callExports(ctx context.Context, store *tamarack.Store, module *tamarack.Module) {
+	for _, export := range module.Exports() {
+		f, ok := r.instance.Export(export.Name).(*tamarack.Func)
+		if !ok {
+			continue
+		}
+		// The inputs depend on the name alone, so they stay the same while the module shrinks.
+		seed := crc32.ChecksumIEEE([]byte(export.Name))
+		r.inputs = rand.New(rand.NewPCG(uint64(seed), 0))
+		for range callsOfEach {
+			r.call(ctx, export.Name, f)
+			r.noteGlobals(ctx, module)
+			r.refuel(ctx, store)
+		}
+		r.noteMemories(module)
+	}
 }
 
 // start instantiates a module with the given functions, and with globals of its own.
 func (r *run) start(ctx context.Context, store *tamarack.Store, module *tamarack.Module, funcs ...*tamarack.Imports) (err error) {
 	globals := new(tamarack.Imports)
 	for _, im := range module.Imports() {
-		if t := im.Type.Value; im.Type.Kind == wasm.ExternGlobal {
-			global, err := store.NewGlobal(ctx, t, true, r.values([]tamarack.ValType{t})[0])
-			if err != nil {
-				return err
-			}
-			globals.Define(im.Module, im.Name, global)
+		if im.Type.Kind != wasm.ExternGlobal {
+			continue
 		}
+		global, err := store.NewGlobal(ctx, im.Type.Value, true, r.value(im.Type.Value))
+		if err != nil {
+			return err
+		}
+		globals.Define(im.Module, im.Name, global)
 	}
 	r.instance, err = store.Instantiate(ctx, module, append(funcs, globals)...)
 	return err
 }
 
 func (r *run) note(e Event) { r.record = append(r.record, e) }
-
-func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
-	imports := new(tamarack.Imports)
-	for _, im := range module.Imports() {
-		t := im.Type.Func
-		if im.Type.Kind != wasm.ExternFunc {
-			continue
-		}
-		imports.Define(im.Module, im.Name, tamarack.NewHostFunc(t, func(c *tamarack.Caller, args []any) ([]any, error) {
-			fuel, _ := c.Store().Fuel(c.Context()) // zero if there is no metering
-			r.note(Event{Kind: HostCall, Name: im.Name, Args: slices.Clone(args), Values: []any{fuel}})
-			return r.values(t.Results()), nil
-		}))
-	}
-	return imports
-}
-
-// relay returns stand-ins for some of a module's imports. Each calls the host from
-// another instance, so that calls cross between two memories and back.
-func relay(ctx context.Context, store *tamarack.Store, module *tamarack.Module, hosts *tamarack.Imports) (*tamarack.Imports, error) {
-	var imports, funcs strings.Builder
-	for _, im := range module.Imports() {
-		if im.Type.Kind != wasm.ExternFunc {
-			continue
-		}
-		params, results := im.Type.Func.Params(), im.Type.Func.Results()
-		call := [...]string{"", "call", "return_call"}[len(params)%3]
-		if call == "" {
-			continue
-		}
-		signature := strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprintf("(param %v) (result %v)", params, results))
-		fmt.Fprintf(&imports, "(import %q %q (func $%[2]s %s))", im.Module, im.Name, signature)
-		fmt.Fprintf(&funcs, "(func (export %q) %s (i64.store (i32.const 8) (i64.const -1))", im.Name, signature)
-		for i := range params {
-			fmt.Fprintf(&funcs, " local.get %d", i)
-		}
-		fmt.Fprintf(&funcs, " %s $%s)", call, im.Name)
-	}
-	relays := new(tamarack.Imports)
-	if funcs.Len() == 0 {
-		return relays, nil
-	}
-	compiled, err := store.Engine().Compile(ctx, []byte("(module "+imports.String()+" (memory 1) "+funcs.String()+")"))
-	if err != nil {
-		return nil, err
-	}
-	instance, err := store.Instantiate(ctx, compiled, hosts)
-	if err == nil {
-		relays.DefineInstance("host", instance)
-	}
-	return relays, err
-}
-
-func (r *run) values(types []tamarack.ValType) (values []any) {
-	for _, t := range types {
-		x := [...]uint64{r.inputs.Uint64(), r.inputs.Uint64N(4), -r.inputs.Uint64N(200), 1 << r.inputs.IntN(64), 1<<31 - 1}[r.inputs.IntN(5)]
-		switch t {
-		case tamarack.I32:
-			values = append(values, int32(x))
-		case tamarack.I64:
-			values = append(values, int64(x))
-		case tamarack.F32:
-			values = append(values, float32(int64(x))/4)
-		case tamarack.F64:
-			values = append(values, float64(int64(x))/4)
-		default:
-			var v [16]byte
-			for i := range v {
-				v[i] = byte(r.inputs.Uint32())
-			}
-			values = append(values, v)
-		}
-	}
-	return values
-}
 
 // ErrThrown is the error of a call that ends in an exception.
 var ErrThrown = errors.New("thrown")
@@ -181,17 +114,17 @@ func (r *run) call(ctx context.Context, name string, f *tamarack.Func) {
 	args := r.values(f.Type().Func.Params())
 	results, err := f.Call(ctx, args...)
 	r.calls++
-	if trap := (*tamarack.Trap)(nil); errors.As(err, &trap) {
+	if trap, ok := errors.AsType[*tamarack.Trap](err); ok {
 		r.blur(trap)
 	}
-	if exception := (*tamarack.Exception)(nil); errors.As(err, &exception) {
+	if exception, ok := errors.AsType[*tamarack.Exception](err); ok {
 		results, err = exception.Payload(ctx)
 		err = errors.Join(ErrThrown, err)
 	}
 	r.note(Event{Kind: Call, Name: name, Args: args, Values: results, Err: err})
 }
 
-// blur removes from a trap's stack what native code does not promise.
+// blur removes the details of a trap's stack in which native code may differ from the interpreter.
 func (r *run) blur(trap *tamarack.Trap) {
 	switch trap.Code {
 	case tamarack.TrapMemoryOutOfBounds:
@@ -201,10 +134,14 @@ func (r *run) blur(trap *tamarack.Trap) {
 		}
 	case tamarack.TrapUninitializedElement, tamarack.TrapIndirectCallType:
 		// A call table's entry traps after a tail call has left its frame.
-		for len(trap.Stack) > 0 && r.module != nil && r.module[trap.Stack[0].Offset] == byte(wasm.OpReturnCallIndirect.Info().Opcode) {
+		for len(trap.Stack) > 0 && r.isIndirectTailCall(trap.Stack[0]) {
 			trap.Stack = trap.Stack[1:]
 		}
 	}
+}
+
+func (r *run) isIndirectTailCall(frame tamarack.Frame) bool {
+	return r.module != nil && r.module[frame.Offset] == byte(wasm.OpReturnCallIndirect.Info().Opcode)
 }
 
 func (r *run) noteGlobals(ctx context.Context, module *tamarack.Module) {
@@ -235,8 +172,12 @@ func Summary(data []byte) []any { return []any{int64(len(data)), crc32.ChecksumI
 // refuel records the fuel that is left, and gives the next call either plenty or so
 // little that it may run out anywhere.
 func (r *run) refuel(ctx context.Context, store *tamarack.Store) {
-	if full := store.Engine().Config().Fuel; full != 0 {
-		left, err := store.Fuel(ctx)
-		r.note(Event{Kind: Fuel, Values: []any{left}, Err: errors.Join(err, store.SetFuel(ctx, full>>(r.calls*7%20)))})
+	full := store.Engine().Config().Fuel
+	if full == 0 {
+		return
 	}
+	left, getErr := store.Fuel(ctx)
+	shift := r.calls * 7 % 20 // takes every value below 20 in turn
+	setErr := store.SetFuel(ctx, full>>shift)
+	r.note(Event{Kind: Fuel, Values: []any{left}, Err: errors.Join(getErr, setErr)})
 }

@@ -28,8 +28,10 @@ func Run(t *testing.T, pattern string, transform func(t *testing.T, input string
 			if err != nil {
 				t.Fatal(err)
 			}
-			input, want, _ := strings.Cut(strings.ReplaceAll(string(content), "\r\n", "\n"), separator)
-			switch got := transform(t, input); {
+			text := strings.ReplaceAll(string(content), "\r\n", "\n")
+			input, want, _ := strings.Cut(text, separator)
+			got := transform(t, input)
+			switch {
 			case got == want:
 			case *update:
 				if err := os.WriteFile(path, []byte(input+separator+got), 0o666); err != nil {
@@ -45,7 +47,8 @@ func Run(t *testing.T, pattern string, transform func(t *testing.T, input string
 // firstDifference shows a few lines of each text, from just before they part.
 func firstDifference(got, want string) string {
 	const before, after = 4, 8
-	gotLines, wantLines := strings.SplitAfter(got, "\n"), strings.SplitAfter(want, "\n")
+	gotLines := strings.SplitAfter(got, "\n")
+	wantLines := strings.SplitAfter(want, "\n")
 	at := 0
 	for at < min(len(gotLines), len(wantLines)) && gotLines[at] == wantLines[at] {
 		at++

@@ -58,7 +58,7 @@ func run(ctx context.Context, config tamarack.Config, module []byte) (string, er
 	if err != nil {
 		return "", err
 	}
-	if _, err = must(in.Func("f")).Call(ctx, int32(0)); err != nil {
+	if _, err := must(in.Func("f")).Call(ctx, int32(0)); err != nil {
 		return "", err
 	}
 	memory := make([]byte, 1<<16)

@@ -22,7 +22,8 @@ type Shape struct {
 // Text returns the module of size n.
 func (s Shape) Text(n int) []byte {
 	var out []byte
-	for rest := prelude + s.source + ")"; ; {
+	rest := prelude + s.source + ")"
+	for {
 		at := strings.IndexAny(rest, "{<")
 		if at < 0 {
 			return append(out, rest...)
@@ -32,15 +33,23 @@ func (s Shape) Text(n int) []byte {
 			count, closer = n/10, ">"
 		}
 		out = append(out, rest[:at]...)
-		var part string
-		part, rest, _ = strings.Cut(rest[at+1:], closer)
-		for i := range count {
-			out = append(out, strings.ReplaceAll(strings.ReplaceAll(part, "#", strconv.Itoa(i)), "@", strconv.Itoa(i+1))+" "...)
-		}
+		part, after, _ := strings.Cut(rest[at+1:], closer)
+		out = appendCopies(out, part, count)
+		rest = after
 	}
 }
 
-// The pieces that shapes share. No optimizer sees through $opaque.
+func appendCopies(out []byte, part string, count int) []byte {
+	for i := range count {
+		numbered := strings.ReplaceAll(part, "#", strconv.Itoa(i))
+		numbered = strings.ReplaceAll(numbered, "@", strconv.Itoa(i+1))
+		out = append(out, numbered...)
+		out = append(out, ' ')
+	}
+	return out
+}
+
+// The pieces that shapes share. No optimizer can see through the call in opaque.
 const (
 	prelude = `(module (memory (export "memory") 1) (global $g (export "g") (mut i32) (i32.const 0)) (tag $e (param i32))
 		(type $box (struct (field (mut i32)))) (table $t (export "t") 1 funcref) (elem (i32.const 0) $nothing) (func $nothing)

@@ -1,6 +1,6 @@
 // Package testenv finds the outside material that some tests use. Where it is missing
 // the test skips and says how to get it, or fails if TAMARACK_REQUIRE lists it.
-// The package also has what tests of cost share.
+// The package also measures allocation (cost.go) and runs the test binary again (self.go).
 package testenv
 
 import (
@@ -38,10 +38,13 @@ var materials = map[Material]struct {
 	tools  []string // the programs that it puts on PATH
 }{
 	OfficialSuite: {"fill a folder with .ci/fetch-spec, and name it in TAMARACK_SPEC", nil},
-	WASISuite:     {"set TAMARACK_WASI_TESTSUITE to a checkout of branch prod/testsuite-base of github.com/WebAssembly/wasi-testsuite", nil},
-	RealPrograms:  {"set TAMARACK_CORPUS to the folder that bench/corpus/build.sh fills", nil},
-	Go:            {"install Go", []string{"go"}},
-	CC:            {"install gcc", []string{"cc"}},
+	WASISuite: {
+		"set TAMARACK_WASI_TESTSUITE to a checkout of branch prod/testsuite-base of github.com/WebAssembly/wasi-testsuite",
+		nil,
+	},
+	RealPrograms: {"set TAMARACK_CORPUS to the folder that bench/corpus/build.sh fills", nil},
+	Go:           {"install Go", []string{"go"}},
+	CC:           {"install gcc", []string{"cc"}},
 	LLVM: {
 		"install clang-19, lld-19 and llvm-19",
 		[]string{"clang-19", "ld.lld-19", "wasm-ld-19", "llc-19", "llvm-mc-19", "llvm-readobj-19"},

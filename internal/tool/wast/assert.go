@@ -10,8 +10,8 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/script"
 )
 
-// An assertion holds if the fault is of the kind that it names. Of the messages,
-// those of traps and of linking are compared; the others vary between engines.
+// assert runs an assertion. One that expects a fault holds if the fault is of the right
+// kind. Messages are compared only for traps and link errors: the others vary between engines.
 func (r *runner) assert(c *script.Command) error {
 	switch c.Kind {
 	case script.AssertReturn:
@@ -24,25 +24,38 @@ func (r *runner) assert(c *script.Command) error {
 		return r.assertRejected(c)
 	}
 	outcome, err := r.attempt(c)
-	switch trap, trapped := errors.AsType[*tamarack.Trap](err); c.Kind {
+	switch c.Kind {
 	case script.AssertException:
 		if _, thrown := errors.AsType[*tamarack.Exception](err); thrown {
 			return nil
 		}
 		return unexpected("an exception", outcome, err)
 	case script.AssertUnlinkable:
-		if link, ok := errors.AsType[*tamarack.LinkError](err); ok && slices.ContainsFunc(link.Imports, func(bad tamarack.BadImport) bool {
-			return agrees(linkMessage(bad), c.Text)
-		}) {
+		if isLinkError(err, c.Text) {
 			return nil
 		}
 		return unexpected(fmt.Sprintf("the link error %q", c.Text), outcome, err)
-	default:
-		if trapped && agrees(trap.Code.Error(), c.Text) && (c.Kind == script.AssertTrap || trap.Code == tamarack.TrapStackExhausted) {
-			return nil
-		}
-		return unexpected(fmt.Sprintf("the trap %q", c.Text), outcome, err)
 	}
+	if isExpectedTrap(err, c) {
+		return nil
+	}
+	return unexpected(fmt.Sprintf("the trap %q", c.Text), outcome, err)
+}
+
+func isLinkError(err error, expected string) bool {
+	link, ok := errors.AsType[*tamarack.LinkError](err)
+	return ok && slices.ContainsFunc(link.Imports, func(bad tamarack.BadImport) bool {
+		return agrees(linkMessage(bad), expected)
+	})
+}
+
+// isExpectedTrap reports whether err satisfies an assert_trap or an assert_exhaustion.
+func isExpectedTrap(err error, c *script.Command) bool {
+	trap, ok := errors.AsType[*tamarack.Trap](err)
+	if !ok || !agrees(trap.Code.Error(), c.Text) {
+		return false
+	}
+	return c.Kind == script.AssertTrap || trap.Code == tamarack.TrapStackExhausted
 }
 
 // attempt runs an action or instantiates a module, and says what came of it if
@@ -65,7 +78,8 @@ func unexpected(expected string, outcome any, err error) error {
 	return fmt.Errorf("expected %s, got %v", expected, outcome)
 }
 
-// agrees allows a script to cut a message short, or to add an index to it.
+// agrees reports whether message is the expected one. A script may cut a message short,
+// or add an index to it.
 func agrees(message, expected string) bool {
 	return strings.HasPrefix(message, expected) || message == strings.TrimRight(expected, " 0123456789")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/wat"
 )
 
+// A runner holds the state of a script between its commands.
 type runner struct {
 	ctx     context.Context
 	store   *tamarack.Store
@@ -25,14 +26,20 @@ func newRunner(ctx context.Context, engine *tamarack.Engine, options Options) *r
 	// One store holds all of a script's modules. These limits are always valid.
 	store, _ := engine.NewStoreWith(tamarack.Limits{Memory: tamarack.NoLimit, TableElements: tamarack.NoLimit})
 	return &runner{
-		ctx: ctx, store: store, options: options,
+		ctx:        ctx,
+		store:      store,
+		options:    options,
 		modules:    map[string]*tamarack.Module{},
 		instances:  map[string]*tamarack.Instance{},
 		registered: map[string]*tamarack.Instance{},
 	}
 }
 
-func bind[T any](names map[string]*T, name string, value *T) { names[""], names[name] = value, value }
+// bind gives value a name, and makes it the latest.
+func bind[T any](names map[string]*T, name string, value *T) {
+	names[""] = value
+	names[name] = value
+}
 
 func lookup[T any](names map[string]*T, noun, name string) (*T, error) {
 	switch value, known := names[name]; {
@@ -50,7 +57,8 @@ func (r *runner) run(c *script.Command) error {
 	switch c.Kind {
 	case script.Define, script.Instantiate:
 		m, err := r.compile(c.Module)
-		if bind(r.modules, c.Name, m); c.Kind == script.Define {
+		bind(r.modules, c.Name, m)
+		if c.Kind == script.Define {
 			return err
 		}
 		return r.bindInstance(c.Name, m, err)
@@ -102,7 +110,8 @@ func (r *runner) compile(source *script.Module) (*tamarack.Module, error) {
 		}
 	}
 	if err == nil && r.options.Rewrite != nil {
-		if encoded, err = r.options.Rewrite(encoded); err != nil {
+		encoded, err = r.options.Rewrite(encoded)
+		if err != nil {
 			return nil, err
 		}
 		m, err = r.store.Engine().Compile(r.ctx, encoded)
@@ -130,6 +139,7 @@ func (r *runner) instantiate(m *tamarack.Module) (*tamarack.Instance, error) {
 	return r.store.Instantiate(r.ctx, m, &imports)
 }
 
+// act reads a global or calls a function.
 func (r *runner) act(a *script.Action) ([]result, error) {
 	instance, err := lookup(r.instances, "instance", a.Instance)
 	if err != nil {
@@ -153,7 +163,8 @@ func (r *runner) act(a *script.Action) ([]result, error) {
 		return nil, err
 	}
 	values, err := f.Call(r.ctx, args...)
-	results, types := make([]result, len(values)), signature.Results()
+	types := signature.Results()
+	results := make([]result, len(values))
 	for i, value := range values {
 		results[i] = result{value, types[i]}
 	}

@@ -40,7 +40,10 @@ func goValue(v script.Value) any {
 	case v.Type == wasm.F64:
 		return math.Float64frombits(v.Low)
 	}
-	return [16]byte(binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, v.Low), v.High))
+	var vector [16]byte
+	binary.LittleEndian.PutUint64(vector[:], v.Low)
+	binary.LittleEndian.PutUint64(vector[8:], v.High)
+	return vector
 }
 
 var hierarchies = []tamarack.ValType{tamarack.AnyRef, tamarack.ExternRef, tamarack.FuncRef, tamarack.ExnRef}
@@ -78,7 +81,9 @@ func (r result) exact() script.Value {
 	case float64:
 		number.Low = math.Float64bits(v)
 	case [16]byte:
-		number.Lane, number.Low, number.High = wasm.I32, binary.LittleEndian.Uint64(v[:]), binary.LittleEndian.Uint64(v[8:])
+		number.Lane = wasm.I32
+		number.Low = binary.LittleEndian.Uint64(v[:])
+		number.High = binary.LittleEndian.Uint64(v[8:])
 	case nil:
 		return script.Value{Form: script.Null, Type: t}
 	case hostRef:
@@ -107,7 +112,8 @@ func (r result) heapType() wasm.HeapType {
 func (r result) String() string { return r.exact().String() }
 
 func (r result) matches(want script.Value) bool {
-	switch got := r.exact(); {
+	got := r.exact()
+	switch {
 	case want.Form == script.Either:
 		return slices.ContainsFunc(want.Alternatives, r.matches)
 	case !fits(r.t, want):
@@ -115,8 +121,16 @@ func (r result) matches(want script.Value) bool {
 	case want.Form == script.Number:
 		return want.MatchesBits(got.Low, got.High)
 	case want.Form == script.NonNull:
-		return r.value != nil && (want.Type == 0 || tamarack.Ref(r.heapType(), false).Matches(tamarack.Ref(want.Type.Heap(), false)))
+		return r.value != nil && r.hasHeapTypeOf(want)
 	default:
 		return got.Form == want.Form && got.Low == want.Low
 	}
+}
+
+// hasHeapTypeOf reports whether r, which is not null, is of the type that want names, if any.
+func (r result) hasHeapTypeOf(want script.Value) bool {
+	if want.Type == 0 {
+		return true
+	}
+	return tamarack.Ref(r.heapType(), false).Matches(tamarack.Ref(want.Type.Heap(), false))
 }

@@ -1,5 +1,9 @@
 // Package wast runs .wast scripts, the format of the official test suite,
 // through the public API.
+//
+// wast.go runs a script, runner.go each of its commands, and assert.go the assertions
+// among them. values.go converts and compares values, and spectest.go has the module
+// that the scripts import from.
 package wast
 
 import (
@@ -57,9 +61,13 @@ func (f Failure) Error() string {
 // a place in the script.
 func failureOf(name string, c *script.Command, err error) Failure {
 	if fault, ok := err.(*wat.Error); ok {
-		return Failure{name, fault.Line, fault.Column, fault.Message}
+		return failureAt(name, fault)
 	}
 	return Failure{Name: name, Line: c.Line, Message: fmt.Sprintf("%v: %v", c.Kind, err)}
+}
+
+func failureAt(name string, fault *wat.Error) Failure {
+	return Failure{Name: name, Line: fault.Line, Column: fault.Column, Message: fault.Message}
 }
 
 // Run runs the script src in a store of its own. Once ctx is done, the commands
@@ -67,14 +75,15 @@ func failureOf(name string, c *script.Command, err error) Failure {
 func Run(ctx context.Context, engine *tamarack.Engine, name string, src []byte, options Options) Report {
 	commands, err := script.Parse(src)
 	if fault, ok := errors.AsType[*wat.Error](err); ok {
-		return Report{Failed: 1, Failures: []Failure{{name, fault.Line, fault.Column, fault.Message}}}
+		return Report{Failed: 1, Failures: []Failure{failureAt(name, fault)}}
 	}
 	var report Report
 	r := newRunner(ctx, engine, options)
 	defer r.store.Close()
 	for i := range commands {
 		command := &commands[i]
-		if err = ctx.Err(); err == nil {
+		err := ctx.Err()
+		if err == nil {
 			err = r.run(command)
 		}
 		if err != nil {

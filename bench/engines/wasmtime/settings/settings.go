@@ -42,7 +42,8 @@ func AllFeatures() *wasmtime.Config {
 // Pooling returns the default settings with the pooling allocator, which resets
 // up to keptMemory bytes of a memory by copying rather than through the kernel.
 func Pooling(keptMemory int) *wasmtime.Config {
-	config, pool := wasmtime.NewConfig(), C.wasmtime_pooling_allocation_config_new()
+	config := wasmtime.NewConfig()
+	pool := C.wasmtime_pooling_allocation_config_new()
 	defer C.wasmtime_pooling_allocation_config_delete(pool)
 	C.wasmtime_pooling_allocation_config_linear_memory_keep_resident_set(pool, C.size_t(keptMemory))
 	C.wasmtime_pooling_allocation_config_table_keep_resident_set(pool, 64<<10)

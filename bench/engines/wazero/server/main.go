@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
@@ -17,21 +16,21 @@ import (
 func main() { service.Main(prepare) }
 
 func prepare(ctx context.Context, wasm []byte) (service.Plugin, error) {
-	runtime := wazero.NewRuntimeWithConfig(ctx, wazero.NewRuntimeConfigCompiler().
-		WithCloseOnContextDone(true).WithMemoryLimitPages(service.MaxMemory>>16).WithDebugInfoEnabled(false))
+	settings := wazeroapi.Limited(wazero.NewRuntimeConfigCompiler(), service.MaxMemory).WithCloseOnContextDone(true)
+	runtime := wazero.NewRuntimeWithConfig(ctx, settings)
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
 	module, err := runtime.CompileModule(ctx, wasm)
-	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
-		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	config := wazeroapi.ForPlugin(wazero.NewModuleConfig())
 	return func(ctx context.Context, request []byte) ([]byte, error) {
 		memory := pooled.Take()
 		defer memory.Recycle()
-		ctx = experimental.WithMemoryAllocator(ctx, experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
+		allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory })
+		ctx = experimental.WithMemoryAllocator(ctx, allocator)
 		instance, err := runtime.InstantiateModule(ctx, module, config)
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = instance.Close(ctx) }()
-		return wazeroapi.Exchange(ctx, instance.ExportedFunction("buffer"), instance.ExportedFunction("handle"), instance.Memory(), request)
+		return wazeroapi.Exchange(ctx, instance, request)
 	}, err
 }

@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 
 	"github.com/samyfodil/wazy"
 	"github.com/samyfodil/wazy/api"
@@ -17,21 +16,21 @@ import (
 func main() { service.Main(prepare) }
 
 func prepare(ctx context.Context, wasm []byte) (service.Plugin, error) {
-	runtime := wazy.NewRuntimeWithConfig(ctx, wazy.NewRuntimeConfigCompiler().
-		WithMemoryLimitPages(service.MaxMemory>>16).WithDebugInfoEnabled(false))
+	settings := wazeroapi.Limited(wazy.NewRuntimeConfigCompiler(), service.MaxMemory)
+	runtime := wazy.NewRuntimeWithConfig(ctx, settings)
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
 	module, err := runtime.CompileModule(ctx, wasm)
-	config := wazy.NewModuleConfig().WithName("").WithStartFunctions("_initialize").
-		WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader)
+	config := wazeroapi.ForPlugin(wazy.NewModuleConfig())
 	return func(ctx context.Context, request []byte) ([]byte, error) {
 		memory := pooled.Take()
 		defer memory.Recycle()
-		ctx = api.WithMemoryAllocator(ctx, api.MemoryAllocatorFunc(func(_, _ uint64) api.LinearMemory { return memory }))
+		allocator := api.MemoryAllocatorFunc(func(_, _ uint64) api.LinearMemory { return memory })
+		ctx = api.WithMemoryAllocator(ctx, allocator)
 		instance, err := runtime.InstantiateModule(ctx, module, config)
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = instance.Close(ctx) }()
-		return wazeroapi.Exchange(ctx, instance.ExportedFunction("buffer"), instance.ExportedFunction("handle"), instance.Memory(), request)
+		return wazeroapi.Exchange(ctx, instance, request)
 	}, err
 }

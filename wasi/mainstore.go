@@ -55,7 +55,8 @@ func (t *threadGroup) dropClosedMains() {
 	}
 }
 
-// watchMains runs for as long as there are threads for the last main store to end.
+// watchMains waits for the main stores to be closed, and then ends the group. It runs only
+// while the group has threads.
 func (t *threadGroup) watchMains() {
 	for {
 		closed := t.nextToWatch()

@@ -1,4 +1,6 @@
-package main
+// Package literal converts between WebAssembly values and the words that stand for them
+// on a command line.
+package literal
 
 import (
 	"encoding/binary"
@@ -13,8 +15,9 @@ import (
 	"github.com/tamarack/tamarack"
 )
 
-// parseValue reads an argument of --invoke.
-func parseValue(word string, t tamarack.ValType) (any, error) {
+// Parse reads a value of type t, in a form that [tamarack.Func.Call] accepts. An integer or
+// a vector may be signed or unsigned, and decimal or hexadecimal. The only reference is null.
+func Parse(word string, t tamarack.ValType) (any, error) {
 	switch t {
 	case tamarack.I32:
 		n, err := parseInteger(word, 32)
@@ -41,7 +44,8 @@ func parseValue(word string, t tamarack.ValType) (any, error) {
 // or after 0x in hexadecimal, and returns it little-endian.
 func parseInteger(word string, bits uint) (encoded [16]byte, err error) {
 	base := 10
-	if strings.HasPrefix(strings.ToLower(strings.TrimLeft(word, "+-")), "0x") {
+	digits := strings.ToLower(strings.TrimLeft(word, "+-"))
+	if strings.HasPrefix(digits, "0x") {
 		base = 0
 	}
 	n, ok := new(big.Int).SetString(word, base)
@@ -49,15 +53,18 @@ func parseInteger(word string, bits uint) (encoded [16]byte, err error) {
 		return encoded, strconv.ErrSyntax
 	}
 	modulus := new(big.Int).Lsh(big.NewInt(1), bits)
-	if n.Cmp(modulus) >= 0 || n.Cmp(new(big.Int).Lsh(big.NewInt(-1), bits-1)) < 0 {
+	lowest := new(big.Int).Lsh(big.NewInt(-1), bits-1)
+	if n.Cmp(lowest) < 0 || n.Cmp(modulus) >= 0 {
 		return encoded, strconv.ErrRange
 	}
-	slices.Reverse(n.Mod(n, modulus).FillBytes(encoded[:]))
+	n.Mod(n, modulus) // two's complement
+	n.FillBytes(encoded[:])
+	slices.Reverse(encoded[:])
 	return encoded, nil
 }
 
-// formatValue spells a result of --invoke as Wasmtime does.
-func formatValue(value any, t tamarack.ValType) string {
+// Format spells a result of type t as Wasmtime's command does.
+func Format(value any, t tamarack.ValType) string {
 	switch v := value.(type) {
 	case int32, int64:
 		return fmt.Sprint(v)
