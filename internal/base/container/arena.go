@@ -2,20 +2,25 @@ package container
 
 // An Arena makes many small slices out of a few large blocks. The zero Arena is ready for use.
 type Arena[T any] struct {
-	free      []T // the unused rest of the current block
-	blockSize int // doubles with each block, up to maxArenaBlock
+	block []T // the latest allocation; its length is the part that has been handed out
 }
 
+// maxArenaBlock bounds the doubling of blocks, and so the memory that lies unused.
 const maxArenaBlock = 1 << 18
 
-// Copy returns a copy of s. It has no spare capacity, so appending to it cannot change another.
-func (a *Arena[T]) Copy(s []T) []T {
-	if len(s) > len(a.free) {
-		a.blockSize = min(2*a.blockSize+len(s), maxArenaBlock)
-		a.free = make([]T, max(a.blockSize, len(s)))
+// Make returns an empty slice with room for exactly n elements.
+func (a *Arena[T]) Make(n int) []T {
+	if len(a.block)+n > cap(a.block) {
+		size := min(2*cap(a.block)+n, maxArenaBlock)
+		a.block = make([]T, 0, max(size, n))
 	}
-	n := copy(a.free, s)
-	s = a.free[:n:n]
-	a.free = a.free[n:]
-	return s
+	first := len(a.block)
+	a.block = a.block[:first+n]
+	return a.block[first : first : first+n]
 }
+
+// Copy returns a copy of s. It has no spare capacity, so appending to it cannot change another.
+func (a *Arena[T]) Copy(s []T) []T { return append(a.Make(len(s)), s...) }
+
+// Reset lets the arena use its memory again. The slices that it has made are then invalid.
+func (a *Arena[T]) Reset() { a.block = a.block[:0] }

@@ -1,8 +1,3 @@
-// Package wasm turns unlowered IR into the bodies of WebAssembly functions.
-//
-// It leaves SSA form first and finds structure last. So liveness is that of the
-// real graph, and the stages that reshape the graph have no phis to repair.
-// docs/internals/wasm-backend.md describes each stage.
 package wasm
 
 import (
@@ -24,14 +19,15 @@ type Module struct {
 	// Code.Relocs. Only then may the IR hold an ssa.SymbolAddress, whose Aux is
 	// a symbol, Imm an addend and Type I32 or I64.
 	Relocatable bool
-	// NoWrap, if set, reports that the address base plus a constant below 2³¹
-	// never wraps, so that the constant may become an access's offset. If base is
-	// an ssa.SymbolAddress, the symbol itself may then become the offset.
+	// NoWrap, if set, reports whether adding a constant below 2³¹ to the address base
+	// can never wrap. The constant may then become the offset of an access. If base is
+	// an ssa.SymbolAddress, so may the symbol itself.
 	NoWrap func(f *ssa.Func, base ssa.Value) bool
 
+	// blockTypes is filled on first use; see blocktypes.go.
 	blockTypes struct {
-		once   sync.Once
-		giving map[string]uint32
+		once      sync.Once
+		byResults map[string]uint32
 	}
 }
 
@@ -48,14 +44,15 @@ const (
 	TypedReferences
 )
 
-// Code is one function. Its slices are good until its Backend is used again.
+// Code is one compiled function. Its slices are valid until its Backend is used again.
 type Code struct {
 	Locals []wasm.Locals
 	Body   []byte // with the final end
 	Relocs []Reloc
 }
 
-// A Reloc is a padded LEB128 in a body: 10 bytes for a 64-bit address, else 5.
+// A Reloc locates a number in a body that a linker may change. The number is a LEB128, padded to
+// 10 bytes for a 64-bit address and to 5 otherwise.
 type Reloc struct {
 	Kind   RelocKind
 	Offset uint32 // in Body
@@ -89,8 +86,11 @@ type Backend struct {
 	forms     *ssa.Correspondence
 	accesses  *accessTable
 
-	ancestors []ancestry // by block
-	values    []value    // by ssa.Value
+	ancestors  []ancestry  // by block
+	values     []value     // by ssa.Value
+	references []ssa.Value // the values that inferTypes has to find a type for
+
+	// The state of each stage, which later stages may read.
 	selection
 	stackifier
 	liveness
@@ -103,7 +103,7 @@ type Backend struct {
 	encoder
 }
 
-// stages is the back end.
+// stages lists the steps of the back end in order. The package comment says what each does.
 var stages = []func(*Backend){
 	// On SSA form.
 	(*Backend).analyze,
@@ -140,8 +140,11 @@ func (b *Backend) Function(m *Module, index uint32, f *ssa.Func) (code *Code, er
 			panic(cause)
 		}
 	}()
-	b.module, b.signature, b.f = m, m.Signature(index), f
-	b.forms, b.accesses = ssa.WasmOps(), accesses()
+	b.module = m
+	b.signature = m.Signature(index)
+	b.f = f
+	b.forms = ssa.WasmOps()
+	b.accesses = accesses()
 	for _, stage := range stages {
 		f.Meter.Poll()
 		stage(b)
@@ -154,4 +157,5 @@ type Unsupported string
 
 func (u Unsupported) Error() string { return string(u) }
 
+// refuse ends the compilation of the function. Backend.Function recovers the panic.
 func refuse(format string, args ...any) { panic(Unsupported(fmt.Sprintf(format, args...))) }

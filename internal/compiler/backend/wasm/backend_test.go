@@ -45,7 +45,8 @@ func TestGolden(t *testing.T) {
 			_, err = validate.Validate(t.Context(), made)
 		}
 		var out strings.Builder
-		if err = errors.Join(err, wat.Print(&out, made)); err != nil {
+		err = errors.Join(err, wat.Print(&out, made))
+		if err != nil {
 			t.Fatal(err)
 		}
 		code, _ := b.Function(m, 0, parseFunc(t, function))

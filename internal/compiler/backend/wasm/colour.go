@@ -7,7 +7,8 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
-// A colour is a local that has no number yet. The parameters are the first.
+// A colour is a local that has no number yet. The first colours are the parameters, which other
+// classes may reuse.
 type colour struct {
 	occupancy
 	typ wasm.ValType
@@ -15,26 +16,29 @@ type colour struct {
 
 type colouring struct {
 	colours []colour
-	queue   []int32
+	queue   []int32 // the classes to colour; later, the colours to number
 }
 
-// maxColoursTried bounds the search for a free colour. Beyond it, only the latest
-// ones are tried.
+// maxColoursTried bounds the search for a free colour. If there are more, it tries only the
+// oldest and the newest, half of this number of each.
 const maxColoursTried = 512
 
-// colour gives each class the first local of its type that is free wherever the
-// class needs it. Classes go in the order in which they start, so a colour can
-// forget its past.
+// colour gives each class the first colour of its type that is free wherever the class needs it.
+// Classes go in the order in which they start, so a colour can forget what lies before that.
 func (b *Backend) colour() {
 	b.colours, b.queue = b.colours[:0], b.queue[:0]
 	for i := 1; i < len(b.classes); i++ {
-		if c := &b.classes[i]; i <= len(b.signature.Params) {
-			c.colour, b.colours = int32(i-1), append(b.colours, colour{c.occupancy, c.typ})
+		c := &b.classes[i]
+		if isParam := i <= len(b.signature.Params); isParam {
+			c.colour = int32(len(b.colours))
+			b.colours = append(b.colours, colour{c.occupancy, c.typ})
 		} else if c.parent == int32(i) {
 			b.queue = append(b.queue, int32(i))
 		}
 	}
-	slices.SortStableFunc(b.queue, func(x, y int32) int { return cmp.Compare(b.classes[x].start(), b.classes[y].start()) })
+	slices.SortStableFunc(b.queue, func(x, y int32) int {
+		return cmp.Compare(b.classes[x].start(), b.classes[y].start())
+	})
 	for _, id := range b.queue {
 		c := &b.classes[id]
 		c.colour = b.freeColour(c)
@@ -42,6 +46,7 @@ func (b *Backend) colour() {
 	}
 }
 
+// start returns the first position at which c needs its local.
 func (c *class) start() int32 {
 	if len(c.zero) > 0 {
 		return 0
@@ -49,16 +54,21 @@ func (c *class) start() int32 {
 	return c.live[0].start
 }
 
+// freeColour returns a colour that c can take, which may be a new one.
 func (b *Backend) freeColour(c *class) int32 {
 	start := c.start()
 	for i := 0; i < len(b.colours); i++ {
 		if i == maxColoursTried/2 {
 			i = max(i, len(b.colours)-maxColoursTried/2)
 		}
-		if k := &b.colours[i]; k.typ == c.typ {
-			if k.live, k.zero = k.live.from(start), k.zero.from(start); !k.conflicts(&c.occupancy) {
-				return int32(i)
-			}
+		candidate := &b.colours[i]
+		if candidate.typ != c.typ {
+			continue
+		}
+		candidate.live = candidate.live.from(start)
+		candidate.zero = candidate.zero.from(start)
+		if !candidate.conflicts(&c.occupancy) {
+			return int32(i)
 		}
 	}
 	return b.newColour(c.typ)

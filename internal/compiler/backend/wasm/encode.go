@@ -11,11 +11,12 @@ import (
 )
 
 type encoder struct {
-	result  Code
-	weights []int32  // by colour
-	locals  []uint32 // by colour
+	result   Code
+	mentions []int32  // by colour, how many instructions name it
+	locals   []uint32 // by colour, its number
 }
 
+// encode writes the bytes of the structured body.
 func (b *Backend) encode() {
 	b.numberLocals()
 	r := &b.result
@@ -23,40 +24,43 @@ func (b *Backend) encode() {
 	var full wasm.Instr
 	for _, in := range b.body {
 		b.spellOut(in, &full)
-		if !b.module.Relocatable || !b.appendRelocatable(in, &full) {
-			r.Body = binary.AppendInstr(r.Body, &full)
+		if b.module.Relocatable {
+			if written := b.appendRelocatable(in, &full); written {
+				continue
+			}
 		}
+		r.Body = binary.AppendInstr(r.Body, &full)
 	}
 }
 
-// numberLocals gives the numbers that take one byte to the locals that are used
-// most, and sorts those and the others by type, for short declarations.
+// numberLocals gives each colour that is in use a number, and declares the locals.
 func (b *Backend) numberLocals() {
-	const oneByte = 128
 	params := len(b.signature.Params)
-	b.weights = container.Zeroed(b.weights, len(b.colours))
+	b.mentions = container.Zeroed(b.mentions, len(b.colours))
 	for _, in := range b.body {
 		if in.namesLocal() {
-			b.weights[in.x]++
+			b.mentions[in.x]++
 		}
 	}
-	b.locals, b.queue = container.Sized(b.locals, len(b.colours)), b.queue[:0]
-	for i, weight := range b.weights {
-		if b.locals[i] = uint32(i); i >= params && weight > 0 {
-			b.queue = append(b.queue, int32(i))
+	b.locals = container.Sized(b.locals, len(b.colours))
+	b.queue = b.queue[:0]
+	for colour, mentions := range b.mentions {
+		if colour < params {
+			b.locals[colour] = uint32(colour)
+		} else if mentions > 0 {
+			b.queue = append(b.queue, int32(colour))
 		}
 	}
 	if n := params + len(b.queue); n > validate.MaxLocals {
 		refuse("it needs %d locals, and wasm engines allow %d", n, validate.MaxLocals)
 	}
-	slices.SortStableFunc(b.queue, func(x, y int32) int { return cmp.Compare(b.weights[y], b.weights[x]) })
-	short := min(max(oneByte-params, 0), len(b.queue))
-	slices.SortStableFunc(b.queue[:short], func(x, y int32) int { return cmp.Compare(b.colours[y].typ, b.colours[x].typ) })
-	slices.SortStableFunc(b.queue[short:], func(x, y int32) int { return cmp.Compare(b.colours[x].typ, b.colours[y].typ) })
+	b.sortLocals(b.queue)
+
 	runs := b.result.Locals[:0]
 	for i, colour := range b.queue {
 		b.locals[colour] = uint32(params + i)
-		if t := b.colours[colour].typ; len(runs) == 0 || runs[len(runs)-1].Type != t {
+		t := b.colours[colour].typ
+		if len(runs) == 0 || runs[len(runs)-1].Type != t {
 			runs = append(runs, wasm.Locals{Type: t})
 		}
 		runs[len(runs)-1].Count++
@@ -64,14 +68,33 @@ func (b *Backend) numberLocals() {
 	b.result.Locals = runs
 }
 
+// sortLocals puts first the colours that are named most often, since the first numbers take one
+// byte. Then it sorts those, and the others, by type, since a run of one type takes one declaration.
+// The two groups are sorted in opposite directions, so that a run may span both.
+func (b *Backend) sortLocals(colours []int32) {
+	const oneByteNumbers = 128
+	slices.SortStableFunc(colours, func(x, y int32) int { return cmp.Compare(b.mentions[y], b.mentions[x]) })
+	room := max(oneByteNumbers-len(b.signature.Params), 0)
+	short := min(room, len(colours))
+	slices.SortStableFunc(colours[:short], func(x, y int32) int { return cmp.Compare(b.colours[y].typ, b.colours[x].typ) })
+	slices.SortStableFunc(colours[short:], func(x, y int32) int { return cmp.Compare(b.colours[x].typ, b.colours[y].typ) })
+}
+
+// spellOut fills in the fields of full that the encoding of in reads.
 func (b *Backend) spellOut(in instr, full *wasm.Instr) {
-	full.Op, full.X, full.Y, full.Value, full.Type = in.op, in.x, uint32(in.y), in.y, wasm.ValType(in.y)
+	full.Op = in.op
+	full.X = in.x
+	// Each instruction reads at most one of these three.
+	full.Y = uint32(in.y)
+	full.Value = in.y
+	full.Type = wasm.ValType(in.y)
 	switch info := in.op.Info(); info.Immediates {
 	case wasm.ImmLocal:
 		full.X = b.locals[in.x]
 	case wasm.ImmMemArg, wasm.ImmMemArgLane, wasm.ImmLane:
 		full.Lane = in.lane &^ symbolic
-		for full.Align = 0; 1<<full.Align < info.Width; {
+		full.Align = 0 // The IR has no hints, so every access declares its natural alignment.
+		for 1<<full.Align < info.Width {
 			full.Align++
 		}
 	case wasm.ImmV128, wasm.ImmShuffle:
@@ -79,9 +102,12 @@ func (b *Backend) spellOut(in instr, full *wasm.Instr) {
 	case wasm.ImmBlock:
 		full.Block = wasm.BlockType{Result: full.Type, Index: in.x, HasIndex: in.lane == typeIndex}
 	case wasm.ImmTryTable:
-		full.Block, full.Catches = wasm.BlockType{}, b.catches[in.x:][:in.y]
+		full.Block = wasm.BlockType{}
+		full.Catches = b.catches[in.x:][:in.y]
 	case wasm.ImmBrTable:
 		labels := b.labels[in.x:][:in.y]
-		full.Labels, full.X = labels[:in.y-1], labels[in.y-1]
+		last := len(labels) - 1
+		full.Labels = labels[:last]
+		full.X = labels[last]
 	}
 }

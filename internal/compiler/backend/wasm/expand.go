@@ -5,8 +5,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// expand selects several instructions for an operation that the module's features
-// have no instruction for, and reports whether v is such.
+// expand spells out v in several instructions if the module's features have no single one for
+// it, and reports whether it did.
 func (b *Backend) expand(v ssa.Value, inst ssa.Inst) bool {
 	x, y := inst.Args[0], inst.Args[1]
 	var result ssa.Value
@@ -15,68 +15,102 @@ func (b *Backend) expand(v ssa.Value, inst ssa.Inst) bool {
 		if b.module.Features&SignExtension != 0 {
 			return false
 		}
-		if inst.Op == ssa.Extend32S {
-			b.define(v, pure, []ssa.Value{x}, instr{op: b.opFor(ssa.WrapI64, ssa.I32)}, instr{op: b.opFor(ssa.ExtendI32S, ssa.I64)})
+		switch inst.Op {
+		case ssa.Extend8S:
+			result = b.extendSign(x, 8)
+		case ssa.Extend16S:
+			result = b.extendSign(x, 16)
+		default:
+			wrap := instr{op: b.opFor(ssa.WrapI64, ssa.I32)}
+			extend := instr{op: b.opFor(ssa.ExtendI32S, ssa.I64)}
+			b.define(v, pure, []ssa.Value{x}, wrap, extend)
 			return true
 		}
-		unused := inst.Type.Bits() - 8
-		if inst.Op == ssa.Extend16S {
-			unused = inst.Type.Bits() - 16
-		}
-		result = b.withConst(ssa.ShrS, b.withConst(ssa.Shl, x, unused), unused)
 	case ssa.ByteSwap:
 		result = b.swapBytes(x)
 	case ssa.MulHighU:
 		result = b.multiplyHigh(x, y)
 	case ssa.MulHighS:
-		// A negative factor, read as unsigned, adds the other one to the upper half.
-		excess := b.binary(ssa.Add, b.binary(ssa.And, b.withConst(ssa.ShrS, x, 63), y), b.binary(ssa.And, b.withConst(ssa.ShrS, y, 63), x))
-		result = b.binary(ssa.Sub, b.multiplyHigh(x, y), excess)
+		result = b.multiplyHighSigned(x, y)
 	case ssa.Eq, ssa.Ne:
 		if !isReference(inst.Shape) {
 			return false
 		}
-		if b.values[y].typ == untypedNull && b.values[x].typ != untypedNull {
-			result = b.derive(ssa.I32, wasm.I32, instr{op: wasm.OpRefIsNull}, x)
-		} else {
-			result = b.derive(ssa.I32, wasm.I32, instr{op: wasm.OpRefEq}, b.argsOf(v)...)
-		}
-		if inst.Op == ssa.Ne {
-			result = b.derive(ssa.I32, wasm.I32, instr{op: wasm.OpI32Eqz}, result)
-		}
+		result = b.compareReferences(v, inst)
 	default:
 		return false
 	}
-	b.define(v, pure, []ssa.Value{result})
+	b.define(v, pure, []ssa.Value{result}) // With no code, the operation passes its operand on.
 	return true
 }
 
+// binary derives x op y.
 func (b *Backend) binary(op ssa.Op, x, y ssa.Value) ssa.Value {
 	t := b.f.TypeOf(x)
 	return b.derive(t, numberTypes[t], instr{op: b.opFor(op, t)}, x, y)
 }
 
+// withConst derives x op a constant.
 func (b *Backend) withConst(op ssa.Op, x ssa.Value, bits uint64) ssa.Value {
 	return b.binary(op, x, b.number(b.f.TypeOf(x), bits))
 }
 
-// swapBytes exchanges neighbouring bytes, then pairs, and last the halves.
+// extendSign extends the sign of the low bits of x, with two shifts.
+func (b *Backend) extendSign(x ssa.Value, bits uint64) ssa.Value {
+	unused := b.f.TypeOf(x).Bits() - bits
+	atTop := b.withConst(ssa.Shl, x, unused)
+	return b.withConst(ssa.ShrS, atTop, unused)
+}
+
+func (b *Backend) compareReferences(v ssa.Value, inst ssa.Inst) ssa.Value {
+	x, y := inst.Args[0], inst.Args[1]
+	var equal ssa.Value
+	if b.values[y].typ == untypedNull && b.values[x].typ != untypedNull {
+		equal = b.derive(ssa.I32, wasm.I32, instr{op: wasm.OpRefIsNull}, x)
+	} else {
+		equal = b.derive(ssa.I32, wasm.I32, instr{op: wasm.OpRefEq}, b.argsOf(v)...)
+	}
+	if inst.Op == ssa.Eq {
+		return equal
+	}
+	return b.derive(ssa.I32, wasm.I32, instr{op: wasm.OpI32Eqz}, equal)
+}
+
+// swapBytes exchanges neighbouring bytes, then pairs of bytes, and last the two halves.
 func (b *Backend) swapBytes(x ssa.Value) ssa.Value {
 	half := b.f.TypeOf(x).Bits() / 2
 	for width := uint64(8); width < half; width *= 2 {
-		mask := ^uint64(0) / (1<<width + 1)
+		mask := ^uint64(0) / (1<<width + 1) // every other group of width bits
 		up := b.withConst(ssa.Shl, b.withConst(ssa.And, x, mask), width)
-		x = b.binary(ssa.Or, up, b.withConst(ssa.And, b.withConst(ssa.ShrU, x, width), mask))
+		down := b.withConst(ssa.And, b.withConst(ssa.ShrU, x, width), mask)
+		x = b.binary(ssa.Or, up, down)
 	}
 	return b.withConst(ssa.Rotl, x, half)
 }
 
-// multiplyHigh is long multiplication with digits of 32 bits.
+// multiplyHigh derives the upper half of an unsigned 128-bit product, by long multiplication
+// with digits of 32 bits.
 func (b *Backend) multiplyHigh(x, y ssa.Value) ssa.Value {
 	low := func(v ssa.Value) ssa.Value { return b.withConst(ssa.And, v, 1<<32-1) }
 	high := func(v ssa.Value) ssa.Value { return b.withConst(ssa.ShrU, v, 32) }
-	x0, x1, y0, y1 := low(x), high(x), low(y), high(y)
-	inner := b.binary(ssa.Add, b.binary(ssa.Mul, x1, y0), high(b.binary(ssa.Mul, x0, y0)))
-	outer := b.binary(ssa.Add, b.binary(ssa.Mul, x0, y1), low(inner))
-	return b.binary(ssa.Add, b.binary(ssa.Add, b.binary(ssa.Mul, x1, y1), high(inner)), high(outer))
+	x0, x1 := low(x), high(x)
+	y0, y1 := low(y), high(y)
+
+	x1y0 := b.binary(ssa.Mul, x1, y0)
+	x0y0 := b.binary(ssa.Mul, x0, y0)
+	inner := b.binary(ssa.Add, x1y0, high(x0y0))
+	x0y1 := b.binary(ssa.Mul, x0, y1)
+	outer := b.binary(ssa.Add, x0y1, low(inner))
+	x1y1 := b.binary(ssa.Mul, x1, y1)
+	sum := b.binary(ssa.Add, x1y1, high(inner))
+	return b.binary(ssa.Add, sum, high(outer))
+}
+
+// multiplyHighSigned corrects the unsigned product: a negative factor, read as unsigned, adds the
+// other factor to the upper half.
+func (b *Backend) multiplyHighSigned(x, y ssa.Value) ssa.Value {
+	yIfXNegative := b.binary(ssa.And, b.withConst(ssa.ShrS, x, 63), y)
+	xIfYNegative := b.binary(ssa.And, b.withConst(ssa.ShrS, y, 63), x)
+	excess := b.binary(ssa.Add, yIfXNegative, xIfYNegative)
+	return b.binary(ssa.Sub, b.multiplyHigh(x, y), excess)
 }

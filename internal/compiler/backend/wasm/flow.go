@@ -3,102 +3,18 @@ package wasm
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// From here on the function is a graph of wasm code. It lives on in the blocks of
-// the ssa.Func, for the sake of package cfg: each keeps only a terminator, whose
-// Pos is the index of its node.
-
-// A node is the code of a block. That of a Branch or Switch leaves the condition
-// or index on the stack; that of a block without successors ends in its own exit.
-type node struct {
-	code []instr
-	// param is the type of a value that it takes on the stack. Then all its
-	// predecessors are jumps, and come before it.
-	param ssa.Type
-	rank  int32  // its place in the order, while tails are merged
-	live  uint64 // on entry, of the first colours
-	placement
-}
-
-type flow struct {
-	nodes   []node
-	instrs  pool[instr]
-	scratch []instr
-}
-
-func (b *Backend) node(block *ssa.Block) *node { return &b.nodes[b.f.Insts[block.Insts[0]].Pos] }
-
-func (b *Backend) exit(block *ssa.Block) *ssa.Inst { return b.f.Inst(block.Insts[0]) }
-
-func (b *Backend) jumps(block *ssa.Block) bool { return b.exit(block).Op == ssa.Jump }
-
-// attach gives a node to a block that has only a terminator.
-func (b *Backend) attach(block *ssa.Block, code ...instr) *ssa.Block {
-	b.exit(block).Pos = ssa.Pos(len(b.nodes))
-	b.nodes = append(b.nodes, node{code: b.instrs.copy(code, 0)})
-	return block
-}
-
-func (b *Backend) newBlock(exit ssa.Op, code ...instr) *ssa.Block {
-	block := b.f.NewBlock()
-	block.Insts = append(block.Insts, b.f.Add(ssa.Inst{Op: exit}))
-	return b.attach(block, code...)
-}
-
-// redirect makes a block's outgoing edge i lead elsewhere.
-func (b *Backend) redirect(from *ssa.Block, i int32, to *ssa.Block) {
-	b.f.RemovePred(from.Succs[i].Block, from.Succs[i].Index)
-	from.Succs[i] = ssa.Edge{Block: to, Index: int32(len(to.Preds))}
-	to.Preds = append(to.Preds, ssa.Edge{Block: from, Index: i})
-}
-
-// cutSuccs removes a block's outgoing edges, and gives it another kind of exit.
-func (b *Backend) cutSuccs(block *ssa.Block, exit ssa.Op) {
-	for i := range block.Succs {
-		b.f.RemovePred(block.Succs[i].Block, block.Succs[i].Index)
-	}
-	block.Succs, b.exit(block).Op = block.Succs[:0], exit
-}
-
-// join returns the code of two parts as one.
-func (b *Backend) join(first []instr, second ...instr) []instr {
-	b.scratch = b.appendAll(append(b.scratch[:0], first...), second)
-	return b.instrs.copy(b.scratch, 0)
-}
-
-// buildFlow names locals by colour, and turns the moves into code.
+// buildFlow starts the second half of the back end. It gives each block a node with its code,
+// in which locals are named by colour, and turns the moves into code.
 func (b *Backend) buildFlow() {
-	f, early := b.f, b.early
 	b.nodes = b.nodes[:0]
-	b.instrs.reset()
-	for _, block := range f.Blocks {
-		code, id := b.scratch[:0], block.ID
-		for i := b.codeOf[id].first; i < b.codeOf[id].limit; i++ {
-			in := b.code[i]
-			for ; len(early) > 0 && early[0].position == b.positionOf(id, i)+1; early = early[1:] {
-				code = b.append(code, tee(b.colourOf(early[0].class)).on(in.below))
-			}
-			if in.namesLocal() {
-				in.x = uint32(b.colourOf(b.values[in.x].class))
-			}
-			code = b.append(code, in)
-		}
-		// Moves go below the last step of a condition, so that it can still be negated.
-		var test []instr
-		if last := len(code) - 1; len(block.Succs) == 2 && b.negationCost(code) <= 0 {
-			code, test = code[:last], []instr{code[last]}
-		}
-		for ; len(early) > 0 && early[0].position < b.endOf(id); early = early[1:] {
-			code = b.appendMove(code, early[0].class, early[0].source, len(block.Succs) == 1 && f.Inst(block.Terminator()).Op == ssa.Jump)
-		}
-		b.scratch = append(code, test...)
-		block.Insts = append(block.Insts[:0], block.Terminator())
-		if exit := b.exit(block); exit.Op == ssa.Invoke {
-			exit.Op = ssa.Branch
-		}
-		b.attach(block, b.scratch...)
+	b.instrs.Reset()
+	early := b.early
+	for _, block := range b.f.Blocks {
+		early = b.buildNode(block, early)
 	}
 	for rest := b.edgeMoves; len(rest) > 0; {
 		n := 1
@@ -106,12 +22,52 @@ func (b *Backend) buildFlow() {
 			n++
 		}
 		b.scratch = b.appendParallel(b.scratch[:0], rest[:n])
-		b.attach(f.SplitEdge(f.Blocks[rest[0].block], int(rest[0].succ)), b.scratch...)
+		onEdge := b.f.SplitEdge(b.f.Blocks[rest[0].block], int(rest[0].succ))
+		b.attach(onEdge, b.scratch...)
 		rest = rest[n:]
 	}
 }
 
-func (b *Backend) fetch(source ssa.Value, class int32) instr {
+// buildNode replaces a block's instructions with a node. It takes the early moves of this and
+// all later blocks, and returns those of the later ones.
+func (b *Backend) buildNode(block *ssa.Block, early []earlyMove) []earlyMove {
+	id := block.ID
+	code := b.scratch[:0]
+	for i := b.codeOf[id].first; i < b.codeOf[id].limit; i++ {
+		in := b.code[i]
+		// These moves copy the value that in is about to write to its own local.
+		for len(early) > 0 && early[0].position == b.positionOf(id, i)+1 {
+			code = b.peephole(code, tee(b.colourOf(early[0].class)).on(in.below))
+			early = early[1:]
+		}
+		if in.namesLocal() {
+			in.x = uint32(b.colourOf(b.values[in.x].class))
+		}
+		code = b.peephole(code, in)
+	}
+
+	// The moves at the end go before the last step of a condition, so that it can still be negated.
+	var test []instr
+	if len(block.Succs) == 2 && b.negationCost(code) <= 0 {
+		test = []instr{container.Pop(&code)}
+	}
+	terminator := b.f.Inst(block.Terminator())
+	for len(early) > 0 && early[0].position < b.endOf(id) {
+		code = b.appendMove(code, early[0].class, early[0].source, terminator.Op == ssa.Jump)
+		early = early[1:]
+	}
+	b.scratch = append(code, test...)
+
+	if terminator.Op == ssa.Invoke {
+		terminator.Op = ssa.Branch // on the condition that selectInvoke has made
+	}
+	block.Insts = append(block.Insts[:0], block.Terminator())
+	b.attach(block, b.scratch...)
+	return early
+}
+
+// readSource returns the instruction that pushes the source of a move to a class.
+func (b *Backend) readSource(source ssa.Value, class int32) instr {
 	switch {
 	case b.values[source].typ == untypedNull:
 		return null(b.classes[class].typ)
@@ -122,34 +78,48 @@ func (b *Backend) fetch(source ssa.Value, class int32) instr {
 }
 
 func (b *Backend) appendMove(code []instr, class int32, source ssa.Value, onEmptyStack bool) []instr {
-	from, to := b.fetch(source, class), set(b.colourOf(class))
+	read := b.readSource(source, class)
+	write := set(b.colourOf(class))
 	if onEmptyStack {
-		from.below, to.below = emptyStack, holding(b.f.TypeOf(source))
+		read.below = emptyStack
+		write.below = holding(b.f.TypeOf(source))
 	}
-	return b.append(b.append(code, from), to)
+	code = b.peephole(code, read)
+	return b.peephole(code, write)
 }
 
-// appendParallel appends moves that happen at once. Where one would overwrite the
-// source of another, all go by way of the stack.
+// appendParallel appends, to empty code, moves that must act as if made at once. If one might
+// overwrite the source of another, it pushes all the sources before it sets any local.
 func (b *Backend) appendParallel(code []instr, moves []move) []instr {
-	const maxCompared = 16
-	overlap := len(moves) > maxCompared
-	for i := 0; i < len(moves) && !overlap; i++ {
-		written := get(b.colourOf(moves[i].class))
-		overlap = slices.ContainsFunc(moves[i+1:], func(m move) bool { return b.fetch(m.source, m.class) == written })
-	}
-	for _, m := range moves {
-		if overlap {
-			code = append(code, b.fetch(m.source, m.class))
-		} else {
+	if !b.mayInterfere(moves) {
+		for _, m := range moves {
 			code = b.appendMove(code, m.class, m.source, true)
 		}
+		return code
 	}
-	if overlap {
-		code[0].below = emptyStack
-		for _, m := range slices.Backward(moves) {
-			code = b.append(code, set(b.colourOf(m.class)))
-		}
+	for _, m := range moves {
+		code = append(code, b.readSource(m.source, m.class))
+	}
+	code[0].below = emptyStack
+	for _, m := range slices.Backward(moves) {
+		code = b.peephole(code, set(b.colourOf(m.class)))
 	}
 	return code
+}
+
+// mayInterfere reports whether a move may write the local that a later one reads.
+func (b *Backend) mayInterfere(moves []move) bool {
+	const maxCompared = 16 // The comparison is quadratic.
+	if len(moves) > maxCompared {
+		return true
+	}
+	for i, m := range moves {
+		readOfTarget := get(b.colourOf(m.class))
+		for _, later := range moves[i+1:] {
+			if b.readSource(later.source, later.class) == readOfTarget {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -80,7 +80,8 @@ func (p *program) simulate(arg uint32) (result, log uint32, trapped bool) {
 			vars[s.to] = sum
 		}
 		if plan.logged < variables {
-			if steps++; steps > maxSteps {
+			steps++
+			if steps > maxSteps {
 				return 0, log, true
 			}
 			log = log*31 + vars[plan.logged] + 1
@@ -113,7 +114,8 @@ func (p *program) build() {
 	}
 	for id, plan := range p.blocks {
 		b.Block = f.Blocks[id]
-		if vars.Enter(b.Block); id == 0 {
+		vars.Enter(b.Block)
+		if id == 0 {
 			vars.Set(0, b.Emit(ssa.Inst{Op: ssa.Param, Type: ssa.I32}))
 		}
 		for _, s := range plan.statements {

@@ -1,17 +1,18 @@
 package wasm
 
 import (
+	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// append adds in to code, or rewrites the end of code to do as much. The stack
-// before an instruction that stays is as it was.
-func (b *Backend) append(code []instr, in instr) []instr {
-	n := len(code) - 1
+// peephole appends in to code, or rewrites the end of code so that it does the work of in too.
+// An instruction that stays keeps the stack that it runs on, so its below remains true.
+func (b *Backend) peephole(code []instr, in instr) []instr {
 	if in.op == wasm.OpNop {
 		return code
 	}
+	n := len(code) - 1
 	if n < 0 {
 		return append(code, in)
 	}
@@ -41,17 +42,8 @@ func (b *Backend) append(code []instr, in instr) []instr {
 		}
 	default:
 		form := b.forms.FromWasm[in.op]
-		if (last.op == wasm.OpI32Const || last.op == wasm.OpI64Const) && last.y == 0 && last.lane == 0 &&
-			(form.Op == ssa.Eq || form.Op == ssa.Ne) {
-			// The stack is one shorter before the eqz than before the comparison.
-			eqz := instr{op: wasm.OpI32Eqz, below: last.below}
-			if form.Shape == ssa.I64 {
-				eqz.op = wasm.OpI64Eqz
-			}
-			if code = b.append(code[:n], eqz); form.Op == ssa.Ne {
-				code = b.append(code, instr{op: wasm.OpI32Eqz})
-			}
-			return code
+		if last.isIntegerZero() && (form.Op == ssa.Eq || form.Op == ssa.Ne) {
+			return b.testForZero(code, form)
 		}
 		if load := &b.accesses.of[last.op]; load.op == ssa.Load || load.op == ssa.LoadS {
 			if op := b.convertedLoad(load, form); op != 0 {
@@ -63,18 +55,35 @@ func (b *Backend) append(code []instr, in instr) []instr {
 	return append(code, in)
 }
 
-// appendAll is append for several instructions, which may lie after the end of code.
-func (b *Backend) appendAll(code, more []instr) []instr {
-	for _, in := range more {
-		code = b.append(code, in)
+// testForZero replaces the zero that ends code, and a comparison with it, by eqz.
+func (b *Backend) testForZero(code []instr, comparison ssa.Form) []instr {
+	zero := container.Pop(&code)
+	// The eqz runs on the stack that the zero was pushed on.
+	eqz := instr{op: wasm.OpI32Eqz, below: zero.below}
+	if comparison.Shape == ssa.I64 {
+		eqz.op = wasm.OpI64Eqz
+	}
+	code = b.peephole(code, eqz)
+	if comparison.Op == ssa.Ne {
+		code = b.peephole(code, instr{op: wasm.OpI32Eqz})
 	}
 	return code
 }
 
-// convertedLoad returns the instruction that reads the same bytes as load and
-// converts them too, or 0.
+// peepholeAll is peephole for several instructions. They may lie in code's own array, after its
+// end, so that code can be rewritten in place.
+func (b *Backend) peepholeAll(code, more []instr) []instr {
+	for _, in := range more {
+		code = b.peephole(code, in)
+	}
+	return code
+}
+
+// convertedLoad returns the instruction that reads the same bytes as load and also does the
+// conversion, or 0 if there is none.
 func (b *Backend) convertedLoad(load *access, conversion ssa.Form) wasm.Op {
-	op, shape, whole := load.op, load.shape, load.shape == load.typ
+	op, shape := load.op, load.shape
+	whole := load.shape == load.typ // The load itself extends nothing.
 	switch {
 	case load.vector.Op != ssa.Invalid:
 		return 0
@@ -88,6 +97,7 @@ func (b *Backend) convertedLoad(load *access, conversion ssa.Form) wasm.Op {
 	case conversion.Op == ssa.ExtendI32S,
 		conversion.Op == ssa.ExtendI32U && op == ssa.Load,
 		conversion.Op == ssa.WrapI64 && !whole:
+		// The load extends in the same way as before, to another width.
 	default:
 		return 0
 	}
@@ -104,13 +114,15 @@ func (b *Backend) negation(op wasm.Op) wasm.Op {
 	return negated
 }
 
-// negationCost returns by how many bytes negate lengthens code.
+// negationCost returns how many bytes negate would add to code: -1, 0 or 1.
 func (b *Backend) negationCost(code []instr) int {
-	switch last := len(code) - 1; {
-	case last < 0:
-	case code[last].op == wasm.OpI32Eqz:
+	if len(code) == 0 {
+		return 1
+	}
+	switch last := code[len(code)-1].op; {
+	case last == wasm.OpI32Eqz:
 		return -1
-	case b.negation(code[last].op) != 0:
+	case b.negation(last) != 0:
 		return 0
 	}
 	return 1
@@ -121,5 +133,5 @@ func (b *Backend) negate(code []instr) []instr {
 	if b.negationCost(code) < 0 {
 		return code[:len(code)-1]
 	}
-	return b.append(code, instr{op: wasm.OpI32Eqz})
+	return b.peephole(code, instr{op: wasm.OpI32Eqz})
 }

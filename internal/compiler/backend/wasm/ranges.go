@@ -3,12 +3,14 @@ package wasm
 import (
 	"slices"
 	"sort"
+
+	"github.com/tamarack/tamarack/internal/base/container"
 )
 
-// A segment is the positions from start up to end.
+// A segment is the positions from start up to, but not including, end. live.go defines positions.
 type segment struct{ start, end int32 }
 
-// A rangeSet is segments in order, none of which touches the next.
+// A rangeSet is a sorted list of segments, with a gap between each and the next.
 type rangeSet []segment
 
 // from returns the segments that end after a position.
@@ -24,9 +26,11 @@ func (s rangeSet) contains(position int32) bool {
 	return len(s) > 0 && s[0].start <= position
 }
 
+// overlaps lets the two sets take turns to skip to the start of the other.
 func (s rangeSet) overlaps(other rangeSet) bool {
 	for len(other) > 0 {
-		if s = s.from(other[0].start); len(s) == 0 {
+		s = s.from(other[0].start)
+		if len(s) == 0 {
 			break
 		}
 		if s[0].start < other[0].end {
@@ -37,10 +41,11 @@ func (s rangeSet) overlaps(other rangeSet) bool {
 	return false
 }
 
-// An occupancy is where a local is needed.
+// An occupancy says where a class, or all the classes of a colour, need their local.
 type occupancy struct {
 	live rangeSet
-	// zero is where it must still hold its initial zero, which many can share.
+	// zero is where the local must still hold the zero that it starts with. Any number of classes
+	// can rely on that at once.
 	zero rangeSet
 }
 
@@ -50,40 +55,54 @@ func (o *occupancy) conflicts(other *occupancy) bool {
 
 // rangeStore holds the segments of one function.
 type rangeStore struct {
-	segments pool[segment]
-	merged   rangeSet
+	segments container.Arena[segment]
+	merged   rangeSet // a buffer for union
 }
 
 // absorb adds other to o.
 func (r *rangeStore) absorb(o, other *occupancy) {
-	o.live, o.zero = r.union(o.live, other.live), r.union(o.zero, other.zero)
+	o.live = r.union(o.live, other.live)
+	o.zero = r.union(o.zero, other.zero)
 }
 
-// union adds other to s. Only the part of s that other spans is looked at.
+// union adds other to s, in place if there is room. It looks only at the part of s that other spans.
 func (r *rangeStore) union(s, other rangeSet) rangeSet {
 	if len(other) == 0 {
 		return s
 	}
+	// The part includes the segments that merely touch other.
 	first := len(s) - len(s.from(other[0].start-1))
-	limit := min(len(s)-len(s.from(other[len(other)-1].end))+1, len(s))
+	beyond := s.from(other[len(other)-1].end)
+	limit := min(len(s)-len(beyond)+1, len(s))
 	spanned := s[first:limit]
-	if half := len(other) / 2; half > 0 && len(spanned) > 64*len(other) { // a few segments, far apart
-		return r.union(r.union(s, other[half:]), other[:half])
+
+	// A few segments that lie far apart are cheaper to add separately.
+	const sparse = 64
+	if half := len(other) / 2; half > 0 && len(spanned) > sparse*len(other) {
+		s = r.union(s, other[half:])
+		return r.union(s, other[:half])
 	}
-	r.merged = r.merged[:0]
-	for len(spanned)+len(other) > 0 {
-		if len(spanned) == 0 || len(other) > 0 && other[0].start < spanned[0].start {
-			spanned, other = other, spanned
-		}
-		if last := len(r.merged) - 1; last >= 0 && r.merged[last].end >= spanned[0].start {
-			r.merged[last].end = max(r.merged[last].end, spanned[0].end)
-		} else {
-			r.merged = append(r.merged, spanned[0])
-		}
-		spanned = spanned[1:]
-	}
-	if n := len(s) + len(r.merged) - (limit - first); n > cap(s) {
-		s = r.segments.copy(s, 2*n)
+	r.merged = appendMerged(r.merged[:0], spanned, other)
+	if length := len(s) - len(spanned) + len(r.merged); length > cap(s) {
+		roomy := r.segments.Make(len(s) + 2*length)
+		s = append(roomy, s...)
 	}
 	return slices.Replace(s, first, limit, r.merged...)
+}
+
+// appendMerged appends the union of x and y.
+func appendMerged(merged, x, y rangeSet) rangeSet {
+	for len(x)+len(y) > 0 {
+		if yIsNext := len(x) == 0 || len(y) > 0 && y[0].start < x[0].start; yIsNext {
+			x, y = y, x
+		}
+		next := x[0]
+		x = x[1:]
+		if last := len(merged) - 1; last >= 0 && merged[last].end >= next.start {
+			merged[last].end = max(merged[last].end, next.end)
+		} else {
+			merged = append(merged, next)
+		}
+	}
+	return merged
 }

@@ -17,81 +17,99 @@ var indexKinds = map[wasm.Immediates]RelocKind{
 	wasm.ImmTableTable: RelocTable, wasm.ImmTypeTable: RelocType, wasm.ImmType: RelocType,
 }
 
-// appendRelocatable appends an instruction with padded numbers, if it has any
-// that a linker may change.
+// appendRelocatable appends an instruction that has numbers which a linker may change, and pads
+// those. For any other instruction it does nothing, and returns false.
 func (b *Backend) appendRelocatable(in instr, full *wasm.Instr) bool {
-	r, info := &b.result, in.op.Info()
-	opcode := func() {
-		if info.Prefix != 0 {
-			r.Body = binary.AppendU32(append(r.Body, info.Prefix), info.Opcode)
-		} else {
-			r.Body = append(r.Body, byte(info.Opcode))
-		}
-	}
-	kind, hasIndex := indexKinds[info.Immediates]
-	switch form := info.Immediates; {
+	info := in.op.Info()
+	form := info.Immediates
+	kind, hasIndex := indexKinds[form]
+	switch {
 	case in.lane&symbolic != 0:
 		b.appendSymbolic(in, full)
 	case hasIndex:
-		opcode()
-		if b.appendIndex(kind, full.X); form == wasm.ImmTableTable || form == wasm.ImmTypeTable {
+		b.appendOpcode(info)
+		b.appendIndex(kind, full.X)
+		if form == wasm.ImmTableTable || form == wasm.ImmTypeTable {
 			b.appendIndex(RelocTable, full.Y)
 		}
 	case form == wasm.ImmElemTable:
-		opcode()
-		r.Body = binary.AppendU32(r.Body, full.X)
+		b.appendOpcode(info)
+		b.result.Body = binary.AppendU32(b.result.Body, full.X)
 		b.appendIndex(RelocTable, full.Y)
 	case form == wasm.ImmBlock && full.Block.HasIndex:
-		opcode()
+		b.appendOpcode(info)
 		b.appendIndex(RelocType, full.Block.Index)
 	case form == wasm.ImmTryTable && !full.Catches[0].All:
-		// Only the first clause has a tag: it follows the type, the count and its own kind.
-		start := len(r.Body)
-		whole := binary.AppendInstr(r.Body, full)
-		rest := string(whole[start+4+unsignedSize(uint64(full.Catches[0].Tag)):])
-		r.Body = whole[:start+4]
-		b.appendIndex(RelocTag, full.Catches[0].Tag)
-		r.Body = append(r.Body, rest...)
+		b.appendTryTable(full)
 	default:
 		return false
 	}
 	return true
 }
 
+func (b *Backend) appendOpcode(info *wasm.OpInfo) {
+	r := &b.result
+	if info.Prefix == 0 {
+		r.Body = append(r.Body, byte(info.Opcode))
+		return
+	}
+	r.Body = append(r.Body, info.Prefix)
+	r.Body = binary.AppendU32(r.Body, info.Opcode)
+}
+
 func (b *Backend) appendIndex(kind RelocKind, index uint32) {
 	b.appendPadded(Reloc{Kind: kind, Index: index}, index, padded32)
 }
 
-// appendSymbolic writes the instruction with zero for its address, and pads that.
-func (b *Backend) appendSymbolic(in instr, full *wasm.Instr) {
+// appendTryTable writes a try_table and pads the tag of its first clause. No other clause that
+// the back end makes has a tag.
+func (b *Backend) appendTryTable(full *wasm.Instr) {
+	const beforeTag = 4 // the opcode, the block type, the number of clauses and the first one's kind
 	r := &b.result
-	reloc, length := Reloc{Kind: RelocOffset32, Index: uint32(in.y >> 32), Addend: int64(int32(in.y))}, padded32
-	switch {
-	case in.op == wasm.OpI32Const:
-		reloc.Kind = RelocConst32
-	case in.op == wasm.OpI64Const:
-		reloc.Kind, length = RelocConst64, padded64
-	case b.module.MemoryTypes[in.x].Is64:
-		reloc.Kind, length = RelocOffset64, padded64
-	}
-	full.Value = 0
-	r.Body = binary.AppendInstr(r.Body, full)
-	if in.op.Info().Immediates != wasm.ImmMemArgLane {
-		r.Body = r.Body[:len(r.Body)-1]
-		b.appendPadded(reloc, 0, length)
-		return
-	}
-	r.Body = r.Body[:len(r.Body)-2]
-	b.appendPadded(reloc, 0, length)
-	r.Body = append(r.Body, full.Lane)
+	tag := full.Catches[0].Tag
+	tagStart := len(r.Body) + beforeTag
+	whole := binary.AppendInstr(r.Body, full)
+	rest := string(whole[tagStart+unsignedSize(uint64(tag)):])
+	r.Body = whole[:tagStart]
+	b.appendIndex(RelocTag, tag)
+	r.Body = append(r.Body, rest...)
 }
 
+// appendSymbolic writes an instruction whose constant or offset is a symbol's address.
+func (b *Backend) appendSymbolic(in instr, full *wasm.Instr) {
+	symbol, addend := in.symbol()
+	kind, length := RelocOffset32, padded32
+	switch {
+	case in.op == wasm.OpI32Const:
+		kind = RelocConst32
+	case in.op == wasm.OpI64Const:
+		kind, length = RelocConst64, padded64
+	case b.module.MemoryTypes[in.x].Is64:
+		kind, length = RelocOffset64, padded64
+	}
+	// An address of zero takes one byte, and only a lane can follow it. Both are written again.
+	r := &b.result
+	full.Value = 0
+	r.Body = binary.AppendInstr(r.Body, full)
+	hasLane := in.op.Info().Immediates == wasm.ImmMemArgLane
+	if hasLane {
+		r.Body = r.Body[:len(r.Body)-1]
+	}
+	r.Body = r.Body[:len(r.Body)-1]
+	b.appendPadded(Reloc{Kind: kind, Index: symbol, Addend: addend}, 0, length)
+	if hasLane {
+		r.Body = append(r.Body, full.Lane)
+	}
+}
+
+// appendPadded writes n as a LEB128 of the given length, and records the relocation.
 func (b *Backend) appendPadded(reloc Reloc, n uint32, length int) {
 	r := &b.result
 	reloc.Offset = uint32(len(r.Body))
 	r.Relocs = append(r.Relocs, reloc)
 	for range length - 1 {
-		r.Body, n = append(r.Body, byte(n)|0x80), n>>7
+		r.Body = append(r.Body, byte(n)|0x80)
+		n >>= 7
 	}
 	r.Body = append(r.Body, byte(n))
 }

@@ -8,29 +8,42 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A block is written from its end to its start, while keeping the operand stack
-// as it will be at that point. The value on top is computed right there if this
-// is its first use and its operation may move down past those not yet written.
-// If it may not, it can often wait on the stack while they run. Otherwise it comes
-// from a local.
+// Stackification orders the operations of each block so that values reach their users on the
+// operand stack, with as few locals as it can.
+//
+// It writes a block backward, from its end to its start, and keeps a model of the operand stack
+// as it will be at the point reached. Writing an operation puts its operands on the model: they
+// are values that the code before it must supply. The value on top is then supplied in one of
+// these ways:
+//
+//   - If this is its first use in the block that defines it, and its operation may move down past
+//     all those not yet written, it is computed right here. A local.tee serves any later uses.
+//   - If the operation may not move, the value can often wait on the stack while the operations
+//     in between run above it. Those are written first, as statements of their own.
+//   - Otherwise it comes from a local, or is a constant.
+//
+// When the stack is empty or its top is waiting, the last operation not yet written comes next,
+// and its result goes to a local. In the output, each value names a local of its own.
 
 type stackifier struct {
 	code   []instr // of all blocks, in order
-	codeOf []span
-	stack  []slot
+	codeOf []span  // by block
+	stack  []stackEntry
 	shared []sharedConstant
-	first  int32 // the block's first operation
-	// latest is at or above the last unplaced operation of each effect; for pure, of any.
+	first  int32 // the first operation of the current block
+	// latest is where lastUnwritten resumes its search, for each effect. It only moves down.
 	latest [numEffects]int32
 }
 
-type slot struct {
+// A stackEntry is a value on the model of the operand stack.
+type stackEntry struct {
 	v ssa.Value
-	// floor is the last operation that defines a value below this one.
+	// floor is the last operation that defines a value below this one. Those values are pushed
+	// first, so this one can wait on the stack only if it is defined after all of them.
 	floor int32
 }
 
-// conflicts lists the effects that an operation may not pass.
+// conflicts lists, for each effect, the effects that it may not move past.
 var conflicts = [numEffects][]effect{
 	readsGlobal:  {writesGlobal},
 	loads:        {ordered, writesGlobal},
@@ -38,14 +51,24 @@ var conflicts = [numEffects][]effect{
 	writesGlobal: {readsGlobal, loads, ordered, writesGlobal},
 }
 
+// anyEffect makes lastUnwritten accept every operation. Nothing ever looks for a pure one.
+const anyEffect = pure
+
+// noBlock is the block of a shared constant that has been written at its first use.
+const noBlock = -1
+
 func (b *Backend) stackify() {
-	b.code, b.codeOf = b.code[:0], container.Sized(b.codeOf, len(b.byBlock))
+	b.code = b.code[:0]
+	b.codeOf = container.Sized(b.codeOf, len(b.byBlock))
 	shared := b.shared
 	for id, operations := range b.byBlock {
 		start := len(b.code)
 		b.stackifyBlock(int32(id), operations)
-		for ; len(shared) > 0 && shared[0].home == int32(id); shared = shared[1:] {
-			if v := shared[0].v; b.values[v].block == int32(id) {
+		// The shared constants that are still unwritten start their home block.
+		for len(shared) > 0 && shared[0].home == int32(id) {
+			v := shared[0].v
+			shared = shared[1:]
+			if b.values[v].block != noBlock {
 				b.code = append(b.code, set(v), b.constant(v).on(emptyStack))
 			}
 		}
@@ -54,21 +77,25 @@ func (b *Backend) stackify() {
 	}
 }
 
+// stackifyBlock appends the code of one block, last instruction first.
 func (b *Backend) stackifyBlock(id int32, operations span) {
 	b.first = operations.first
 	for effect := range b.latest {
 		b.latest[effect] = operations.limit - 1
 	}
 	for i := operations.first; i < operations.limit; i++ {
-		if op := &b.operations[i]; !op.placed {
+		if op := &b.operations[i]; !op.done {
 			b.eachUse(op, func(v *value) { v.pending++ })
 		}
 	}
 	for {
-		if len(b.stack) > 0 && b.supply(id) {
-			continue
+		if len(b.stack) > 0 {
+			if source := b.sourceOfTop(id); source != waitsOnStack {
+				b.supplyTop(source)
+				continue
+			}
 		}
-		next := b.lastUnplaced(pure)
+		next := b.lastUnwritten(anyEffect)
 		if next < b.first {
 			return
 		}
@@ -78,47 +105,81 @@ func (b *Backend) stackifyBlock(id int32, operations span) {
 			b.write(b.setOrDrop(v))
 			container.Pop(&b.stack)
 		}
-		b.place(op)
+		b.writeOperation(op)
 	}
 }
 
-// supply writes what pushes the top of the stack, unless that should wait there
-// while another statement runs.
-func (b *Backend) supply(block int32) bool {
+// A source says how a value gets onto the stack for one of its uses.
+type source uint8
+
+const (
+	fromLocal     source = iota
+	fromConstant         // a constant instruction, repeated for each use
+	fromOperation        // its operation, moved to here
+	firstOfShared        // the one constant instruction of a shared constant
+	waitsOnStack         // it is pushed earlier, and other statements run above it
+)
+
+// sourceOfTop decides how to supply the top of the stack, in the given block.
+func (b *Backend) sourceOfTop(block int32) source {
 	top := b.stack[len(b.stack)-1]
-	v, info := top.v, &b.values[top.v]
-	computed := !info.constant && info.block == block && info.pending == 1
-	var op *operation
-	if computed && info.operation != noOperation {
-		op = &b.operations[info.operation]
-		if computed = op.result == v && !b.setsPending(op); computed && !b.mayMove(info.operation) {
-			if top.floor < info.operation {
-				return false
-			}
-			computed = false
-		}
-	} else if computed {
-		computed = b.f.Inst(v).Op == ssa.Const
+	info := &b.values[top.v]
+	if info.constant {
+		return fromConstant
 	}
+	if isFirstUse := info.block == block && info.pending == 1; !isFirstUse {
+		return fromLocal
+	}
+	if info.operation == noOperation {
+		if b.f.Inst(top.v).Op == ssa.Const {
+			return firstOfShared
+		}
+		return fromLocal // a phi or a parameter
+	}
+	op := &b.operations[info.operation]
+	switch {
+	case op.result != top.v || b.setsPending(op):
+		return fromLocal
+	case b.mayMove(info.operation):
+		return fromOperation
+	case top.floor < info.operation:
+		return waitsOnStack
+	}
+	return fromLocal
+}
+
+// supplyTop writes the code that pushes the top of the stack, and takes it off the model.
+func (b *Backend) supplyTop(source source) {
+	v := b.stack[len(b.stack)-1].v
+	info := &b.values[v]
 	info.pending--
-	if computed && info.uses > 1 {
-		b.write(tee(v))
-	} else if last := len(b.code) - 1; computed && last >= 0 && b.code[last].lane == proven && !info.typ.Nullable() {
-		b.code = b.code[:last]
+	if source == fromOperation || source == firstOfShared {
+		if info.uses > 1 {
+			b.write(tee(v))
+		} else if !info.typ.Nullable() {
+			b.dropProvenCheck()
+		}
 	}
 	container.Pop(&b.stack)
-	switch {
-	case computed && op != nil:
-		b.place(op)
-	case computed:
-		info.block = -1 // a shared constant that needs no statement of its own
-		fallthrough
-	case info.constant:
+	switch source {
+	case fromOperation:
+		b.writeOperation(&b.operations[info.operation])
+	case firstOfShared:
+		info.block = noBlock
+		b.write(b.constant(v))
+	case fromConstant:
 		b.write(b.constant(v))
 	default:
 		b.write(get(v))
 	}
-	return true
+}
+
+// dropProvenCheck removes the ref.as_non_null that was just written, if it is only there in case
+// its operand comes from a local.
+func (b *Backend) dropProvenCheck() {
+	if last := len(b.code) - 1; last >= 0 && b.code[last].lane == proven {
+		b.code = b.code[:last]
+	}
 }
 
 // setsPending reports whether op also sets a value that is read before this point.
@@ -128,27 +189,33 @@ func (b *Backend) setsPending(op *operation) bool {
 	})
 }
 
+// mayMove reports whether an operation may run after all those that are not yet written.
 func (b *Backend) mayMove(index int32) bool {
 	for _, effect := range conflicts[b.operations[index].effect] {
-		if b.lastUnplaced(effect) > index {
+		if b.lastUnwritten(effect) > index {
 			return false
 		}
 	}
 	return true
 }
 
-func (b *Backend) lastUnplaced(effect effect) int32 {
+// lastUnwritten returns the block's last operation with an effect that is not yet written.
+// If there is none, the result is less than b.first.
+func (b *Backend) lastUnwritten(effect effect) int32 {
 	i := b.latest[effect]
-	for i >= b.first && (b.operations[i].placed || effect != pure && b.operations[i].effect != effect) {
-		i--
+	for ; i >= b.first; i-- {
+		op := &b.operations[i]
+		if !op.done && (effect == anyEffect || op.effect == effect) {
+			break
+		}
 	}
 	b.latest[effect] = i
 	return i
 }
 
-// place writes op's code, and leaves its operands to be supplied.
-func (b *Backend) place(op *operation) {
-	op.placed = true
+// writeOperation writes op's code, and leaves its operands to be supplied.
+func (b *Backend) writeOperation(op *operation) {
+	op.done = true
 	for _, v := range part(b.operands, op.operands) {
 		b.push(v)
 	}
@@ -159,10 +226,10 @@ func (b *Backend) place(op *operation) {
 		case wasm.OpLocalSet:
 			in = b.setOrDrop(ssa.Value(in.x))
 		}
-		if i > 0 {
-			b.code = append(b.code, in)
-		} else {
+		if i == 0 {
 			b.write(in)
+		} else {
+			b.code = append(b.code, in) // The model does not know the stack inside an operation.
 		}
 	}
 }
@@ -177,12 +244,13 @@ func (b *Backend) setOrDrop(v ssa.Value) instr {
 func (b *Backend) push(v ssa.Value) {
 	floor := int32(noOperation)
 	if n := len(b.stack); n > 0 {
-		floor = max(b.stack[n-1].floor, b.values[b.stack[n-1].v].operation)
+		below := b.stack[n-1]
+		floor = max(below.floor, b.values[below.v].operation)
 	}
-	b.stack = append(b.stack, slot{v, floor})
+	b.stack = append(b.stack, stackEntry{v, floor})
 }
 
-// write adds an instruction that runs on the current stack.
+// write adds an instruction that runs on the current stack, and records the stack's shape in it.
 func (b *Backend) write(in instr) {
 	switch len(b.stack) {
 	case 0:

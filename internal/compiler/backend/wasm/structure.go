@@ -6,35 +6,30 @@ import (
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/ssa"
-	"github.com/tamarack/tamarack/internal/ssa/cfg"
 )
 
-// Structure comes from the dominator tree, after Ramsey, "Beyond Relooper". A block
-// with one forward edge into it is written where that edge is. Any other follows
-// a wasm block that encloses its dominator, and the innermost of those is the if
-// that the dominator ends with. A stack of tasks stands in for recursion.
-
-// A placement is where a node goes in the nest.
-type placement struct {
-	joined, next *ssa.Block // the joins that it dominates, last first, as a list
-	size         int32      // the blocks that it dominates
-	backEdges    int32      // not yet written
-	label, loop  int32      // the scopes that branches to it name
-	isJoin       bool
-	// escapes is the least ID among the dominators of the blocks that it and those
-	// below it lead to. If that is before it, control can leave this subtree.
-	escapes int32
-}
+// Structuring turns the reducible graph into nested scopes by walking its dominator tree, as in
+// Ramsey, "Beyond Relooper".
+//
+//   - A block with one forward edge into it is written in the place of that edge.
+//   - A join is written right after the end of a scope that encloses its immediate dominator, so
+//     every edge to it is a branch out of that scope. If a block dominates several joins, the last
+//     has the outermost scope. If the block ends in an if, that if serves as the innermost one.
+//   - A block with back edges into it starts a loop, and those edges are branches to the loop.
+//
+// Throughout, follow is the block that control reaches by falling off the end of the code being
+// written. It is nil if that leaves the function. An edge to follow needs no instruction.
+//
+// A stack of tasks stands in for recursion, so what is scheduled last is written first.
 
 // A scope is an open block, loop or if.
 type scope struct {
-	opener  int32      // in structurer.body
+	opener  int32      // the index of its first instruction in structurer.body
 	header  *ssa.Block // of a loop
-	reached bool       // something other than its last instruction leads to its end
+	reached bool       // its end can be reached other than by falling off its last instruction
 }
 
-// A task is something left to write. When it is done, control falls to follow,
-// or out of the function if that is nil.
+// A task is something left to write.
 type task struct {
 	step          step
 	block, follow *ssa.Block
@@ -43,23 +38,23 @@ type task struct {
 type step uint8
 
 const (
-	stepBlock     step = iota
-	stepEdge           // go to block
-	stepElse           // start the else arm, and go to block
-	stepMaybeElse      // the same if the first arm falls through; otherwise end the if first
-	stepEnd
+	stepBlock     step = iota // write block and all that it dominates
+	stepEdge                  // go to block
+	stepElse                  // start the else arm, and go to block
+	stepMaybeElse             // the same and end the if; but if no else is needed, end the if first
+	stepEnd                   // end the innermost scope
 )
 
 type structurer struct {
-	body      []instr
-	labels    []uint32 // of br_tables
-	scopes    []scope
+	body      []instr  // the output
+	labels    []uint32 // of all br_tables
+	scopes    []scope  // from the function's own to the innermost
 	tasks     []task
 	reachable bool // control can get to the end of body
 }
 
 func (b *Backend) structure() {
-	b.survey()
+	b.findPlacements()
 	b.body, b.labels = b.body[:0], b.labels[:0]
 	b.scopes = append(b.scopes[:0], scope{})
 	b.tasks = append(b.tasks[:0], task{stepBlock, b.f.Entry(), nil})
@@ -70,73 +65,45 @@ func (b *Backend) structure() {
 			b.writeBlock(t.block, t.follow)
 		case stepEdge:
 			b.writeEdge(t.block, t.follow)
-		case stepEnd:
-			b.closeScope()
+		case stepElse:
+			b.writeElse(t.block, t.follow)
 		case stepMaybeElse:
-			if !b.reachable && !b.innermost().reached {
+			if firstArmReachesEnd := b.reachable || b.innermost().reached; firstArmReachesEnd {
+				b.schedule(stepEnd, nil, nil)
+				b.writeElse(t.block, t.follow)
+			} else {
 				b.closeEarly()
 				b.writeEdge(t.block, t.follow)
-				break
 			}
-			b.later(stepEnd, nil, nil)
-			fallthrough
-		case stepElse:
-			b.innermost().reached = b.innermost().reached || b.reachable
-			b.body, b.reachable = append(b.body, instr{op: wasm.OpElse}), true
-			b.writeEdge(t.block, t.follow)
+		case stepEnd:
+			b.closeScope()
 		}
 	}
-	// No scope has several results, so only the last return can go.
-	if last := len(b.body) - 1; len(b.signature.Results) > 1 && b.body[last].op == wasm.OpReturn {
-		b.body = b.body[:last]
-	} else if len(b.signature.Results) > 1 && b.body[last].op == wasm.OpEnd {
-		b.body = append(b.body, instr{op: wasm.OpUnreachable})
+	b.endFunction()
+}
+
+// endFunction writes the last end. No scope has several results, so a function that has them
+// returns explicitly, and can fall off its end only outside all scopes.
+func (b *Backend) endFunction() {
+	if len(b.signature.Results) > 1 {
+		switch last := len(b.body) - 1; b.body[last].op {
+		case wasm.OpReturn:
+			b.body = b.body[:last]
+		case wasm.OpEnd:
+			b.body = append(b.body, instr{op: wasm.OpUnreachable})
+		}
 	}
 	b.body = append(b.body, instr{op: wasm.OpEnd})
 }
 
-func (b *Backend) survey() {
-	b.graph.FindDominators()
-	for _, block := range b.f.Blocks {
-		n, forward := b.node(block), 0
-		n.placement = placement{size: 1, escapes: block.ID}
-		for _, e := range block.Preds {
-			if cfg.IsBackEdge(e.Block, block) {
-				n.backEdges++
-			} else if forward++; forward > 1 || b.exit(e.Block).Op == ssa.Switch {
-				n.isJoin = true
-			}
-		}
-		if b.isBareReturn(block) {
-			n.isJoin = block.ID > 0 // its label is that of the function
-		} else if n.isJoin {
-			parent := b.node(b.graph.Idom(block))
-			n.next, parent.joined = parent.joined, block
-		}
-	}
-	for _, block := range slices.Backward(b.f.Blocks[1:]) {
-		n, parent := b.node(block), b.node(b.graph.Idom(block))
-		for _, e := range block.Succs {
-			if !cfg.IsBackEdge(block, e.Block) {
-				n.escapes = min(n.escapes, b.graph.Idom(e.Block).ID)
-			}
-		}
-		parent.size, parent.escapes = parent.size+n.size, min(parent.escapes, n.escapes)
-	}
-}
-
-func (b *Backend) isBareReturn(block *ssa.Block) bool {
-	code := b.node(block).code
-	return len(b.signature.Results) == 0 && len(code) == 1 && code[0].op == wasm.OpReturn
-}
-
-func (b *Backend) later(step step, block, follow *ssa.Block) {
+func (b *Backend) schedule(step step, block, follow *ssa.Block) {
 	b.tasks = append(b.tasks, task{step, block, follow})
 }
 
 func (b *Backend) innermost() *scope { return &b.scopes[len(b.scopes)-1] }
 
-// openScope starts a scope whose end falls to follow, and returns its index.
+// openScope starts a scope whose end falls to follow, and returns its index. The scope's result
+// is what follow takes, or what the function returns.
 func (b *Backend) openScope(op wasm.Op, follow *ssa.Block) int32 {
 	in := instr{op: op}
 	if follow != nil {
@@ -151,53 +118,69 @@ func (b *Backend) openScope(op wasm.Op, follow *ssa.Block) int32 {
 
 func (b *Backend) closeScope() {
 	s := container.Pop(&b.scopes)
-	// Validation takes the end of a scope to give its result, reached or not.
-	b.reachable = b.reachable || s.reached || b.body[s.opener].y != 0
+	// Validation takes the end of a scope to push its result, whether it is reached or not.
+	hasResult := b.body[s.opener].y != 0
+	b.reachable = b.reachable || s.reached || hasResult
 	b.body = append(b.body, instr{op: wasm.OpEnd})
 }
 
-// closeEarly ends a scope before the code that gives its result.
+// closeEarly ends a scope before the code that would have given its result, so it has none.
 func (b *Backend) closeEarly() {
 	b.body[b.innermost().opener].y = 0
 	b.closeScope()
 	b.reachable = true
 }
 
+func (b *Backend) writeElse(to, follow *ssa.Block) {
+	if b.reachable {
+		b.innermost().reached = true
+	}
+	b.body = append(b.body, instr{op: wasm.OpElse})
+	b.reachable = true
+	b.writeEdge(to, follow)
+}
+
+// writeBlock writes a block, and schedules the blocks that it dominates.
 func (b *Backend) writeBlock(block, follow *ssa.Block) {
 	n := b.node(block)
-	for s := b.innermost(); s.header != nil && b.node(s.header).backEdges == 0 && n.param == ssa.Void; s = b.innermost() {
-		container.Pop(&b.tasks) // the end of that loop
-		b.closeEarly()
+	if n.param == ssa.Void {
+		b.closeFinishedLoops()
 	}
 	b.reachable = true
 	if n.backEdges > 0 {
 		n.loop = b.openScope(wasm.OpLoop, follow)
 		b.innermost().header = block
-		b.later(stepEnd, nil, nil)
+		b.schedule(stepEnd, nil, nil)
 	}
-	// A block cannot see a value below it, so blocks open only once the
-	// parameter has been taken.
-	code, exit := n.code, b.exit(block).Op
-	if n.param != ssa.Void && n.joined != nil && (exit != ssa.Branch || b.node(n.joined).next != nil) {
-		code = b.consumeParam(n)
+
+	terminator := b.terminator(block).Op
+	endsInIf := terminator == ssa.Branch
+	code := n.code
+	if n.param != ssa.Void && n.joins != nil {
+		// Code in a scope cannot see the stack below it, so the parameter must be taken first.
+		if onlyAnIf := endsInIf && b.node(n.joins).nextJoin == nil; !onlyAnIf {
+			code = b.consumeParam(n)
+		}
 	}
 	var ifJoin *ssa.Block
-	for join := n.joined; join != nil; join = b.node(join).next {
-		b.later(stepBlock, join, follow)
-		b.later(stepEnd, nil, nil)
-		if follow = join; exit == ssa.Branch && b.node(join).next == nil {
+	for join := n.joins; join != nil; join = b.node(join).nextJoin {
+		b.schedule(stepBlock, join, follow)
+		b.schedule(stepEnd, nil, nil)
+		follow = join
+		if endsInIf && b.node(join).nextJoin == nil {
 			ifJoin = join
 		} else {
 			b.node(join).label = b.openScope(wasm.OpBlock, join)
 		}
 	}
-	start := len(b.body)
+
+	codeStart := len(b.body)
 	b.writeCode(code)
-	switch exit {
+	switch terminator {
 	case ssa.Jump:
-		b.later(stepEdge, block.Succs[0].Block, follow)
+		b.schedule(stepEdge, block.Succs[0].Block, follow)
 	case ssa.Branch:
-		b.writeBranch(block, start, follow, ifJoin)
+		b.writeBranch(block, codeStart, follow, ifJoin)
 	case ssa.Switch:
 		b.writeSwitch(block)
 	default:
@@ -205,19 +188,36 @@ func (b *Backend) writeBlock(block, follow *ssa.Block) {
 	}
 }
 
-// writeCode appends a node's code, which may continue that of the one before.
-func (b *Backend) writeCode(code []instr) {
-	if len(code) > 0 {
-		b.body = append(b.append(b.body, code[0]), code[1:]...)
+// closeFinishedLoops ends the innermost scopes while they are loops whose back edges have all
+// been written. The code that comes after a loop is then not nested in it.
+func (b *Backend) closeFinishedLoops() {
+	for {
+		header := b.innermost().header
+		if header == nil || b.node(header).backEdges != 0 {
+			return
+		}
+		container.Pop(&b.tasks) // the stepEnd of that loop
+		b.closeEarly()
 	}
 }
 
-// consumeParam writes the code that takes a node's parameter, and returns the rest.
-func (b *Backend) consumeParam(n *node) []instr {
-	if i := slices.IndexFunc(n.code, func(in instr) bool { return in.below == emptyStack }); i > 0 {
-		b.writeCode(n.code[:i])
-		return n.code[i:]
+// writeCode appends a node's code. Only its first instruction can combine with what came before.
+func (b *Backend) writeCode(code []instr) {
+	if len(code) > 0 {
+		b.body = b.peephole(b.body, code[0])
+		b.body = append(b.body, code[1:]...)
 	}
+}
+
+// consumeParam writes code that takes a node's parameter off the stack, and returns the rest
+// of the node's code.
+func (b *Backend) consumeParam(n *node) []instr {
+	nextStatement := slices.IndexFunc(n.code, func(in instr) bool { return in.below == emptyStack })
+	if nextStatement > 0 {
+		b.writeCode(n.code[:nextStatement])
+		return n.code[nextStatement:]
+	}
+	// The parameter is needed until the end of the node, so it passes through a local.
 	if len(n.code) > 0 && n.code[0].op == wasm.OpLocalTee {
 		b.body = append(b.body, set(n.code[0].x))
 		n.code[0].op = wasm.OpLocalGet
@@ -225,28 +225,30 @@ func (b *Backend) consumeParam(n *node) []instr {
 	}
 	local := b.newColour(numberTypes[n.param])
 	b.body = append(b.body, set(local))
-	return b.join([]instr{get(local)}, n.code...)
+	return b.concat([]instr{get(local)}, n.code...)
 }
 
-// writeExit drops the return that was just written, if control would fall out anyway.
+// writeExit follows the code of a block that leaves the function. It removes a final return if
+// control would fall out of the function anyway.
 func (b *Backend) writeExit(follow *ssa.Block) {
 	last := len(b.body) - 1
-	b.reachable = b.body[last].op == wasm.OpReturn && follow == nil && len(b.signature.Results) <= 1
+	canFallOut := follow == nil && len(b.signature.Results) <= 1
+	b.reachable = canFallOut && b.body[last].op == wasm.OpReturn
 	if b.reachable {
 		b.body = b.body[:last]
 	}
 }
 
-// fallsTo reports whether control gets to a block by doing nothing.
+// fallsTo reports whether control gets to a block without any instruction.
 func (b *Backend) fallsTo(to, follow *ssa.Block) bool {
 	return to == follow || follow == nil && b.isBareReturn(to)
 }
 
-// isLabel reports whether the next edge to a block is a branch to a label.
-func (b *Backend) isLabel(to *ssa.Block) bool { return b.node(to).isJoin || b.node(to).loop != 0 }
+// hasLabel reports whether an edge to a block is now a branch, rather than the block's code itself.
+func (b *Backend) hasLabel(to *ssa.Block) bool { return b.node(to).isJoin || b.node(to).loop != 0 }
 
-// depthOf returns the label of a branch to a block.
-func (b *Backend) depthOf(to *ssa.Block) uint32 {
+// useLabel returns the relative depth for a branch to a block, and notes that it is used.
+func (b *Backend) useLabel(to *ssa.Block) uint32 {
 	n := b.node(to)
 	index := n.loop
 	if index == 0 {
@@ -256,24 +258,29 @@ func (b *Backend) depthOf(to *ssa.Block) uint32 {
 	return uint32(len(b.scopes)-1) - uint32(index)
 }
 
+// writeJump writes a br or a br_if.
 func (b *Backend) writeJump(op wasm.Op, to *ssa.Block) {
-	b.body = append(b.body, instr{op: op, x: b.depthOf(to)})
+	depth := b.useLabel(to)
+	b.body = append(b.body, instr{op: op, x: depth})
 	b.countEdge(to)
 }
 
+// countEdge notes that an edge to a block has been written.
 func (b *Backend) countEdge(to *ssa.Block) {
 	if n := b.node(to); n.loop != 0 {
 		n.backEdges--
 	}
 }
 
+// writeEdge goes to a block unconditionally.
 func (b *Backend) writeEdge(to, follow *ssa.Block) {
 	switch {
 	case b.fallsTo(to, follow):
-	case !b.isLabel(to):
-		b.later(stepBlock, to, follow)
+	case !b.hasLabel(to):
+		b.schedule(stepBlock, to, follow)
 	case b.isBareReturn(to):
-		b.body, b.reachable = append(b.body, instr{op: wasm.OpReturn}), false
+		b.body = append(b.body, instr{op: wasm.OpReturn})
+		b.reachable = false
 	default:
 		b.writeJump(wasm.OpBr, to)
 		b.reachable = false
@@ -281,12 +288,14 @@ func (b *Backend) writeEdge(to, follow *ssa.Block) {
 }
 
 func (b *Backend) writeSwitch(block *ssa.Block) {
-	cases, first := b.f.Cases(block.Insts[0]), len(b.labels)
+	cases := b.f.Cases(block.Insts[0])
+	first := len(b.labels)
 	for _, i := range cases {
-		b.labels = append(b.labels, b.depthOf(block.Succs[i].Block))
+		b.labels = append(b.labels, b.useLabel(block.Succs[i].Block))
 	}
 	for _, e := range block.Succs {
 		b.countEdge(e.Block)
 	}
-	b.body, b.reachable = append(b.body, instr{op: wasm.OpBrTable, x: uint32(first), y: uint64(len(cases))}), false
+	b.body = append(b.body, instr{op: wasm.OpBrTable, x: uint32(first), y: uint64(len(cases))})
+	b.reachable = false
 }

@@ -8,27 +8,29 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/cfg"
 )
 
-// threadJumps lets a block that sets a flag to a constant skip the block that does
-// nothing but test it, as inlining leaves them. It enters no loop at the side.
+// threadJumps lets a block that sets a flag to a constant skip a successor that does nothing but
+// test that flag. Inlining leaves many such pairs.
 func (b *Backend) threadJumps() {
 	changed := false
 	for _, test := range b.f.Blocks {
-		code := b.node(test).code
-		negated := len(code) == 2 && code[1].op == wasm.OpI32Eqz
-		if b.exit(test).Op != ssa.Branch || len(code) != 1 && !negated || code[0].op != wasm.OpLocalGet ||
-			slices.ContainsFunc(test.Preds, func(e ssa.Edge) bool { return cfg.IsBackEdge(e.Block, test) }) {
+		flag, negated, ok := b.flagTest(test)
+		// Skipping a loop's header would give the loop a second entry.
+		if !ok || isLoopHeader(test) {
 			continue
 		}
+		// Going backward, since redirect removes the predecessor.
 		for i := len(test.Preds) - 1; i >= 0; i-- {
 			from := test.Preds[i].Block
-			if flag, ok := lastConstant(b.node(from).code, code[0].x); ok && b.jumps(from) {
-				succ := 0
-				if flag == 0 != negated {
-					succ = 1
-				}
-				b.redirect(from, 0, test.Succs[succ].Block)
-				changed = true
+			constant, known := lastConstant(b.node(from).code, flag)
+			if !known || !b.jumps(from) {
+				continue
 			}
+			to := test.Succs[0].Block
+			if isSet := constant != 0; isSet == negated {
+				to = test.Succs[1].Block
+			}
+			b.redirect(from, 0, to)
+			changed = true
 		}
 	}
 	if changed {
@@ -38,11 +40,28 @@ func (b *Backend) threadJumps() {
 	}
 }
 
-// lastConstant returns the number that code leaves in a local, if it is plain to see.
+// flagTest matches a block that only branches on a local, or on its negation.
+func (b *Backend) flagTest(block *ssa.Block) (local uint32, negated, ok bool) {
+	if b.terminator(block).Op != ssa.Branch {
+		return 0, false, false
+	}
+	code := b.node(block).code
+	negated = len(code) == 2 && code[1].op == wasm.OpI32Eqz
+	if len(code) != 1 && !negated {
+		return 0, false, false
+	}
+	return code[0].x, negated, code[0].op == wasm.OpLocalGet
+}
+
+func isLoopHeader(block *ssa.Block) bool {
+	return slices.ContainsFunc(block.Preds, func(e ssa.Edge) bool { return cfg.IsBackEdge(e.Block, block) })
+}
+
+// lastConstant returns the i32 that code leaves in a local, if its last write is of a constant.
 func lastConstant(code []instr, local uint32) (uint64, bool) {
 	for i, in := range slices.Backward(code) {
-		if in.x == local && (in.op == wasm.OpLocalSet || in.op == wasm.OpLocalTee) {
-			if i == 0 || code[i-1].op != wasm.OpI32Const || code[i-1].lane == symbolic {
+		if in.writesLocal() && in.x == local {
+			if i == 0 || !code[i-1].isPlainI32() {
 				break
 			}
 			return code[i-1].y, true

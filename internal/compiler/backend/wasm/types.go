@@ -3,18 +3,19 @@ package wasm
 import (
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/format/wasm"
-	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// The IR tells references apart only as far as machines do. Their wasm types are
-// inferred here: most follow from a declaration, and a join takes the least upper
-// bound, which is below whatever type the source gave it.
+// The IR tells references apart only as far as machines do, so their wasm types are inferred here.
+// Most follow from a declaration in the module. A phi or a select gets the least upper bound of
+// its operands, which is a subtype of whatever type the source gave it, and so suits every user.
+// Types only ever widen, so iterating reaches a fixed point.
 //
-// Locals are nullable, so that none has to be set before its block is entered.
-// An operand that must not be null gets a ref.as_non_null, which cannot fail.
+// Locals are nullable, so that none has to be initialized. An operand that must not be null gets
+// a ref.as_non_null, which cannot fail; see argsOf.
 
-// untypedNull is the type of a null constant, whose user gives it a hierarchy.
+// untypedNull is the type of a reference that can only be null. The IR does not say whether it is
+// a null function, a null extern or another, so each user writes the null that it expects.
 const untypedNull wasm.ValType = 0
 
 func nullable(t wasm.ValType) wasm.ValType {
@@ -24,11 +25,36 @@ func nullable(t wasm.ValType) wasm.ValType {
 	return wasm.Ref(t.Heap(), true)
 }
 
+// refTo returns the nullable reference to the type with an index.
 func refTo[T uint32 | uint64](index T) wasm.ValType { return wasm.Ref(wasm.HeapType(index), true) }
 
 func isReference(t ssa.Type) bool { return t == ssa.Ref || t == ssa.FuncRef }
 
+// inferTypes fills in b.values, with the wasm type of each.
 func (b *Backend) inferTypes() {
+	b.initValues()
+	if len(b.references) == 0 {
+		return
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, v := range b.references {
+			t := b.referenceType(v)
+			if t != untypedNull && b.module.Features&TypedReferences == 0 {
+				t = wasm.Ref(b.module.resolve(t).Top(), true)
+			}
+			if t != b.values[v].typ {
+				b.values[v].typ = t
+				changed = true
+			}
+		}
+	}
+	b.dropKnownReferences()
+}
+
+// initValues gives the numbers and vectors their types, and lists the references. Those start as
+// untypedNull.
+func (b *Backend) initValues() {
 	f := b.f
 	b.values = container.Sized(b.values, len(f.Insts))
 	for v := range f.Insts {
@@ -45,34 +71,20 @@ func (b *Backend) inferTypes() {
 			}
 		}
 	}
-	for changed := true; changed; {
-		changed = false
-		for _, v := range b.references {
-			t := b.referenceType(v)
-			if t != untypedNull && b.module.Features&TypedReferences == 0 {
-				t = wasm.Ref(b.module.resolve(t).Top(), true)
-			}
-			changed = changed || t != b.values[v].typ
-			b.values[v].typ = t
-		}
-	}
-	if len(b.references) > 0 {
-		b.dropKnownReferences()
-	}
 }
 
-// dropKnownReferences replaces what can only be null, and refinements that say
-// nothing new.
+// dropKnownReferences replaces the references that can only be null with a constant, and removes
+// each RefRefine whose operand has its type already.
 func (b *Backend) dropKnownReferences() {
 	f := b.f
 	for _, v := range b.references {
 		inst := *f.Inst(v)
 		switch t := b.values[v].typ; {
-		case t == untypedNull && inst.Op == ssa.RefAsNonNull: // selected as a trap
+		case t == untypedNull && inst.Op == ssa.RefAsNonNull: // It stays, since it traps.
 		case t == untypedNull:
 			f.Replace(v, b.number(inst.Type, 0))
 		case inst.Op == ssa.RefRefine:
-			if from := b.values[inst.Args[0]].typ; from == untypedNull || b.module.isBelow(from, t) {
+			if from := b.values[inst.Args[0]].typ; from == untypedNull || b.module.isSubtype(from, t) {
 				f.Replace(v, inst.Args[0])
 			}
 		}
@@ -80,14 +92,16 @@ func (b *Backend) dropKnownReferences() {
 	f.DropAliases()
 }
 
+// referenceType returns the type of the reference v, given what is known so far of its operands.
 func (b *Backend) referenceType(v ssa.Value) wasm.ValType {
-	m, inst := b.module, b.f.Inst(v)
+	m := b.module
+	inst := b.f.Inst(v)
 	switch inst.Op {
 	case ssa.Phi, ssa.Select:
 		t := b.values[v].typ
 		for _, arg := range b.f.Args(v) {
 			if other := b.values[arg].typ; other.IsRef() {
-				t = m.join(t, other)
+				t = m.leastUpperBound(t, other)
 			}
 		}
 		return t
@@ -100,7 +114,7 @@ func (b *Backend) referenceType(v ssa.Value) wasm.ValType {
 	case ssa.TableGet:
 		return m.TableTypes[inst.Index()].Elem
 	case ssa.RefNull, ssa.RefCast, ssa.RefRefine, ssa.RefAsNonNull:
-		if inst.Imm == 0 {
+		if inst.Imm == 0 { // It names no type.
 			return nullable(b.values[inst.Args[0]].typ)
 		}
 		return wasm.ValType(inst.Imm)
@@ -121,29 +135,31 @@ func (b *Backend) referenceType(v ssa.Value) wasm.ValType {
 	case ssa.ExnGet:
 		return m.payload(inst.Index())[inst.Imm]
 	}
+	// What remains allocates a struct or an array of the type that it names.
 	if !inst.Op.Has(ssa.Safepoint) {
 		refuse("%v cannot give a reference in WebAssembly", inst.Op)
 	}
 	return wasm.Ref(wasm.HeapType(inst.Index()), false)
 }
 
-// expectedType returns a type that suits operand i of v, a reference.
+// expectedType returns a type that v accepts for its operand i, which is a reference.
 func (b *Backend) expectedType(v ssa.Value, i int) wasm.ValType {
-	m, inst := b.module, b.f.Inst(v)
+	m := b.module
+	inst := b.f.Inst(v)
 	switch op := inst.Op; {
 	case op.Has(ssa.IsCall):
 		if params := m.callee(inst).Params; i < len(params) {
 			return params[i]
 		}
-		return refTo(inst.Index())
+		return refTo(inst.Index()) // the callee of a call_ref
 	case op == ssa.StructNew:
 		return m.Types[inst.Index()].Fields[i].Type
 	case op == ssa.StructSet && i == 1:
 		return m.Types[inst.Index()].Fields[inst.Imm].Type
-	case op == ssa.ArrayNew, op == ssa.ArrayNewFixed, i == 2 && (op == ssa.ArraySet || op == ssa.ArrayFill):
+	case op == ssa.ArrayNew, op == ssa.ArrayNewFixed, op == ssa.ArraySet && i == 2, op == ssa.ArrayFill && i == 2:
 		return m.Types[inst.Index()].Fields[0].Type
 	case op == ssa.ArrayCopy && i == 2:
-		return refTo(inst.Imm)
+		return refTo(inst.Imm) // the source array
 	case op == ssa.ArrayLen:
 		return wasm.Ref(wasm.HeapArray, true)
 	case op.Class() == ssa.ClassStruct, op.Class() == ssa.ClassArray:
@@ -174,6 +190,7 @@ func (b *Backend) expectedType(v ssa.Value, i int) wasm.ValType {
 	return wasm.ExternRef
 }
 
+// callee returns the type of the function that a call calls.
 func (m *Module) callee(call *ssa.Inst) *wasm.FuncType {
 	if call.Op == ssa.Call || call.Op == ssa.ReturnCall {
 		return m.Signature(call.Index())
@@ -181,34 +198,5 @@ func (m *Module) callee(call *ssa.Inst) *wasm.FuncType {
 	return &m.Types[call.Index()].Func
 }
 
+// payload returns the types of the values that a tag's exceptions carry.
 func (m *Module) payload(tag uint32) []wasm.ValType { return m.Types[m.TagTypes[tag]].Func.Params }
-
-func (m *Module) resolve(t wasm.ValType) canon.ValType { return canon.Resolve(m.Canon, t) }
-
-// isBelow compares the heap types of two references.
-func (m *Module) isBelow(t, super wasm.ValType) bool {
-	return m.resolve(t).Matches(m.resolve(nullable(super)))
-}
-
-// join returns the least nullable type above two references.
-func (m *Module) join(t, other wasm.ValType) wasm.ValType {
-	if t == untypedNull || m.isBelow(t, other) {
-		return nullable(other)
-	}
-	if m.resolve(t).Top() != m.resolve(other).Top() {
-		refuse("a value is %v on one path and %v on another", t, other)
-	}
-	for !m.isBelow(other, t) {
-		switch heap := t.Heap(); {
-		case heap == wasm.HeapEq:
-			t = wasm.AnyRef
-		case heap.IsAbstract():
-			t = wasm.Ref(wasm.HeapEq, true)
-		case len(m.Types[heap].Supers) > 0:
-			t = refTo(m.Types[heap].Supers[0])
-		default:
-			t = wasm.Ref(m.Canon[heap].Heap(), true)
-		}
-	}
-	return t
-}
