@@ -5,7 +5,9 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// access translates a memory instruction.
+// access translates a load, a store or an atomic instruction. A vector instruction that
+// splats, extends or accesses one lane becomes a plain access and an operation on the vector:
+// before a store, or after a load.
 func (t *Translator) access(in *wasm.Instr, a *ssa.WasmAccess) {
 	inst := ssa.Inst{Op: a.Op, Type: a.Result, Shape: a.Shape, Aux: ssa.SpaceAux(ssa.MemorySpace(in.X)), Imm: in.Value}
 	onVector := ssa.Inst{Op: a.Vector.Op, Type: ssa.V128, Shape: a.Vector.Shape}
@@ -27,7 +29,8 @@ func (t *Translator) access(in *wasm.Instr, a *ssa.WasmAccess) {
 		return
 	}
 	if a.Vector.Op != ssa.Invalid {
-		onVector.Args[a.Vector.Op.Info().Arity-1] = v
+		lastOperand := a.Vector.Op.Info().Arity - 1
+		onVector.Args[lastOperand] = v
 		v = t.Emit(onVector)
 	}
 	t.push(v)

@@ -14,21 +14,25 @@ var callOps = [...]ssa.Op{
 	wasm.OpReturnCallRef:      ssa.ReturnCallRef,
 }
 
+// call translates every kind of call and tail call.
 func (t *Translator) call(in *wasm.Instr) {
 	inst := ssa.Inst{Op: callOps[in.Op], Aux: ssa.IndexAux(in.X)}
-	if inst.Op == ssa.Call && t.inline(in.X) {
+	if inst.Op == ssa.Call && t.worthInlining(in.X) {
+		t.inline(in.X)
 		return
 	}
-	typeIndex, callees := in.X, 1
+	typeIndex := in.X
+	calleeOperands := 1 // a table index or a reference follows the arguments
 	switch inst.Op {
 	case ssa.Call, ssa.ReturnCall:
-		typeIndex, callees = t.module.FuncTypes[in.X], 0
+		typeIndex = t.module.FuncTypes[in.X]
+		calleeOperands = 0
 	case ssa.CallIndirect, ssa.ReturnCallIndirect:
 		inst.Imm = uint64(in.Y)
 	}
 	signature := &t.module.Types[typeIndex].Func
-	t.pass(len(signature.Params) + len(signature.Results))
-	args := t.popN(len(signature.Params) + callees)
+	t.budgetOperands(len(signature.Params) + len(signature.Results))
+	args := t.popN(len(signature.Params) + calleeOperands)
 	if inst.Op.Has(ssa.Terminator) {
 		t.End(inst, args...)
 		return

@@ -7,48 +7,60 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A frame is an open block, loop, if, try or function body.
-type frame struct {
+// A controlFrame is an open block, loop, if, try or function body. A part is one arm of it:
+// the then or the else of an if, or the body or a clause of a try.
+//
+// A frame's label is the block that branches to the frame go to: the start of a loop, or the
+// end of anything else. A block that nothing branches to needs no label, and so no new ssa.Block.
+type controlFrame struct {
 	kind            wasm.Op // the instruction that opened its current part
 	params, results []wasm.ValType
-	result          [1]wasm.ValType // in place of results, for the short block type
+	result          [1]wasm.ValType // in place of results, for a block type that has no index
 	height          int             // of the operand stack below its parameters
-	inLoop          bool
+	inLoop          bool            // it is a loop, or inside one
 
-	// label is made by the first branch to it. The values that branches carry
-	// are in the variables from carried on.
-	label   *ssa.Block
+	label *ssa.Block // nil until the first branch to it
+	// carried is the first of the variables that hold the operands which branches bring to label.
 	carried ssa.Variable
-	tableAt ssa.Pos // the last br_table that named it
+	tableAt ssa.Pos // of the last br_table that named it
 
-	otherwise *ssa.Block // of an if before its else
+	otherwise *ssa.Block // the block of an if's else part
 	dispatcher
 	catcher
 }
 
-func (f *frame) resultTypes() []wasm.ValType {
+func (f *controlFrame) resultTypes() []wasm.ValType {
 	if f.result[0] != 0 {
 		return f.result[:]
 	}
 	return f.results
 }
 
-func (f *frame) labelTypes() []wasm.ValType {
+// labelTypes returns the types of the operands that a branch to f takes.
+func (f *controlFrame) labelTypes() []wasm.ValType {
 	if f.kind == wasm.OpLoop {
 		return f.params
 	}
 	return f.resultTypes()
 }
 
-func (t *Translator) frameAt(depth uint32) *frame { return &t.frames[len(t.frames)-1-int(depth)] }
+// frameAt returns the frame that a branch of the given depth names; 0 is the innermost.
+// The pointer is good until the next frame is opened.
+func (t *Translator) frameAt(depth uint32) *controlFrame {
+	return &t.frames[len(t.frames)-1-int(depth)]
+}
 
-// frameBytes is what a frame takes, with its copy while the stack of them grows.
+// frameBytes is the memory that a frame takes, counting its copy while the control stack grows.
 const frameBytes = 480
 
-func (t *Translator) open(f frame) *frame {
-	f.height, f.handler = len(t.stack)-len(f.params), noHandler
+// open pushes f, whose parameters are the top operands, on the control stack.
+func (t *Translator) open(f controlFrame) *controlFrame {
+	f.height = len(t.stack) - len(f.params)
+	f.handler = noHandler
 	if len(t.frames) > 0 {
-		f.handler, f.inLoop = t.handler(), t.frameAt(0).inLoop
+		outer := t.frameAt(0)
+		f.handler = outer.handler
+		f.inLoop = outer.inLoop
 	}
 	if f.kind == wasm.OpLoop {
 		f.inLoop = true
@@ -58,8 +70,9 @@ func (t *Translator) open(f frame) *frame {
 	return t.frameAt(0)
 }
 
+// begin translates a block, loop, if, try or try_table instruction.
 func (t *Translator) begin(in *wasm.Instr) {
-	next := frame{kind: in.Op}
+	next := controlFrame{kind: in.Op}
 	if in.Block.HasIndex {
 		signature := &t.module.Types[in.Block.Index].Func
 		next.params, next.results = signature.Params, signature.Results
@@ -70,16 +83,17 @@ func (t *Translator) begin(in *wasm.Instr) {
 	if in.Op == wasm.OpIf {
 		cond = t.pop()
 	}
-	switch f := t.open(next); in.Op {
+	f := t.open(next)
+	switch in.Op {
 	case wasm.OpLoop:
 		t.Jump(t.carry(f))
 		t.arrive(f)
-		t.beginLoop(f)
+		t.detectDispatchLoop(f)
 	case wasm.OpIf:
 		then := t.NewBlock()
 		f.otherwise = t.NewBlock()
-		t.pass(len(f.params))
-		t.saved = append(t.saved, t.peekN(len(f.params))...)
+		t.budgetOperands(len(f.params))
+		t.ifParams = append(t.ifParams, t.peekN(len(f.params))...)
 		t.Branch(cond, then, f.otherwise, t.hint())
 		t.proceed(then)
 	case wasm.OpTry, wasm.OpTryTable:
@@ -87,21 +101,8 @@ func (t *Translator) begin(in *wasm.Instr) {
 	}
 }
 
-func (t *Translator) hint() ssa.Hint {
-	if len(t.module.hints) == 0 {
-		return ssa.NoHint
-	}
-	switch taken, ok := t.module.hints[t.offset]; {
-	case !ok:
-		return ssa.NoHint
-	case taken:
-		return ssa.FirstLikely
-	}
-	return ssa.FirstCold
-}
-
-// leave ends a part of f with a jump to its label, if control gets there.
-func (t *Translator) leave(f *frame) {
+// leave ends the current part of f, with a jump to f's label if the end of the part is reachable.
+func (t *Translator) leave(f *controlFrame) {
 	if t.Block != nil {
 		t.Jump(t.carry(f))
 	}
@@ -112,22 +113,24 @@ func (t *Translator) beginElse() {
 	f := t.frameAt(0)
 	t.leave(f)
 	t.enter(f.otherwise)
-	first := len(t.saved) - len(f.params)
-	t.stack, t.saved = append(t.stack, t.saved[first:]...), t.saved[:first]
+	first := len(t.ifParams) - len(f.params)
+	t.stack = append(t.stack, t.ifParams[first:]...)
+	t.ifParams = t.ifParams[:first]
 	f.kind = wasm.OpElse
 }
 
+// end closes the innermost frame, and leaves its results on the operand stack.
 func (t *Translator) end() {
 	f := t.frameAt(0)
 	switch f.kind {
 	case wasm.OpIf:
-		t.beginElse()
+		t.beginElse() // a missing else part passes its parameters through
 	case wasm.OpTryTable:
 		t.endTryTable(f)
 	case wasm.OpTry, wasm.OpCatch:
 		t.passOn(f, t.frameAt(1).handler)
 	case wasm.OpLoop:
-		t.endLoop(f)
+		t.markResumptionsCold(f)
 	}
 	if f.label != nil && f.kind != wasm.OpLoop {
 		t.leave(f)
@@ -138,12 +141,14 @@ func (t *Translator) end() {
 	container.Pop(&t.frames)
 }
 
-// carry hands the top operands to f's label, and returns its block.
-func (t *Translator) carry(f *frame) *ssa.Block {
+// carry prepares a branch to f. It copies the top operands into f's variables, and returns
+// the label.
+func (t *Translator) carry(f *controlFrame) *ssa.Block {
 	types := f.labelTypes()
-	t.pass(len(types))
+	t.budgetOperands(len(types))
 	if f.label == nil {
-		f.label, f.carried = t.NewBlock(), ssa.Variable(t.vars.Len())
+		f.label = t.NewBlock()
+		f.carried = ssa.Variable(t.vars.Len())
 		for _, typ := range types {
 			t.vars.Declare(t.typeOf(typ))
 		}
@@ -154,93 +159,11 @@ func (t *Translator) carry(f *frame) *ssa.Block {
 	return f.label
 }
 
-// arrive goes on at f's label, with what was carried there as operands.
-func (t *Translator) arrive(f *frame) {
+// arrive enters f's label, and pushes the operands that were carried there.
+func (t *Translator) arrive(f *controlFrame) {
 	t.enter(f.label)
 	t.stack = t.stack[:f.height]
 	for i := range f.labelTypes() {
 		t.push(t.vars.Get(f.carried + ssa.Variable(i)))
 	}
-}
-
-func (t *Translator) emitReturn() {
-	t.pass(len(t.Signature.Results))
-	t.End(ssa.Inst{Op: ssa.Return}, t.peekN(len(t.Signature.Results))...)
-}
-
-func (t *Translator) branch(f *frame) {
-	if f == &t.frames[0] {
-		t.checkReturn()
-		t.emitReturn()
-		return
-	}
-	t.Jump(t.target(f))
-}
-
-func (t *Translator) branchIf(cond ssa.Value, f *frame) {
-	next := t.NewBlock()
-	t.Branch(cond, t.target(f), next, t.hint())
-	t.proceed(next)
-}
-
-func (t *Translator) branchTable(in *wasm.Instr) {
-	index := t.pop()
-	t.targets = t.targets[:0]
-	for _, depth := range append(in.Labels, in.X) {
-		t.targets = append(t.targets, t.carryOnce(t.frameAt(depth)))
-	}
-	t.noteDispatch()
-	t.Switch(index, t.targets)
-}
-
-// carryOnce is carry for a frame that one table may name many times.
-func (t *Translator) carryOnce(f *frame) *ssa.Block {
-	if f.tableAt != t.Pos || f.label == nil {
-		f.tableAt = t.Pos
-		t.carry(f)
-	}
-	return f.label
-}
-
-// split ends the block with a branch, runs taken in the block that it goes to if
-// cond is not zero, and goes on in the other with the operands of before.
-func (t *Translator) split(cond ssa.Value, taken func()) {
-	yes, no, height := t.NewBlock(), t.NewBlock(), len(t.stack)
-	t.Branch(cond, yes, no, ssa.NoHint)
-	t.proceed(yes)
-	taken()
-	t.stack = t.stack[:height]
-	t.enter(no)
-}
-
-func (t *Translator) branchOnNull(in *wasm.Instr) {
-	ref, f := t.pop(), t.frameAt(in.X)
-	if in.Op == wasm.OpBrOnNull {
-		t.branchIf(t.isNull(ref), f)
-		t.push(t.refine(ref, 0))
-		return
-	}
-	t.split(t.BinaryConst(ssa.Eq, t.isNull(ref), 0), func() {
-		t.push(t.refine(ref, 0))
-		t.branch(f)
-	})
-}
-
-func (t *Translator) branchOnCast(in *wasm.Instr) {
-	ref, f := t.pop(), t.frameAt(in.X)
-	cond := t.Emit(ssa.Inst{Op: ssa.RefTest, Type: ssa.I32, Imm: uint64(in.Type), Args: [3]ssa.Value{ref}})
-	taken, notTaken := in.Type, wasm.Ref(in.From.Heap(), in.From.Nullable() && !in.Type.Nullable())
-	if in.Op == wasm.OpBrOnCastFail {
-		cond, taken, notTaken = t.BinaryConst(ssa.Eq, cond, 0), notTaken, taken
-	}
-	t.split(cond, func() {
-		t.push(t.refine(ref, taken))
-		t.branch(f)
-	})
-	t.push(t.refine(ref, notTaken))
-}
-
-// refine records that ref has the type typ here or, if that is zero, is not null.
-func (t *Translator) refine(ref ssa.Value, typ wasm.ValType) ssa.Value {
-	return t.Emit(ssa.Inst{Op: ssa.RefRefine, Type: t.TypeOf(ref), Imm: uint64(typ), Args: [3]ssa.Value{ref}})
 }

@@ -2,9 +2,9 @@ package translate
 
 import "github.com/tamarack/tamarack/internal/ssa"
 
-// The specification's deterministic profile: arithmetic gives only the positive
-// canonical NaN, and each relaxed instruction gives the first of the results that
-// it may. Both are spelled in strict operations, so no back end knows of them.
+// In the specification's deterministic profile, arithmetic gives no NaN but the positive
+// canonical one, and each relaxed instruction gives the first of its allowed results. Both are
+// expressed here in ordinary operations, so no back end has to know of the profile.
 
 // strictOps are the relaxed operations that have a strict one of the same shape.
 var strictOps = map[ssa.Op]ssa.Op{
@@ -14,7 +14,7 @@ var strictOps = map[ssa.Op]ssa.Op{
 	ssa.RelaxedSwizzle: ssa.Swizzle, ssa.RelaxedQ15mulrS: ssa.Q15mulrSatS,
 }
 
-// deterministic appends a regular operation.
+// deterministic emits a numeric or vector operation so that it has only one possible result.
 func (t *Translator) deterministic(inst ssa.Inst) ssa.Value {
 	if inst.Op.Has(ssa.Relaxed) {
 		return t.strict(inst)
@@ -24,22 +24,24 @@ func (t *Translator) deterministic(inst ssa.Inst) ssa.Value {
 	}
 	switch inst.Op {
 	case ssa.Add, ssa.Sub, ssa.Mul, ssa.Div, ssa.Min, ssa.Max, ssa.Sqrt, ssa.Ceil, ssa.Floor, ssa.Trunc, ssa.Nearest:
-		return t.canonical(inst.Shape, t.onAnyNaN(inst))
+		return t.canonical(inst.Shape, t.emitOnRawOperands(inst))
 	case ssa.DemoteF64, ssa.PromoteF32, ssa.DemoteZero, ssa.PromoteLow:
 		return t.canonical(inst.Shape, t.Emit(inst))
 	case ssa.Eq, ssa.Ne, ssa.Lt, ssa.Gt, ssa.Le, ssa.Ge:
-		return t.onAnyNaN(inst)
+		return t.emitOnRawOperands(inst)
 	}
 	return t.Emit(inst)
 }
 
+// strict emits the operations that replace a relaxed one.
 func (t *Translator) strict(inst ssa.Inst) ssa.Value {
 	on := func(op ssa.Op, shape ssa.Type, args ...ssa.Value) ssa.Value {
 		step := ssa.Inst{Op: op, Type: ssa.V128, Shape: shape}
 		copy(step.Args[:], args)
 		return t.deterministic(step)
 	}
-	shape, x, y, z := inst.Shape, inst.Args[0], inst.Args[1], inst.Args[2]
+	shape := inst.Shape
+	x, y, z := inst.Args[0], inst.Args[1], inst.Args[2]
 	switch inst.Op {
 	case ssa.RelaxedMadd:
 		return on(ssa.Add, shape, on(ssa.Mul, shape, x, y), z)
@@ -48,10 +50,14 @@ func (t *Translator) strict(inst ssa.Inst) ssa.Value {
 	case ssa.RelaxedLaneselect:
 		return on(ssa.Bitselect, ssa.V128, x, y, z)
 	case ssa.RelaxedDotS: // signed, and each sum saturates
-		low, high := on(ssa.ExtmulLowS, shape, x, y), on(ssa.ExtmulHighS, shape, x, y)
-		return on(ssa.NarrowS, shape, on(ssa.ExtaddPairwiseS, ssa.I32x4, low), on(ssa.ExtaddPairwiseS, ssa.I32x4, high))
+		lowProducts := on(ssa.ExtmulLowS, shape, x, y)
+		highProducts := on(ssa.ExtmulHighS, shape, x, y)
+		lowSums := on(ssa.ExtaddPairwiseS, ssa.I32x4, lowProducts)
+		highSums := on(ssa.ExtaddPairwiseS, ssa.I32x4, highProducts)
+		return on(ssa.NarrowS, shape, lowSums, highSums)
 	case ssa.RelaxedDotAddS:
-		return on(ssa.Add, shape, on(ssa.ExtaddPairwiseS, shape, on(ssa.RelaxedDotS, ssa.I16x8, x, y)), z)
+		dot := on(ssa.RelaxedDotS, ssa.I16x8, x, y)
+		return on(ssa.Add, shape, on(ssa.ExtaddPairwiseS, shape, dot), z)
 	}
 	return on(strictOps[inst.Op], shape, x, y)
 }
@@ -72,29 +78,38 @@ func (t *Translator) canonicalNaN(shape ssa.Type) ssa.Value {
 // canonical returns x with the canonical NaN in place of any other.
 func (t *Translator) canonical(shape ssa.Type, x ssa.Value) ssa.Value {
 	if !shape.IsVector() {
-		return t.Select(t.Binary(ssa.Ne, x, x), t.canonicalNaN(shape), x)
+		isNaN := t.Binary(ssa.Ne, x, x)
+		return t.Select(isNaN, t.canonicalNaN(shape), x)
 	}
 	isNaN := t.Emit(ssa.Inst{Op: ssa.Ne, Type: ssa.V128, Shape: shape, Args: [3]ssa.Value{x, x}})
-	return t.Emit(ssa.Inst{Op: ssa.Bitselect, Type: ssa.V128, Shape: ssa.V128, Args: [3]ssa.Value{t.canonicalNaN(shape), x, isNaN}})
+	nan := t.canonicalNaN(shape)
+	return t.Emit(ssa.Inst{Op: ssa.Bitselect, Type: ssa.V128, Shape: ssa.V128, Args: [3]ssa.Value{nan, x, isNaN}})
 }
 
-// onAnyNaN appends an operation to which all NaNs are the same. It takes its
-// operands from before canonical, so that only the end of a chain pays for that.
-func (t *Translator) onAnyNaN(inst ssa.Inst) ssa.Value {
+// emitOnRawOperands emits an operation that treats all NaNs alike. It uses its operands as they
+// were before canonical, so that in a chain of arithmetic only the last result pays for that.
+func (t *Translator) emitOnRawOperands(inst ssa.Inst) ssa.Value {
 	for i, arg := range inst.Args[:inst.Op.Info().Arity] {
-		var isNaN, nan, x ssa.Value
-		switch choice := t.Inst(arg); choice.Op {
-		case ssa.Select:
-			isNaN, nan, x = choice.Args[0], choice.Args[1], choice.Args[2]
-		case ssa.Bitselect:
-			nan, x, isNaN = choice.Args[0], choice.Args[1], choice.Args[2]
-		default:
-			continue
-		}
-		test := *t.Inst(isNaN)
-		if test.Op == ssa.Ne && test.Shape == inst.Shape && test.Args == [3]ssa.Value{x, x} && nan == t.canonicalNaN(inst.Shape) {
-			inst.Args[i] = x
-		}
+		inst.Args[i] = t.beforeCanonical(inst.Shape, arg)
 	}
 	return t.Emit(inst)
+}
+
+// beforeCanonical returns x if v is canonical(shape, x), and otherwise v.
+func (t *Translator) beforeCanonical(shape ssa.Type, v ssa.Value) ssa.Value {
+	var isNaN, nan, x ssa.Value
+	switch choice := t.Inst(v); choice.Op {
+	case ssa.Select:
+		isNaN, nan, x = choice.Args[0], choice.Args[1], choice.Args[2]
+	case ssa.Bitselect:
+		nan, x, isNaN = choice.Args[0], choice.Args[1], choice.Args[2]
+	default:
+		return v
+	}
+	test := t.Inst(isNaN)
+	testsForNaN := test.Op == ssa.Ne && test.Shape == shape && test.Args == [3]ssa.Value{x, x}
+	if testsForNaN && nan == t.canonicalNaN(shape) {
+		return x
+	}
+	return v
 }

@@ -5,29 +5,36 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Each try has a block that tests an exception against its clauses in order. A
-// throw inside it jumps there; a call inside it has an edge that leads there.
-// What no clause matches goes on to the try around it, or out of the function.
+// Each try has a chain of blocks that test an exception against its clauses in order. A throw
+// inside the try jumps to the chain, and a call inside it has a second edge that leads there.
+// An exception that no clause matches goes on to the try around it, or out of the function.
+//
+// A handler is the index on the control stack of the try that catches an exception.
 
+// noHandler says that an exception leaves the function.
 const noHandler = -1
 
 // A catcher is the part of a frame that deals with exceptions.
 type catcher struct {
-	handler int // the frame of the try that catches what is thrown in this one
+	handler int // for what is thrown in this frame
 
-	// For a try: where its remaining clauses are tested. It is nil until
-	// something in the body can throw, and after a clause that catches all.
+	// The rest is only for a try.
+
+	// clauses is the block that tests the remaining clauses. It is nil until something in the
+	// body can throw, and after a clause that catches all.
 	clauses   *ssa.Block
-	exception ssa.Variable
-	catches   int // where a try_table's clauses start in Translator.catches
+	exception ssa.Variable // holds the exception on the way to clauses
+	catches   int          // where a try_table's clauses start in Translator.catches
 }
 
 func (m *Module) tagParams(tag uint32) []wasm.ValType { return m.Types[m.TagTypes[tag]].Func.Params }
 
 func (t *Translator) handler() int { return t.frameAt(0).handler }
 
-func (t *Translator) beginTry(f *frame, in *wasm.Instr) {
-	f.handler, f.exception, f.catches = len(t.frames)-1, t.vars.Declare(ssa.Ref), len(t.catches)
+func (t *Translator) beginTry(f *controlFrame, in *wasm.Instr) {
+	f.handler = len(t.frames) - 1
+	f.exception = t.vars.Declare(ssa.Ref)
+	f.catches = len(t.catches)
 	if in.Op == wasm.OpTryTable {
 		t.catches = append(t.catches, in.Catches...)
 	}
@@ -52,19 +59,21 @@ func (t *Translator) catchFromCall() {
 	if t.handler() == noHandler {
 		return
 	}
-	returned, thrown := t.NewBlock(), t.NewBlock()
+	returned := t.NewBlock()
+	thrown := t.NewBlock()
 	thrown.Cold = true
 	t.Block.AddSucc(returned)
 	t.Block.AddSucc(thrown)
 	t.End(ssa.Inst{Op: ssa.Invoke})
 	t.enter(thrown)
-	t.throw(t.Emit(ssa.Inst{Op: ssa.Caught, Type: ssa.Ref}), t.handler())
+	exception := t.Emit(ssa.Inst{Op: ssa.Caught, Type: ssa.Ref})
+	t.throw(exception, t.handler())
 	t.enter(returned)
 }
 
 // enterClauses ends the current part of the try f and goes to its next clause.
 // It returns the exception, or None if none can get there.
-func (t *Translator) enterClauses(f *frame) ssa.Value {
+func (t *Translator) enterClauses(f *controlFrame) ssa.Value {
 	t.leave(f)
 	if f.clauses == nil {
 		return ssa.None
@@ -74,28 +83,32 @@ func (t *Translator) enterClauses(f *frame) ssa.Value {
 	return t.vars.Get(f.exception)
 }
 
-// matchTag goes on, with the payload pushed, where exception has the given tag.
-// Other exceptions go to f's next clause.
-func (t *Translator) matchTag(f *frame, exception ssa.Value, tag uint32) {
+// matchTag tests whether exception has the given tag. Translation goes on where it does, with
+// the payload pushed. Other exceptions go to f's next clause.
+func (t *Translator) matchTag(f *controlFrame, exception ssa.Value, tag uint32) {
 	matched := t.NewBlock()
 	f.clauses = t.NewBlock()
 	is := t.Emit(ssa.Inst{Op: ssa.ExnIs, Type: ssa.I32, Aux: ssa.IndexAux(tag), Args: [3]ssa.Value{exception}})
 	t.Branch(is, matched, f.clauses, ssa.NoHint)
 	t.proceed(matched)
-	t.pass(len(t.module.tagParams(tag)))
+	t.budgetOperands(len(t.module.tagParams(tag)))
 	for i, typ := range t.module.tagParams(tag) {
-		t.push(t.Emit(ssa.Inst{Op: ssa.ExnGet, Type: t.typeOf(typ), Aux: ssa.IndexAux(tag), Imm: uint64(i), Args: [3]ssa.Value{exception}}))
+		get := ssa.Inst{Op: ssa.ExnGet, Type: t.typeOf(typ), Aux: ssa.IndexAux(tag), Imm: uint64(i)}
+		get.Args[0] = exception
+		t.push(t.Emit(get))
 	}
 }
 
 // passOn sends the exceptions that f has not caught to another handler.
-func (t *Translator) passOn(f *frame, handler int) {
+func (t *Translator) passOn(f *controlFrame, handler int) {
 	if f.clauses != nil {
-		t.throw(t.enterClauses(f), handler)
+		exception := t.enterClauses(f)
+		t.throw(exception, handler)
 	}
 }
 
-func (t *Translator) endTryTable(f *frame) {
+// endTryTable emits the clauses of a try_table, now that it is known whether its body can throw.
+func (t *Translator) endTryTable(f *controlFrame) {
 	for _, clause := range t.catches[f.catches:] {
 		if f.clauses == nil {
 			break
@@ -107,7 +120,7 @@ func (t *Translator) endTryTable(f *frame) {
 		if clause.Ref {
 			t.push(exception)
 		}
-		t.branch(t.frameAt(clause.Label + 1))
+		t.branch(t.frameAt(clause.Label + 1)) // labels count from outside the try_table
 	}
 	t.catches = t.catches[:f.catches]
 	t.passOn(f, t.frameAt(1).handler)
@@ -116,12 +129,15 @@ func (t *Translator) endTryTable(f *frame) {
 // beginCatch starts a clause of the older try instruction.
 func (t *Translator) beginCatch(in *wasm.Instr) {
 	f := t.frameAt(0)
-	f.kind, f.handler = wasm.OpCatch, t.frameAt(1).handler
-	if exception := t.enterClauses(f); exception != ssa.None && in.Op == wasm.OpCatch {
+	f.kind = wasm.OpCatch
+	f.handler = t.frameAt(1).handler // a try does not catch what its own clauses throw
+	exception := t.enterClauses(f)
+	if exception != ssa.None && in.Op == wasm.OpCatch {
 		t.matchTag(f, exception, in.X)
 	}
 }
 
+// delegate ends a try whose exceptions are handled as if thrown in the frame of the given depth.
 func (t *Translator) delegate(depth uint32) {
 	t.passOn(t.frameAt(0), t.frameAt(depth+1).handler)
 	t.end()

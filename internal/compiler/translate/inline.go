@@ -8,22 +8,26 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// The limits of inlining. Sizes are bytes of wasm code.
+// The largest callees that are inlined, in bytes of wasm code. A leaf makes no calls itself.
 const (
-	anyCallee    = 60 // about the size of the call that it replaces
-	calleeInLoop = 120
-	leafCallee   = 200 // one that makes no calls
-	leafInLoop   = 400
+	maxCallee       = 60 // about the size of the call that it replaces
+	maxCalleeInLoop = 120
+	maxLeaf         = 200
+	maxLeafInLoop   = 400
+)
 
-	maxInlineDepth = 4
-	maxCalleeVars  = 64
-	// A function may grow by its own size, and this much more.
+const (
+	maxInlineDepth  = 4
+	maxCalleeLocals = 64
+	// A function may grow by its own size, and by this many bytes more.
 	growthAllowance = 1024
 )
 
 type inliner struct {
-	active  []uint32 // the functions being translated, outermost first
-	budget  int
+	active []uint32 // the functions being translated, outermost first
+	budget int      // how many more bytes may be inlined
+	// nextPos starts the positions of the next inlined body. Each gets a range of its own, so
+	// that a trace can show the calls that it came through.
 	nextPos ssa.Pos
 }
 
@@ -33,21 +37,17 @@ func (t *Translator) resetInliner(function uint32) {
 	t.nextPos = ssa.FirstInlined
 }
 
-// inline translates the body of callee in place of a call, if that pays.
-func (t *Translator) inline(callee uint32) bool {
-	if !t.worthInlining(callee) {
-		return false
-	}
+// inline translates the body of callee in place of a call.
+func (t *Translator) inline(callee uint32) {
 	code := t.module.definition(callee).Body
 	start := t.nextPos
 	t.Inlined = append(t.Inlined, ssa.Inlining{Start: start, Offset: code.Offset, Call: t.Pos})
 	t.nextPos += ssa.Pos(len(code.Code))
 	t.budget -= len(code.Code)
 	t.active = append(t.active, callee)
-	t.pass(len(t.module.Signature(callee).Params))
+	t.budgetOperands(len(t.module.Signature(callee).Params))
 	t.translateBody(callee, start-ssa.Pos(code.Offset))
 	t.active = t.active[:len(t.active)-1]
-	return true
 }
 
 func (t *Translator) worthInlining(callee uint32) bool {
@@ -56,31 +56,37 @@ func (t *Translator) worthInlining(callee uint32) bool {
 		return m.options.Inlines(callee)
 	}
 	imported := m.Imported[wasm.ExternFunc]
-	if !m.options.Inline || callee < imported || len(t.active) > maxInlineDepth {
+	if !m.options.Inline || callee < imported {
 		return false
 	}
-	// A tail call would leave the caller too.
-	definition, summary := m.definition(callee), m.Summaries[callee-imported]
-	size := len(definition.Body.Code)
-	if size > t.budget || summary&validate.TailCalls != 0 || slices.Contains(t.active, callee) {
+	summary := m.Summaries[callee-imported]
+	if summary&validate.TailCalls != 0 {
+		return false // its tail call would leave the caller too
+	}
+	if len(t.active) > maxInlineDepth || slices.Contains(t.active, callee) {
 		return false
 	}
-	inLoop, leaf := t.frameAt(0).inLoop, summary&validate.Calls == 0
-	limit := anyCallee
+	definition := m.definition(callee)
+	leaf := summary&validate.Calls == 0
+	maxSize := min(t.budget, sizeLimit(leaf, t.frameAt(0).inLoop))
+	return len(definition.Body.Code) <= maxSize && countLocals(definition) <= maxCalleeLocals
+}
+
+func sizeLimit(leaf, inLoop bool) int {
 	switch {
-	case inLoop && leaf:
-		limit = leafInLoop
+	case leaf && inLoop:
+		return maxLeafInLoop
 	case leaf:
-		limit = leafCallee
+		return maxLeaf
 	case inLoop:
-		limit = calleeInLoop
+		return maxCalleeInLoop
 	}
-	if size > limit {
-		return false
-	}
-	locals := uint64(0)
+	return maxCallee
+}
+
+func countLocals(definition *wasm.Func) (count uint64) {
 	for _, run := range definition.Locals {
-		locals += uint64(run.Count)
+		count += uint64(run.Count)
 	}
-	return locals <= maxCalleeVars
+	return count
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// instruction translates the instructions that have no operation of their own
-// name, and leaves the rest to the tables.
+// instruction translates one reachable instruction. Those that map straight to one operation
+// have no case here, since the tables of package ssa describe them.
 func (t *Translator) instruction(in *wasm.Instr) {
 	switch in.Op {
 	case wasm.OpLocalGet:
@@ -15,7 +15,7 @@ func (t *Translator) instruction(in *wasm.Instr) {
 	case wasm.OpLocalSet:
 		t.vars.Set(t.local(in.X), t.pop())
 	case wasm.OpLocalTee:
-		t.vars.Set(t.local(in.X), t.stack[len(t.stack)-1])
+		t.vars.Set(t.local(in.X), t.peek())
 	case wasm.OpI32Const:
 		t.push(t.Const(ssa.I32, in.Value))
 	case wasm.OpI64Const:
@@ -33,7 +33,8 @@ func (t *Translator) instruction(in *wasm.Instr) {
 		t.pop()
 	case wasm.OpSelect, wasm.OpSelectTyped:
 		args := t.popN(3)
-		t.push(t.Select(args[2], args[0], args[1]))
+		yes, no, cond := args[0], args[1], args[2]
+		t.push(t.Select(cond, yes, no))
 	case wasm.OpI64Add128, wasm.OpI64Sub128, wasm.OpI64MulWideS, wasm.OpI64MulWideU:
 		t.wide(in.Op)
 
@@ -64,13 +65,15 @@ func (t *Translator) instruction(in *wasm.Instr) {
 
 	case wasm.OpThrow:
 		payload := t.popN(len(t.module.tagParams(in.X)))
-		t.throw(t.EmitList(ssa.Inst{Op: ssa.ExnNew, Type: ssa.Ref, Aux: ssa.IndexAux(in.X)}, payload...), t.handler())
+		exception := t.EmitList(ssa.Inst{Op: ssa.ExnNew, Type: ssa.Ref, Aux: ssa.IndexAux(in.X)}, payload...)
+		t.throw(exception, t.handler())
 	case wasm.OpThrowRef:
 		exception := t.pop()
 		t.TrapIf(t.isNull(exception), trap.NullException)
 		t.throw(exception, t.handler())
 	case wasm.OpRethrow:
-		t.throw(t.vars.Get(t.frameAt(in.X).exception), t.handler())
+		exception := t.vars.Get(t.frameAt(in.X).exception)
+		t.throw(exception, t.handler())
 	case wasm.OpCatch, wasm.OpCatchAll:
 		t.beginCatch(in)
 	case wasm.OpDelegate:
@@ -87,8 +90,12 @@ func (t *Translator) instruction(in *wasm.Instr) {
 	}
 }
 
-func (t *Translator) local(index uint32) ssa.Variable { return t.body.locals + ssa.Variable(index) }
+// local returns the variable of one of the active body's locals.
+func (t *Translator) local(index uint32) ssa.Variable {
+	return t.body.firstLocal + ssa.Variable(index)
+}
 
+// regular translates a numeric or vector instruction, whose types are the same in every module.
 func (t *Translator) regular(in *wasm.Instr, form ssa.Form) {
 	info := in.Op.Info()
 	inst := ssa.Inst{Op: form.Op, Shape: form.Shape, Type: ssa.TypeOf(info.Results[0], nil)}
@@ -108,26 +115,30 @@ func (t *Translator) regular(in *wasm.Instr, form ssa.Form) {
 	}
 }
 
-// wide spells 128-bit arithmetic in halves.
+// wide translates 128-bit arithmetic into operations on the halves.
 func (t *Translator) wide(op wasm.Op) {
 	var low, high ssa.Value
 	switch op {
 	case wasm.OpI64MulWideS, wasm.OpI64MulWideU:
-		args, upper := t.popN(2), ssa.MulHighU
+		args := t.popN(2)
+		mulHigh := ssa.MulHighU
 		if op == wasm.OpI64MulWideS {
-			upper = ssa.MulHighS
+			mulHigh = ssa.MulHighS
 		}
-		low, high = t.Binary(ssa.Mul, args[0], args[1]), t.Binary(upper, args[0], args[1])
+		low = t.Binary(ssa.Mul, args[0], args[1])
+		high = t.Binary(mulHigh, args[0], args[1])
 	case wasm.OpI64Add128:
 		args := t.popN(4)
-		low = t.Binary(ssa.Add, args[0], args[2])
-		carry := t.Unary(ssa.ExtendI32U, ssa.I64, t.Binary(ssa.LtU, low, args[0]))
-		high = t.Binary(ssa.Add, t.Binary(ssa.Add, args[1], args[3]), carry)
-	default:
+		xLow, xHigh, yLow, yHigh := args[0], args[1], args[2], args[3]
+		low = t.Binary(ssa.Add, xLow, yLow)
+		carry := t.Unary(ssa.ExtendI32U, ssa.I64, t.Binary(ssa.LtU, low, xLow))
+		high = t.Binary(ssa.Add, t.Binary(ssa.Add, xHigh, yHigh), carry)
+	case wasm.OpI64Sub128:
 		args := t.popN(4)
-		low = t.Binary(ssa.Sub, args[0], args[2])
-		borrow := t.Unary(ssa.ExtendI32U, ssa.I64, t.Binary(ssa.LtU, args[0], args[2]))
-		high = t.Binary(ssa.Sub, t.Binary(ssa.Sub, args[1], args[3]), borrow)
+		xLow, xHigh, yLow, yHigh := args[0], args[1], args[2], args[3]
+		low = t.Binary(ssa.Sub, xLow, yLow)
+		borrow := t.Unary(ssa.ExtendI32U, ssa.I64, t.Binary(ssa.LtU, xLow, yLow))
+		high = t.Binary(ssa.Sub, t.Binary(ssa.Sub, xHigh, yHigh), borrow)
 	}
 	t.stack = append(t.stack, low, high)
 }
@@ -145,7 +156,8 @@ func (t *Translator) named(in *wasm.Instr, op ssa.Op) {
 	case ssa.ImmType:
 		inst.Imm = uint64(in.Type)
 	}
-	v := t.EmitList(inst, t.popN(t.operandCount(in, op))...)
+	operands := t.popN(t.operandCount(in, op))
+	v := t.EmitList(inst, operands...)
 	if inst.Type != ssa.Void {
 		t.push(v)
 	}
@@ -183,7 +195,7 @@ func (t *Translator) resultType(in *wasm.Instr, op ssa.Op) ssa.Type {
 	case ssa.RefNull, ssa.RefCast:
 		return t.typeOf(in.Type)
 	case ssa.RefAsNonNull:
-		return t.TypeOf(t.stack[len(t.stack)-1])
+		return t.TypeOf(t.peek())
 	case ssa.RefFunc:
 		return ssa.FuncRef
 	case ssa.RefIsNull, ssa.RefEq, ssa.RefTest, ssa.I31GetS, ssa.I31GetU,
@@ -192,7 +204,7 @@ func (t *Translator) resultType(in *wasm.Instr, op ssa.Op) ssa.Type {
 	case ssa.RefI31, ssa.AnyConvertExtern, ssa.ExternConvertAny:
 		return ssa.Ref
 	}
-	if op.Has(ssa.Safepoint) {
+	if op.Has(ssa.Safepoint) { // it allocates an object
 		return ssa.Ref
 	}
 	return ssa.Void

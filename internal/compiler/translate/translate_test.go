@@ -24,7 +24,8 @@ func load(t *testing.T, source string) *validate.Module {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if m, err = binary.Decode(binary.Encode(m)); err != nil {
+	m, err = binary.Decode(binary.Encode(m))
+	if err != nil {
 		t.Fatal(err)
 	}
 	valid, err := validate.Validate(context.Background(), m)

@@ -25,7 +25,7 @@ var plantedBugs = []struct{ name, file, right, wrong string }{
 	{"a signed comparison of zero-extended values is narrowed", "opt/fold_integer.go",
 		"keepsOrder && left.Op == right.Op {", "isExtension(left.Op) && left.Op == right.Op {"},
 	{"an inlined function keeps its locals from the call before", "translate/translate.go",
-		"t.body.frame > 0 {", "t.body.frame < 0 {"},
+		"inlined := t.body.frame > 0", "inlined := false"},
 	{"a bounds check lets one byte too many through", "lower/bounds.go",
 		"sum := l.BinaryConst(ssa.Add, address, end)", "sum := l.BinaryConst(ssa.Add, address, end-1)"},
 	{"a load is folded into its user across a store", "machine/codegen/select.go",
