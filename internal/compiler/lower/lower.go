@@ -1,9 +1,3 @@
-// Package lower rewrites wasm-level IR for native code. What named a module's
-// memories, tables, globals and types becomes accesses to the structures that
-// package layout describes, and what is rare becomes a call to Go.
-//
-// Afterwards function references are I32, the only linear memory that an access
-// names is memory 0, and every offset fits 31 bits.
 package lower
 
 import (
@@ -22,15 +16,20 @@ import (
 type Module struct {
 	*validate.Module
 	layout *layout.Context
-	// FixedTable lists the function at each index of table 0, if that never
-	// changes and indirect calls therefore go through call tables. Else it is nil.
+	// FixedTable lists the function at each index of table 0, if that table never changes.
+	// Otherwise it is nil. See calltable.go.
 	FixedTable []uint32
 	placements []atomic.Pointer[placement] // by type, once needed
 }
 
 // NewModule prepares m for lowering. A context that HasChecks asks for checked code.
 func NewModule(m *validate.Module, context *layout.Context) *Module {
-	return &Module{Module: m, layout: context, FixedTable: fixedTable(m), placements: make([]atomic.Pointer[placement], len(m.Types))}
+	return &Module{
+		Module:     m,
+		layout:     context,
+		FixedTable: fixedTable(m),
+		placements: make([]atomic.Pointer[placement], len(m.Types)),
+	}
 }
 
 // A Lowerer lowers one function at a time, reusing its buffers. The zero Lowerer
@@ -38,7 +37,7 @@ func NewModule(m *validate.Module, context *layout.Context) *Module {
 type Lowerer struct {
 	ssa.Rewriter
 	module *Module
-	args   []ssa.Value
+	args   []ssa.Value // scratch for the operands of a call
 
 	// For checked code.
 	graph cfg.Graph
@@ -46,19 +45,12 @@ type Lowerer struct {
 	unpolled []int // by block: the instructions from the last poll to its end
 }
 
-// Function lowers f in place. It leaves aliases.
+// Function lowers f in place. It needs each block to come after those that dominate it, and
+// keeps that so. It leaves aliases.
 func (l *Lowerer) Function(m *Module, f *ssa.Func) {
 	l.Start(f)
 	l.module = m
-	for i := range f.Insts {
-		inst := &f.Insts[i]
-		inst.Type, inst.Shape = plain(inst.Type), plain(inst.Shape)
-	}
-	for _, types := range [...][]ssa.Type{f.Signature.Params, f.Signature.Results} {
-		for i, t := range types {
-			types[i] = plain(t)
-		}
-	}
+	lowerTypes(f)
 	for _, b := range f.Blocks {
 		l.lowerBlock(b)
 	}
@@ -66,7 +58,22 @@ func (l *Lowerer) Function(m *Module, f *ssa.Func) {
 	f.Level = ssa.Native
 }
 
-func plain(t ssa.Type) ssa.Type {
+func lowerTypes(f *ssa.Func) {
+	for i := range f.Insts {
+		inst := &f.Insts[i]
+		inst.Type = nativeType(inst.Type)
+		inst.Shape = nativeType(inst.Shape)
+	}
+	for _, types := range [...][]ssa.Type{f.Signature.Params, f.Signature.Results} {
+		for i, t := range types {
+			types[i] = nativeType(t)
+		}
+	}
+}
+
+// nativeType returns the type that holds a t in native code. A function reference is the offset
+// of the function's record, which the collector need not know of.
+func nativeType(t ssa.Type) ssa.Type {
 	if t == ssa.FuncRef {
 		return ssa.I32
 	}
@@ -86,8 +93,9 @@ func (l *Lowerer) lowerBlock(b *ssa.Block) {
 		for i, arg := range args {
 			args[i] = l.Resolve(arg)
 		}
-		if same := l.lower(v, *inst); same != v && same != ssa.None {
-			l.Replace(v, same)
+		lowered := l.lower(v, *inst)
+		if lowered != v && lowered != ssa.None {
+			l.Replace(v, lowered)
 		}
 	}
 	l.Close()
@@ -95,10 +103,15 @@ func (l *Lowerer) lowerBlock(b *ssa.Block) {
 
 func (l *Lowerer) needsNoLowering(inst *ssa.Inst) bool {
 	op := inst.Op
-	return op.Computes() || op.Class() == ssa.ClassValue || op.IsPlainAccess() && l.isPlainAccess(inst)
+	if op.Computes() || op.Class() == ssa.ClassValue {
+		return true
+	}
+	return op.IsPlainAccess() && l.isNativeAccess(inst)
 }
 
-// lower appends what inst does, and returns its value if it has one.
+// lower emits the native form of v, of which inst is a copy. It returns the value that replaces
+// v, which is v itself if that was kept, and None if there is no result. The functions that it
+// hands instructions to do the same.
 func (l *Lowerer) lower(v ssa.Value, inst ssa.Inst) ssa.Value {
 	if inst.Op.HasAddress() {
 		return l.access(v, inst)
@@ -123,6 +136,7 @@ func (l *Lowerer) lower(v ssa.Value, inst ssa.Inst) ssa.Value {
 		return v
 	}
 	if inst.Op == ssa.Throw {
+		// Go unwinds to a handler, so the call does not return here.
 		l.perform(inst, inst.Args[0])
 		l.Trap(trap.Unreachable)
 	} else {
@@ -131,68 +145,6 @@ func (l *Lowerer) lower(v ssa.Value, inst ssa.Inst) ssa.Value {
 	return v
 }
 
-// join goes on in b, with a phi of the values that its predecessors bring.
-func (l *Lowerer) join(b *ssa.Block, values ...ssa.Value) ssa.Value {
-	l.Continue(b)
-	return l.EmitList(ssa.Inst{Op: ssa.Phi, Type: l.TypeOf(values[0])}, values...)
+func (l *Lowerer) typeOf(t wasm.ValType) ssa.Type {
+	return nativeType(ssa.TypeOf(t, l.module.Types))
 }
-
-// perform has Go do what inst says with the given operands.
-func (l *Lowerer) perform(inst ssa.Inst, operands ...ssa.Value) ssa.Value {
-	l.args = append(append(l.args[:0], l.Const(ssa.I64, uint64(inst.Aux.Bits())|inst.Imm<<32)), operands...)
-	call := l.EmitList(ssa.Inst{Op: ssa.CallRuntime, Aux: ssa.OpAux(inst.Op), Shape: inst.Shape}, l.args...)
-	if inst.Type == ssa.Void {
-		return ssa.None
-	}
-	return l.Result(call, 0, inst.Type)
-}
-
-// fixed loads a field of the context that never changes.
-func (l *Lowerer) fixed(t ssa.Type, offset uint32) ssa.Value {
-	return l.Load(t, ssa.SpaceFixed, l.Context(), uint64(offset))
-}
-
-// storeAddress loads one of the store's addresses, which a call may change.
-func (l *Lowerer) storeAddress(offset uint64) ssa.Value {
-	return l.Load(ssa.I64, ssa.SpaceRuntime, l.Context(), offset)
-}
-
-// wide returns an unsigned integer as an I64.
-func (l *Lowerer) wide(x ssa.Value) ssa.Value {
-	if bits, ok := l.Scalar(x); ok {
-		return l.Const(ssa.I64, bits)
-	}
-	if l.TypeOf(x) == ssa.I64 {
-		return x
-	}
-	return l.Unary(ssa.ExtendI32U, ssa.I64, x)
-}
-
-// narrow returns an I64 as the integer type t.
-func (l *Lowerer) narrow(x ssa.Value, t ssa.Type) ssa.Value {
-	if t == ssa.I64 {
-		return x
-	}
-	return l.Unary(ssa.WrapI64, t, x)
-}
-
-// element returns the address of element index, of 1<<shift bytes, from base on.
-func (l *Lowerer) element(base, index ssa.Value, shift uint64) ssa.Value {
-	return l.Binary(ssa.Add, base, l.BinaryConst(ssa.Shl, l.wide(index), shift))
-}
-
-// bound returns index, after a trap unless it is below limit.
-func (l *Lowerer) bound(index, limit ssa.Value, code trap.Code) ssa.Value {
-	return l.Emit(ssa.Inst{Op: ssa.Bound, Type: l.TypeOf(index), Aux: ssa.TrapAux(code), Args: [3]ssa.Value{index, limit}})
-}
-
-// checkRange traps unless count items from start on lie within the I64 length.
-func (l *Lowerer) checkRange(start, count, length ssa.Value, code trap.Code) {
-	end := l.Binary(ssa.Add, l.wide(start), l.wide(count))
-	if l.TypeOf(start) == ssa.I64 || l.TypeOf(count) == ssa.I64 {
-		l.TrapIf(l.Binary(ssa.LtU, end, l.wide(count)), code)
-	}
-	l.TrapIf(l.Binary(ssa.GtU, end, length), code)
-}
-
-func (l *Lowerer) typeOf(t wasm.ValType) ssa.Type { return plain(ssa.TypeOf(t, l.module.Types)) }

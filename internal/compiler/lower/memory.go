@@ -5,95 +5,138 @@ import (
 	"math/bits"
 
 	"github.com/tamarack/tamarack/internal/contract/layout"
-	"github.com/tamarack/tamarack/internal/contract/machcode"
 	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// isOrdinary reports whether every access beyond a memory's end can fault by itself:
-// the runtime maps it by whole pages and, unless code is checked, reserves what an
-// i32 address and an offset can reach.
+// An access is kept within its memory in one of four ways:
+//
+//   - An ordinary memory needs no code. The runtime reserves all that a 32-bit address and an
+//     offset can reach, and an access beyond the end faults.
+//   - An unshared 64-bit memory of whole pages is followed by a guard. The address is clamped to
+//     the memory's length, where the access faults.
+//   - In checked code, the accesses to an ordinary memory 0 are left to CheckBounds.
+//   - Any other access is compared with the memory's length.
+//
+// The back ends add the base of memory 0 themselves. For other memories it is added here.
+
+// standardPageShift is that of the usual page of 64 KiB, a multiple of every host's page size.
+const standardPageShift = 16
+
+// isOrdinary reports whether a memory has 32-bit addresses and standard pages.
 func (m *Module) isOrdinary(memory uint32) bool {
 	t := &m.MemoryTypes[memory]
-	return !t.Is64 && t.PageShift() == 16
+	return !t.Is64 && t.PageShift() == standardPageShift
 }
 
-// isPlainAccess reports whether a load or store needs no lowering.
-func (l *Lowerer) isPlainAccess(inst *ssa.Inst) bool {
+// isNativeAccess reports whether a load or store needs no lowering.
+func (l *Lowerer) isNativeAccess(inst *ssa.Inst) bool {
 	return inst.Space() == ssa.FirstMemory && inst.Imm <= math.MaxInt32 && l.module.isOrdinary(0)
 }
 
+// memoryData returns the host address of a memory's first byte.
 func (l *Lowerer) memoryData(memory uint32) ssa.Value {
 	return l.fixed(ssa.I64, l.module.layout.Memory(memory)+layout.MemoryData)
 }
 
+// memoryLength returns a memory's current length in bytes.
 func (l *Lowerer) memoryLength(memory uint32) ssa.Value {
 	space := ssa.SpaceRuntime
 	if l.module.MemoryTypes[memory].Shared {
 		space = ssa.SpaceVolatile
 	}
-	return l.Load(ssa.I64, space, l.fixed(ssa.I64, l.module.layout.Memory(memory)+layout.MemoryLength), 0)
+	cell := l.fixed(ssa.I64, l.module.layout.Memory(memory)+layout.MemoryLength)
+	return l.Load(ssa.I64, space, cell, 0)
 }
 
+// access lowers an instruction that has an address.
 func (l *Lowerer) access(v ssa.Value, inst ssa.Inst) ssa.Value {
-	size := uint64(inst.Shape.Size())
-	if inst.Op.Has(ssa.Atomic) && size > 1 {
-		end := l.BinaryConst(ssa.Add, inst.Args[0], inst.Imm&(size-1))
-		l.TrapIf(l.BinaryConst(ssa.Ne, l.BinaryConst(ssa.And, end, size-1), 0), trap.UnalignedAtomic)
+	if inst.Op.Has(ssa.Atomic) {
+		l.checkAlignment(&inst)
 	}
-	if inst.Op == ssa.AtomicWait || inst.Op == ssa.AtomicNotify {
-		address := l.BinaryConst(ssa.Add, l.wide(inst.Args[0]), inst.Imm)
-		l.TrapIf(l.BinaryConst(ssa.LtU, address, inst.Imm), trap.MemoryOutOfBounds)
-		inst.Args[0], inst.Imm = address, 0
-		return l.perform(inst, inst.Args[:inst.Op.Info().Arity]...)
+	if inst.Op.Class() == ssa.ClassSync {
+		return l.waitOrNotify(inst)
 	}
 	l.locate(&inst)
-	*l.Inst(v) = inst
-	l.Keep(v)
+	l.Change(v, inst)
 	return v
+}
+
+func (l *Lowerer) checkAlignment(access *ssa.Inst) {
+	size := uint64(access.Shape.Size())
+	if size <= 1 {
+		return
+	}
+	sum := l.BinaryConst(ssa.Add, access.Args[0], access.Imm&(size-1))
+	lowBits := l.BinaryConst(ssa.And, sum, size-1)
+	l.TrapIf(l.BinaryConst(ssa.Ne, lowBits, 0), trap.UnalignedAtomic)
+}
+
+// waitOrNotify adds the offset to the address, and leaves the rest to Go, which checks the bounds.
+func (l *Lowerer) waitOrNotify(inst ssa.Inst) ssa.Value {
+	address := l.BinaryConst(ssa.Add, l.wide(inst.Args[0]), inst.Imm)
+	wrapped := l.BinaryConst(ssa.LtU, address, inst.Imm)
+	l.TrapIf(wrapped, trap.MemoryOutOfBounds)
+	inst.Args[0] = address
+	inst.Imm = 0
+	return l.perform(inst, inst.Args[:inst.Op.Info().Arity]...)
 }
 
 // locate rewrites the address of an access so that it is safe to perform.
 func (l *Lowerer) locate(inst *ssa.Inst) {
-	memory, address := inst.Space().Memory(), inst.Args[0]
-	leftToCheckBounds := memory == 0 && inst.Imm <= math.MaxInt32
-	if !l.module.isOrdinary(memory) || l.module.layout.HasChecks() && !leftToCheckBounds {
+	memory := inst.Space().Memory()
+	address := inst.Args[0]
+	if l.needsCheckNow(memory, inst.Imm) {
 		address = l.checkAccess(memory, l.wide(address), inst.Imm, uint64(inst.Shape.Size()))
 	}
 	if inst.Imm > math.MaxInt32 {
-		address, inst.Imm = l.BinaryConst(ssa.Add, l.wide(address), inst.Imm), 0
+		address = l.BinaryConst(ssa.Add, l.wide(address), inst.Imm)
+		inst.Imm = 0
 	}
 	if memory != 0 {
-		address = l.Binary(ssa.Add, l.memoryData(memory), l.wide(address))
+		base := l.memoryData(memory)
+		address = l.Binary(ssa.Add, base, l.wide(address))
 		inst.Aux = ssa.SpaceAux(ssa.SpaceLinear)
 	}
 	inst.Args[0] = address
 }
 
+// needsCheckNow reports whether an access can be left neither to a fault nor to CheckBounds.
+func (l *Lowerer) needsCheckNow(memory uint32, offset uint64) bool {
+	if !l.module.isOrdinary(memory) {
+		return true
+	}
+	leftToCheckBounds := memory == 0 && offset <= math.MaxInt32
+	return l.module.layout.HasChecks() && !leftToCheckBounds
+}
+
 // checkAccess returns address if size bytes at the given offset from it are in the
 // memory. If not it traps, or returns an address at which the access does.
 func (l *Lowerer) checkAccess(memory uint32, address ssa.Value, offset, size uint64) ssa.Value {
-	if t := &l.module.MemoryTypes[memory]; t.PageShift() == 16 && !t.Shared && offset <= layout.MemoryGuard-size && !l.module.layout.HasChecks() {
-		// Whole pages are mapped and a guard follows, so the access faults if it
-		// starts at the end. Another thread could move that end, though.
-		length := l.memoryLength(memory)
+	t := &l.module.MemoryTypes[memory]
+	length := l.memoryLength(memory)
+	// Another thread could grow a shared memory, and an access at its old end would then succeed.
+	endFaults := t.PageShift() == standardPageShift && !t.Shared && !l.module.layout.HasChecks()
+	if endFaults && offset <= layout.MemoryGuard-size {
 		return l.Select(l.Binary(ssa.LtU, address, length), address, length)
 	}
-	last, carry := bits.Add64(offset, size-1, 0)
+	last, carry := bits.Add64(offset, size-1, 0) // the distance from address to the last byte
 	if carry != 0 {
 		last = math.MaxUint64
 	}
-	length, t := l.memoryLength(memory), &l.module.MemoryTypes[memory]
 	if last>>t.PageShift() >= t.Min {
+		// The memory may be so short that length-last would wrap.
 		l.TrapIf(l.BinaryConst(ssa.LeU, length, last), trap.MemoryOutOfBounds)
 	}
 	return l.bound(address, l.BinaryConst(ssa.Sub, length, last), trap.MemoryOutOfBounds)
 }
 
+// memory lowers an operation on a memory as a whole, or on a range of one.
 func (l *Lowerer) memory(v ssa.Value, inst ssa.Inst) ssa.Value {
 	switch inst.Op {
 	case ssa.MemorySize:
-		pages := l.BinaryConst(ssa.ShrU, l.memoryLength(inst.Index()), uint64(l.module.MemoryTypes[inst.Index()].PageShift()))
+		pageShift := uint64(l.module.MemoryTypes[inst.Index()].PageShift())
+		pages := l.BinaryConst(ssa.ShrU, l.memoryLength(inst.Index()), pageShift)
 		return l.narrow(pages, inst.Type)
 	case ssa.MemoryCopy:
 		l.copyMemory(inst.Index(), uint32(inst.Imm), inst.Args[0], inst.Args[1], inst.Args[2])
@@ -103,90 +146,4 @@ func (l *Lowerer) memory(v ssa.Value, inst ssa.Inst) ssa.Value {
 		return l.perform(inst, l.Args(v)...)
 	}
 	return ssa.None
-}
-
-// checkedAddress returns the host address of count bytes of a memory.
-func (l *Lowerer) checkedAddress(memory uint32, start, count ssa.Value) ssa.Value {
-	l.checkRange(start, count, l.memoryLength(memory), trap.MemoryOutOfBounds)
-	return l.Binary(ssa.Add, l.memoryData(memory), l.wide(start))
-}
-
-// A copy or fill of a constant size up to this is done in line.
-const maxInlineChunks, maxInlineBytes = 8, 8 * 16
-
-// chunks returns the shape and the offsets of accesses that cover size bytes, the
-// last bytes first: if that one is in bounds, all are. They may overlap.
-func chunks(size uint64) (shape ssa.Type, offsets [maxInlineChunks]uint64, n int) {
-	shape = [...]ssa.Type{ssa.I8, ssa.I16, ssa.I32, ssa.I64, ssa.V128}[min(bits.Len64(size)-1, 4)]
-	step := uint64(shape.Size())
-	offsets[0], n = size-step, 1
-	for offset := uint64(0); offset+step < size; offset += step {
-		offsets[n], n = offset, n+1
-	}
-	return shape, offsets, n
-}
-
-// holderOf returns the type of the values that hold a shape.
-func holderOf(shape ssa.Type) ssa.Type {
-	if shape == ssa.I8 || shape == ssa.I16 {
-		return ssa.I32
-	}
-	return shape
-}
-
-func (l *Lowerer) emitAccess(inst ssa.Inst) ssa.Value {
-	l.locate(&inst)
-	return l.Emit(inst)
-}
-
-func (l *Lowerer) copyMemory(to, from uint32, destination, source, count ssa.Value) {
-	size, ok := l.Scalar(count)
-	if !ok || size == 0 || size > maxInlineBytes {
-		l.helper(machcode.HelperMove, l.checkedAddress(to, destination, count), l.checkedAddress(from, source, count), l.wide(count))
-		return
-	}
-	shape, offsets, n := chunks(size)
-	var values [maxInlineChunks]ssa.Value
-	for i, offset := range offsets[:n] {
-		values[i] = l.emitAccess(ssa.Inst{Op: ssa.Load, Type: holderOf(shape), Shape: shape, Aux: ssa.SpaceAux(ssa.MemorySpace(from)), Imm: offset, Args: [3]ssa.Value{source}})
-	}
-	for i, offset := range offsets[:n] {
-		l.emitAccess(ssa.Inst{Op: ssa.Store, Shape: shape, Aux: ssa.SpaceAux(ssa.MemorySpace(to)), Imm: offset, Args: [3]ssa.Value{destination, values[i]}})
-	}
-}
-
-func (l *Lowerer) fillMemory(memory uint32, destination, value, count ssa.Value) {
-	size, ok := l.Scalar(count)
-	if !ok || size == 0 || size > maxInlineBytes {
-		l.helper(machcode.HelperFill, l.checkedAddress(memory, destination, count), l.wide(count), l.splat(ssa.I8, value))
-		return
-	}
-	shape, offsets, n := chunks(size)
-	if shape == ssa.V128 {
-		value = l.splat(ssa.I8, value)
-	} else {
-		value = l.BinaryConst(ssa.Mul, l.wide(l.BinaryConst(ssa.And, value, 0xff)), 0x0101010101010101)
-	}
-	for _, offset := range offsets[:n] {
-		l.emitAccess(ssa.Inst{Op: ssa.Store, Shape: shape, Aux: ssa.SpaceAux(ssa.MemorySpace(memory)), Imm: offset, Args: [3]ssa.Value{destination, value}})
-	}
-}
-
-var lanesOf = [ssa.NumTypes]ssa.Type{
-	ssa.I8: ssa.I8x16, ssa.I16: ssa.I16x8, ssa.I32: ssa.I32x4, ssa.I64: ssa.I64x2, ssa.F32: ssa.F32x4, ssa.F64: ssa.F64x2,
-}
-
-// splat returns a vector that repeats x, stored as shape.
-func (l *Lowerer) splat(shape ssa.Type, x ssa.Value) ssa.Value {
-	switch shape {
-	case ssa.V128:
-		return x
-	case ssa.Ref:
-		shape, x = ssa.I32, l.bitsOf(x)
-	}
-	return l.Emit(ssa.Inst{Op: ssa.Splat, Type: ssa.V128, Shape: lanesOf[shape], Args: [3]ssa.Value{x}})
-}
-
-func (l *Lowerer) helper(symbol machcode.Symbol, args ...ssa.Value) {
-	l.EmitList(ssa.Inst{Op: ssa.Call, Aux: ssa.IndexAux(symbol)}, args...)
 }

@@ -7,8 +7,11 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// reference lowers the operations on references that touch no field. Null is zero, and an i31 is
+// its number shifted left by one, with the low bit set.
 func (l *Lowerer) reference(inst ssa.Inst) ssa.Value {
-	switch x := inst.Args[0]; inst.Op {
+	x := inst.Args[0]
+	switch inst.Op {
 	case ssa.RefNull:
 		return l.Zero(inst.Type)
 	case ssa.RefFunc:
@@ -24,7 +27,8 @@ func (l *Lowerer) reference(inst ssa.Inst) ssa.Value {
 	case ssa.RefCast:
 		l.testType(x, wasm.ValType(inst.Imm), trap.CastFailure)
 	case ssa.RefI31:
-		return l.Unary(ssa.Reinterpret, ssa.Ref, l.BinaryConst(ssa.Add, l.BinaryConst(ssa.Shl, x, 1), layout.I31Tag))
+		tagged := l.BinaryConst(ssa.Add, l.BinaryConst(ssa.Shl, x, 1), layout.I31Tag)
+		return l.Unary(ssa.Reinterpret, ssa.Ref, tagged)
 	case ssa.I31GetS:
 		l.checkNotNull(x, trap.NullI31)
 		return l.BinaryConst(ssa.ShrS, l.bitsOf(x), 1)
@@ -32,7 +36,7 @@ func (l *Lowerer) reference(inst ssa.Inst) ssa.Value {
 		l.checkNotNull(x, trap.NullI31)
 		return l.BinaryConst(ssa.ShrU, l.bitsOf(x), 1)
 	}
-	return inst.Args[0]
+	return x // casts and conversions change only the static type
 }
 
 func (l *Lowerer) isNull(ref ssa.Value) ssa.Value { return l.BinaryConst(ssa.Eq, ref, 0) }

@@ -6,10 +6,15 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// entryShift is the logarithm of the size of an entry, in a table or a call table.
+const entryShift = 2
+
+// table lowers the table instructions. Those that grow a table or work on a range are left to Go.
 func (l *Lowerer) table(v ssa.Value, inst ssa.Inst) ssa.Value {
 	switch inst.Op {
 	case ssa.TableGet:
-		return l.Load(inst.Type, ssa.SpaceTable, l.tableEntry(inst.Index(), inst.Args[0], trap.TableOutOfBounds), 0)
+		entry := l.tableEntry(inst.Index(), inst.Args[0], trap.TableOutOfBounds)
+		return l.Load(inst.Type, ssa.SpaceTable, entry, 0)
 	case ssa.TableSet:
 		entry := l.tableEntry(inst.Index(), inst.Args[0], trap.TableOutOfBounds)
 		l.Store(l.TypeOf(inst.Args[1]), ssa.SpaceTable, entry, 0, inst.Args[1])
@@ -21,7 +26,8 @@ func (l *Lowerer) table(v ssa.Value, inst ssa.Inst) ssa.Value {
 }
 
 func (l *Lowerer) tableField(table uint32, offset uint64) ssa.Value {
-	return l.Load(ssa.I64, ssa.SpaceRuntime, l.fixed(ssa.I64, l.module.layout.Table(table)), offset)
+	header := l.fixed(ssa.I64, l.module.layout.Table(table))
+	return l.Load(ssa.I64, ssa.SpaceRuntime, header, offset)
 }
 
 func (l *Lowerer) tableLength(table uint32) ssa.Value {
@@ -33,6 +39,7 @@ func (l *Lowerer) tableLength(table uint32) ssa.Value {
 
 // tableEntry returns the address of an element, or traps with code.
 func (l *Lowerer) tableEntry(table uint32, index ssa.Value, code trap.Code) ssa.Value {
-	index = l.bound(l.wide(index), l.tableLength(table), code)
-	return l.element(l.tableField(table, layout.TableElems), index, 2)
+	index = l.wide(index)
+	index = l.bound(index, l.tableLength(table), code)
+	return l.element(l.tableField(table, layout.TableElems), index, entryShift)
 }
