@@ -7,7 +7,11 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/base/budget"
+	"github.com/tamarack/tamarack/internal/compiler/translate"
+	"github.com/tamarack/tamarack/internal/engine"
+	"github.com/tamarack/tamarack/internal/runtime/cache"
 	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 )
 
 // A Backend is a way to run guest code.
@@ -95,24 +99,26 @@ func (c Config) withDefaults() Config {
 }
 
 // mode returns the kind of native code that c asks for.
-func (c Config) mode() native.Mode {
+func (c Config) mode() fiber.Mode {
 	switch {
 	case c.SelfPolling:
-		return native.SelfPolling
+		return fiber.SelfPolling
 	case c.Checked:
-		return native.Checked
+		return fiber.Checked
 	}
-	return native.Guarded
+	return fiber.Guarded
 }
 
-func (c Config) inMode(mode native.Mode) Config {
-	c.Checked = mode != native.Guarded
-	c.SelfPolling = mode == native.SelfPolling
+func (c Config) inMode(mode fiber.Mode) Config {
+	c.Checked = mode != fiber.Guarded
+	c.SelfPolling = mode == fiber.SelfPolling
 	return c
 }
 
 func (c Config) check() error {
-	switch available := Backends(); {
+	available := Backends()
+	hasPerf := c.Backend == Native && runtime.GOOS == "linux"
+	switch {
 	case !slices.Contains(available, c.Backend):
 		return fmt.Errorf("backend %q is not available on this %s/%s machine, which has %q",
 			c.Backend, runtime.GOOS, runtime.GOARCH, available)
@@ -120,6 +126,22 @@ func (c Config) check() error {
 		return fmt.Errorf("a limit of %d instances is negative", c.MaxInstances)
 	case c.CacheLimit < 0:
 		return fmt.Errorf("a cache limit of %d bytes is negative", c.CacheLimit)
+	case c.PerfMap && !hasPerf:
+		return fmt.Errorf("a perf map needs the %s backend on Linux", Native)
 	}
 	return c.Limits.check()
+}
+
+// settings returns the part of c that decides which code a module gets.
+func (c Config) settings() engine.Settings {
+	return engine.Settings{
+		Native:    c.Backend == Native,
+		Mode:      c.mode(),
+		Semantics: translate.Semantics{Fuel: c.Fuel != 0, Deterministic: c.Deterministic},
+		Memory:    budget.Limit(c.CompileMemory),
+		Verify:    c.CheckCompiler,
+		Lazy:      c.Lazy,
+		PerfMap:   c.PerfMap,
+		Cache:     cache.Cache{Dir: c.CacheDir, Limit: c.CacheLimit},
+	}
 }

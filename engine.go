@@ -1,17 +1,21 @@
 package tamarack
 
 import (
-	"bytes"
 	"context"
+	"fmt"
 	"sync/atomic"
 
+	"github.com/tamarack/tamarack/internal/engine"
+	"github.com/tamarack/tamarack/internal/runtime/native/code"
+	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // An Engine compiles modules and makes stores. It is safe for concurrent use.
 type Engine struct {
-	config     Config
-	asked      Config       // before the defaults
+	config     Config // with the defaults filled in
+	settings   engine.Settings
+	askedMode  fiber.Mode   // before this machine had its say
 	instances  *store.Quota // nil unless they are limited
 	newMachine func(*store.Store) store.Machine
 	sampler    atomic.Pointer[store.Sampler]
@@ -23,10 +27,19 @@ func NewEngine(config Config) (*Engine, error) {
 	if err := full.check(); err != nil {
 		return nil, err
 	}
-	if err := full.openPerfMap(); err != nil {
-		return nil, err
+	if full.PerfMap {
+		if err := code.OpenPerfMap(); err != nil {
+			return nil, fmt.Errorf("cannot make a perf map: %w", err)
+		}
 	}
-	return &Engine{config: full, asked: config, instances: instanceQuota(full.MaxInstances), newMachine: full.machineMaker()}, nil
+	e := &Engine{
+		config:    full,
+		settings:  full.settings(),
+		askedMode: config.mode(),
+		instances: instanceQuota(full.MaxInstances),
+	}
+	e.newMachine = e.settings.NewMachine
+	return e, nil
 }
 
 // Config returns the engine's settings, with the defaults filled in.
@@ -36,27 +49,15 @@ func (e *Engine) Config() Config { return e.config }
 // keeps no reference to source. A fault in the module is a [*ValidationError];
 // see also [ComplexityError].
 func (e *Engine) Compile(ctx context.Context, source []byte) (*Module, error) {
-	if e.config.CacheDir != "" && e.config.Backend == Native {
-		return e.compileCached(ctx, source)
-	}
-	return e.compile(ctx, bytes.Clone(source))
-}
-
-// compile makes a module that shares its bytes with source.
-func (e *Engine) compile(ctx context.Context, source []byte) (*Module, error) {
-	encoded, valid, err := e.read(ctx, source)
+	compiled, err := e.settings.Compile(ctx, source)
 	if err != nil {
-		return nil, err
+		return nil, validationError(err, source)
 	}
-	code, err := e.compileCode(ctx, valid)
-	if err != nil {
-		return nil, err
-	}
-	return e.newModule(encoded, valid, code), nil
+	return e.newModule(compiled), nil
 }
 
 // Validate checks a module as Compile does, without compiling it.
 func (e *Engine) Validate(ctx context.Context, source []byte) error {
-	_, _, err := e.read(ctx, source)
-	return err
+	_, _, err := e.settings.Read(ctx, source)
+	return validationError(err, source)
 }

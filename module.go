@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/internal/format/debuginfo"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
@@ -16,15 +17,14 @@ import (
 // freed once it and its instances are unreachable.
 type Module struct {
 	engine      *Engine
-	binary      []byte
-	inner       *store.Module
+	compiled    *engine.Module
+	inner       *store.Module // compiled.Linkable
 	importTypes []store.ExternType
 	lastLink    atomic.Pointer[linkage]
 	exports     map[string]*wasm.Export
 	// constantRefs are the immutable globals of reference type that the module defines and exports.
 	constantRefs []uint32
 	symbols      *debuginfo.Table
-	cached       chan struct{} // if not nil, closed once the background has written the cache
 }
 
 // An Import is something that a module needs.
@@ -45,19 +45,17 @@ type CustomSection struct {
 	Bytes []byte
 }
 
-func (e *Engine) newModule(encoded []byte, valid *validate.Module, code store.Code) *Module {
+func (e *Engine) newModule(compiled *engine.Module) *Module {
+	valid := compiled.Linkable.Module
 	m := &Module{
 		engine:      e,
-		binary:      encoded,
-		inner:       store.NewModule(valid, code),
+		compiled:    compiled,
+		inner:       compiled.Linkable,
 		importTypes: make([]store.ExternType, len(valid.Imports)),
 		exports:     make(map[string]*wasm.Export, len(valid.Exports)),
-		symbols:     debuginfo.New(valid.Module, encoded),
+		symbols:     debuginfo.New(valid.Module, compiled.Binary),
 	}
-	m.inner.Owner, m.inner.HidesTable = m, e.hidesTable(valid)
-	if e.config.Checked {
-		m.inner.Layout = m.inner.Layout.WithChecks()
-	}
+	m.inner.Owner = m
 	var seen [len(valid.Imported)]uint32
 	for i := range valid.Imports {
 		kind := valid.Imports[i].Kind
@@ -132,17 +130,7 @@ func (m *Module) CustomSections() []CustomSection {
 // Wait returns once all that [Config.Lazy] left to the background is done: every
 // function is compiled, and the code is in the cache if there is one. A process that
 // ends before that loses the work.
-func (m *Module) Wait(ctx context.Context) error {
-	if err := m.waitForCode(ctx); err != nil || m.cached == nil {
-		return err
-	}
-	select {
-	case <-m.cached:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
+func (m *Module) Wait(ctx context.Context) error { return m.compiled.Wait(ctx) }
 
 // Instantiate is [Store.Instantiate] in a new store, which the instance's Close closes.
 func (m *Module) Instantiate(ctx context.Context, imports ...*Imports) (*Instance, error) {

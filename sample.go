@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack/internal/format/debuginfo"
-	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
+	"github.com/tamarack/tamarack/internal/runtime/native/preempt"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 
 // SamplePeriod is the processor time between two samples of one thread.
-const SamplePeriod time.Duration = native.TickPeriod
+const SamplePeriod time.Duration = preempt.TickPeriod
 
 // A Sample is processor time that a guest has used, and where.
 type Sample struct {
@@ -34,7 +35,7 @@ func (e *Engine) Sample(receive func(Sample)) (stop func(), err error) {
 	if e.config.Checked {
 		return nil, errors.New("profiling needs signals, which checked mode does without")
 	}
-	if err := native.CheckTicks(); err != nil {
+	if err := fiber.CheckTicks(); err != nil {
 		return nil, fmt.Errorf("profiling needs a timer of processor time: %w", err)
 	}
 	sampler := store.Sampler(func(s store.Sample) { receive(Sample{Stack{}.with(s.Frames), hostName(s), s.CPU}) })

@@ -1,21 +1,10 @@
 package tamarack
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"io"
-	"maps"
-	"slices"
 
-	"github.com/tamarack/tamarack/internal/base/budget"
-	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
-	"github.com/tamarack/tamarack/internal/contract/machcode"
 	"github.com/tamarack/tamarack/internal/format/precompiled"
-	"github.com/tamarack/tamarack/internal/format/wasm/binary"
-	"github.com/tamarack/tamarack/internal/format/wasm/validate"
-	"github.com/tamarack/tamarack/internal/runtime/native"
-	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // The errors of [Engine.Load], to test for with [errors.Is]. After either,
@@ -36,36 +25,15 @@ var (
 // command has downloaded, that is any program built with that version and the
 // same Go release; likewise for commands built from one unchanged commit. For any other
 // checkout or a vendored copy, it is this very executable.
-func (m *Module) Save(w io.Writer) error {
-	return m.withFile(m.engine.target(), m.binary, func(file precompiled.Pieces) error {
-		_, err := file.WriteTo(w)
-		return err
-	})
-}
+func (m *Module) Save(w io.Writer) error { return m.compiled.Save(w) }
 
 // CrossCompile compiles a module for Linux on an architecture, "amd64" or "arm64",
 // whatever this machine is. It writes what [Module.Save] would, for an engine there
 // that has e's Fuel and Deterministic settings and is of the same build.
 func (e *Engine) CrossCompile(ctx context.Context, w io.Writer, arch string, source []byte) error {
-	target := jit.Targets[arch]
-	if target == nil {
-		return fmt.Errorf("there is no back end for %q; expected one of %q", arch, slices.Sorted(maps.Keys(jit.Targets)))
-	}
-	encoded, valid, err := e.read(ctx, source)
-	if err != nil {
-		return err
-	}
-	e = &Engine{config: e.asked.inMode(e.asked.mode())} // this machine's need for checks is not the other's
-	compiled, err := jit.Module(ctx, valid, e.compileOptions(target))
-	if err != nil {
-		return err
-	}
-	file, err := encodeFile(precompiled.File{Target: e.targetFor(target), Source: encoded, Usage: valid.Usage}, compiled)
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteTo(w)
-	return err
+	settings := e.settings
+	settings.Mode = e.askedMode // This machine's need for checks is not the other's.
+	return validationError(settings.CrossCompile(ctx, w, arch, source), source)
 }
 
 // IsCompiled reports whether data starts as the files of [Module.Save] do.
@@ -76,81 +44,9 @@ func IsCompiled(data []byte) bool { return precompiled.Is(data) }
 // A compiled file holds machine code, which runs unchecked. Trust it as you
 // would an executable: Load detects damage, but not tampering.
 func (e *Engine) Load(data []byte) (*Module, error) {
-	return e.load(bytes.NewReader(data), int64(len(data)), nil, e.loadableTargets()...)
-}
-
-// withFile calls use with m as a compiled file, which is good only until use returns.
-func (m *Module) withFile(target string, source []byte, use func(precompiled.Pieces) error) error {
-	file := precompiled.File{Target: target, Source: source, Usage: m.inner.Usage}
-	code, ok := m.inner.Code.(*native.Code)
-	if !ok {
-		return use(file.Encode()) // the interpreter translates as it goes
-	}
-	return code.View(func(compiled *machcode.Module) error {
-		encoded, err := encodeFile(file, compiled)
-		if err != nil {
-			return err
-		}
-		return use(encoded)
-	})
-}
-
-// encodeFile returns file with the code and the tables of compiled.
-func encodeFile(file precompiled.File, compiled *machcode.Module) (precompiled.Pieces, error) {
-	withoutCode := *compiled
-	withoutCode.Code = nil
-	tables, err := withoutCode.AppendBinary(nil)
+	loaded, err := e.settings.Load(data)
 	if err != nil {
 		return nil, err
 	}
-	file.Code, file.Tables = compiled.Code, tables
-	return file.Encode(), nil
-}
-
-// load reads a compiled file, with its code straight into the pages where that is to run.
-// The module's binary is encoded or, if that is nil, the one in the file.
-func (e *Engine) load(from io.ReaderAt, size int64, encoded []byte, targets ...string) (*Module, error) {
-	draft := native.Draft{Checked: e.config.Checked}
-	defer draft.Discard()
-	room := draft.Allocate
-	if e.config.Backend != Native {
-		room = machcode.OnHeap // a file with code is about to be refused
-	}
-	file, err := precompiled.Read(from, size, room, targets...)
-	if err != nil {
-		return nil, err
-	}
-	if encoded == nil {
-		encoded = file.Source
-	}
-	valid, err := declarations(encoded)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
-	}
-	valid.Usage = file.Usage
-	code, err := e.loadCode(valid, &draft, file.Tables)
-	if err != nil {
-		return nil, err
-	}
-	return e.newModule(encoded, valid, code), nil
-}
-
-// declarations reads all but the function bodies of a module that was valid when it was saved.
-func declarations(encoded []byte) (*validate.Module, error) {
-	decoded, err := binary.DecodeWithin(encoded, budget.NoLimit)
-	if err != nil {
-		return nil, err
-	}
-	return validate.Declarations(decoded)
-}
-
-func (e *Engine) loadCode(m *validate.Module, draft *native.Draft, tables []byte) (store.Code, error) {
-	if e.config.Backend != Native {
-		return e.interpreted(m), nil
-	}
-	var compiled machcode.Module
-	if err := compiled.UnmarshalBinary(tables); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
-	}
-	return draft.Load(&compiled, e.nativeModule(m))
+	return e.newModule(loaded), nil
 }

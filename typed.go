@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 )
 
 // A Number is a Go type that stands for i32, i64, f32 or f64 in a typed function.
@@ -27,7 +27,7 @@ func numberType[T Number]() ValType {
 }
 
 // typedFunc returns an exported function that has the given signature.
-func (in *Instance) typedFunc(name string, params, results []ValType) (*native.Entry, error) {
+func (in *Instance) typedFunc(name string, params, results []ValType) (*fiber.Entry, error) {
 	f, err := in.Func(name)
 	if err != nil {
 		return nil, err
@@ -35,5 +35,5 @@ func (in *Instance) typedFunc(name string, params, results []ValType) (*native.E
 	if !slices.Equal(valTypes(f.def.Params), params) || !slices.Equal(valTypes(f.def.Results), results) {
 		return nil, fmt.Errorf("function %q has the type %v, not %v", name, f.def, FuncType(params, results))
 	}
-	return native.NewEntry(&f.name), nil
+	return fiber.NewEntry(&f.name), nil
 }

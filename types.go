@@ -168,3 +168,11 @@ func (t ExternType) String() string {
 		Kind: t.Kind, Func: t.Func.inner(), Value: t.Value.inner, Mutable: t.Mutable, Limits: t.Limits, Memory: t.Memory,
 	}.String()
 }
+
+// checkMax refuses limits from the host whose maximum would be ignored.
+func checkMax(limits wasm.Limits) error {
+	if limits.Max != 0 && !limits.HasMax {
+		return fmt.Errorf("invalid type: Max is %d, but HasMax is not set", limits.Max)
+	}
+	return nil
+}

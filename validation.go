@@ -1,14 +1,12 @@
 package tamarack
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/format/wasm/wat"
-	"github.com/tamarack/tamarack/wasm"
 )
 
 // A ValidationError reports a module that cannot be compiled.
@@ -24,61 +22,43 @@ type ValidationError struct {
 
 func (e *ValidationError) Error() string { return e.description }
 
-// read returns a module in the binary format, and decoded and validated.
-func (e *Engine) read(ctx context.Context, source []byte) (encoded []byte, valid *validate.Module, err error) {
-	if IsCompiled(source) {
-		return nil, nil, errors.New("this is a compiled file, not WebAssembly; only Engine.Load takes one")
-	}
-	if encoded = source; wat.Is(source) {
-		parsed, err := wat.ParseWithin(source, e.compileMemory())
-		if err != nil {
-			return nil, nil, validationError(err, source)
-		}
-		encoded = binary.Encode(parsed)
-	}
-	decoded, err := binary.DecodeWithin(encoded, e.compileMemory())
-	if err == nil {
-		valid, err = validate.Within(ctx, decoded, e.compileMemory())
-	}
-	if err != nil {
-		return nil, nil, validationError(err, source)
-	}
-	return encoded, valid, nil
-}
-
-// validationError converts a fault found in source. It returns other errors as they are.
+// validationError converts a fault found in source. It returns other errors, and nil, as they are.
 func validationError(err error, source []byte) error {
-	e := &ValidationError{Func: -1, description: err.Error()}
-	if fault, ok := errors.AsType[*wat.Error](err); ok {
-		e.Malformed, e.Message, e.Line, e.Column = true, fault.Message, fault.Line, fault.Column
-		return e
-	}
-	if fault, ok := errors.AsType[*binary.Error](err); ok {
-		e.Malformed, e.Message, e.Offset = true, fault.Message, fault.Offset
-		if fault.InFunc {
-			e.Func = int(fault.Func)
-		}
-	} else if fault, ok := errors.AsType[*validate.Error](err); ok {
-		e.Message, e.Offset = fault.Message, fault.Offset
-		if fault.InFunc {
-			e.Func = int(fault.Func)
-		}
-	} else {
+	e := describeFault(err)
+	if e == nil {
 		return err
 	}
-	if wat.Is(source) {
-		if line, column, ok := wat.Locate(source, e.Offset); ok {
-			e.Line, e.Column = line, column
-			e.description = fmt.Sprintf("%d:%d: %s", line, column, e.description)
-		}
+	e.description = err.Error()
+	if e.Line != 0 || !wat.Is(source) {
+		return e
+	}
+	// The fault was found in the binary that the text became.
+	if line, column, ok := wat.Locate(source, e.Offset); ok {
+		e.Line, e.Column = line, column
+		e.description = fmt.Sprintf("%d:%d: %s", line, column, e.description)
 	}
 	return e
 }
 
-// checkMax refuses limits from the host whose maximum would be ignored.
-func checkMax(limits wasm.Limits) error {
-	if limits.Max != 0 && !limits.HasMax {
-		return fmt.Errorf("invalid type: Max is %d, but HasMax is not set", limits.Max)
+// describeFault returns nil unless err comes from the parser, the decoder or the validator.
+func describeFault(err error) *ValidationError {
+	if fault, ok := errors.AsType[*wat.Error](err); ok {
+		return &ValidationError{Malformed: true, Message: fault.Message, Func: noFunc, Line: fault.Line, Column: fault.Column}
+	}
+	if fault, ok := errors.AsType[*binary.Error](err); ok {
+		return &ValidationError{Malformed: true, Message: fault.Message, Func: funcIf(fault.InFunc, fault.Func), Offset: fault.Offset}
+	}
+	if fault, ok := errors.AsType[*validate.Error](err); ok {
+		return &ValidationError{Message: fault.Message, Func: funcIf(fault.InFunc, fault.Func), Offset: fault.Offset}
 	}
 	return nil
+}
+
+const noFunc = -1
+
+func funcIf(inFunc bool, index uint32) int {
+	if inFunc {
+		return int(index)
+	}
+	return noFunc
 }

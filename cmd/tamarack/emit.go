@@ -11,9 +11,9 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
 	"github.com/tamarack/tamarack/internal/compiler/pipeline/portable"
 	"github.com/tamarack/tamarack/internal/compiler/translate"
+	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/internal/format/stackmap"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
-	"github.com/tamarack/tamarack/internal/runtime/native"
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/verify"
 	"github.com/tamarack/tamarack/ir"
@@ -40,7 +40,7 @@ func emitForm(ctx context.Context, path, output, arch string, form jit.Form, con
 		return err
 	}
 	semantics := translate.Semantics{Fuel: config.Fuel != 0, Deterministic: config.Deterministic}
-	target := cmp.Or(jit.Targets[arch], native.TargetFor(config.Checked))
+	target := cmp.Or(jit.Targets[arch], engine.HostTarget(config.Checked))
 	options := jit.Options{Target: target, Checked: config.Checked, Semantics: semantics, Memory: compileMemory}
 	return writeOutput(output, in, func(w io.Writer) error {
 		return jit.Dump(ctx, w, valid, form, options)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/native/preempt"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
@@ -29,7 +29,7 @@ func TestNoAlarmIsSetWhileTheHostRuns(t *testing.T) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	wantNoAlarm := func(where string) {
-		if native.AlarmIsSet() {
+		if preempt.CurrentThread().HasAlarm() {
 			t.Fatalf("an alarm is set %s", where)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/runtime/native"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
@@ -55,7 +54,7 @@ func TestSignalsChangeNoResult(t *testing.T) {
 	want := must(call(t.Context(), instantiate(t, compile(tamarack.Config{Backend: tamarack.Interpreter}, churning()), env), "run", rounds))[0]
 	m := compile(tamarack.Config{}, churning())
 	in := instantiate(t, m, env)
-	native.Storm(t, stormPeriod)
+	storm(t, stormPeriod)
 	for range 1000 { // for thousands of signals
 		if got := must(call(t.Context(), in, "run", rounds))[0]; got != want {
 			t.Fatalf("got %v, want %v", got, want)

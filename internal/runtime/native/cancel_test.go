@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/runtime/native"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 	"github.com/tamarack/tamarack/wasi"
 )
@@ -210,13 +209,13 @@ func TestOldContextStopsNoLaterCall(t *testing.T) {
 			t.Fatalf("got %d, %v", got, err)
 		}
 	}
-	eventually(t, "the monitor ends", func() bool { return !native.MonitorRuns() })
+	eventually(t, "the monitor ends", func() bool { return !monitorRuns() })
 }
 
 // The monitor must not wait for a bubble's clock, which stops when the test returns.
 func TestUnderSynctest(t *testing.T) {
 	m := compile(tamarack.Config{}, `(func (export "one") (result i32) (i32.const 1))`)
-	eventually(t, "the monitor ends", func() bool { return !native.MonitorRuns() })
+	eventually(t, "the monitor ends", func() bool { return !monitorRuns() })
 	synctest.Test(t, func(t *testing.T) {
 		if got := must(call(t.Context(), instantiate(t, m, nil), "one")); got[0] != int32(1) {
 			t.Errorf("got %v", got)
@@ -228,7 +227,7 @@ func TestEndedThreadsLoseTheirTimers(t *testing.T) {
 	mode.Need(t, mode.Guarded)
 	in := start(t, `(func (export "run"))`, nil)
 	const threads = 100
-	before := native.Threads()
+	before := timedThreads()
 	for range threads {
 		var ended sync.WaitGroup
 		ended.Go(func() {
@@ -237,7 +236,7 @@ func TestEndedThreadsLoseTheirTimers(t *testing.T) {
 		})
 		ended.Wait()
 	}
-	if after := native.Threads(); after > before+threads/2 {
+	if after := timedThreads(); after > before+threads/2 {
 		t.Errorf("%d threads had timers before, and %d after", before, after)
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 )
@@ -89,7 +89,7 @@ func runRestricted(t *testing.T) {
 		}
 	}
 	TestSpinningGuestsStallNothing(t)
-	if native.HandlesSignals() || native.Threads() != 0 {
+	if fiber.HandlesSignals() || timedThreads() != 0 {
 		t.Error("a signal handler or a timer has been installed")
 	}
 }

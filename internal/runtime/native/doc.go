@@ -1,11 +1,11 @@
-// Package native runs compiled code inside a Go process, without cgo.
+// Package native is the part of the runtime that runs compiled code inside a Go process,
+// without cgo. The work is done by the packages below it:
 //
-// Guests run on stacks of their own, and switch back to the goroutine's stack to
-// call Go, so that Go's collector, stack growth and panics see ordinary frames.
-// Code has no checks for bounds, stack overflow or interruption. Instead a signal
-// handler stands in front of Go's: it turns a fault in guest code into a trap, and
-// a request to yield, the scheduler's or ours, into a call to Go, which polls the
-// context. It forwards every other signal. watch.go says who sends our requests.
+//   - code puts compiled modules into executable memory, whole or function by function.
+//   - fiber runs that code on stacks of its own, and serves its calls to Go.
+//   - preempt makes a running guest yield, so that it can be cancelled and shares the processor.
+//   - goabi holds and proves what the other two know of the Go runtime.
 //
-// Checked code does without the handler: see checked.go.
+// This package only says which kind of code the process can run. Its tests exercise all
+// four together. docs/internals/fibers.md gives the whole picture.
 package native

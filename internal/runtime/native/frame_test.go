@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/runtime/native"
 )
 
 // bulky keeps a function from being inlined.
@@ -123,7 +122,7 @@ func TestEveryFrameShapeUnwinds(t *testing.T) {
 				}
 				t.Run(fmt.Sprintf("lazy=%t/%s/%s", lazy, shape.name, act.name), func(t *testing.T) {
 					if lazy {
-						native.HoldBackground(t)
+						holdBackground(t)
 					}
 					ctx, s := t.Context(), engine.NewStore()
 					defer func() { check(s.Close()) }()
@@ -181,7 +180,7 @@ const descending = `(import "env" "bottom" (func $bottom (result i32)))
 
 // In the last kilobytes of the stack, whatever happens either works or overflows.
 func TestNearlyFullStack(t *testing.T) {
-	native.Storm(t, stormPeriod)
+	storm(t, stormPeriod)
 	var nested bool
 	in := instantiate(t, compile(tamarack.Config{Limits: tamarack.Limits{Stack: 256 << 10}}, descending), externs{"bottom": tamarack.HostFunc0(func(c *tamarack.Caller) (int32, error) {
 		if !nested {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
-	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/native/code"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 	"github.com/tamarack/tamarack/internal/testing/testenv"
 	"github.com/tamarack/tamarack/internal/tool/wast"
@@ -24,7 +24,7 @@ import (
 // walks frames that lie in different pieces.
 func TestScriptsInPieces(t *testing.T) {
 	mode.Need(t, mode.Guarded)
-	native.HoldBackground(t)
+	holdBackground(t)
 	t.Run("own", func(t *testing.T) { runScripts(t, os.DirFS("../../tool/wast/testdata")) })
 	t.Run("official", func(t *testing.T) { runScripts(t, os.DirFS(testenv.Spec(t))) })
 }
@@ -83,7 +83,7 @@ func nothing() error { return nil }
 
 func TestThreadsRaceOnLazyFunctions(t *testing.T) {
 	mode.Need(t, mode.Guarded)
-	native.HoldBackground(t)
+	holdBackground(t)
 	for round := range 6 {
 		m := compile(tamarack.Config{Lazy: true}, chain(links))
 		var racing sync.WaitGroup
@@ -99,7 +99,7 @@ func TestThreadsRaceOnLazyFunctions(t *testing.T) {
 
 func TestSwitchToWholeModuleUnderFrames(t *testing.T) {
 	mode.Need(t, mode.Guarded)
-	native.HoldBackground(t)
+	holdBackground(t)
 	m := compile(tamarack.Config{Lazy: true, GCStress: true}, chain(links))
 	runChain(t, m, func() error {
 		defer runtime.GC()
@@ -118,7 +118,7 @@ func TestLazyCodeIsCachedOnceWaitedFor(t *testing.T) {
 		t.Fatal("the cache is empty")
 	}
 	// Only a module that is whole from the start has nothing to wait for.
-	native.HoldBackground(t)
+	holdBackground(t)
 	done, cancel := context.WithCancel(t.Context())
 	cancel()
 	if m = compile(config, chain(links)); m.Wait(done) != nil {
@@ -129,7 +129,7 @@ func TestLazyCodeIsCachedOnceWaitedFor(t *testing.T) {
 
 func TestLargeFunctionOutlivesACancelledCaller(t *testing.T) {
 	mode.Need(t, mode.Guarded)
-	native.HoldBackground(t)
+	holdBackground(t)
 	m := compile(tamarack.Config{Lazy: true}, `(import "env" "started" (func $started)) (memory 1) (func $opaque`+bulky+`)`+
 		strings.Replace(keepingFunc(3000), "ACT", "(loop (br_if 0 (local.get $x)))", 1)+
 		`(func $run (export "run") (param i32) (call $started) (call $f (local.get 0)))`)
@@ -161,10 +161,10 @@ func (c stuckCompiler) Finish(ctx context.Context, _ machcode.Room) (*machcode.M
 func TestDroppedModuleStopsCompiling(t *testing.T) {
 	mode.Need(t, mode.Guarded)
 	compiler := stuckCompiler{ended: make(chan struct{})}
-	code := must(native.LoadLazily(compiler, native.Module{Defined: 1}))
+	lazy := must(code.LoadLazily(compiler, code.Source{Defined: 1}))
 	done, cancel := context.WithCancel(t.Context())
 	cancel()
-	if runtime.GC(); !errors.Is(code.Wait(done), context.Canceled) {
+	if runtime.GC(); !errors.Is(lazy.Wait(done), context.Canceled) {
 		t.Error("Wait ignores its context")
 	}
 	eventually(t, "the compiler is cancelled", func() bool {
@@ -181,8 +181,8 @@ func TestDroppedModuleStopsCompiling(t *testing.T) {
 func TestModulesComeAndGoConcurrently(t *testing.T) {
 	mode.Need(t, mode.Guarded)
 	compile(tamarack.Config{}, `(func)`)
-	eventually(t, "the monitor ends", func() bool { return !native.MonitorRuns() })
-	before := native.FreeCodeSpace(t)
+	eventually(t, "the monitor ends", func() bool { return !monitorRuns() })
+	before := freeCodeSpace(t)
 	var workers sync.WaitGroup
 	for worker := range 4 {
 		workers.Go(func() {
@@ -206,5 +206,5 @@ func TestModulesComeAndGoConcurrently(t *testing.T) {
 		})
 	}
 	workers.Wait()
-	eventually(t, "all code is freed", func() bool { return native.FreeCodeSpace(t) >= before })
+	eventually(t, "all code is freed", func() bool { return freeCodeSpace(t) >= before })
 }

@@ -9,19 +9,19 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/runtime/native"
+	"github.com/tamarack/tamarack/internal/runtime/native/code"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
 func TestPerfMapNamesAnonymousCode(t *testing.T) {
 	mode.Need(t, mode.Guarded)
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
-	check(native.OpenPerfMap())
+	check(code.OpenPerfMap())
 	if _, err := os.Stat(path); err != nil {
 		t.Skip("skipped: an earlier run in this process has removed its only map")
 	}
 	t.Cleanup(func() { check(os.Remove(path)) })
-	native.HoldBackground(t)
+	holdBackground(t)
 	m := compile(tamarack.Config{PerfMap: true, Lazy: true}, `(import "env" "f" (func))
 		(func $_Z3fooi (export "run") (call 2) (call 3)) (func $"two\nlines"`+bulky+`) (func`+bulky+`) (func $unused)`)
 	must(call(t.Context(), instantiate(t, m, externs{"f": tamarack.HostProc0(func(*tamarack.Caller) error { return nil })}), "run"))

@@ -19,7 +19,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tamarack/tamarack"
-	"github.com/tamarack/tamarack/internal/runtime/native"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
@@ -117,7 +116,7 @@ func TestMonitorSparesHostFunctions(t *testing.T) {
 }
 
 func TestNothingIsWritableAndExecutable(t *testing.T) {
-	native.HoldBackground(t)
+	holdBackground(t)
 	both := regexp.MustCompile(`(?m)^\S+ .wx.*|^\S+ .w.*memfd:tamarack.*`)
 	var loading sync.WaitGroup
 	for _, lazy := range []bool{false, true} {

@@ -13,6 +13,9 @@ import (
 // goroutine's stack, and the caller must keep it alive.
 func Address[T any](p *T) uint64 { return uint64(uintptr(unsafe.Pointer(p))) }
 
+// Start returns the address of the first byte of b, as Address does.
+func Start(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
 // Bytes returns the memory of words.
 func Bytes[T uint32 | uint64](words []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), len(words)*int(unsafe.Sizeof(T(0))))

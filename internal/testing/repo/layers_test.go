@@ -60,8 +60,6 @@ func objection(pkg, imported string) string {
 		return ""
 	case from == "examples" && strings.HasPrefix(to, "internal/"):
 		return "an example has only the public API"
-	case from == "internal/runtime" && to == "internal/compiler": // TEMPORARY
-		return ""
 	case toLayer < fromLayer, toLayer == mutualLayer && fromLayer == mutualLayer:
 		return ""
 	}

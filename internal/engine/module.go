@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/compiler/lower"
+	"github.com/tamarack/tamarack/internal/format/wasm/validate"
+	"github.com/tamarack/tamarack/internal/runtime/native/code"
+	"github.com/tamarack/tamarack/internal/runtime/store"
+)
+
+// A Module is a module with its code, ready for a store.
+type Module struct {
+	Linkable *store.Module
+	Binary   []byte // the module in the binary format
+
+	settings *Settings
+	cached   chan struct{} // if not nil, closed once the background has written the cache
+}
+
+func (s *Settings) newModule(binary []byte, valid *validate.Module, compiled store.Code) *Module {
+	linkable := store.NewModule(valid, compiled)
+	// Native code calls through tables of its own, where table 0 can never change.
+	linkable.HidesTable = s.Native && lower.HasFixedTable(valid)
+	if s.checked() {
+		linkable.Layout = linkable.Layout.WithChecks()
+	}
+	return &Module{Linkable: linkable, Binary: binary, settings: s}
+}
+
+// Wait returns once every function is compiled, and the code is in the cache if there is one.
+func (m *Module) Wait(ctx context.Context) error {
+	if native, ok := m.Linkable.Code.(*code.Code); ok {
+		if err := native.Wait(ctx); err != nil {
+			return err
+		}
+	}
+	if m.cached == nil {
+		return nil
+	}
+	select {
+	case <-m.cached:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

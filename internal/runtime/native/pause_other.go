@@ -1,7 +1,0 @@
-//go:build !darwin && !freebsd && !windows && !(linux && (amd64 || arm64))
-
-package native
-
-import "time"
-
-func pause(d time.Duration) { time.Sleep(d) }
