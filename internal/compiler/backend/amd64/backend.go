@@ -14,16 +14,16 @@ import (
 // Target is x86-64-v3.
 var Target = newTarget("amd64-v3", false)
 
-// SegmentTarget is Target for systems that let a program set the base of GS. While
-// guest code runs, that equals memoryReg unless memoryReg is zero. An address with a
-// segment can be computed in 32 bits, so there a sum that may wrap costs nothing.
+// SegmentTarget is Target for systems that let a program set the base of GS. While guest code runs,
+// that base equals memoryReg, unless memoryReg is zero. An address with a segment can be computed
+// in 32 bits, so a guest's addition, which must wrap at 32 bits, can become part of it.
 var SegmentTarget = newTarget("amd64-v3+gs", true)
 
 func newTarget(features string, segment bool) *codegen.Target {
 	return &codegen.Target{
 		Arch: "amd64", Features: features, Convention: &Convention,
 		NewBackend: func() codegen.Backend {
-			return &Backend{selector{segment: segment}, emitter{segment: segment}}
+			return &Backend{selector: selector{segment: segment}, emitter: emitter{segment: segment}}
 		},
 		FuncAlign: FuncAlign, Reach: math.MaxInt32, Patch: patch,
 		EmitTrapStub: emitTrapStub, EmitStubs: emitStubs, StubSize: stubSize, StubJumpSize: stubJumpSize,
@@ -52,7 +52,7 @@ func (b *Backend) SelectC(m *mach.Func, f *ssa.Func) {
 func (b *Backend) Emit(p *machcode.Piece) {
 	e := &b.emitter
 	e.Begin(e, &e.Buffer, &b.selector.Selector)
-	e.tested = x86.Inst{}
+	e.zeroFlag = zeroFlag{}
 	e.Run(p, 0, e.frameSize(), x86.Pad)
 }
 

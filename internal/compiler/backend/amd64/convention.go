@@ -1,7 +1,3 @@
-// Package amd64 compiles lowered IR for x86-64-v3. It builds on any host.
-//
-// select*.go choose instructions, and emit*.go encode them once registers are
-// allocated. Every register or slot that holds a 32-bit value has zeros above it.
 package amd64
 
 import (

@@ -24,12 +24,14 @@ func (e *emitter) emitControl(inst *mach.Inst) {
 	}
 }
 
+// branch ends a block that takes edge 0 if cond holds. One edge gets a conditional jump, and the
+// other follows in line.
 func (e *emitter) branch(cond x86.Cond) {
-	last := e.FallThrough(e.Block, e.Next)
-	if last == 0 {
+	inLine := e.FallThrough(e.Block, e.Next)
+	if inLine == 0 {
 		cond = cond.Not()
 	}
-	taken := e.EdgeLabel(1 - last)
+	taken := e.EdgeLabel(1 - inLine)
 	switch cond {
 	case floatNotEqual:
 		e.JumpIf(x86.NotEqual, taken)
@@ -42,13 +44,14 @@ func (e *emitter) branch(cond x86.Cond) {
 	default:
 		e.JumpIf(cond, taken)
 	}
-	e.Follow(last)
+	e.Follow(inLine)
 }
 
 // EmitTrap implements codegen.Encoder.
 func (e *emitter) EmitTrap(code trap.Code, pos ssa.Pos) {
 	if e.InC {
-		e.Bytes = append(e.Bytes, 0x0f, 0x0b) // ud2
+		const ud2 = "\x0f\x0b"
+		e.Bytes = append(e.Bytes, ud2...)
 		return
 	}
 	e.MarkTrap(code, pos)
@@ -75,6 +78,7 @@ func (e *emitter) transfer(inst *mach.Inst, relative, indirect x86.Op) {
 	}
 }
 
+// request calls the runtime, or jumps to it, with a request in calleeReg.
 func request(a *x86.Assembler, op x86.Op, r machcode.Request) {
 	a.MoveConst(calleeReg, uint64(r))
 	a.Emit(x86.Inst{Op: op, RM: x86.At(contextReg, layout.HostEntry)})
@@ -90,7 +94,9 @@ func (e *emitter) JumpIfCrossing(target mach.Label) {
 }
 
 func (e *emitter) tailCall(inst *mach.Inst) {
-	if area := uint32(inst.Disp); e.InC || area == 0 && e.Own.Area == 0 {
+	area := uint32(inst.Disp)
+	returnAddressStays := e.InC || area == 0 && e.Own.Area == 0
+	if returnAddressStays {
 		e.epilogue()
 	} else {
 		e.replaceFrame(area)

@@ -12,12 +12,13 @@ import (
 
 const word = codegen.Word
 
+// localSize returns the size of the frame below the saved registers.
 func (e *emitter) localSize() uint32 {
 	size := e.Outgoing + e.Locals + e.SlotBytes
 	if e.SavesContext {
 		size += word
 	}
-	if e.FramePointer {
+	if e.FramePointer { // pad the frame, with its return address, to the alignment that C needs
 		size += -(size + e.savedSize() + word) % codegen.CStackAlign
 	}
 	return size
@@ -64,7 +65,7 @@ func (e *emitter) Prologue() {
 		e.Emit(x86.Inst{Op: x86.Push, RM: x86.Direct(r)})
 		e.SetDepth(e.Depth + word)
 	}
-	// A large frame is touched on the way down, lest it step over the guard.
+	// Touch a large frame at intervals, so that it cannot skip the guard at the end of the stack.
 	for probed := uint32(machcode.ProbeInterval); probed <= e.localSize(); probed += machcode.ProbeInterval {
 		e.Emit(x86.Inst{Op: x86.Test, Size: 4, RM: onStack(-probed)})
 	}
@@ -109,9 +110,10 @@ func (e *emitter) pop(r mach.Reg) {
 	e.SetDepth(e.Depth - word)
 }
 
-// replaceFrame is the epilogue of a tail call that changes the stack arguments. It
-// moves them from the outgoing area so that they end where the incoming area does,
-// and puts the return address below them.
+// replaceFrame is the epilogue of a tail call when the caller or the callee has stack arguments. It
+// moves the callee's from the outgoing area so that they end where the incoming area does, and puts
+// the return address below them. The copy may overwrite the frame, so the saved registers and the
+// return address are read first.
 func (e *emitter) replaceFrame(area uint32) {
 	const carrier = x86.X14 // holds no argument
 	returnAddress := e.Depth
@@ -125,6 +127,7 @@ func (e *emitter) replaceFrame(area uint32) {
 	e.SetDepth(machcode.UnknownDepth)
 	e.Emit(x86.Inst{Op: x86.Vmovsd, Reg: scratchReg, RM: onStack(returnAddress)})
 	newBottom := returnAddress + e.Own.Area - area
+	// The arguments move up and may overlap their new place, so the highest goes first.
 	for offset := area; offset > 0; offset -= word {
 		e.Emit(x86.Inst{Op: x86.Vmovsd, Reg: carrier, RM: onStack(offset - word)})
 		e.Emit(x86.Inst{Op: x86.VmovsdTo, Reg: carrier, RM: onStack(newBottom + offset)})
@@ -145,8 +148,9 @@ func (e *emitter) ReloadPinned() { e.pin(e.contextSlot()) }
 // SwitchInstance implements codegen.Caller.
 func (e *emitter) SwitchInstance() { e.pin(x86.At(calleeReg, layout.RecordContext)) }
 
-// pin loads the pinned registers for the context whose address is at from. Writing
-// the base of GS takes some 30 cycles, so that is done only if it must be.
+// pin loads the pinned registers for the context whose address is at from. Writing the base of GS
+// takes some 30 cycles, so it is skipped if the context is the same, if GS already has the new
+// memory's base, or if the new instance has no memory.
 func (e *emitter) pin(from x86.RM) {
 	memory := x86.Inst{Op: x86.Mov, Size: 8, Reg: memoryReg, RM: x86.At(contextReg, layout.MemoryBase)}
 	context := x86.Inst{Op: x86.Mov, Size: 8, Reg: contextReg, RM: from}

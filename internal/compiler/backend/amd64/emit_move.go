@@ -25,8 +25,10 @@ func (e *emitter) move(m mach.Move, keepFlags bool) {
 		e.load(to.Reg(), from, m.Type)
 	case from.IsReg():
 		e.store(e.stackAddress(to), from.Reg(), m.Type)
-	case from.Kind() == mach.Constant && e.storeConstant(e.stackAddress(to), ssa.Value(from.Index())):
-	default:
+	case from.Kind() == mach.Constant && e.isStorable(ssa.Value(from.Index())):
+		bits, _ := e.IR.Scalar(ssa.Value(from.Index()))
+		e.Emit(x86.Inst{Op: x86.MovImm, Size: 8, RM: e.stackAddress(to), Imm: int64(bits)})
+	default: // the only scratch register is a vector one, which can carry any type
 		e.load(scratchReg, from, m.Type)
 		e.store(e.stackAddress(to), scratchReg, m.Type)
 	}
@@ -55,12 +57,10 @@ func (e *emitter) store(to x86.RM, from mach.Reg, t ssa.Type) {
 	e.Emit(x86.Inst{Op: op, Size: 8, Reg: from, RM: to})
 }
 
-func (e *emitter) storeConstant(to x86.RM, v ssa.Value) bool {
+// isStorable reports whether the constant v fits the sign-extended immediate of a store.
+func (e *emitter) isStorable(v ssa.Value) bool {
 	bits, ok := e.IR.Scalar(v)
-	if ok = ok && int64(bits) == int64(int32(bits)); ok {
-		e.Emit(x86.Inst{Op: x86.MovImm, Size: 8, RM: to, Imm: int64(bits)})
-	}
-	return ok
+	return ok && int64(bits) == int64(int32(bits))
 }
 
 func (e *emitter) loadConstant(to mach.Reg, v ssa.Value, keepFlags bool) {
@@ -69,7 +69,7 @@ func (e *emitter) loadConstant(to mach.Reg, v ssa.Value, keepFlags bool) {
 		e.zero(to)
 	case !isVector(to):
 		e.MoveConst(to, bits[0])
-	case bits == [2]uint64{math.MaxUint64, math.MaxUint64}:
+	case bits == [2]uint64{math.MaxUint64, math.MaxUint64}: // a register equals itself in every lane
 		e.Emit(x86.Inst{Op: x86.Vpcmpeqd, Reg: to, V: to, RM: x86.Direct(to)})
 	default:
 		e.load(to, mach.At(mach.Constant, uint32(v)), e.IR.TypeOf(v))

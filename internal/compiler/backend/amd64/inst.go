@@ -5,24 +5,25 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
 )
 
-// A mach.Inst's Op is an x86.Op, one of codegen's or one of these, which emit.go expands.
+// The Op of a mach.Inst is an x86.Op, one of codegen's, or one of these pseudo-instructions, which
+// emission expands. Those from opBranch on end a block.
 const (
-	opCopy   = x86.NumOps + iota // only the copy that its tied result implies
-	opSet                        // Cond as 0 or 1
-	opMask                       // the carry flag in every bit
-	opMoveIf                     // Cmov for vector registers
-	opTrapIf                     // Imm is the trap.Code
-	opYieldIf
-	opYieldFlag
-	opDivide     // Imm is the ssa.Op
-	opAtomicLoop // Imm is the x86.Op to apply
-	opFence
-	opSymbol        // Imm is the machcode.Symbol
-	opTable         // the address of the block's jump table
-	opAboveOutgoing // the address just above the outgoing area
-	opThreadPointer
-	opBranch
-	opSwitch
+	opCopy          = x86.NumOps + iota // only the copy that its tied result implies
+	opSet                               // 1 if Cond holds, and else 0
+	opMask                              // the carry flag in every bit
+	opMoveIf                            // Cmov for vector registers
+	opTrapIf                            // traps if Cond holds; Imm is the trap.Code
+	opYieldIf                           // yields to the runtime if Cond holds
+	opYieldFlag                         // see ssa.YieldFlag
+	opDivide                            // a division with its checks; Imm is the ssa.Op
+	opAtomicLoop                        // an atomic update as a loop; Imm is the x86.Op to apply
+	opFence                             // a full memory barrier
+	opSymbol                            // the address of the machcode.Symbol in Imm
+	opTable                             // the address of the block's jump table; Imm is the number of entries
+	opAboveOutgoing                     // the address just above the outgoing area
+	opThreadPointer                     // the base of the thread's local storage
+	opBranch                            // takes edge 0 if Cond holds, and else edge 1
+	opSwitch                            // jumps to the address in its operand
 )
 
 // The fields of the encoding.
@@ -32,8 +33,8 @@ const (
 	inRM     = codegen.InRM
 	inBase   = codegen.InBase
 	inIndex  = codegen.InIndex
-	inV      = codegen.FirstOwnField
-	inImm    = inV + 1 // the register in the upper half of the immediate
+	inV      = codegen.FirstOwnField // the third register of a VEX instruction
+	inImm    = inV + 1               // the register in the upper half of the immediate
 )
 
 type (

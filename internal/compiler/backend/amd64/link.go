@@ -14,22 +14,27 @@ func patch(code []byte, end, target uint32) { x86.Relative32(code[end-4:], int32
 func emitTrapStub(p *machcode.Piece) {
 	var a x86.Assembler
 	request(&a, x86.Jmp, machcode.NewRequest(ssa.Trap, ssa.Void))
-	p.Code, p.Events = a.Finish(p.Code, x86.Pad), machcode.AppendEvents(p.Events, nil)
+	p.Code = a.Finish(p.Code, x86.Pad)
+	p.Events = machcode.AppendEvents(p.Events, nil)
 }
 
 // The sizes of a lazy function's stub, and of the jump that starts it.
 const stubSize, stubJumpSize = 32, 6
 
-// emitStubs appends to p the stubs that machcode.Plan describes, for count functions
-// from the index first on.
+// emitStubs appends to p the stubs that machcode.Plan describes, for count functions from the index
+// first on. Each jumps through its slot, in the pages before the stubs. Until the function is
+// compiled, that leads to the rest of the stub, which asks the runtime to compile it.
 func emitStubs(p *machcode.Piece, first uint32, count int) {
 	var a x86.Assembler
 	slots := -machcode.PagesFor(word * count)
 	for i := range count {
-		a.Emit(x86.Inst{Op: x86.Jmp, RM: x86.At(x86.RIP, int32(slots+word*i-len(a.Bytes)-stubJumpSize))})
+		slot := slots + word*i
+		endOfJump := len(a.Bytes) + stubJumpSize
+		a.Emit(x86.Inst{Op: x86.Jmp, RM: x86.At(x86.RIP, int32(slot-endOfJump))})
 		a.MoveConst(calleeReg, ^(uint64(first) + uint64(i)))
 		a.Emit(x86.Inst{Op: x86.Jmp, RM: x86.At(contextReg, layout.HostEntry)})
-		a.Bytes = append(a.Bytes, make([]byte, stubSize*(i+1)-len(a.Bytes))...)
+		padding := stubSize*(i+1) - len(a.Bytes)
+		a.Bytes = append(a.Bytes, make([]byte, padding)...)
 	}
 	p.Code = append(p.Code, a.Bytes...)
 	p.Events = machcode.AppendEvents(p.Events, []machcode.Event{{Kind: machcode.Depth, Value: machcode.UnknownDepth}})

@@ -49,8 +49,9 @@ func (s *selector) Pick(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
-// operand returns v for an instruction that reads size bytes from its RM. Only a
-// load of just that size is folded in: the bytes beyond it may not exist.
+// operand returns v for an instruction that reads size bytes from its RM. If v is a load that can
+// be folded, it folds it and returns its address, so the result must be used. Only a load of
+// exactly that size qualifies, since the bytes beyond it may not exist.
 func (s *selector) operand(v ssa.Value, size int) source {
 	if s.CanFold(v, size) {
 		s.Fold(v)

@@ -1,100 +1,17 @@
 package amd64
 
 import (
-	"math"
-
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// addressOf returns the address that a memory access names. After lowering, an
-// access to linear memory 0 adds memoryReg, and every offset fits 31 bits. The
-// context is only ever the base of an address.
-func (s *selector) addressOf(access *ssa.Inst) address {
-	a := address{Disp: int32(access.Imm), Faults: ssa.CanFault(access.Space()), Pos: access.Pos}
-	x := access.Args[0]
-	if access.Space() == ssa.FirstMemory {
-		if s.segment && access.Imm == 0 && s.setWrapping(&a, x) {
-			return a
-		}
-		a.Pinned = memoryReg
-		if bits, ok := s.f.Scalar(x); ok && bits <= math.MaxInt32-access.Imm {
-			a.Disp += int32(bits)
-		} else {
-			s.setIndex(&a, x, true)
-		}
-		return a
-	}
-	switch inst := s.f.Inst(x); inst.Op {
-	case ssa.Context:
-		a.Pinned = contextReg
-	case ssa.StackSlot:
-		if a.Local = access.Imm < inst.Imm; a.Local {
-			a.Disp += int32(s.SlotOffsets[x])
-		} else {
-			a.Base = x
-		}
-	case ssa.Add, ssa.HeapAddress:
-		a.Base = inst.Args[0]
-		s.setIndex(&a, inst.Args[1], true)
-	default:
-		a.Base = x
-	}
-	return a
-}
-
-// setWrapping makes a the 32-bit address x, if that takes in an instruction. An
-// access with an offset cannot use it, since the offset must not wrap.
-func (s *selector) setWrapping(a *address, x ssa.Value) bool {
-	if wrap := s.f.Inst(x); wrap.Op == ssa.WrapI64 && s.IsLocal(x) {
-		a.Base, a.Wraps = wrap.Args[0], true
-		if sum, ok := s.Owned(a.Base, ssa.Add); ok && s.IsUsedOnce(x) {
-			s.setTerms(a, &sum)
-		}
-	} else if sum, ok := s.Owned(x, ssa.Add); ok && sum.Type == ssa.I32 {
-		a.Wraps = true
-		s.setTerms(a, &sum)
-	}
-	return a.Wraps
-}
-
-// setTerms makes a the low 32 bits of a sum.
-func (s *selector) setTerms(a *address, sum *ssa.Inst) {
-	x, y := sum.Args[0], sum.Args[1]
-	if bits, ok := s.f.Scalar(y); ok {
-		inner, ok := s.Owned(s.Low(x), ssa.Add)
-		if a.Disp = int32(bits); !ok {
-			a.Base = ssa.None
-			if s.setScaled(a, s.Low(x)); a.Scale == 0 {
-				a.Base, a.Index = a.Index, ssa.None
-			}
-			return
-		}
-		x, y = inner.Args[0], inner.Args[1]
-	}
-	s.setSum(a, s.Low(x), s.Low(y))
-}
-
-// setIndex makes x the index of a, scaled if x is a small shift. An address has 64
-// bits, so there a 32-bit shift is taken in only if it cannot overflow.
-func (s *selector) setIndex(a *address, x ssa.Value, wide bool) {
-	a.Index = x
-	shift := s.f.Inst(x)
-	if shift.Op != ssa.Shl || !s.IsLocal(x) {
-		return
-	}
-	count, ok := s.f.Scalar(shift.Args[1])
-	if ok && count <= 3 && (!wide || shift.Type == ssa.I64 || s.f.UpperBound(shift.Args[0]) <= math.MaxUint32>>count) {
-		a.Index, a.Scale = shift.Args[0], uint8(count)
-	}
-}
-
+// access selects a load, a store, an atomic update or a fence.
 func (s *selector) access(v ssa.Value, inst *ssa.Inst) {
 	switch inst.Op {
 	case ssa.AtomicFence:
 		s.op(opFence, 4)
-	case ssa.Load, ssa.LoadS, ssa.AtomicLoad:
+	case ssa.Load, ssa.LoadS, ssa.AtomicLoad: // a plain load will do, since atomic stores are barriers
 		s.load(v, inst)
 	case ssa.Store:
 		s.store(inst)
@@ -112,7 +29,8 @@ var (
 )
 
 func (s *selector) load(v ssa.Value, inst *ssa.Inst) {
-	a, size := s.addressOf(inst), inst.Shape.Size()
+	a := s.addressOf(inst)
+	size := inst.Shape.Size()
 	switch {
 	case mach.ClassOf(inst.Type) == mach.Vector:
 		s.op(vectorLoads[size], 4).Def(v).Mem(a)
@@ -124,7 +42,8 @@ func (s *selector) load(v ssa.Value, inst *ssa.Inst) {
 }
 
 func (s *selector) store(inst *ssa.Inst) {
-	x, size := inst.Args[1], inst.Shape.Size()
+	x := inst.Args[1]
+	size := inst.Shape.Size()
 	if imm, ok := s.immediate(x); ok && size <= s.f.TypeOf(x).Size() {
 		s.op(x86.MovImm, size).Mem(s.addressOf(inst)).Imm(imm)
 		return
@@ -141,32 +60,43 @@ func (s *selector) store(inst *ssa.Inst) {
 	}
 }
 
-// updateInPlace selects a store of arithmetic on what the same place held.
+// updateInPlace selects a store of arithmetic on what the same place held, as one instruction that
+// reads and writes memory. It reports whether it did.
 func (s *selector) updateInPlace(store *ssa.Inst) bool {
-	op, size := s.f.Insts[store.Args[1]].Op, store.Shape.Size()
+	op := s.f.Insts[store.Args[1]].Op
 	update, ok := s.Owned(store.Args[1], op)
-	if !ok || int(op) >= len(arithmetic) || arithmetic[op].toMemory == 0 || !update.Shape.IsInt() {
+	if !ok || !update.Shape.IsInt() || arithmetic[op].toMemory == 0 {
 		return false
 	}
-	for i, old := range update.Args[:2] {
-		load, other := s.f.Inst(old), update.Args[1-i]
-		if i == 1 && !op.Has(ssa.Commutative) || !s.CanFold(old, size) ||
-			load.Args[0] != store.Args[0] || load.Imm != store.Imm || load.Aux != store.Aux {
-			continue
+	size := store.Shape.Size()
+	old, other := update.Args[0], update.Args[1]
+	if !s.loadsFrom(old, store) {
+		old, other = other, old
+		if !op.Has(ssa.Commutative) || !s.loadsFrom(old, store) {
+			return false
 		}
-		s.Fold(old)
-		if imm, ok := s.immediate(other); ok {
-			s.op(arithmetic[op].withImm, size).Mem(s.addressOf(load)).Imm(imm)
-		} else {
-			s.op(arithmetic[op].toMemory, size).In(inReg, other).Mem(s.addressOf(load))
-		}
-		return true
 	}
-	return false
+	s.Fold(old)
+	a := s.addressOf(s.f.Inst(old))
+	if imm, ok := s.immediate(other); ok {
+		s.op(arithmetic[op].withImm, size).Mem(a).Imm(imm)
+	} else {
+		s.op(arithmetic[op].toMemory, size).In(inReg, other).Mem(a)
+	}
+	return true
 }
 
-// atomicUpdates holds, for the operations that have one, the instruction to use
-// if the old value is not needed and the one to repeat if it is.
+// loadsFrom reports whether x is a load that can be folded, of just the bytes that store writes.
+func (s *selector) loadsFrom(x ssa.Value, store *ssa.Inst) bool {
+	if !s.CanFold(x, store.Shape.Size()) {
+		return false
+	}
+	load := s.f.Inst(x)
+	return load.Args[0] == store.Args[0] && load.Imm == store.Imm && load.Aux == store.Aux
+}
+
+// atomicUpdates holds, for the operations that have them, the instruction to use if the old value
+// is not needed, and the one to repeat in a loop if it is.
 var atomicUpdates = map[ssa.Op]struct{ locked, repeated x86.Op }{
 	ssa.AtomicAdd: {locked: x86.LockAdd},
 	ssa.AtomicSub: {locked: x86.LockSub},
@@ -175,9 +105,15 @@ var atomicUpdates = map[ssa.Op]struct{ locked, repeated x86.Op }{
 	ssa.AtomicXor: {x86.LockXor, x86.Xor},
 }
 
+// atomic selects an atomic store or update. Each is a locked instruction, and so a full barrier;
+// xchg is locked implicitly. A narrow one leaves the rest of the old value's register as it was, so
+// the result is extended afterwards.
 func (s *selector) atomic(v ssa.Value, inst *ssa.Inst) {
-	a, size, x := s.addressOf(inst), inst.Shape.Size(), inst.Args[1]
-	update, needed := atomicUpdates[inst.Op], s.IsNeeded(v)
+	a := s.addressOf(inst)
+	size := inst.Shape.Size()
+	x := inst.Args[1]
+	update := atomicUpdates[inst.Op]
+	needed := s.IsNeeded(v)
 	if update.locked != 0 && !needed {
 		s.op(update.locked, size).In(inReg, x).Mem(a)
 		return
@@ -186,7 +122,7 @@ func (s *selector) atomic(v ssa.Value, inst *ssa.Inst) {
 	switch inst.Op {
 	case ssa.AtomicStore, ssa.AtomicXchg:
 		s.op(x86.Xchg, size).Tied(inReg, old, x).Mem(a)
-	case ssa.AtomicSub:
+	case ssa.AtomicSub: // add the negation
 		negated := s.Temp(ssa.I64)
 		s.op(x86.Neg, 8).Tied(inRM, negated, x)
 		x = negated

@@ -7,7 +7,14 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// The equality of floats takes two flags. Only a branch reads both at once.
+// The functions here select an instruction that sets the flags, and return the condition that the
+// user must test.
+//
+// A comparison is selected again for each user in its block. The parameter once says that this is
+// the only time. Only then may it absorb its operands or fold a load, which must not be repeated.
+
+// Floats are equal if the zero flag is set and the parity flag, which means unordered, is not.
+// These two conditions stand for that pair of tests. Only a branch can use them directly.
 const (
 	floatEqual x86.Cond = 16 + iota
 	floatNotEqual
@@ -17,7 +24,8 @@ var conditions = [...]x86.Cond{
 	ssa.Eq: x86.Equal, ssa.Ne: x86.NotEqual,
 	ssa.LtS: x86.Less, ssa.LeS: x86.LessEqual, ssa.GtS: x86.Greater, ssa.GeS: x86.GreaterEqual,
 	ssa.LtU: x86.Below, ssa.LeU: x86.BelowEqual, ssa.GtU: x86.Above, ssa.GeU: x86.AboveEqual,
-	// Unordered floats set the flags as for Below.
+	// Unordered floats set the flags as for Below, so these two are false for a NaN, as they
+	// must be. Lt and Le are therefore selected with their operands swapped.
 	ssa.Gt: x86.Above, ssa.Ge: x86.AboveEqual,
 }
 
@@ -40,8 +48,7 @@ func (s *selector) condition(v ssa.Value) x86.Cond {
 	return s.test(holds, false)
 }
 
-// test sets the flags for whether x is not zero. If once is set, the caller is
-// selected only here, and so may take in what it owns.
+// test sets the flags, and returns the condition under which x is not zero.
 func (s *selector) test(x ssa.Value, once bool) x86.Cond {
 	if lanes, ok := s.ownedLaneTest(x); ok && once {
 		return s.testLanes(&lanes)
@@ -53,7 +60,7 @@ func (s *selector) test(x ssa.Value, once bool) x86.Cond {
 	size := and.Type.Size()
 	if imm, ok := s.immediate(and.Args[1]); ok {
 		src, size := s.comparand(and.Args[0], uint64(imm), true)
-		if src.Value != ssa.None && imm>>8 == 0 {
+		if src.Value != ssa.None && imm>>8 == 0 { // testing the low byte has a shorter encoding
 			size = 1
 		}
 		s.op(x86.TestImm, size).RM(src).Imm(imm)
@@ -64,8 +71,8 @@ func (s *selector) test(x ssa.Value, once bool) x86.Cond {
 	return x86.NotEqual
 }
 
-// comparand returns x and the size at which to compare it with c, which is that
-// of a narrow load if both fit it.
+// comparand returns x as an operand, and the size at which to compare it with c. If x is a load of
+// one byte and c fits a byte, an unsigned comparison can read that byte from memory.
 func (s *selector) comparand(x ssa.Value, c uint64, unsigned bool) (source, int) {
 	size := s.f.TypeOf(x).Size()
 	if unsigned && c <= 0xff && s.CanFold(x, 1) {
@@ -76,16 +83,21 @@ func (s *selector) comparand(x ssa.Value, c uint64, unsigned bool) (source, int)
 
 func (s *selector) compareWithImm(op ssa.Op, x ssa.Value, imm int64, once bool) x86.Cond {
 	cond := conditions[op]
-	src, size := anywhere(x), s.f.TypeOf(x).Size()
+	src := anywhere(x)
+	size := s.f.TypeOf(x).Size()
 	if once {
-		src, size = s.comparand(x, uint64(imm), cond < x86.Less)
+		unsigned := cond < x86.Less // or a test of equality
+		src, size = s.comparand(x, uint64(imm), unsigned)
 	}
 	s.op(x86.CmpImm, size).RM(src).Imm(imm)
 	return cond
 }
 
+// compare sets the flags, and returns the condition under which the comparison inst holds.
 func (s *selector) compare(inst *ssa.Inst, once bool) x86.Cond {
-	op, x, y, size := inst.Op, inst.Args[0], inst.Args[1], inst.Shape.Size()
+	op := inst.Op
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Shape.Size()
 	if inst.Shape.IsFloat() {
 		return s.compareFloats(inst, once)
 	}
@@ -110,18 +122,16 @@ func (s *selector) compare(inst *ssa.Inst, once bool) x86.Cond {
 }
 
 func (s *selector) compareFloats(inst *ssa.Inst, once bool) x86.Cond {
-	op, x, y, compare := inst.Op, inst.Args[0], inst.Args[1], x86.Vucomiss
+	op := inst.Op
+	x, y := inst.Args[0], inst.Args[1]
 	if op == ssa.Lt || op == ssa.Le {
 		op, x, y = op.Swapped(), y, x
-	}
-	if inst.Shape == ssa.F64 {
-		compare = x86.Vucomisd
 	}
 	src := anywhere(y)
 	if once {
 		src = s.operand(y, inst.Shape.Size())
 	}
-	s.op(compare, 4).In(inReg, x).RM(src)
+	s.op(flagCompares[inst.Shape], 4).In(inReg, x).RM(src)
 	switch op {
 	case ssa.Eq:
 		return floatEqual
@@ -137,21 +147,29 @@ func (s *selector) setOnCondition(v ssa.Value, cond x86.Cond) {
 		s.op(opSet, 4).Def(v).When(uint8(cond))
 		return
 	}
-	first, second, join := x86.Equal, x86.NoParity, x86.And
+	// Equal is "zero and ordered", and not equal is "not zero or unordered".
+	zero, parity := x86.Equal, x86.NoParity
+	join := x86.And
 	if cond == floatNotEqual {
-		first, second, join = first.Not(), second.Not(), x86.Or
+		zero = zero.Not()
+		parity = parity.Not()
+		join = x86.Or
 	}
-	a, b := s.Temp(ssa.I32), s.Temp(ssa.I32)
-	s.setOnCondition(a, first)
-	s.setOnCondition(b, second)
+	a := s.Temp(ssa.I32)
+	b := s.Temp(ssa.I32)
+	s.setOnCondition(a, zero)
+	s.setOnCondition(b, parity)
 	s.op(join, 4).Tied(inReg, v, a).RM(anywhere(b)).Flag(mach.Commutes)
 }
 
+// choose selects an ssa.Select: the result starts as the second choice, and a conditional move
+// replaces it with the first.
 func (s *selector) choose(v ssa.Value, inst *ssa.Inst) {
 	if s.chooseByFloats(v, inst) {
 		return
 	}
-	cond, op := s.condition(inst.Args[0]), x86.Cmov
+	cond := s.condition(inst.Args[0])
+	op := x86.Cmov
 	if mach.ClassOf(inst.Type) == mach.Vector {
 		op = opMoveIf
 	}
@@ -162,9 +180,12 @@ func (s *selector) trapIf(cond x86.Cond, code trap.Code) {
 	s.op(opTrapIf, 0).When(uint8(cond)).Imm(int64(code))
 }
 
-// bound checks an index, and masks it to zero on the path that was only predicted.
+// bound selects an ssa.Bound, which traps unless an index is below a limit. The comparison sets the
+// carry flag exactly if it is, so the index is then masked with that flag. That makes it zero if
+// the processor runs on past a mispredicted check.
 func (s *selector) bound(v ssa.Value, inst *ssa.Inst) {
-	index, size := inst.Args[0], inst.Type.Size()
+	index := inst.Args[0]
+	size := inst.Type.Size()
 	if imm, ok := s.immediate(inst.Args[1]); ok {
 		s.op(x86.CmpImm, size).RM(anywhere(index)).Imm(imm)
 	} else {

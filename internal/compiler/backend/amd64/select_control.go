@@ -7,8 +7,9 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// jumpTable clamps the index without a branch, so that it holds under speculation.
-// The Imm of opTable is the number of entries.
+// jumpTable selects a Switch. It clamps the index to the default case with a conditional move, so
+// that the bound holds under speculation too. Each entry is the distance from the table to its
+// target.
 func (s *selector) jumpTable(inst *ssa.Inst) {
 	index := inst.Args[0]
 	last, clamp := s.LastCase(inst)
@@ -18,7 +19,9 @@ func (s *selector) jumpTable(inst *ssa.Inst) {
 		s.op(x86.Cmov, 4).Tied(inReg, clamped, s.f.Const(ssa.I32, last)).RM(anywhere(index)).When(uint8(x86.Below))
 		index = clamped
 	}
-	table, distance, target := s.Temp(ssa.I64), s.Temp(ssa.I64), s.Temp(ssa.I64)
+	table := s.Temp(ssa.I64)
+	distance := s.Temp(ssa.I64)
+	target := s.Temp(ssa.I64)
 	s.op(opTable, 8).Def(table).Imm(int64(last + 1))
 	s.op(x86.Movsx32, 8).Def(distance).Mem(address{Base: table, Index: index, Scale: 2})
 	s.op(x86.Add, 8).Tied(inReg, target, distance).RM(anywhere(table)).Flag(mach.Commutes)
@@ -27,7 +30,8 @@ func (s *selector) jumpTable(inst *ssa.Inst) {
 
 // PickLoad implements codegen.Picker.
 func (s *selector) PickLoad(v ssa.Value, from mach.Loc) {
-	op, t := x86.Mov, s.f.TypeOf(v)
+	op := x86.Mov
+	t := s.f.TypeOf(v)
 	if mach.ClassOf(t) == mach.Vector {
 		op = vectorLoads[t.Size()]
 	}

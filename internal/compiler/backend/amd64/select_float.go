@@ -7,8 +7,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A scalar float is the lowest lane of a vector register, and the other lanes hold
-// anything. Arithmetic is the same for scalars and vectors but for the opcodes.
+// Arithmetic on floats is the same for scalars and vectors but for the opcodes, so the functions
+// here take either kind of shape.
 
 // floatOps holds the forms of the operations that are one instruction.
 var floatOps = [...]byShape{
@@ -32,7 +32,7 @@ var (
 	}
 )
 
-// The immediates of floatRounds and floatCompares.
+// The immediates of floatRounds and floatCompares. The 8 in a rounding suppresses the inexact flag.
 var (
 	roundings  = [...]int64{ssa.Nearest: 8, ssa.Floor: 9, ssa.Ceil: 10, ssa.Trunc: 11}
 	predicates = [...]int64{ssa.Eq: 0, ssa.Lt: 1, ssa.Le: 2, ssa.Ne: 4, ssa.Ge: 13, ssa.Gt: 14}
@@ -49,15 +49,21 @@ func (s *selector) float(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
+// floatArithmetic computes an operation on scalar floats or on lanes of floats. Abs, Neg and
+// Copysign only mask or flip the sign bit, so they leave the rest of a NaN as it is.
 func (s *selector) floatArithmetic(inst *ssa.Inst) ssa.Value {
-	op, shape, x, y := inst.Op, inst.Shape, inst.Args[0], inst.Args[1]
+	op := inst.Op
+	shape := inst.Shape
+	x, y := inst.Args[0], inst.Args[1]
 	switch op {
 	case ssa.Abs:
 		return s.binary(x86.Vandps, x, s.repeated(shape, signBit(shape)-1))
 	case ssa.Neg:
 		return s.binary(x86.Vxorps, x, s.repeated(shape, signBit(shape)))
 	case ssa.Copysign:
-		return s.binary(x86.Vorps, s.masked(shape, y, signBit(shape)), s.masked(shape, x, signBit(shape)-1))
+		sign := s.masked(shape, y, signBit(shape))
+		magnitude := s.masked(shape, x, signBit(shape)-1)
+		return s.binary(x86.Vorps, sign, magnitude)
 	case ssa.Min, ssa.Max:
 		return s.extremum(op, shape, x, y)
 	case ssa.Sqrt:
@@ -68,6 +74,7 @@ func (s *selector) floatArithmetic(inst *ssa.Inst) ssa.Value {
 	return s.folding(floatOps[op][shape], x, y, shape.Size(), op.Has(ssa.Commutative), 0)
 }
 
+// masked returns the scalar x with only the bits of mask.
 func (s *selector) masked(shape ssa.Type, x ssa.Value, mask uint64) ssa.Value {
 	if bits, ok := s.f.Scalar(x); ok {
 		return s.f.Const(shape, bits&mask)
@@ -75,7 +82,8 @@ func (s *selector) masked(shape ssa.Type, x ssa.Value, mask uint64) ssa.Value {
 	return s.binary(x86.Vandps, x, s.f.Const(shape, mask))
 }
 
-// floatUnary takes a scalar's upper lanes from x too, so as to wait for nothing else.
+// floatUnary computes an operation of one operand. The scalar forms copy the upper lanes from a
+// second register. That is x too, so that they wait for no other instruction.
 func (s *selector) floatUnary(op x86.Op, shape ssa.Type, x ssa.Value, imm int64) ssa.Value {
 	if shape.IsVector() {
 		return s.unaryImm(op, s.operand(x, 16), imm)
@@ -83,37 +91,67 @@ func (s *selector) floatUnary(op x86.Op, shape ssa.Type, x ssa.Value, imm int64)
 	return s.binaryImm(op, x, register(x), imm)
 }
 
-// extremum is wasm's min or max. Taking it in both orders settles the sign of a
-// zero, and the sum of the operands is the NaN to give if there is one.
+// extremum computes wasm's min or max, which order -0 below +0 and give a quiet NaN if either
+// operand is a NaN. The instructions instead give their second operand in both cases.
+//
+// So the instruction is applied in both orders. The two results differ only for zeros of opposite
+// sign, where or-ing them gives -0 for min, and and-ing them +0 for max. Where an operand is a NaN,
+// the sum of the operands, which is a quiet NaN, is blended in.
 func (s *selector) extremum(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
-	pick, add, join := floatOps[op][shape], floatOps[ssa.Add][shape], x86.Vorps
 	if s.f.Insts[x].Op == ssa.Const {
 		x, y = y, x
 	}
-	// Against most constants one order is enough. Adding a zero then quiets a NaN,
-	// and adding the positive one also makes max(-0, +0) right.
-	if c, ok := s.repeats(shape, y); ok && !isNaN(shape, c) && (op == ssa.Max || c != signBit(shape)) {
-		zero := signBit(shape)
-		if op == ssa.Max && c == 0 {
-			zero = 0
-		}
-		return s.binary(add, s.binaryImm(pick, y, s.operand(x, shape.Size()), 0), s.repeated(shape, zero))
+	if result := s.extremumWithConst(op, shape, x, y); result != ssa.None {
+		return result
 	}
+	join := x86.Vorps
 	if op == ssa.Max {
 		join = x86.Vandps
 	}
-	ordered := s.binary(join, s.binary(pick, x, y), s.binary(pick, y, x))
-	mask := s.binaryImm(floatCompares[shape], x, anywhere(y), unordered)
-	return s.blend(blends[shape], anywhere(s.binary(add, x, y)), ordered, mask)
+	oneWay := s.binary(floatOps[op][shape], x, y)
+	otherWay := s.binary(floatOps[op][shape], y, x)
+	ordered := s.binary(join, oneWay, otherWay)
+	hasNaN := s.binaryImm(floatCompares[shape], x, anywhere(y), unordered)
+	nan := s.binary(floatOps[ssa.Add][shape], x, y)
+	return s.blend(blends[shape], anywhere(nan), ordered, hasNaN)
 }
 
-// chooseByFloats selects a choice between floats on a comparison of floats, which
-// needs neither the flags nor a branch.
+// extremumWithConst is extremum in two instructions, for most constants y. For any other y it
+// returns None.
+//
+// With x as the second operand, the instruction passes on a NaN in x, and also x if both are zeros.
+// Adding -0 then quiets the NaN and changes nothing else. Passing on a zero x is right for min(x,
+// +0) and max(x, -0). For max(x, +0), adding +0 instead turns -0 into +0. Only min(x, -0) is left.
+func (s *selector) extremumWithConst(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
+	negativeZero := signBit(shape)
+	c, ok := s.repeats(shape, y)
+	if !ok || isNaN(shape, c) {
+		return ssa.None
+	}
+	if op == ssa.Min && c == negativeZero {
+		return ssa.None
+	}
+	zero := negativeZero
+	if op == ssa.Max && c == 0 {
+		zero = 0
+	}
+	picked := s.binaryImm(floatOps[op][shape], y, s.operand(x, shape.Size()), 0)
+	return s.binary(floatOps[ssa.Add][shape], picked, s.repeated(shape, zero))
+}
+
+// chooseByFloats selects a choice between floats on a comparison of floats, which needs neither the
+// flags nor a branch, and reports whether inst is one. "a < b ? a : b" is exactly what the min
+// instruction computes, and likewise for max. Otherwise the comparison makes a mask for a blend, so
+// its operands must be at least as wide as the result.
 func (s *selector) chooseByFloats(v ssa.Value, inst *ssa.Inst) bool {
-	condition, a, b := inst.Args[0], inst.Args[1], inst.Args[2]
+	condition, a := inst.Args[0], inst.Args[1]
+	b := inst.Args[2]
 	compare := *s.f.Inst(condition)
-	op, shape, x, y := compare.Op, compare.Shape, compare.Args[0], compare.Args[1]
-	if !inst.Type.IsFloat() || !op.IsComparison() || !shape.IsFloat() || shape.Size() < inst.Type.Size() {
+	op := compare.Op
+	shape := compare.Shape
+	x, y := compare.Args[0], compare.Args[1]
+	comparesFloats := op.IsComparison() && shape.IsFloat()
+	if !comparesFloats || !inst.Type.IsFloat() || shape.Size() < inst.Type.Size() {
 		return false
 	}
 	if x == b || y == a {

@@ -1,15 +1,17 @@
 package amd64
 
 import (
-	"math"
-
 	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
 	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Conversions by the type of the float. Out of range, a truncation gives the least integer.
+// x86 converts only between floats and signed integers, and a truncation that is out of range gives
+// the least integer. The sequences here build the unsigned, trapping and saturating conversions
+// from that.
+
+// The instructions, by the type of the float.
 var (
 	fromInteger  = byShape{ssa.F32: x86.Vcvtsi2ss, ssa.F64: x86.Vcvtsi2sd}
 	toInteger    = byShape{ssa.F32: x86.Vcvttss2si, ssa.F64: x86.Vcvttsd2si}
@@ -19,7 +21,8 @@ var (
 // conversion computes a scalar conversion to or from a float.
 func (s *selector) conversion(inst *ssa.Inst) ssa.Value {
 	x, to := inst.Args[0], inst.Type
-	switch from := s.f.TypeOf(x); inst.Op {
+	from := s.f.TypeOf(x)
+	switch inst.Op {
 	case ssa.Reinterpret:
 		return s.reinterpret(to, x)
 	case ssa.DemoteF64:
@@ -28,16 +31,20 @@ func (s *selector) conversion(inst *ssa.Inst) ssa.Value {
 		return s.floatUnary(x86.Vcvtss2sd, from, x, 0)
 	case ssa.ConvertI32S, ssa.ConvertI64S:
 		return s.convert(to, s.operand(x, from.Size()), from.Size())
-	case ssa.ConvertI32U:
+	case ssa.ConvertI32U: // with the zeros above it, x is a positive I64
 		return s.convert(to, anywhere(x), 8)
 	case ssa.ConvertI64U:
-		return s.convertUnsigned(to, x)
+		if to == ssa.F64 {
+			return s.unsignedToF64(x)
+		}
+		return s.unsignedToF32(x)
 	case ssa.TruncF32S, ssa.TruncF64S:
 		return s.truncateOrTrap(to, x, true)
 	case ssa.TruncF32U, ssa.TruncF64U:
 		return s.truncateOrTrap(to, x, false)
 	}
-	return s.truncateSaturating(to, x, inst.Op == ssa.TruncSatF32S || inst.Op == ssa.TruncSatF64S)
+	signed := inst.Op == ssa.TruncSatF32S || inst.Op == ssa.TruncSatF64S
+	return s.truncateSaturating(to, x, signed)
 }
 
 func (s *selector) reinterpret(to ssa.Type, x ssa.Value) ssa.Value {
@@ -46,18 +53,12 @@ func (s *selector) reinterpret(to ssa.Type, x ssa.Value) ssa.Value {
 		return s.toVector(s.operand(x, size), size)
 	}
 	if s.CanFold(x, size) {
-		src, result := s.operand(x, size), s.Temp(to)
+		src := s.operand(x, size)
+		result := s.Temp(to)
 		s.op(x86.Mov, size).Def(result).RM(src)
 		return result
 	}
 	return s.fromVector(x86.VmovdTo, to, x, 0)
-}
-
-// fromVector emits an instruction that writes a lane of x to a general register.
-func (s *selector) fromVector(op x86.Op, to ssa.Type, x ssa.Value, lane uint64) ssa.Value {
-	result := s.Temp(to)
-	s.op(op, to.Size()).DefIn(inRM, result).In(inReg, x).Imm(int64(lane))
-	return result
 }
 
 // convert converts a signed integer. The upper lanes come from a constant, so
@@ -68,49 +69,40 @@ func (s *selector) convert(to ssa.Type, x source, size int) ssa.Value {
 	return result
 }
 
-// The upper halves of the doubles 2^52 and 2^84. Below one of them, the 32 bits
-// of an integer count in units of 1 or of 2^32.
+// The upper halves of the doubles 2^52 and 2^84, whose last bits are worth 1 and 2^32. With a
+// 32-bit integer n as the lower half, they are exactly 2^52 + n and 2^84 + n*2^32.
 const (
 	unitsOf1     = 0x43300000
 	unitsOf2To32 = 0x45300000
 )
 
-func (s *selector) convertUnsigned(to ssa.Type, x ssa.Value) ssa.Value {
+// unsignedToF64 converts an unsigned I64. It makes each half of x the lower half of a double, and
+// subtracts 2^52 and 2^84 from these, which is exact. Only the sum of the two rounds.
+func (s *selector) unsignedToF64(x ssa.Value) ssa.Value {
 	bits := s.toVector(anywhere(x), 8)
-	if to == ssa.F64 {
-		biased := s.binary(x86.Vpunpckldq, bits, s.f.VectorConst([2]uint64{unitsOf2To32<<32 | unitsOf1}))
-		halves := s.binary(x86.Vsubpd, biased, s.f.VectorConst([2]uint64{unitsOf1 << 32, unitsOf2To32 << 32}))
-		return s.binary(x86.Vaddsd, halves, s.binary(x86.Vpunpckhqdq, halves, halves))
-	}
-	// From 2^63 on, convert half of x, with the lost bit kept for rounding, and double it.
-	half := s.update(x86.Or, s.updateImm(x86.ShrImm, x, 1), s.updateImm(x86.AndImm, x, 1))
+	biased := s.binary(x86.Vpunpckldq, bits, s.f.VectorConst([2]uint64{unitsOf2To32<<32 | unitsOf1}))
+	halves := s.binary(x86.Vsubpd, biased, s.f.VectorConst([2]uint64{unitsOf1 << 32, unitsOf2To32 << 32}))
+	upper := s.binary(x86.Vpunpckhqdq, halves, halves)
+	return s.binary(x86.Vaddsd, halves, upper)
+}
+
+// unsignedToF32 converts an unsigned I64. Below 2^63 the signed conversion is right. From there on
+// it converts half of x and doubles the result. The bit that halving drops is or-ed back in, so
+// that a value just above a tie still rounds up. The top bit of x picks between the two results.
+func (s *selector) unsignedToF32(x ssa.Value) ssa.Value {
+	bits := s.toVector(anywhere(x), 8)
+	shifted := s.updateImm(x86.ShrImm, x, 1)
+	dropped := s.updateImm(x86.AndImm, x, 1)
+	half := s.update(x86.Or, shifted, dropped)
 	s.op(x86.CmpImm, 8).RM(anywhere(x)).Imm(0)
-	value := s.convert(to, anywhere(s.replaceIf(x86.Less, ssa.I64, x, half)), 8)
-	return s.blend(x86.Vblendvpd, anywhere(s.binary(x86.Vaddss, value, value)), value, bits)
+	positive := s.replaceIf(x86.Less, ssa.I64, x, half)
+	value := s.convert(ssa.F32, anywhere(positive), 8)
+	doubled := s.binary(x86.Vaddss, value, value)
+	return s.blend(x86.Vblendvpd, anywhere(doubled), value, bits)
 }
 
-// update, updateImm and replaceIf are steps of a sequence in general registers.
-func (s *selector) update(op x86.Op, x, y ssa.Value) ssa.Value {
-	result := s.Temp(ssa.I64)
-	s.op(op, 8).Tied(inReg, result, x).RM(anywhere(y))
-	return result
-}
-
-func (s *selector) updateImm(op x86.Op, x ssa.Value, imm int64) ssa.Value {
-	t := s.f.TypeOf(x)
-	result := s.Temp(t)
-	s.op(op, t.Size()).Tied(inRM, result, x).Imm(imm)
-	return result
-}
-
-func (s *selector) replaceIf(cond x86.Cond, t ssa.Type, x, with ssa.Value) ssa.Value {
-	result := s.Temp(t)
-	s.op(x86.Cmov, t.Size()).Tied(inReg, result, x).RM(anywhere(with)).When(uint8(cond))
-	return result
-}
-
-// truncate is right for the values of x, a float of type from, that fit the result.
-// An unsigned result is always an I64.
+// truncate converts x, a float of type from, to an integer. The result means something only if it
+// is in range. An unsigned result is always an I64, whose signed range covers an unsigned I32.
 func (s *selector) truncate(to, from ssa.Type, x ssa.Value, signed bool) ssa.Value {
 	if signed {
 		result := s.Temp(to)
@@ -121,9 +113,13 @@ func (s *selector) truncate(to, from ssa.Type, x ssa.Value, signed bool) ssa.Val
 	if to == ssa.I32 {
 		return small
 	}
-	// From 2^63 on, small is just the top bit, and the others come from x - 2^63.
-	rest := s.truncate(to, from, s.binary(floatOps[ssa.Sub][from], x, s.floatConst(from, 1<<63)), true)
-	return s.update(x86.Or, small, s.update(x86.And, rest, s.updateImm(x86.SarImm, small, 63)))
+	// Below 2^63, small is the result. From there on it is just the top bit, and the other bits are
+	// those of x - 2^63, which is exact. The sign of small tells the two cases apart.
+	excess := s.binary(floatOps[ssa.Sub][from], x, s.floatConst(from, 1<<63))
+	rest := s.truncate(to, from, excess, true)
+	isLarge := s.updateImm(x86.SarImm, small, 63)
+	rest = s.update(x86.And, rest, isLarge)
+	return s.update(x86.Or, small, rest)
 }
 
 func (s *selector) compareWithConst(x ssa.Value, c float64) {
@@ -132,8 +128,11 @@ func (s *selector) compareWithConst(x ssa.Value, c float64) {
 	s.op(flagCompares[t], 4).In(inReg, x).RM(anywhere(limit))
 }
 
+// truncateOrTrap compares x with both ends of the range before it truncates. The first comparison
+// also finds a NaN, which sets the parity flag.
 func (s *selector) truncateOrTrap(to ssa.Type, x ssa.Value, signed bool) ssa.Value {
-	from, tooSmall := s.f.TypeOf(x), x86.BelowEqual
+	from := s.f.TypeOf(x)
+	tooSmall := x86.BelowEqual
 	least, closed, limit := codegen.TruncationRange(to, from, signed)
 	if closed {
 		tooSmall = x86.Below
@@ -147,16 +146,24 @@ func (s *selector) truncateOrTrap(to ssa.Type, x ssa.Value, signed bool) ssa.Val
 	if s.f.TypeOf(result) == to {
 		return result
 	}
-	// The upper half is zero, but not on a path that was only predicted.
+	// The checks imply zeros in the upper half, but not if the processor mispredicts them.
 	low := s.Temp(to)
 	s.PickWrap(low, result)
 	return low
 }
 
+// truncateSaturating truncates, and then replaces the results that were out of range.
+//
+// A signed truncation already gives the least integer for a value that is too small, so only large
+// values and NaNs are replaced. An unsigned one first takes the maximum with zero, which also turns
+// a NaN into zero, so only large values are.
 func (s *selector) truncateSaturating(to ssa.Type, x ssa.Value, signed bool) ssa.Value {
-	from, clamped, greatest := s.f.TypeOf(x), x, signBit(to)-1
+	from := s.f.TypeOf(x)
+	clamped := x
+	greatest := signBit(to) - 1
 	if !signed {
-		clamped, greatest = s.binary(floatOps[ssa.Max][from], x, s.zeros()), to.Mask()
+		clamped = s.binary(floatOps[ssa.Max][from], x, s.zeros())
+		greatest = to.Mask()
 	}
 	result := s.truncate(to, from, clamped, signed)
 	_, _, limit := codegen.TruncationRange(to, from, signed)
@@ -166,44 +173,4 @@ func (s *selector) truncateSaturating(to ssa.Type, x ssa.Value, signed bool) ssa
 		result = s.replaceIf(x86.Parity, to, result, s.f.Zero(to))
 	}
 	return result
-}
-
-// convertLanes computes the conversions of vectors that x86 lacks.
-func (s *selector) convertLanes(op ssa.Op, x ssa.Value) ssa.Value {
-	switch op {
-	case ssa.TruncSatS:
-		truncated := s.unary(x86.Vcvttps2dq, anywhere(s.withoutNaNs(ssa.F32x4, x)))
-		return s.binary(x86.Vpxor, truncated, s.atLeast(x, 1<<31))
-	case ssa.TruncSatU, ssa.RelaxedTruncU: // as in truncate
-		clamped := s.binary(x86.Vmaxps, x, s.zeros())
-		small := s.unary(x86.Vcvttps2dq, anywhere(clamped))
-		rest := s.unary(x86.Vcvttps2dq, anywhere(s.binary(x86.Vsubps, clamped, s.floatConst(ssa.F32x4, 1<<31))))
-		rest = s.binary(x86.Vpand, rest, s.shiftedBy(x86.VpsradImm, small, 31))
-		return s.binary(x86.Vpor, rest, s.binary(x86.Vpor, small, s.atLeast(x, 1<<32)))
-	case ssa.TruncSatSZero:
-		clamped := s.binary(x86.Vminpd, s.withoutNaNs(ssa.F64x2, x), s.floatConst(ssa.F64x2, math.MaxInt32))
-		return s.unary(x86.Vcvttpd2dq, anywhere(clamped))
-	case ssa.TruncSatUZero, ssa.RelaxedTruncUZero:
-		clamped := s.binary(x86.Vminpd, s.binary(x86.Vmaxpd, x, s.zeros()), s.floatConst(ssa.F64x2, math.MaxUint32))
-		whole := s.unaryImm(x86.Vroundpd, anywhere(clamped), roundings[ssa.Trunc])
-		biased := s.binary(x86.Vaddpd, whole, s.floatConst(ssa.F64x2, 1<<52))
-		return s.binaryImm(x86.Vshufps, biased, anywhere(s.zeros()), dwords{0, 2, 0, 0}.imm())
-	case ssa.ConvertLowU:
-		biased := s.binary(x86.Vpunpckldq, x, s.repeated(ssa.I32x4, unitsOf1))
-		return s.binary(x86.Vsubpd, biased, s.floatConst(ssa.F64x2, 1<<52))
-	}
-	// Each half of a lane becomes the low bits of a float, and only the last sum rounds.
-	const upperWords = 0xaa
-	low := s.binaryImm(x86.Vpblendw, x, anywhere(s.floatConst(ssa.F32x4, 1<<23)), upperWords)
-	high := s.binary(x86.Vpor, s.shiftedBy(x86.VpsrldImm, x, 16), s.floatConst(ssa.F32x4, 1<<39))
-	return s.binary(x86.Vaddps, low, s.binary(x86.Vsubps, high, s.floatConst(ssa.F32x4, 1<<39+1<<23)))
-}
-
-// withoutNaNs returns x with zeros in their place.
-func (s *selector) withoutNaNs(shape ssa.Type, x ssa.Value) ssa.Value {
-	return s.binary(x86.Vandps, x, s.binaryImm(floatCompares[shape], x, register(x), predicates[ssa.Eq]))
-}
-
-func (s *selector) atLeast(x ssa.Value, limit float64) ssa.Value {
-	return s.binaryImm(x86.Vcmpps, x, anywhere(s.floatConst(ssa.F32x4, limit)), predicates[ssa.Ge])
 }

@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
@@ -9,7 +10,7 @@ import (
 )
 
 // arithmetic holds the forms of the two-address operations.
-var arithmetic = [...]struct{ plain, withImm, toMemory x86.Op }{
+var arithmetic = [ssa.NumOps]struct{ plain, withImm, toMemory x86.Op }{
 	ssa.Add: {x86.Add, x86.AddImm, x86.AddTo},
 	ssa.Sub: {x86.Sub, x86.SubImm, x86.SubTo},
 	ssa.And: {x86.And, x86.AndImm, x86.AndTo},
@@ -18,6 +19,7 @@ var arithmetic = [...]struct{ plain, withImm, toMemory x86.Op }{
 	ssa.Mul: {plain: x86.Imul},
 }
 
+// shifts holds the forms of shifts and rotations. A rotation by a constant is always an Rorx.
 var shifts = [...]struct{ byImm, byReg x86.Op }{
 	ssa.Shl:  {x86.ShlImm, x86.Shlx},
 	ssa.ShrS: {x86.SarImm, x86.Sarx},
@@ -42,11 +44,14 @@ var unaries = [...]struct {
 	ssa.Extend32S:  {x86.Movsx32, 4},
 }
 
+// integer selects an operation on general registers.
 func (s *selector) integer(v ssa.Value, inst *ssa.Inst) {
-	x, y, size := inst.Args[0], inst.Args[1], inst.Type.Size()
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Type.Size()
 	switch inst.Op {
 	case ssa.Add, ssa.Sub, ssa.And, ssa.Or, ssa.Xor, ssa.Mul:
-		if !s.asAddress(v, inst) && !s.idiom(v, inst) {
+		selected := s.asAddress(v, inst) || s.idiom(v, inst)
+		if !selected {
 			s.twoAddress(v, inst)
 		}
 	case ssa.HeapAddress:
@@ -56,11 +61,7 @@ func (s *selector) integer(v ssa.Value, inst *ssa.Inst) {
 	case ssa.DivS, ssa.DivU, ssa.RemS, ssa.RemU:
 		s.divide(v, inst)
 	case ssa.MulHighS, ssa.MulHighU:
-		op, src := x86.Mul, s.operand(y, 8)
-		if inst.Op == ssa.MulHighS {
-			op = x86.ImulWide
-		}
-		s.op(op, 8).FixedDef(v, x86.RDX.Loc()).FixedDef(s.Temp(ssa.I64), x86.RAX.Loc()).FixedUse(x, x86.RAX.Loc()).RM(src)
+		s.multiplyHigh(v, inst)
 	case ssa.ByteSwap:
 		s.op(x86.Bswap, size).Tied(inRM, v, x)
 	case ssa.Reinterpret:
@@ -75,8 +76,12 @@ func (s *selector) integer(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
+// twoAddress selects arithmetic whose result overwrites its first operand. If the operands commute,
+// it puts a load second, where it can be folded.
 func (s *selector) twoAddress(v ssa.Value, inst *ssa.Inst) {
-	x, y, size, forms := inst.Args[0], inst.Args[1], inst.Type.Size(), arithmetic[inst.Op]
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Type.Size()
+	forms := arithmetic[inst.Op]
 	if imm, ok := s.immediate(y); ok {
 		if inst.Op == ssa.Mul {
 			src := s.operand(x, size)
@@ -97,25 +102,33 @@ func (s *selector) twoAddress(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
-// asAddress selects a sum that one lea computes in place of two instructions.
+// asAddress selects a lea for a sum or a product that would otherwise take two instructions, or a
+// multiplication. It reports whether it did.
 func (s *selector) asAddress(v ssa.Value, inst *ssa.Inst) bool {
-	x, y, size := inst.Args[0], inst.Args[1], inst.Type.Size()
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Type.Size()
 	imm, hasImm := s.immediate(y)
 	var a address
 	switch {
-	case inst.Op == ssa.Mul && hasImm && (imm == 3 || imm == 5 || imm == 9):
-		a = address{Base: x, Index: x, Scale: [...]uint8{3: 1, 5: 2, 9: 3}[imm]}
+	case inst.Op == ssa.Mul && hasImm && (imm == 3 || imm == 5 || imm == 9): // x + x<<scale
+		a = address{Base: x, Index: x, Scale: uint8(bits.TrailingZeros64(uint64(imm - 1)))}
 	case inst.Op != ssa.Add:
 		return false
 	case hasImm:
 		a.Disp = int32(imm)
-		if sum, ok := s.Owned(x, ssa.Add); ok && !s.CanFold(sum.Args[0], size) && !s.CanFold(sum.Args[1], size) {
+		sum, isSum := s.Owned(x, ssa.Add)
+		// An inner sum that can fold a load is better left to an add.
+		if isSum && !s.CanFold(sum.Args[0], size) && !s.CanFold(sum.Args[1], size) {
 			s.setSum(&a, sum.Args[0], sum.Args[1])
-		} else if s.setScaled(&a, x); a.Scale == 0 {
+			break
+		}
+		s.setScaled(&a, x)
+		if a.Scale == 0 {
 			return false
 		}
 	default:
-		if s.setSum(&a, x, y); a.Scale == 0 {
+		s.setSum(&a, x, y)
+		if a.Scale == 0 {
 			return false
 		}
 	}
@@ -123,25 +136,11 @@ func (s *selector) asAddress(v ssa.Value, inst *ssa.Inst) bool {
 	return true
 }
 
-func (s *selector) setSum(a *address, x, y ssa.Value) {
-	a.Base = x
-	if s.setScaled(a, y); a.Scale == 0 {
-		a.Base = y
-		s.setScaled(a, x)
-	}
-}
-
-// setScaled is setIndex for a shift that nothing else uses.
-func (s *selector) setScaled(a *address, x ssa.Value) {
-	a.Index = x
-	if _, ok := s.Owned(x, ssa.Shl); ok {
-		s.setIndex(a, x, false)
-	}
-}
-
-// idiom selects the special cases of arithmetic that have a better instruction.
+// idiom selects the special cases of arithmetic that have a better instruction, and reports whether
+// inst is one. A mask of at most 32 bits is applied in 32 bits, which clears the upper half.
 func (s *selector) idiom(v ssa.Value, inst *ssa.Inst) bool {
-	x, y, size := inst.Args[0], inst.Args[1], inst.Type.Size()
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Type.Size()
 	c, isConst := s.f.Scalar(y)
 	switch {
 	case inst.Op == ssa.Xor && isConst && c == inst.Type.Mask():
@@ -162,9 +161,13 @@ func (s *selector) idiom(v ssa.Value, inst *ssa.Inst) bool {
 	return true
 }
 
+// andNot selects inverted & other as one andn, if inverted is an owned complement.
 func (s *selector) andNot(v, inverted, other ssa.Value) bool {
 	not, ok := s.Owned(inverted, ssa.Xor)
-	if c, isConst := s.f.Scalar(not.Args[1]); !ok || !isConst || c != not.Type.Mask() {
+	if !ok {
+		return false
+	}
+	if c, isConst := s.f.Scalar(not.Args[1]); !isConst || c != not.Type.Mask() {
 		return false
 	}
 	src := s.operand(other, not.Type.Size())
@@ -172,14 +175,19 @@ func (s *selector) andNot(v, inverted, other ssa.Value) bool {
 	return true
 }
 
+// shift selects a shift or a rotation. The instructions take the count modulo the width, as the IR
+// does. A rotation to the left by a constant is one to the right by its negation.
 func (s *selector) shift(v ssa.Value, inst *ssa.Inst) {
-	x, y, size, forms := inst.Args[0], inst.Args[1], inst.Type.Size(), shifts[inst.Op]
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Type.Size()
+	forms := shifts[inst.Op]
 	count, isConst := s.f.Scalar(y)
 	rotates := forms.byImm == 0
 	if inst.Op == ssa.Rotl {
 		count = -count
 	}
-	switch count %= inst.Type.Bits(); {
+	count %= inst.Type.Bits()
+	switch {
 	case isConst && rotates:
 		src := s.operand(x, size)
 		s.op(x86.Rorx, size).Def(v).RM(src).Imm(int64(count))
@@ -193,11 +201,25 @@ func (s *selector) shift(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
+// divide selects a division or a remainder. The instruction computes both, so the other one goes to
+// a temporary.
 func (s *selector) divide(v ssa.Value, inst *ssa.Inst) {
-	quotient, remainder := v, s.Temp(inst.Type)
+	quotient := v
+	remainder := s.Temp(inst.Type)
 	if inst.Op == ssa.RemS || inst.Op == ssa.RemU {
 		quotient, remainder = remainder, quotient
 	}
 	s.op(opDivide, inst.Type.Size()).FixedDef(quotient, x86.RAX.Loc()).FixedDef(remainder, x86.RDX.Loc()).
 		FixedUse(inst.Args[0], x86.RAX.Loc()).In(inRM, inst.Args[1]).Imm(int64(inst.Op))
+}
+
+// multiplyHigh uses the multiplication that leaves the product of RAX and its operand in RDX:RAX.
+func (s *selector) multiplyHigh(v ssa.Value, inst *ssa.Inst) {
+	op := x86.Mul
+	if inst.Op == ssa.MulHighS {
+		op = x86.ImulWide
+	}
+	src := s.operand(inst.Args[1], 8)
+	low := s.Temp(ssa.I64)
+	s.op(op, 8).FixedDef(v, x86.RDX.Loc()).FixedDef(low, x86.RAX.Loc()).FixedUse(inst.Args[0], x86.RAX.Loc()).RM(src)
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// What only the functions of native objects have, such as addresses on the stack.
-
+// objectOnly selects what only the functions of native objects have, such as addresses on the
+// stack.
 func (s *selector) objectOnly(v ssa.Value, inst *ssa.Inst) {
 	stackPointer := x86.RSP.Loc()
 	switch inst.Op {

@@ -53,7 +53,10 @@ var vectorOps = [ssa.NumOps]byShape{
 
 // vector selects an operation on a vector shape.
 func (s *selector) vector(v ssa.Value, inst *ssa.Inst) {
-	op, shape, x, y, z := inst.Op, inst.Shape, inst.Args[0], inst.Args[1], inst.Args[2]
+	op := inst.Op
+	shape := inst.Shape
+	x, y := inst.Args[0], inst.Args[1]
+	z := inst.Args[2]
 	switch op {
 	case ssa.AnyTrue, ssa.AllTrue:
 		s.setOnCondition(v, s.testLanes(inst))
@@ -69,9 +72,9 @@ func (s *selector) vector(v ssa.Value, inst *ssa.Inst) {
 func (s *selector) oneInstruction(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
 	form := vectorOps[op][shape]
 	switch op {
-	case ssa.ExtendLowS, ssa.ExtendLowU, ssa.ConvertLowS, ssa.PromoteLow:
+	case ssa.ExtendLowS, ssa.ExtendLowU, ssa.ConvertLowS, ssa.PromoteLow: // these read only half a vector
 		return s.unary(form, s.operand(x, 8))
-	case ssa.Andnot, ssa.Pmin, ssa.Pmax, ssa.RelaxedDotS:
+	case ssa.Andnot, ssa.Pmin, ssa.Pmax, ssa.RelaxedDotS: // x86 has the operands the other way round
 		x, y = y, x
 	case ssa.And:
 		if not, ok := s.Owned(x, ssa.Not); ok {
@@ -87,11 +90,15 @@ func (s *selector) oneInstruction(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa
 	return s.folding(form, x, y, 16, op.Has(ssa.Commutative), 0)
 }
 
+// vectorSequence computes an operation on a vector shape, in as many instructions as it takes.
 func (s *selector) vectorSequence(inst *ssa.Inst) ssa.Value {
-	op, shape, x, y, z := inst.Op, inst.Shape, inst.Args[0], inst.Args[1], inst.Args[2]
+	op := inst.Op
+	shape := inst.Shape
+	x, y := inst.Args[0], inst.Args[1]
+	z := inst.Args[2]
 	switch {
 	case op.IsComparison():
-		return s.upright(s.compareLanes(inst))
+		return s.materialize(s.compareLanes(inst))
 	case op == ssa.ExtendLowS, op == ssa.ExtendLowU:
 		return s.extendHalf(shape, x, false, op == ssa.ExtendLowS)
 	case op == ssa.Mul && (shape == ssa.I32x4 || shape == ssa.I64x2):
@@ -103,11 +110,11 @@ func (s *selector) vectorSequence(inst *ssa.Inst) ssa.Value {
 	}
 	switch op {
 	case ssa.Not:
-		return s.upright(s.maskOf(x).not())
+		return s.materialize(s.maskOf(x).not())
 	case ssa.Bitselect:
 		return s.bitselect(x, y, z)
 	case ssa.RelaxedLaneselect:
-		if shape == ssa.I16x8 {
+		if shape == ssa.I16x8 { // no blend goes by the top bit of 16-bit lanes
 			return s.bitselect(x, y, z)
 		}
 		return s.blend(blends[shape], s.operand(x, 16), y, z)

@@ -12,26 +12,42 @@ func (s *selector) laneArithmetic(op ssa.Op, shape ssa.Type, x, y, z ssa.Value) 
 	switch op {
 	case ssa.Neg:
 		return s.oneInstruction(ssa.Sub, shape, s.zeros(), x)
-	case ssa.Abs:
-		return s.blend(x86.Vblendvpd, anywhere(s.binary(x86.Vpsubq, s.zeros(), x)), x, x)
+	case ssa.Abs: // of 64-bit lanes: the negation, where the sign bit of x is set
+		negated := s.binary(x86.Vpsubq, s.zeros(), x)
+		return s.blend(x86.Vblendvpd, anywhere(negated), x, x)
 	case ssa.Popcnt:
-		counts := s.f.VectorConst([2]uint64{0x0302020102010100, 0x0403030203020201}) // of each nibble
-		nibble := s.repeated(ssa.I8x16, 0x0f)
-		low := s.binary(x86.Vpshufb, counts, s.binary(x86.Vpand, x, nibble))
-		high := s.binary(x86.Vpshufb, counts, s.binary(x86.Vpand, s.shiftedBy(x86.VpsrlwImm, x, 4), nibble))
-		return s.binary(x86.Vpaddb, low, high)
-	case ssa.Q15mulrSatS: // only -1 times -1 overflows, and nothing else gives -1
+		return s.countBits(x)
+	case ssa.Q15mulrSatS:
+		// The instruction is right except for -1 times -1, where it wraps to 0x8000. No other
+		// product is 0x8000, so flipping all bits of such lanes saturates them.
 		product := s.folding(x86.Vpmulhrsw, x, y, 16, true, 0)
-		return s.binary(x86.Vpxor, product, s.binary(x86.Vpcmpeqw, product, s.repeated(shape, signBit(shape))))
+		wrapped := s.binary(x86.Vpcmpeqw, product, s.repeated(shape, signBit(shape)))
+		return s.binary(x86.Vpxor, product, wrapped)
 	case ssa.ExtendHighS, ssa.ExtendHighU:
 		return s.extendHalf(shape, x, true, op == ssa.ExtendHighS)
 	case ssa.ExtaddPairwiseS, ssa.ExtaddPairwiseU:
 		return s.addPairs(shape, x, op == ssa.ExtaddPairwiseS)
 	case ssa.RelaxedDotAddS:
-		sums := s.addPairs(shape, s.oneInstruction(ssa.RelaxedDotS, ssa.I16x8, x, y), true)
+		dots := s.oneInstruction(ssa.RelaxedDotS, ssa.I16x8, x, y)
+		sums := s.addPairs(shape, dots, true)
 		return s.oneInstruction(ssa.Add, shape, sums, z)
 	}
-	return s.multiplyHalves(shape, x, y, op == ssa.ExtmulHighS || op == ssa.ExtmulHighU, op == ssa.ExtmulLowS || op == ssa.ExtmulHighS)
+	high := op == ssa.ExtmulHighS || op == ssa.ExtmulHighU
+	signed := op == ssa.ExtmulLowS || op == ssa.ExtmulHighS
+	return s.multiplyHalves(shape, x, y, high, signed)
+}
+
+// countBits counts the ones in each byte. It looks each of a byte's two nibbles up in a table of 16
+// counts, with pshufb, and adds the results.
+func (s *selector) countBits(x ssa.Value) ssa.Value {
+	counts := s.picksConst(picks{0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4})
+	nibble := s.repeated(ssa.I8x16, 0x0f)
+	low := s.binary(x86.Vpand, x, nibble)
+	low = s.binary(x86.Vpshufb, counts, low)
+	high := s.shiftedBy(x86.VpsrlwImm, x, 4)
+	high = s.binary(x86.Vpand, high, nibble)
+	high = s.binary(x86.Vpshufb, counts, high)
+	return s.binary(x86.Vpaddb, low, high)
 }
 
 // isExtension reports whether x is op on lanes of half the width of shape's.
@@ -39,7 +55,8 @@ func (s *selector) isExtension(x ssa.Value, op ssa.Op, shape ssa.Type) bool {
 	return s.f.Insts[x].Op == op && s.f.Insts[x].Shape == shape
 }
 
-// multiplyLanes multiplies lanes of 32 or 64 bits, which is cheaper if they hold less.
+// multiplyLanes multiplies lanes of 32 or 64 bits, which is slow in general. If both factors were
+// extended from half the width, an instruction that multiplies those halves does it.
 func (s *selector) multiplyLanes(shape ssa.Type, x, y ssa.Value) ssa.Value {
 	signed := s.isExtension(x, ssa.ExtendLowS, shape) && s.isExtension(y, ssa.ExtendLowS, shape)
 	if shape == ssa.I64x2 {
@@ -51,25 +68,37 @@ func (s *selector) multiplyLanes(shape ssa.Type, x, y ssa.Value) ssa.Value {
 		}
 		return s.multiply64(x, y)
 	}
-	// With zeros in the upper words of one factor, a dot product is the product.
-	for range 2 {
-		if words, ok := s.Owned(y, ssa.ExtendLowS); ok && signed {
+	if signed {
+		// pmaddwd multiplies signed 16-bit halves and adds the two products in each lane. If one
+		// factor is extended with zeros instead, the upper product vanishes.
+		if words, ok := s.Owned(y, ssa.ExtendLowS); ok {
 			return s.binary(x86.Vpmaddwd, x, s.extendHalf(shape, words.Args[0], false, false))
 		}
-		x, y = y, x
+		if words, ok := s.Owned(x, ssa.ExtendLowS); ok {
+			return s.binary(x86.Vpmaddwd, y, s.extendHalf(shape, words.Args[0], false, false))
+		}
 	}
 	return s.oneInstruction(ssa.Mul, shape, x, y)
 }
 
-// multiply64 adds up the products of the lanes' halves.
+// multiply64 multiplies 64-bit lanes with pmuludq, which multiplies their low halves. Modulo 2^64,
+// x*y is low(x)*low(y) + (high(x)*low(y) + low(x)*high(y))<<32.
 func (s *selector) multiply64(x, y ssa.Value) ssa.Value {
-	cross := s.binary(x86.Vpmuludq, s.shiftedBy(x86.VpsrlqImm, x, 32), y)
-	if c, ok := s.repeats(ssa.I64x2, y); !ok {
-		cross = s.binary(x86.Vpaddq, cross, s.binary(x86.Vpmuludq, x, s.shiftedBy(x86.VpsrlqImm, y, 32)))
+	highX := s.shiftedBy(x86.VpsrlqImm, x, 32)
+	cross := s.binary(x86.Vpmuludq, highX, y)
+	highY := ssa.None // it stays so if it is zero
+	if c, isConst := s.repeats(ssa.I64x2, y); !isConst {
+		highY = s.shiftedBy(x86.VpsrlqImm, y, 32)
 	} else if c > math.MaxUint32 {
-		cross = s.binary(x86.Vpaddq, cross, s.binary(x86.Vpmuludq, x, s.repeated(ssa.I64x2, c>>32)))
+		highY = s.repeated(ssa.I64x2, c>>32)
 	}
-	return s.binary(x86.Vpaddq, s.shiftedBy(x86.VpsllqImm, cross, 32), s.binary(x86.Vpmuludq, x, y))
+	if highY != ssa.None {
+		otherCross := s.binary(x86.Vpmuludq, x, highY)
+		cross = s.binary(x86.Vpaddq, cross, otherCross)
+	}
+	high := s.shiftedBy(x86.VpsllqImm, cross, 32)
+	low := s.binary(x86.Vpmuludq, x, y)
+	return s.binary(x86.Vpaddq, high, low)
 }
 
 // doubleExtensions holds the instructions that make lanes four times as wide.
@@ -78,15 +107,19 @@ var doubleExtensions = [...]byShape{
 	ssa.ExtendLowU: {ssa.I32x4: x86.Vpmovzxbd, ssa.I64x2: x86.Vpmovzxwq},
 }
 
+// extendHalf widens the lanes in the low or the high half of x. The instructions read the low half,
+// so the high one is moved down first or, if it is unsigned, interleaved with zeros.
 func (s *selector) extendHalf(to ssa.Type, x ssa.Value, high, signed bool) ssa.Value {
-	op, size := ssa.ExtendLowU, to.Lane().Size()/2
+	op := ssa.ExtendLowU
+	size := to.Lane().Size() / 2
 	if signed {
 		op = ssa.ExtendLowS
 	}
+	// Two extensions in a row are one instruction.
 	if inner, ok := s.Owned(x, op); ok && !high && inner.Shape.Lane().Size() == size {
 		return s.unary(doubleExtensions[op][to], s.operand(inner.Args[0], 4))
 	}
-	// Compilers often reach the upper half through a shuffle.
+	// Compilers often extend the high half by shuffling it into the low one first.
 	if shuffle, ok := s.Owned(x, ssa.Shuffle); ok && !high {
 		if p := s.PicksOf(shuffle.Args[2]); [8]byte(p[:8]) == [8]byte(inPlace[8:]) {
 			x, high = shuffle.Args[0], true
@@ -101,24 +134,37 @@ func (s *selector) extendHalf(to ssa.Type, x ssa.Value, high, signed bool) ssa.V
 	return s.oneInstruction(op, to, x, ssa.None)
 }
 
+// multiplyHalves multiplies the lanes in one half of x and of y, into lanes of twice the width.
 func (s *selector) multiplyHalves(to ssa.Type, x, y ssa.Value, high, signed bool) ssa.Value {
-	upper, wide := x86.Vpmulhuw, x86.Vpmuludq
+	multiplyUpper, multiplyWide := x86.Vpmulhuw, x86.Vpmuludq
 	if signed {
-		upper, wide = x86.Vpmulhw, x86.Vpmuldq
+		multiplyUpper, multiplyWide = x86.Vpmulhw, x86.Vpmuldq
 	}
-	interleave, spread := x86.Vpunpcklwd, dwords{0, 0, 1, 1}
+	interleave := x86.Vpunpcklwd
+	spread := dwords{0, 0, 1, 1}
 	if high {
-		interleave, spread = x86.Vpunpckhwd, dwords{2, 2, 3, 3}
+		interleave = x86.Vpunpckhwd
+		spread = dwords{2, 2, 3, 3}
 	}
 	switch to {
-	case ssa.I16x8:
-		return s.binary(x86.Vpmullw, s.extendHalf(to, x, high, signed), s.extendHalf(to, y, high, signed))
-	case ssa.I32x4:
-		return s.binary(interleave, s.binary(x86.Vpmullw, x, y), s.binary(upper, x, y))
+	case ssa.I16x8: // bytes have no multiplication, so widen them first
+		x = s.extendHalf(to, x, high, signed)
+		y = s.extendHalf(to, y, high, signed)
+		return s.binary(x86.Vpmullw, x, y)
+	case ssa.I32x4: // compute the two halves of each product, and put them side by side
+		lower := s.binary(x86.Vpmullw, x, y)
+		upper := s.binary(multiplyUpper, x, y)
+		return s.binary(interleave, lower, upper)
 	}
-	return s.binary(wide, s.permuteDwords(x, spread), s.permuteDwords(y, spread))
+	// The widening multiplication reads lanes 0 and 2, so move the factors there.
+	x = s.permuteDwords(x, spread)
+	y = s.permuteDwords(y, spread)
+	return s.binary(multiplyWide, x, y)
 }
 
+// addPairs adds neighbouring lanes, into lanes of twice the width. That is a dot product with ones.
+// pmaddubsw takes its first operand as unsigned and its second as signed, so x goes where its kind
+// belongs. pmaddwd is only signed, so unsigned 16-bit lanes are separated and added.
 func (s *selector) addPairs(to ssa.Type, x ssa.Value, signed bool) ssa.Value {
 	switch {
 	case to == ssa.I16x8 && signed:
@@ -128,5 +174,7 @@ func (s *selector) addPairs(to ssa.Type, x ssa.Value, signed bool) ssa.Value {
 	case signed:
 		return s.binary(x86.Vpmaddwd, x, s.repeated(ssa.I16x8, 1))
 	}
-	return s.binary(x86.Vpaddd, s.shiftedBy(x86.VpsrldImm, x, 16), s.binary(x86.Vpand, x, s.repeated(to, math.MaxUint16)))
+	odd := s.shiftedBy(x86.VpsrldImm, x, 16)
+	even := s.binary(x86.Vpand, x, s.repeated(to, math.MaxUint16))
+	return s.binary(x86.Vpaddd, odd, even)
 }

@@ -12,6 +12,8 @@ var (
 	extractions = [...]x86.Op{1: x86.Vpextrb, 2: x86.Vpextrw, 4: x86.Vpextrd, 8: x86.Vpextrq}
 )
 
+// splat copies x to every lane. A broadcast reads memory or the lowest lane of a vector, so an
+// integer in a general register is moved there first.
 func (s *selector) splat(lane ssa.Type, x ssa.Value) ssa.Value {
 	size := lane.Size()
 	if vector, offset, ok := s.OwnedLane(x, size); ok {
@@ -23,8 +25,12 @@ func (s *selector) splat(lane ssa.Type, x ssa.Value) ssa.Value {
 	return s.unary(broadcasts[size], s.operand(x, size))
 }
 
+// extractLane reads one lane. A float only has to get to the lowest lane, since the others may hold
+// anything. The integer extractions extend with zeros, so a signed one is extended again.
 func (s *selector) extractLane(inst *ssa.Inst) ssa.Value {
-	x, lane, size := inst.Args[0], inst.Imm, inst.Shape.Lane().Size()
+	x := inst.Args[0]
+	lane := inst.Imm
+	size := inst.Shape.Lane().Size()
 	switch {
 	case inst.Type.IsFloat() && lane == 0:
 		return x
@@ -58,6 +64,9 @@ func (s *selector) storeLane(store *ssa.Inst, x ssa.Value, size int) bool {
 	return true
 }
 
+// replaceLane returns x with y in one lane. If y comes from a lane itself, that is a shuffle. No
+// instruction inserts an F64 from a register, so it is blended into the low half, or interleaved
+// into the high one.
 func (s *selector) replaceLane(lane ssa.Type, x, y ssa.Value, index uint64) ssa.Value {
 	size := lane.Size()
 	if vector, offset, ok := s.OwnedLane(y, size); ok && size >= 4 {

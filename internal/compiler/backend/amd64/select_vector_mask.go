@@ -5,8 +5,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A mask is a vector or its complement. Many comparisons are cheaper to compute
-// inverted, and most users can take them so.
+// A mask stands for a vector: value or, if inverted is set, its complement. Many comparisons are
+// cheaper to compute inverted, and most of their users can undo that for free.
 type mask struct {
 	value    ssa.Value
 	inverted bool
@@ -14,15 +14,15 @@ type mask struct {
 
 func (m mask) not() mask { return mask{m.value, !m.inverted} }
 
-// upright returns the vector that m stands for.
-func (s *selector) upright(m mask) ssa.Value {
+// materialize returns the vector that m stands for.
+func (s *selector) materialize(m mask) ssa.Value {
 	if m.inverted {
 		return s.binary(x86.Vpxor, m.value, s.ones())
 	}
 	return m.value
 }
 
-// maskOf returns x for a user that takes an inversion for free.
+// maskOf returns x as a mask, and absorbs a comparison or a complement if x is one.
 func (s *selector) maskOf(x ssa.Value) mask {
 	inst, ok := s.Owned(x, s.f.Insts[x].Op)
 	switch {
@@ -34,17 +34,22 @@ func (s *selector) maskOf(x ssa.Value) mask {
 	return mask{value: x}
 }
 
-// compareLanes builds every comparison of integers from equality, signed order,
-// minimum and maximum.
+// compareLanes compares vectors. For integers x86 has only equality and signed greater-than. The
+// signed less-than swaps the operands, x <= y is min(x, y) == x, and x >= y is max(x, y) == x. The
+// others are the inverses of these. 64-bit lanes have no min and max, so there the signed <= and >=
+// are inverses too.
 func (s *selector) compareLanes(inst *ssa.Inst) mask {
-	op, shape, x, y := inst.Op, inst.Shape, inst.Args[0], inst.Args[1]
+	op := inst.Op
+	shape := inst.Shape
+	x, y := inst.Args[0], inst.Args[1]
 	if s.suitsMemory(x, 16) && !s.CanFold(y, 16) {
 		op, x, y = op.Swapped(), y, x
 	}
 	if shape.Lane().IsFloat() {
 		return mask{value: s.folding(floatCompares[shape], x, y, 16, false, predicates[op])}
 	}
-	inverted := op == ssa.Ne || op == ssa.LtU || op == ssa.GtU || shape == ssa.I64x2 && (op == ssa.LeS || op == ssa.GeS)
+	lacksExtreme := shape == ssa.I64x2 && (op == ssa.LeS || op == ssa.GeS)
+	inverted := op == ssa.Ne || op == ssa.LtU || op == ssa.GtU || lacksExtreme
 	if inverted {
 		op = op.Negated()
 	}
@@ -74,8 +79,9 @@ func (s *selector) uniformLanes(x ssa.Value, depth int) ssa.Type {
 	case inst.Op == ssa.Not:
 		return s.uniformLanes(inst.Args[0], depth+1)
 	case inst.Op == ssa.And, inst.Op == ssa.Or, inst.Op == ssa.Xor, inst.Op == ssa.Andnot:
-		a, b := s.uniformLanes(inst.Args[0], depth+1), s.uniformLanes(inst.Args[1], depth+1)
-		if a.Lane().Size() < b.Lane().Size() {
+		a := s.uniformLanes(inst.Args[0], depth+1)
+		b := s.uniformLanes(inst.Args[1], depth+1)
+		if a.Lane().Size() < b.Lane().Size() { // the narrower lanes are uniform in both, and Void is narrowest
 			return a
 		}
 		return b
@@ -83,18 +89,23 @@ func (s *selector) uniformLanes(x ssa.Value, depth int) ssa.Type {
 	return ssa.Void
 }
 
+// bitselect takes the bits of x where control has ones, and those of y elsewhere. If the control's
+// lanes are uniform, their top bits say it all, and one blend does it.
 func (s *selector) bitselect(x, y, control ssa.Value) ssa.Value {
 	if p, ok := s.asBlend(control); ok {
 		return s.shuffle(x, y, p)
 	}
-	lanes, m := s.uniformLanes(control, 0), s.maskOf(control)
+	lanes := s.uniformLanes(control, 0)
+	m := s.maskOf(control)
 	if m.inverted {
 		x, y = y, x
 	}
 	if lanes != ssa.Void {
 		return s.blend(blends[lanes], s.operand(x, 16), y, m.value)
 	}
-	return s.binary(x86.Vpor, s.folding(x86.Vpand, m.value, x, 16, false, 0), s.folding(x86.Vpandn, m.value, y, 16, false, 0))
+	fromX := s.folding(x86.Vpand, m.value, x, 16, false, 0)
+	fromY := s.folding(x86.Vpandn, m.value, y, 16, false, 0)
+	return s.binary(x86.Vpor, fromX, fromY)
 }
 
 // asBlend returns the shuffle that a constant mask of whole bytes amounts to.
@@ -111,7 +122,7 @@ func (s *selector) asBlend(control ssa.Value) (p picks, ok bool) {
 	return p, true
 }
 
-// ownedLaneTest returns x's instruction if it is one for testLanes that its user may compute.
+// ownedLaneTest returns x's instruction if it is an owned AnyTrue or AllTrue.
 func (s *selector) ownedLaneTest(x ssa.Value) (ssa.Inst, bool) {
 	if inst, ok := s.Owned(x, ssa.AnyTrue); ok {
 		return inst, true
@@ -119,8 +130,9 @@ func (s *selector) ownedLaneTest(x ssa.Value) (ssa.Inst, bool) {
 	return s.Owned(x, ssa.AllTrue)
 }
 
-// testLanes sets the flags, and returns the condition under which an AnyTrue or
-// an AllTrue holds.
+// testLanes sets the flags, and returns the condition under which an AnyTrue or an AllTrue holds.
+// ptest ands its operands, so an AnyTrue can absorb an And. All lanes are true if none equals zero
+// or, for uniform lanes, if the complement is empty.
 func (s *selector) testLanes(inst *ssa.Inst) x86.Cond {
 	x := inst.Args[0]
 	if inst.Op == ssa.AnyTrue {
@@ -137,7 +149,8 @@ func (s *selector) testLanes(inst *ssa.Inst) x86.Cond {
 	return s.isEmpty(mask{value: s.oneInstruction(ssa.Eq, inst.Shape, x, s.zeros())})
 }
 
-// isEmpty sets the flags, and returns the condition under which m has no bit set.
+// isEmpty sets the flags, and returns the condition under which m has no bit set. "ptest a, b" sets
+// the zero flag if a & b is zero, and the carry flag if ^a & b is.
 func (s *selector) isEmpty(m mask) x86.Cond {
 	if m.inverted {
 		ones := s.ones()
@@ -150,6 +163,8 @@ func (s *selector) isEmpty(m mask) x86.Cond {
 
 var signGathers = byShape{ssa.I8x16: x86.Vpmovmskb, ssa.I16x8: x86.Vpmovmskb, ssa.I32x4: x86.Vmovmskps, ssa.I64x2: x86.Vmovmskpd}
 
+// bitmask gathers the sign bits of x's lanes. No instruction does that for 16-bit lanes, so they
+// are first narrowed to bytes with saturation, which keeps their signs.
 func (s *selector) bitmask(shape ssa.Type, x ssa.Value) ssa.Value {
 	if shape == ssa.I16x8 {
 		x = s.binary(x86.Vpacksswb, x, s.zeros())

@@ -1,12 +1,18 @@
 package amd64
 
 import (
+	"math"
+
 	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Sequences in vector registers are written as expressions. Each function here
-// emits one instruction and returns its result, and define names the last one.
+// This is the notation in which sequences are written. Each step selects one instruction and
+// returns its result, a new temporary. A sequence returns the result of its last step, and define
+// makes that the value of the IR instruction.
+//
+// Constants are values too, but select nothing: the allocator loads them, or an instruction reads
+// them from the pool.
 
 // byShape holds the form of an instruction for each shape that has one.
 type byShape [ssa.NumTypes]x86.Op
@@ -26,6 +32,7 @@ func (s *selector) unaryImm(op x86.Op, x source, imm int64) ssa.Value {
 	return result
 }
 
+// binary computes x op y.
 func (s *selector) binary(op x86.Op, x, y ssa.Value) ssa.Value {
 	return s.binaryImm(op, x, s.whole(y), 0)
 }
@@ -36,8 +43,8 @@ func (s *selector) binaryImm(op x86.Op, x ssa.Value, y source, imm int64) ssa.Va
 	return result
 }
 
-// folding is binary for operands that nothing else in the sequence reads, so that
-// a load of size bytes may become part of the instruction.
+// folding is binaryImm that may fold a load of size bytes into the instruction, so nothing else in
+// the sequence may read x or y. If the operands commute, it puts the one that suits memory second.
 func (s *selector) folding(op x86.Op, x, y ssa.Value, size int, commutes bool, imm int64) ssa.Value {
 	if commutes && s.suitsMemory(x, size) && !s.CanFold(y, size) {
 		x, y = y, x
@@ -45,10 +52,12 @@ func (s *selector) folding(op x86.Op, x, y ssa.Value, size int, commutes bool, i
 	return s.binaryImm(op, x, s.operand(y, size), imm)
 }
 
+// suitsMemory reports whether x is best read from memory: a load that can be folded, or a constant.
 func (s *selector) suitsMemory(x ssa.Value, size int) bool {
 	return s.CanFold(x, size) || s.f.Insts[x].Op == ssa.Const
 }
 
+// shiftedBy shifts the lanes of x by a constant.
 func (s *selector) shiftedBy(op x86.Op, x ssa.Value, count uint64) ssa.Value {
 	result := s.Temp(ssa.V128)
 	s.op(op, 4).DefIn(inV, result).In(inRM, x).Imm(int64(count))
@@ -62,8 +71,8 @@ func (s *selector) blend(op x86.Op, x source, y, mask ssa.Value) ssa.Value {
 	return result
 }
 
-// whole returns x for an RM that may read 16 bytes. Reading that much from the
-// slot of a scalar would wait for the narrower store to finish.
+// whole returns x for an RM that may read 16 bytes. A scalar must then be in a register: reading
+// that much from its slot would stall until the narrower store has finished.
 func (s *selector) whole(x ssa.Value) source {
 	if inst := s.f.Inst(x); inst.Type != ssa.V128 && inst.Op != ssa.Const {
 		return register(x)
@@ -92,7 +101,8 @@ func (s *selector) repeated(shape ssa.Type, bits uint64) ssa.Value {
 		return s.f.Const(shape, bits)
 	}
 	mask := shape.Lane().Mask()
-	half := bits & mask * (^uint64(0) / mask)
+	oneInEachLane := math.MaxUint64 / mask
+	half := (bits & mask) * oneInEachLane
 	return s.f.VectorConst([2]uint64{half, half})
 }
 
@@ -110,3 +120,32 @@ func signBit(shape ssa.Type) uint64 { return 1 << (laneOf(shape).Bits() - 1) }
 func (s *selector) zeros() ssa.Value { return s.f.Zero(ssa.V128) }
 
 func (s *selector) ones() ssa.Value { return s.repeated(ssa.I64x2, ^uint64(0)) }
+
+// update computes x op y, in 64-bit general registers.
+func (s *selector) update(op x86.Op, x, y ssa.Value) ssa.Value {
+	result := s.Temp(ssa.I64)
+	s.op(op, 8).Tied(inReg, result, x).RM(anywhere(y))
+	return result
+}
+
+// updateImm computes x op imm, in a general register.
+func (s *selector) updateImm(op x86.Op, x ssa.Value, imm int64) ssa.Value {
+	t := s.f.TypeOf(x)
+	result := s.Temp(t)
+	s.op(op, t.Size()).Tied(inRM, result, x).Imm(imm)
+	return result
+}
+
+// replaceIf gives with if cond holds, and else x.
+func (s *selector) replaceIf(cond x86.Cond, t ssa.Type, x, with ssa.Value) ssa.Value {
+	result := s.Temp(t)
+	s.op(x86.Cmov, t.Size()).Tied(inReg, result, x).RM(anywhere(with)).When(uint8(cond))
+	return result
+}
+
+// fromVector emits an instruction that writes a lane of x to a general register.
+func (s *selector) fromVector(op x86.Op, to ssa.Type, x ssa.Value, lane uint64) ssa.Value {
+	result := s.Temp(to)
+	s.op(op, to.Size()).DefIn(inRM, result).In(inReg, x).Imm(int64(lane))
+	return result
+}

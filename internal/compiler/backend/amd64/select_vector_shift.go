@@ -23,16 +23,20 @@ var laneShifts = [...]struct{ byImm, byVector byShape }{
 	},
 }
 
-// A shiftCount is less than the width of the lanes.
+// A shiftCount is a count that is less than the width of the lanes. It is a constant, or in the low
+// 64 bits of a vector.
 type shiftCount struct {
 	vector   ssa.Value // None if it is constant
 	constant uint64
 }
 
+// shiftLanes shifts each lane of x by y, modulo the width of the lanes. The instructions do not
+// reduce the count, so it is masked first.
 func (s *selector) shiftLanes(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
 	last := shape.Lane().Bits() - 1
 	count, isConst := s.f.Scalar(y)
-	switch count &= last; {
+	count &= last
+	switch {
 	case !isConst:
 		if s.f.UpperBound(y) > last {
 			y = s.updateImm(x86.AndImm, y, int64(last))
@@ -40,31 +44,39 @@ func (s *selector) shiftLanes(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa.Val
 		return s.shiftByCount(op, shape, x, shiftCount{vector: s.toVector(anywhere(y), 4)})
 	case count == 0:
 		return x
-	case count == 1 && op == ssa.Shl:
+	case count == 1 && op == ssa.Shl: // doubling is faster, and exists for bytes too
 		return s.binary(vectorOps[ssa.Add][shape], x, x)
-	case count == last && op == ssa.ShrS && laneShifts[op].byImm[shape] == 0:
+	case count == last && op == ssa.ShrS && laneShifts[op].byImm[shape] == 0: // all ones if 0 > x
 		return s.oneInstruction(ssa.GtS, shape, s.zeros(), x)
 	}
 	return s.shiftByCount(op, shape, x, shiftCount{constant: count})
 }
 
+// shiftByCount shifts the lanes of x, and makes up for the shifts that x86 lacks.
 func (s *selector) shiftByCount(op ssa.Op, shape ssa.Type, x ssa.Value, count shiftCount) ssa.Value {
-	if laneShifts[op].byImm[shape] == 0 { // extend the sign from where a logical shift leaves it
+	if laneShifts[op].byImm[shape] == 0 {
+		// There is no arithmetic shift, so shift logically. If sign is the bit where the sign
+		// lands, (shifted ^ sign) - sign copies it to all the bits above.
 		sign := s.shiftedConst(ssa.ShrU, shape, signBit(shape), count)
-		return s.binary(vectorOps[ssa.Sub][shape], s.binary(x86.Vpxor, s.shiftByCount(ssa.ShrU, shape, x, count), sign), sign)
+		shifted := s.shiftByCount(ssa.ShrU, shape, x, count)
+		flipped := s.binary(x86.Vpxor, shifted, sign)
+		return s.binary(vectorOps[ssa.Sub][shape], flipped, sign)
 	}
 	shifted := s.rawShift(op, shape, x, count)
 	if shape != ssa.I8x16 {
 		return shifted
 	}
-	// Clear the bits that came from the neighbouring byte.
+	// Bytes were shifted as words. Clear the bits that came from the neighbouring byte, with a
+	// mask that is 0xff shifted likewise.
 	if count.vector == ssa.None {
 		return s.binary(x86.Vpand, shifted, s.shiftedConst(op, shape, math.MaxUint8, count))
 	}
 	kept := s.shiftedConst(op, ssa.I16x8, math.MaxUint8, count)
-	return s.binary(x86.Vpand, shifted, s.unary(x86.Vpbroadcastb, anywhere(kept)))
+	kept = s.unary(x86.Vpbroadcastb, anywhere(kept))
+	return s.binary(x86.Vpand, shifted, kept)
 }
 
+// rawShift selects just the instruction that laneShifts has.
 func (s *selector) rawShift(op ssa.Op, shape ssa.Type, x ssa.Value, count shiftCount) ssa.Value {
 	if count.vector == ssa.None {
 		return s.shiftedBy(laneShifts[op].byImm[shape], x, count.constant)

@@ -31,7 +31,8 @@ var (
 
 // NewTarget returns the target for some options.
 func NewTarget(options Options) *codegen.Target {
-	features, reach := "arm64", cmp.Or(options.Reach, a64.JumpReach)
+	features := "arm64"
+	reach := cmp.Or(options.Reach, a64.JumpReach)
 	if options.LSE {
 		features += "+lse"
 	}
@@ -40,7 +41,9 @@ func NewTarget(options Options) *codegen.Target {
 		Arch: "arm64", Features: features, Convention: &Convention,
 		NewBackend: func() codegen.Backend {
 			b := new(Backend)
-			b.selector.lse, b.emitter.Branches, b.emitter.OnLabel = options.LSE, branches, b.emitter.arrive
+			b.selector.lse = options.LSE
+			b.emitter.Branches = branches
+			b.emitter.OnLabel = b.emitter.startLabel
 			b.emitter.RecordsFromFramePointer = true
 			return b
 		},
@@ -72,7 +75,8 @@ func (b *Backend) Emit(p *machcode.Piece) {
 	e.resetAddresses()
 	e.planFrame(b.selector.calls)
 	e.AddEvent(e.Here(), machcode.Event{Kind: machcode.Depth, Value: machcode.InLinkRegister})
-	e.Run(p, machcode.InLinkRegister, e.savedSize()+e.localSize-word, a64.Pad)
+	framedDepth := e.savedSize() + e.localSize - word // the link register is the highest saved one
+	e.Run(p, machcode.InLinkRegister, framedDepth, a64.Pad)
 	if e.InC { // LLVM counts the link register in the frame
 		p.FrameSize += word
 	}

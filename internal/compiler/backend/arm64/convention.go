@@ -1,7 +1,3 @@
-// Package arm64 compiles lowered IR for ARMv8-A. It builds on any host.
-//
-// select*.go choose instructions, and emit*.go encode them once registers are
-// allocated. Every register or slot that holds a 32-bit value has zeros above it.
 package arm64
 
 import (
@@ -11,16 +7,16 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 )
 
-// Registers with a fixed purpose. No code touches X18, which some systems own, or
-// X28, where Go's signal handler finds the goroutine. Guest code leaves the frame
-// pointer alone too, so that the runtime can resume it at any instruction through that.
+// Registers with a fixed purpose. No code touches X18, which some systems reserve, or X28, where
+// Go's signal handler finds the goroutine. Guest code leaves the frame pointer alone too, so the
+// runtime has a register through which to resume it at any instruction.
 const (
 	contextReg mach.Reg = 27 // the running instance's context
 	memoryReg  mach.Reg = 26 // the base of its memory 0
 	// calleeReg holds the address of an indirect call's target or record, or the
 	// request of a call to Go.
 	calleeReg mach.Reg = 9
-	// From firstBaseReg to IP0, registers hold the sums that addresses share.
+	// The registers from firstBaseReg to IP0 hold sums that addresses share: see emit_address.go.
 	firstBaseReg  mach.Reg = 15
 	scratchReg             = a64.IP1
 	scratchVector          = a64.V0 + 31

@@ -13,17 +13,17 @@ import (
 type emitter struct {
 	a64.Assembler
 	codegen.Emitter
-	frame
+	stackFrame
 	addresses
 }
 
-// Loops start on a boundary if that takes little padding.
+// A hot loop is aligned like a function, if that takes at most loopPadding bytes.
 const funcAlign, loopPadding = 16, 8
 
 // AlignLoop implements codegen.Encoder.
 func (e *emitter) AlignLoop() { e.Align(funcAlign, loopPadding) }
 
-// registers holds those of an instruction, by field.
+// registers holds the allocated registers of an instruction, by field.
 type registers [numFields]mach.Reg
 
 // EmitInst implements codegen.Encoder.
@@ -33,7 +33,8 @@ func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 		return
 	}
 	operands := e.OperandsOf(inst)
-	if len(operands) > 0 && operands[0].Constraint == mach.Tied && operands[0].Loc != operands[1].Loc {
+	tied := len(operands) > 0 && operands[0].Constraint == mach.Tied
+	if tied && operands[0].Loc != operands[1].Loc {
 		e.move(mach.Move{From: operands[1].Loc, To: operands[0].Loc, Type: e.IR.TypeOf(operands[0].Value)})
 	}
 	var regs registers
@@ -44,32 +45,39 @@ func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 			fields |= a64.D(operand.Loc.Reg()) << fieldShifts[field]
 		}
 	}
-	switch op, size := a64.Op(inst.Op), int(inst.Size); {
-	case op < a64.Ldr:
-		e.Put(op.Of(size) | fields)
-	case op < a64.Str:
-		e.accessAt(i, op, size, mach.Reg(fields), e.addressOf(inst))
-	case op <= a64.StrV:
-		e.accessAt(i, op, size, mach.Reg(fields), e.storeAddress(i, inst))
-	case op == a64.St1:
-		e.Put(op.Of(size) | fields | a64.N(e.resolve(e.storeAddress(i, inst))))
-	case op < a64.NumOps:
-		e.Put(op.Of(size) | fields | a64.N(e.resolve(e.addressOf(inst))))
-	default:
+	op := a64.Op(inst.Op)
+	size := int(inst.Size)
+	switch {
+	case op >= a64.NumOps:
 		e.emitSequence(inst, &regs, fields)
+	case !op.AccessesMemory():
+		e.Put(op.Of(size) | fields)
+	case op.IsLoad():
+		e.accessAt(i, op, size, fields.D(), e.addressOf(inst))
+	case op.IsStore():
+		a := e.prepareStore(i, inst)
+		e.accessAt(i, op, size, fields.D(), a)
+	case op == a64.St1:
+		a := e.prepareStore(i, inst)
+		at := e.resolve(a)
+		e.Put(op.Of(size) | fields | a64.N(at))
+	default: // the others have no offset and no index
+		at := e.resolve(e.addressOf(inst))
+		e.Put(op.Of(size) | fields | a64.N(at))
 	}
 }
 
-// emitSequence expands the operations that are not one instruction.
+// emitSequence expands a pseudo-instruction.
 func (e *emitter) emitSequence(inst *mach.Inst, regs *registers, fields a64.Word) {
-	switch d := regs[inD]; a64.Op(inst.Op) {
+	d := regs[inD]
+	switch a64.Op(inst.Op) {
 	case opBranch:
 		e.branch(a64.Test(fields))
 	case opTrapIf:
 		e.JumpIf(a64.Test(fields), e.TrapStub(trap.Code(inst.Disp), inst.Pos))
 	case opYieldIf:
 		e.yieldIf(a64.Test(fields), inst)
-	case opSwitch:
+	case opSwitch: // an entry is the distance from the table to its target
 		e.forgetIP0()
 		e.LoadAddress(a64.IP0, e.JumpTable(int(inst.Disp)))
 		e.Put(a64.LdrsX.Indexed(4, a64.IP1, a64.IP0, regs[inN], a64.UXTW, true))
@@ -91,11 +99,15 @@ func (e *emitter) emitSequence(inst *mach.Inst, regs *registers, fields a64.Word
 	}
 }
 
-// exclusive does an atomic update without LSE. The old value goes to D, the operand is
-// in M, a replacement is in A, and N is to spare.
+// exclusive does an atomic update without LSE: it repeats an exclusive load and store until the
+// store succeeds. The old value goes to D, the operand is in M, the replacement of a
+// compare-and-swap is in A, and N is a temporary for the new value.
 func (e *emitter) exclusive(inst *mach.Inst, regs *registers) {
-	old, stored, size := regs[inD], regs[inM], int(inst.Size)
-	again, done := e.NewLabel(), e.NewLabel()
+	old := regs[inD]
+	stored := regs[inM]
+	size := int(inst.Size)
+	again := e.NewLabel()
+	done := e.NewLabel()
 	at := a64.N(e.resolve(e.addressOf(inst)))
 	e.Bind(again)
 	e.Put(a64.Ldaxr.Of(size) | a64.D(old) | at)
@@ -105,6 +117,7 @@ func (e *emitter) exclusive(inst *mach.Inst, regs *registers) {
 		e.Put(update.repeated.Of(8) | a64.D(stored) | a64.N(old) | a64.M(regs[inM]))
 	case update.whole == a64.Casal:
 		stored = regs[inA]
+		// Only as many bytes of the expected value count as the access has.
 		extend := [...]a64.Extend{1: a64.UXTB, 2: a64.UXTH, 4: a64.UXTW, 8: a64.UXTX}[size]
 		e.Put(a64.SubsExt.Of(8) | a64.D(a64.ZR) | a64.N(old) | a64.M(regs[inM]) | extend.By(0))
 		e.JumpIf(a64.If(a64.NE), done)

@@ -21,17 +21,19 @@ func (e *emitter) emitControl(inst *mach.Inst) {
 	}
 }
 
+// branch ends a block that takes edge 0 if test holds. One edge gets a conditional jump, and the
+// other follows in line.
 func (e *emitter) branch(test a64.Test) {
-	last := e.FallThrough(e.Block, e.Next)
-	if last == 0 {
+	inLine := e.FallThrough(e.Block, e.Next)
+	if inLine == 0 {
 		test = test.Not()
 	}
-	e.JumpIf(test, e.EdgeLabel(1-last))
-	e.Follow(last)
+	e.JumpIf(test, e.EdgeLabel(1-inLine))
+	e.Follow(inLine)
 }
 
-// EmitTrap implements codegen.Encoder. A stack trace needs the link register, which
-// the call overwrites.
+// EmitTrap implements codegen.Encoder. The call overwrites the link register, which a stack trace
+// needs, so code without a frame pushes it first.
 func (e *emitter) EmitTrap(code trap.Code, pos ssa.Pos) {
 	if e.InC {
 		e.Put(a64.Udf.Of(4))
@@ -50,7 +52,8 @@ func (e *emitter) toSymbol(op a64.Op, symbol machcode.Symbol) {
 	e.AddReloc(e.Here(), symbol, machcode.RelocCall)
 }
 
-// transfer emits the call or jump instruction itself. A record's code is in IP0.
+// transfer emits the call or jump instruction itself. For a record, the code's address must be in
+// IP0 already.
 func (e *emitter) transfer(inst *mach.Inst, relative, indirect a64.Op) {
 	switch codegen.CallKind(inst.Scale) {
 	case codegen.ToSymbol:
@@ -62,7 +65,7 @@ func (e *emitter) transfer(inst *mach.Inst, relative, indirect a64.Op) {
 	case codegen.ToRuntime:
 		request(&e.Assembler, indirect, uint64(inst.Imm))
 	}
-	e.bases = bases{}
+	e.bases = bases{} // the callee may change the base registers
 }
 
 // Call implements codegen.Caller.
@@ -79,8 +82,11 @@ func (e *emitter) JumpIfCrossing(target mach.Label) {
 func (e *emitter) tailCall(inst *mach.Inst) {
 	if area := uint32(inst.Disp); area != 0 {
 		e.replaceFrame(area)
-	} else if e.epilogue(); !e.InC {
-		e.pop(e.Own.Area)
+	} else {
+		e.epilogue()
+		if !e.InC { // in C, the caller pops
+			e.pop(e.Own.Area)
+		}
 	}
 	if codegen.CallKind(inst.Scale) == codegen.ToRecord {
 		e.SwitchInstance()

@@ -15,20 +15,27 @@ import (
 
 const word = codegen.Word
 
-// pairSize is that of two saved registers, and what the stack pointer is a multiple of.
+// pairSize is the size of two saved registers. The stack pointer is always a multiple of it.
 const pairSize = 2 * word
 
-type frame struct {
-	saved     []mach.Reg // from the lowest address up, an even number; none without a frame
-	localSize uint32     // all below them
+// A stackFrame is the part of a frame's layout that is particular to this target.
+type stackFrame struct {
+	// saved lists the saved registers from the lowest address up, with ZR as padding to an even
+	// number. It is empty if the function has no frame.
+	saved     []mach.Reg
+	localSize uint32 // the size of all that is below them
 }
 
+// planFrame fills the stackFrame. A function that calls needs a frame, for the link register.
 func (e *emitter) planFrame(calls bool) {
-	if e.localSize = e.Outgoing + e.Locals + e.SlotBytes; e.SavesContext {
+	e.localSize = e.Outgoing + e.Locals + e.SlotBytes
+	if e.SavesContext {
 		e.localSize += word
 	}
-	e.localSize, e.saved = codegen.AlignUp(e.localSize, pairSize), e.saved[:0]
-	if !calls && !e.FramePointer && e.localSize == 0 && e.Saved == 0 {
+	e.localSize = codegen.AlignUp(e.localSize, pairSize)
+	e.saved = e.saved[:0]
+	needsFrame := calls || e.FramePointer || e.localSize > 0 || e.Saved != 0
+	if !needsFrame {
 		return
 	}
 	saved := e.Saved | a64.LR.Set()
@@ -49,7 +56,7 @@ func onStack(offset uint32) address { return address{base: a64.SP, offset: int32
 func (e *emitter) Grow(bytes int32) {
 	if _, single := a64.Arithmetic(uint64(max(bytes, -bytes))); single {
 		e.AddConst(a64.SP, a64.SP, -int64(bytes))
-	} else { // at once, so that the depth is always known
+	} else { // the stack pointer must move in one step, so that the depth is right at every instruction
 		e.AddConst(scratchReg, a64.SP, -int64(bytes))
 		e.AddConst(a64.SP, scratchReg, 0)
 	}
@@ -58,19 +65,22 @@ func (e *emitter) Grow(bytes int32) {
 
 // savedPair stores or loads the two saved registers from number i on.
 func (e *emitter) savedPair(op a64.Op, i int, offset int32, writeback a64.Writeback) {
-	if e.Put(op.Pair(word, e.saved[i], e.saved[i+1], a64.SP, offset, writeback)); writeback != a64.NoWriteback {
+	e.Put(op.Pair(word, e.saved[i], e.saved[i+1], a64.SP, offset, writeback))
+	if writeback != a64.NoWriteback {
 		e.SetDepth(e.Depth - uint32(offset))
 	}
 }
 
-// Prologue implements codegen.Encoder. It stores the link register first.
+// Prologue implements codegen.Encoder. It pushes the top pair, which holds the link register, then
+// makes room for all the other pairs as it stores the lowest, and then fills in the rest.
 func (e *emitter) Prologue() {
 	top := len(e.saved) - 2
 	if top < 0 {
 		return
 	}
 	e.checkStack()
-	if e.savedPair(a64.Stp, top, -pairSize, a64.Before); e.FramePointer {
+	e.savedPair(a64.Stp, top, -pairSize, a64.Before)
+	if e.FramePointer {
 		e.AddConst(a64.FP, a64.SP, 0)
 	}
 	if top > 0 {
@@ -79,11 +89,12 @@ func (e *emitter) Prologue() {
 	for i := 2; i < top; i += 2 {
 		e.savedPair(a64.Stp, i, word*int32(i), a64.NoWriteback)
 	}
-	// A large frame is touched on the way down, lest it step over the guard.
+	// Touch a large frame at intervals, so that it cannot skip the guard at the end of the stack.
 	for probed := uint32(machcode.ProbeInterval); probed <= e.localSize; probed += machcode.ProbeInterval {
 		e.access(a64.Ldr, word, a64.ZR, onStack(-probed))
 	}
-	if e.Grow(int32(e.localSize)); e.KeepsContext {
+	e.Grow(int32(e.localSize))
+	if e.KeepsContext {
 		e.SaveContext()
 	}
 }
@@ -98,6 +109,7 @@ func (e *emitter) SavedInC() (saved []uint16) {
 	return saved
 }
 
+// epilogue undoes the prologue, if that has run.
 func (e *emitter) epilogue() {
 	if e.Depth == machcode.InLinkRegister {
 		return
@@ -126,8 +138,9 @@ func (e *emitter) pop(bytes uint32) {
 	}
 }
 
-// replaceFrame is the epilogue of a tail call that has stack arguments. It moves them
-// from the outgoing area so that they end where the incoming area does.
+// replaceFrame is the epilogue of a tail call that has stack arguments. It moves them from the
+// outgoing area so that they end where the incoming area does. The copy may overwrite the frame, so
+// the saved registers are read first, and may overlap itself, so the highest bytes go first.
 func (e *emitter) replaceFrame(area uint32) {
 	for i, r := range e.saved {
 		if r != a64.ZR {

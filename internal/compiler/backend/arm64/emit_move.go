@@ -14,7 +14,9 @@ func (e *emitter) EmitMoves(moves []mach.Move, _ bool) {
 }
 
 func (e *emitter) move(m mach.Move) {
-	size, from, to := int(mach.SlotSize(m.Type)), m.From.Reg(), m.To.Reg()
+	size := int(mach.SlotSize(m.Type))
+	from := m.From.Reg()
+	to := m.To.Reg()
 	switch {
 	case m.From.Kind() == mach.Constant && m.To.IsReg():
 		e.loadConstant(to, ssa.Value(m.From.Index()))
@@ -33,7 +35,7 @@ func (e *emitter) move(m mach.Move) {
 	}
 }
 
-// copyOnStack leaves scratchReg to the addresses.
+// copyOnStack copies through a vector register, since a far address may need scratchReg.
 func (e *emitter) copyOnStack(to, from address, size int) {
 	e.access(a64.LdrV, size, scratchVector, from)
 	e.access(a64.StrV, size, scratchVector, to)
@@ -53,8 +55,11 @@ func (e *emitter) storeConstant(to address, v ssa.Value, size int) {
 	}
 }
 
+// loadConstant loads the constant v. For a vector register it tries, in order, a movi, an fmov of
+// an immediate, a short way through a general register, and the pool.
 func (e *emitter) loadConstant(to mach.Reg, v ssa.Value) {
-	halves, size := e.IR.ConstBits(v), e.IR.TypeOf(v).Size()
+	halves := e.IR.ConstBits(v)
+	size := e.IR.TypeOf(v).Size()
 	x := halves[0]
 	if !a64.IsVector(to) {
 		e.MoveConst(to, x)

@@ -6,19 +6,19 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A mach.Inst's Op is an a64.Op, one of codegen's or one of these, which emit.go
-// expands. Its Imm holds the fields of the encoding that are no allocated registers.
+// The Op of a mach.Inst is an a64.Op, one of codegen's, or one of these pseudo-instructions, which
+// emit.go expands. Its Imm holds all the fields of the encoding but the allocated registers.
 const (
 	opCopy          = a64.NumOps + iota // only the copy that its tied result implies
-	opBranch                            // the fields are an a64.Test
-	opTrapIf                            // likewise, and Disp is the trap.Code
-	opYieldIf                           // the fields are an a64.Test
+	opBranch                            // takes edge 0 if the a64.Test in its fields holds, and else edge 1
+	opTrapIf                            // traps if that test holds; Disp is the trap.Code
+	opYieldIf                           // yields to the runtime if that test holds
 	opYieldFlag                         // see ssa.YieldFlag
-	opSwitch                            // Disp is the number of entries
-	opExclusive                         // an atomic update as a loop; Cond is the ssa.Op, from ssa.AtomicAdd on
-	opSymbol                            // Disp is the machcode.Symbol
+	opSwitch                            // jumps through the block's table; Disp is the number of entries
+	opExclusive                         // an atomic update as a loop; Cond is the ssa.Op
+	opSymbol                            // the address of the machcode.Symbol in Disp
 	opAboveOutgoing                     // the address just above the outgoing area
-	opAddress                           // of its place on the stack
+	opAddress                           // the address of its operand, a place on the stack
 )
 
 // The fields of the encoding, besides those of an address.
@@ -33,10 +33,12 @@ const (
 // fieldShifts holds the lowest bit of each.
 var fieldShifts = [numFields]uint8{inN: 5, inM: 16, inA: 10}
 
-// zr stands, as an operand, for register 31: zero or, for some, the stack pointer.
+// zr stands for register 31 where an operand is expected. That reads as zero and discards a result,
+// except in the fields where it means the stack pointer.
 const zr = ^ssa.Value(0)
 
-// put selects an instruction. Operands that it lacks are ssa.None.
+// put selects an instruction with the result d, the sources n and m, and any other fields. An
+// operand may be zr, or ssa.None if the instruction lacks it.
 func (s *selector) put(op a64.Op, size int, d, n, m ssa.Value, fields a64.Word) codegen.Builder {
 	b := s.Start(uint16(op), size).Imm(int64(fields))
 	if d == zr {
@@ -44,9 +46,11 @@ func (s *selector) put(op a64.Op, size int, d, n, m ssa.Value, fields a64.Word) 
 	} else if d != ssa.None {
 		b.Def(d)
 	}
-	return in(in(b, inN, n), inM, m)
+	in(b, inN, n)
+	return in(b, inM, m)
 }
 
+// in is Builder.In for an operand that may be zr or ssa.None.
 func in(b codegen.Builder, field uint8, v ssa.Value) codegen.Builder {
 	if v == zr {
 		b.Inst().Imm |= int64(a64.ZR) << fieldShifts[field]
@@ -56,29 +60,31 @@ func in(b codegen.Builder, field uint8, v ssa.Value) codegen.Builder {
 	return b
 }
 
-// Sequences are written as expressions. These two select one instruction and return
-// its result, and define names the last one.
-
+// compute is put for one step of a sequence. It returns the result, a new temporary of type t.
 func (s *selector) compute(t ssa.Type, op a64.Op, size int, n, m ssa.Value, fields a64.Word) ssa.Value {
 	result := s.Temp(t)
 	s.put(op, size, result, n, m, fields)
 	return result
 }
 
-// update is for an instruction that changes its result's register, which starts as old.
+// update is compute for an instruction that also reads its result's register, which starts as old.
 func (s *selector) update(old ssa.Value, op a64.Op, size int, n, m ssa.Value, fields a64.Word) ssa.Value {
 	result := s.Temp(s.f.TypeOf(old))
-	in(in(s.Start(uint16(op), size).Imm(int64(fields)).Tied(inD, result, old), inN, n), inM, m)
+	b := s.Start(uint16(op), size).Imm(int64(fields)).Tied(inD, result, old)
+	in(b, inN, n)
+	in(b, inM, m)
 	return result
 }
 
+// define makes v the result of the sequence that computed x.
 func (s *selector) define(v, x ssa.Value) {
 	if !s.Rename(v, x) {
 		s.Start(uint16(opCopy), 0).Tied(inD, v, x)
 	}
 }
 
-// orZero returns zr if x is the scalar zero, for a field in which that is what it means.
+// orZero returns zr if x is the scalar zero, and else x. It is for fields in which register 31 is
+// zero.
 func (s *selector) orZero(x ssa.Value) ssa.Value {
 	if s.IsZero(x) {
 		return zr
@@ -86,8 +92,8 @@ func (s *selector) orZero(x ssa.Value) ssa.Value {
 	return x
 }
 
-// ownedInst is Owned for any operation whose Args are its operands. If it fails, the
-// instruction is all zeros.
+// ownedInst is Owned for any operation with a fixed number of operands. If v is not owned, it
+// returns the zero instruction, which matches no pattern.
 func (s *selector) ownedInst(v ssa.Value) (ssa.Inst, bool) {
 	if op := s.f.Insts[v].Op; op.Info().Arity != ssa.List {
 		return s.Owned(v, op)

@@ -8,6 +8,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// emitTrapStub appends the code of machcode.TrapStub to p.
 func emitTrapStub(p *machcode.Piece) {
 	var a a64.Assembler
 	request(&a, a64.Br, uint64(machcode.NewRequest(ssa.Trap, ssa.Void)))
@@ -18,6 +19,9 @@ func emitTrapStub(p *machcode.Piece) {
 // The sizes of a lazy function's stub, and of the jump that starts it.
 const stubSize, stubJumpSize = 8 * a64.WordSize, 3 * a64.WordSize
 
+// emitStubs appends to p the stubs that machcode.Plan describes, for count functions from the index
+// first on. Each jumps through its slot, in the pages before the stubs. Until the function is
+// compiled, that leads to the rest of the stub, which asks the runtime to compile it.
 func emitStubs(p *machcode.Piece, first uint32, count int) {
 	var a a64.Assembler
 	slots := -machcode.PagesFor(word * count)
@@ -33,7 +37,7 @@ func emitStubs(p *machcode.Piece, first uint32, count int) {
 	p.Events = machcode.AppendEvents(p.Events, []machcode.Event{{Kind: machcode.Depth, Value: machcode.UnknownDepth}})
 }
 
-// request calls Go, or jumps there.
+// request calls the runtime, or jumps to it, with a request in calleeReg.
 func request(a *a64.Assembler, transfer a64.Op, what uint64) {
 	a.MoveConst(calleeReg, what)
 	a.Put(a64.Ldr.At(8, a64.IP0, contextReg, layout.HostEntry))

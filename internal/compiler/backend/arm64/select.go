@@ -15,12 +15,14 @@ type selector struct {
 	lse   bool
 	calls bool // the function makes a call that returns to it
 
-	edges   []edge // by store; found when the first is met
+	edges   []edge // by value, for stores; empty until edgeOf first needs it
 	extents cfg.Extents
 }
 
 func (s *selector) run(convention *mach.Convention, m *mach.Func, f *ssa.Func, leavesInstance func(*ssa.Inst) bool) {
-	s.f, s.calls, s.edges = f, false, s.edges[:0]
+	s.f = f
+	s.calls = false
+	s.edges = s.edges[:0]
 	s.Run(s, convention, m, f, leavesInstance)
 }
 
@@ -58,13 +60,15 @@ func (s *selector) Pick(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
-// jumpTable clamps the index without a branch, so that it holds under speculation.
+// jumpTable selects a Switch. It clamps the index to the default case with a conditional select, so
+// that the bound holds under speculation too.
 func (s *selector) jumpTable(inst *ssa.Inst) {
 	index := inst.Args[0]
 	last, clamp := s.LastCase(inst)
 	if clamp {
 		limit := s.f.Const(ssa.I32, last)
-		index = s.compute(ssa.I32, a64.Csel, 4, index, s.orZero(limit), a64.When(s.compareIntegers(ssa.LtU, 4, index, limit)))
+		below := s.compareIntegers(ssa.LtU, 4, index, limit)
+		index = s.compute(ssa.I32, a64.Csel, 4, index, s.orZero(limit), a64.When(below))
 	}
 	s.put(opSwitch, 8, ssa.None, index, ssa.None, 0).Inst().Disp = int32(last + 1)
 }
@@ -80,7 +84,10 @@ func (s *selector) PickWrap(v, x ssa.Value) { s.put(a64.Orr, 4, v, zr, x, 0) }
 
 // FinishCall implements codegen.Picker.
 func (s *selector) FinishCall(b codegen.Builder, callee ssa.Value, _ *mach.Passing) {
-	if s.calls = s.calls || b.Inst().Op == codegen.OpCall; callee != ssa.None {
+	if b.Inst().Op == codegen.OpCall {
+		s.calls = true
+	}
+	if callee != ssa.None {
 		b.FixedUse(callee, calleeReg.Loc())
 	}
 }

@@ -9,9 +9,11 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A comparison is computed anew for each user in its block, so flags are never allocated.
+// The functions here select an instruction that sets the flags, and return the condition that the
+// user must test. A branch can also test a register for zero, or one bit of it, without the flags.
 
-// conditions holds, for floats, those that are false when they are unordered, but for Ne.
+// conditions holds the condition for each comparison. Those for floats are false if an operand is a
+// NaN, except for Ne.
 var conditions = [...]a64.Cond{
 	ssa.Eq: a64.EQ, ssa.Ne: a64.NE,
 	ssa.LtS: a64.LT, ssa.LeS: a64.LE, ssa.GtS: a64.GT, ssa.GeS: a64.GE,
@@ -35,6 +37,7 @@ func (p predicate) is(holds bool) predicate {
 	return p
 }
 
+// branch selects op, one of the pseudo-instructions that depend on a predicate.
 func (s *selector) branch(op a64.Op, p predicate) codegen.Builder {
 	return in(s.Start(uint16(op), 0).Imm(int64(p.test)), inD, p.x)
 }
@@ -43,14 +46,16 @@ func (s *selector) trapIf(p predicate, code trap.Code) {
 	s.branch(opTrapIf, p).Inst().Disp = int32(code)
 }
 
-// predicateOf returns the predicate that holds if v is not zero.
+// predicateOf returns the predicate that holds if v is not zero. A signed comparison with 0 or -1
+// only tests the sign bit.
 func (s *selector) predicateOf(v ssa.Value) predicate {
 	inst := *s.f.Inst(v)
 	if !inst.Op.IsComparison() || !s.IsLocal(v) {
 		return s.isSet(v)
 	}
 	if c, ok := s.f.Scalar(inst.Args[1]); ok && !inst.Shape.IsFloat() {
-		negative := predicate{a64.IfClear(int(inst.Shape.Bits() - 1)).Not(), s.Narrowed(inst.Args[0], inst.Shape.Size())}
+		signIsSet := a64.IfClear(int(inst.Shape.Bits() - 1)).Not()
+		negative := predicate{signIsSet, s.Narrowed(inst.Args[0], inst.Shape.Size())}
 		switch op := inst.Op; {
 		case c == 0 && (op == ssa.Eq || op == ssa.Ne):
 			return s.isSet(inst.Args[0]).is(op == ssa.Ne)
@@ -69,7 +74,8 @@ func (s *selector) isSet(x ssa.Value) predicate {
 	switch mask, isConst := s.f.Scalar(inst.Args[1]); {
 	case !owned:
 	case inst.Op == ssa.AnyTrue, inst.Op == ssa.AllTrue:
-		return predicate{a64.IfZero(8), s.gatherLanes(&inst)}.is(inst.Op == ssa.AllTrue)
+		gathered := s.gatherLanes(&inst)
+		return predicate{a64.IfZero(8), gathered}.is(inst.Op == ssa.AllTrue)
 	case inst.Op == ssa.And && isConst && bits.OnesCount64(mask) == 1:
 		return predicate{a64.IfClear(bits.TrailingZeros64(mask)).Not(), s.Narrowed(inst.Args[0], inst.Type.Size())}
 	case inst.Op == ssa.And, s.isChain(&inst, maxChain):
@@ -104,26 +110,37 @@ func (s *selector) test(x ssa.Value) a64.Cond {
 // maxChain bounds the conditional comparisons in a row.
 const maxChain = 4
 
-// isChain reports whether inst joins comparisons of integers that nothing else uses.
+// isChain reports whether inst is a chain of at most room links: an And or an Or of an owned
+// comparison of integers with another comparison, or with a shorter chain.
 func (s *selector) isChain(inst *ssa.Inst, room int) bool {
 	if inst.Op != ssa.And && inst.Op != ssa.Or || room == 0 {
 		return false
 	}
 	first, owned := s.ownedInst(inst.Args[0])
 	last, alsoOwned := s.ownedInst(inst.Args[1])
-	return owned && alsoOwned && last.Op.IsComparison() && last.Shape.IsInt() &&
-		(first.Op.IsComparison() || s.isChain(&first, room-1))
+	if !owned || !alsoOwned {
+		return false
+	}
+	if !last.Op.IsComparison() || !last.Shape.IsInt() {
+		return false
+	}
+	return first.Op.IsComparison() || s.isChain(&first, room-1)
 }
 
-// chain makes the last comparison only if the ones before leave the outcome open.
+// chain sets the flags for a chain, with a conditional comparison for its last link. That compares
+// only if the links before it leave the outcome open. Otherwise it sets the flags to the outcome
+// they have decided: false for an And, true for an Or.
 func (s *selector) chain(inst *ssa.Inst) a64.Cond {
-	last, open := *s.f.Inst(inst.Args[1]), s.condition(inst.Args[0])
-	cond, size := conditions[last.Op], last.Shape.Size()
-	fields := a64.When(open) | a64.Otherwise(cond.Not())
+	last := *s.f.Inst(inst.Args[1])
+	before := s.condition(inst.Args[0])
+	cond := conditions[last.Op]
+	size := last.Shape.Size()
+	fields := a64.When(before) | a64.Otherwise(cond.Not())
 	if inst.Op == ssa.Or {
-		fields = a64.When(open.Not()) | a64.Otherwise(cond)
+		fields = a64.When(before.Not()) | a64.Otherwise(cond)
 	}
-	x, y := s.Narrowed(last.Args[0], size), last.Args[1]
+	x := s.Narrowed(last.Args[0], size)
+	y := last.Args[1]
 	switch c, isConst := s.f.Scalar(y); {
 	case isConst && c < 32:
 		s.put(a64.CcmpImm, size, ssa.None, x, ssa.None, fields|a64.Small(c))
@@ -135,8 +152,11 @@ func (s *selector) chain(inst *ssa.Inst) a64.Cond {
 	return cond
 }
 
+// compare sets the flags, and returns the condition under which the comparison inst holds.
 func (s *selector) compare(inst *ssa.Inst) a64.Cond {
-	op, x, y, size := inst.Op, inst.Args[0], inst.Args[1], inst.Shape.Size()
+	op := inst.Op
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Shape.Size()
 	switch {
 	case inst.Shape.IsFloat():
 		s.compareFloats(size, x, y)
@@ -159,7 +179,7 @@ func (s *selector) compareFloats(size int, x, y ssa.Value) {
 
 func (s *selector) compareIntegers(op ssa.Op, size int, x, y ssa.Value) a64.Cond {
 	if !s.addImmediate(zr, comparing, size, x, y) {
-		if !s.second(y, size, true).isModified() && s.second(x, size, true).isModified() {
+		if s.isBetterSecond(x, y, size) {
 			op, x, y = op.Swapped(), y, x
 		}
 		s.addRegister(zr, comparing, size, x, y)
@@ -167,30 +187,40 @@ func (s *selector) compareIntegers(op ssa.Op, size int, x, y ssa.Value) a64.Cond
 	return conditions[op]
 }
 
-// set makes v 1 if cond holds, and else 0.
+// set makes v 1 if cond holds, and else 0. Csinc gives zero if its condition holds, and else zero
+// plus one.
 func (s *selector) set(v ssa.Value, cond a64.Cond) {
 	s.put(a64.Csinc, 4, v, zr, zr, a64.When(cond.Not()))
 }
 
+// choose selects an ssa.Select. Vectors have no conditional select, so the condition becomes a mask
+// of all ones or all zeros for a bitselect.
 func (s *selector) choose(v ssa.Value, inst *ssa.Inst) {
-	cond, size, x, y := s.condition(inst.Args[0]), inst.Type.Size(), inst.Args[1], inst.Args[2]
+	cond := s.condition(inst.Args[0])
+	size := inst.Type.Size()
+	x, y := inst.Args[1], inst.Args[2]
 	switch {
 	case inst.Type == ssa.V128:
 		mask := s.compute(ssa.I32, a64.Csinv, 4, zr, zr, a64.When(cond.Not()))
-		s.define(v, s.bitselect(x, y, s.compute(ssa.V128, a64.Vdup, 4, mask, ssa.None, 0)))
+		mask = s.unary(a64.Vdup, 4, mask)
+		s.define(v, s.bitselect(x, y, mask))
 	case inst.Type.IsFloat():
 		s.put(a64.Fcsel, size, v, x, y, a64.When(cond))
 	default:
 		op, other := s.alternative(y, x)
-		if swapped, operand := s.alternative(x, y); op == a64.Csel && swapped != a64.Csel {
-			op, other, x, cond = swapped, operand, y, cond.Not()
+		swappedOp, swappedOther := s.alternative(x, y)
+		if op == a64.Csel && swappedOp != a64.Csel { // x has more to absorb, so it goes second
+			op, other = swappedOp, swappedOther
+			x = y
+			cond = cond.Not()
 		}
 		s.put(op, size, v, s.orZero(s.Narrowed(x, size)), other, a64.When(cond))
 	}
 }
 
-// alternative returns the select, and its second source, that gives y when its
-// condition fails and x when it holds.
+// alternative returns the select, and its second source, that gives x when its condition holds and
+// y when it fails. Csinc, Csinv and Csneg increment, complement or negate that source, so they can
+// absorb such a y, or make 1 and -1 from zr.
 func (s *selector) alternative(y, x ssa.Value) (a64.Op, ssa.Value) {
 	t := s.f.TypeOf(y)
 	if c, ok := s.f.Scalar(y); ok {
@@ -217,11 +247,13 @@ func (s *selector) alternative(y, x ssa.Value) (a64.Op, ssa.Value) {
 	return a64.Csel, s.Narrowed(y, t.Size())
 }
 
-// bound checks an index, and makes it zero on the path that was only predicted.
+// bound selects an ssa.Bound, which traps unless an index is below a limit. The result is the index
+// if it is, and else zero, in case the processor runs on past a mispredicted check.
 func (s *selector) bound(v ssa.Value, inst *ssa.Inst) {
-	index, size := inst.Args[0], inst.Type.Size()
+	index := inst.Args[0]
+	size := inst.Type.Size()
 	if s.IsNeeded(v) {
-		s.Need(index)
+		s.Need(index) // the select reads it, so the comparison must not absorb it
 	}
 	below := s.compareIntegers(ssa.LtU, size, index, inst.Args[1])
 	s.trapIf(onFlags(below.Not()), inst.TrapCode())

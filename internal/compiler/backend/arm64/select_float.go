@@ -7,9 +7,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A scalar float is the lowest lane of a vector register, and the other lanes hold anything.
-
-// floatOps holds the operations that are one instruction, for a scalar and for lanes.
+// floatOps holds the operations that are one instruction, for a scalar and for lanes. Fmin and Fmax
+// treat NaNs and zeros as WebAssembly does.
 var floatOps = [ssa.NumOps]struct{ scalar, lanes a64.Op }{
 	ssa.Add: {a64.Fadd, a64.Vfadd}, ssa.Sub: {a64.Fsub, a64.Vfsub},
 	ssa.Mul: {a64.Fmul, a64.Vfmul}, ssa.Div: {a64.Fdiv, a64.Vfdiv},
@@ -26,7 +25,7 @@ var floatOps = [ssa.NumOps]struct{ scalar, lanes a64.Op }{
 }
 
 // conversions holds those between floats and integers. Towards integers they saturate.
-var conversions = [ssa.Reinterpret]a64.Op{
+var conversions = [ssa.NumOps]a64.Op{
 	ssa.TruncF32S: a64.Fcvtzs, ssa.TruncF64S: a64.Fcvtzs, ssa.TruncSatF32S: a64.Fcvtzs, ssa.TruncSatF64S: a64.Fcvtzs,
 	ssa.TruncF32U: a64.Fcvtzu, ssa.TruncF64U: a64.Fcvtzu, ssa.TruncSatF32U: a64.Fcvtzu, ssa.TruncSatF64U: a64.Fcvtzu,
 	ssa.ConvertI32S: a64.Scvtf, ssa.ConvertI64S: a64.Scvtf, ssa.ConvertI32U: a64.Ucvtf, ssa.ConvertI64U: a64.Ucvtf,
@@ -34,12 +33,15 @@ var conversions = [ssa.Reinterpret]a64.Op{
 
 // float selects a scalar operation that has a float operand or result.
 func (s *selector) float(v ssa.Value, inst *ssa.Inst) {
-	op, x, y, size := inst.Op, inst.Args[0], inst.Args[1], inst.Type.Size()
+	op := inst.Op
+	x, y := inst.Args[0], inst.Args[1]
+	size := inst.Type.Size()
 	switch from := s.f.TypeOf(x); {
 	case floatOps[op].scalar != 0:
 		s.put(floatOps[op].scalar, size, v, x, y, 0)
-	case op == ssa.Copysign:
-		s.define(v, s.update(x, a64.Vbit, 1, y, s.f.Const(from, 1<<(from.Bits()-1)), 0))
+	case op == ssa.Copysign: // Vbit copies into x the bits of y that a mask has
+		signBit := s.f.Const(from, 1<<(from.Bits()-1))
+		s.define(v, s.update(x, a64.Vbit, 1, y, signBit, 0))
 	case op == ssa.Reinterpret && from.IsFloat():
 		s.put(a64.FmovToGeneral, size, v, x, ssa.None, 0)
 	case op == ssa.Reinterpret:
@@ -54,8 +56,12 @@ func (s *selector) float(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
+// checkTruncation traps unless x truncates to an integer of type to, since the instruction itself
+// would saturate. It compares x with both ends of the range. The first comparison also finds a NaN,
+// which sets the overflow flag.
 func (s *selector) checkTruncation(to ssa.Type, x ssa.Value, signed bool) {
-	from, tooSmall := s.f.TypeOf(x), a64.LS
+	from := s.f.TypeOf(x)
+	tooSmall := a64.LS
 	least, closed, limit := codegen.TruncationRange(to, from, signed)
 	if closed {
 		tooSmall = a64.MI

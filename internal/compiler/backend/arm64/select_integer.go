@@ -1,7 +1,6 @@
 package arm64
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/tamarack/tamarack/internal/compiler/machine/a64"
@@ -9,7 +8,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// An adding holds the forms of an addition or a subtraction.
+// An adding holds the forms of an addition, a subtraction or a comparison, by their second source:
+// a shifted register, an extended one, an immediate, or the immediate's negation.
 type adding struct{ shifted, extended, byImm, byNegatedImm a64.Op }
 
 var (
@@ -18,6 +18,8 @@ var (
 	comparing = &adding{a64.Subs, a64.SubsExt, a64.SubsImm, a64.AddsImm}
 )
 
+// logicals holds the forms of the bitwise operations. The inverting one complements its second
+// source.
 var logicals = [...]struct{ plain, byImm, inverting a64.Op }{
 	ssa.And: {a64.And, a64.AndImm, a64.Bic},
 	ssa.Or:  {a64.Orr, a64.OrrImm, a64.Orn},
@@ -30,11 +32,13 @@ var integerOps = [...]a64.Op{
 	ssa.Clz: a64.Clz, ssa.MulHighS: a64.Smulh, ssa.MulHighU: a64.Umulh,
 }
 
+// integer selects an operation on general registers.
 func (s *selector) integer(v ssa.Value, inst *ssa.Inst) {
 	if s.bitfield(v, inst) {
 		return
 	}
-	t, size := inst.Type, inst.Type.Size()
+	t := inst.Type
+	size := inst.Type.Size()
 	x, y := inst.Args[0], inst.Args[1]
 	switch op := inst.Op; op {
 	case ssa.Add, ssa.Sub, ssa.HeapAddress:
@@ -47,15 +51,19 @@ func (s *selector) integer(v ssa.Value, inst *ssa.Inst) {
 		} else {
 			s.logical(v, logicals[op].plain, logicals[op].byImm, logicals[op].inverting, inst)
 		}
-	case ssa.Rotl:
-		s.put(a64.Rorv, size, v, x, s.compute(ssa.I32, a64.Sub, 4, zr, s.Low(y), 0), 0)
+	case ssa.Rotl: // to the right by the negated count
+		count := s.compute(ssa.I32, a64.Sub, 4, zr, s.Low(y), 0)
+		s.put(a64.Rorv, size, v, x, count, 0)
 	case ssa.DivS, ssa.DivU, ssa.RemS, ssa.RemU:
 		s.divide(v, inst)
-	case ssa.Ctz:
-		s.put(a64.Clz, size, v, s.compute(t, a64.Rbit, size, s.Narrowed(x, size), ssa.None, 0), ssa.None, 0)
-	case ssa.Popcnt:
-		counts := s.unary(a64.Vcnt, 1, s.unary(a64.FmovToVector, size, s.Narrowed(x, size)))
-		s.put(a64.FmovToGeneral, 4, v, s.unary(a64.Vaddv, 1, counts), ssa.None, 0)
+	case ssa.Ctz: // the leading zeros of the reversed bits
+		reversed := s.compute(t, a64.Rbit, size, s.Narrowed(x, size), ssa.None, 0)
+		s.put(a64.Clz, size, v, reversed, ssa.None, 0)
+	case ssa.Popcnt: // only vectors count bits, byte by byte, so add those counts up
+		bytes := s.unary(a64.FmovToVector, size, s.Narrowed(x, size))
+		counts := s.unary(a64.Vcnt, 1, bytes)
+		total := s.unary(a64.Vaddv, 1, counts)
+		s.put(a64.FmovToGeneral, 4, v, total, ssa.None, 0)
 	case ssa.ByteSwap:
 		s.put([...]a64.Op{4: a64.RevW, 8: a64.RevX}[size], size, v, x, ssa.None, 0)
 	case ssa.WrapI64:
@@ -67,94 +75,34 @@ func (s *selector) integer(v ssa.Value, inst *ssa.Inst) {
 	}
 }
 
-// A source is a second source, and what is done to it on the way.
-type source struct {
-	value    ssa.Value
-	fields   a64.Word
-	extended bool
-}
-
-func (src source) isModified() bool { return src.fields != 0 || src.extended }
-
-var shifts = [...]a64.Shift{ssa.Shl: a64.LSL, ssa.ShrU: a64.LSR, ssa.ShrS: a64.ASR, ssa.Rotl: a64.ROR, ssa.Rotr: a64.ROR}
-
-// constantShift returns the count of a shift or, to the right, a rotation by a constant.
-func (s *selector) constantShift(inst *ssa.Inst) (count uint64, ok bool) {
-	if !inst.Op.Has(ssa.Shifts) {
-		return 0, false
-	}
-	if count, ok = s.f.Scalar(inst.Args[1]); inst.Op == ssa.Rotl {
-		count = -count
-	}
-	return count % inst.Type.Bits(), ok
-}
-
-// second returns y as the second source of an addition, which can extend it, or else
-// of a logical instruction, which can rotate it.
-func (s *selector) second(y ssa.Value, size int, arithmetic bool) source {
-	inst, _ := s.ownedInst(y)
-	count, shifted := s.constantShift(&inst)
-	if shifted = shifted && inst.Type.Size() == size; !shifted {
-		count, inst = 0, ssa.Inst{Op: ssa.Shl, Args: [3]ssa.Value{y}}
-	}
-	if arithmetic && inst.Op == ssa.Shl && count <= a64.MaxExtendShift {
-		if x, extend, ok := s.extension(inst.Args[0], size); ok {
-			return source{x, extend.By(count), true}
-		}
-	}
-	if arithmetic && shifts[inst.Op] == a64.ROR {
-		return source{value: y}
-	}
-	return source{value: s.Narrowed(inst.Args[0], size), fields: shifts[inst.Op].By(count)}
-}
-
-// extension returns what y extends to the given size, if its user may do that.
-func (s *selector) extension(y ssa.Value, size int) (ssa.Value, a64.Extend, bool) {
-	inst, _ := s.ownedInst(y)
-	x, fits := s.Low(inst.Args[0]), inst.Type.Size() == size
-	switch mask, isConst := s.f.Scalar(inst.Args[1]); {
-	case inst.Op == ssa.Extend8S:
-		return x, a64.SXTB, fits
-	case inst.Op == ssa.Extend16S:
-		return x, a64.SXTH, fits
-	case inst.Op == ssa.Extend32S, inst.Op == ssa.ExtendI32S:
-		return x, a64.SXTW, fits
-	case inst.Op == ssa.ExtendI32U:
-		return x, a64.UXTW, fits && x != inst.Args[0]
-	case inst.Op != ssa.And || !isConst:
-	case mask == math.MaxUint8:
-		return x, a64.UXTB, true
-	case mask == math.MaxUint16:
-		return x, a64.UXTH, true
-	case mask == math.MaxUint32:
-		return x, a64.UXTW, true
-	}
-	return ssa.None, 0, false
-}
-
+// sum selects x plus or minus y, by the first form that fits.
 func (s *selector) sum(v ssa.Value, isAdd bool, size int, x, y ssa.Value) {
 	forms := subtracts
 	if isAdd {
 		forms = adds
 	}
-	switch {
-	case s.addImmediate(v, forms, size, x, y):
-	case s.multiplyAdd(v, isAdd, size, x, y):
-	case isAdd && s.multiplyAdd(v, true, size, y, x):
-	case isAdd && !s.second(y, size, true).isModified() && s.second(x, size, true).isModified():
-		s.addRegister(v, forms, size, y, x)
-	default:
-		s.addRegister(v, forms, size, x, y)
+	if s.addImmediate(v, forms, size, x, y) || s.multiplyAdd(v, isAdd, size, x, y) {
+		return
 	}
+	if isAdd && s.multiplyAdd(v, true, size, y, x) {
+		return
+	}
+	if isAdd && s.isBetterSecond(x, y, size) {
+		x, y = y, x
+	}
+	s.addRegister(v, forms, size, x, y)
 }
 
-// addImmediate selects an addition if y is a constant that one or two can hold.
+// addImmediate selects an addition if y is a constant that fits, and reports whether it did. An
+// immediate has 12 bits, so a constant of 24 takes two additions. That is not done for a
+// comparison, whose flags would be wrong, nor for a constant that one move can load.
 func (s *selector) addImmediate(v ssa.Value, forms *adding, size int, x, y ssa.Value) bool {
 	c, ok := s.f.Scalar(y)
 	if !ok {
 		return false
 	}
-	op, signed := forms.byImm, s.f.TypeOf(y).Signed(c)
+	op := forms.byImm
+	signed := s.f.TypeOf(y).Signed(c)
 	magnitude := uint64(signed)
 	if signed < 0 && s.f.TypeOf(y).Size() == size {
 		op, magnitude = forms.byNegatedImm, -magnitude
@@ -173,6 +121,8 @@ func (s *selector) addImmediate(v ssa.Value, forms *adding, size int, x, y ssa.V
 	return true
 }
 
+// addRegister selects an addition of two registers. Only the shifted form can take zr as x: in the
+// extended form, register 31 is the stack pointer.
 func (s *selector) addRegister(v ssa.Value, forms *adding, size int, x, y ssa.Value) {
 	if src := s.second(y, size, true); src.extended {
 		s.put(forms.extended, size, v, s.Narrowed(x, size), src.value, src.fields)
@@ -181,15 +131,19 @@ func (s *selector) addRegister(v ssa.Value, forms *adding, size int, x, y ssa.Va
 	}
 }
 
-// multiplyAdd selects x plus or minus y, if y is a product.
+// multiplyAdd selects x plus or minus y if y is an owned product, and reports whether it did.
 func (s *selector) multiplyAdd(v ssa.Value, isAdd bool, size int, x, y ssa.Value) bool {
 	product, ok := s.Owned(y, ssa.Mul)
-	if ok = ok && product.Type.Size() == size; ok {
-		s.accumulate(v, isAdd, size, s.orZero(s.Narrowed(x, size)), product.Args[0], product.Args[1])
+	if !ok || product.Type.Size() != size {
+		return false
 	}
-	return ok
+	addend := s.orZero(s.Narrowed(x, size))
+	s.accumulate(v, isAdd, size, addend, product.Args[0], product.Args[1])
+	return true
 }
 
+// accumulate selects addend plus or minus x*y. If both factors are extended from signed 32 bits,
+// the long form multiplies those.
 func (s *selector) accumulate(v ssa.Value, isAdd bool, size int, addend, x, y ssa.Value) {
 	op, long := a64.Msub, a64.Smsubl
 	if isAdd {
@@ -197,12 +151,16 @@ func (s *selector) accumulate(v ssa.Value, isAdd bool, size int, addend, x, y ss
 	}
 	if a, extend, ok := s.extension(x, size); ok && extend == a64.SXTW {
 		if b, extend, ok := s.extension(y, size); ok && extend == a64.SXTW {
-			op, x, y = long, a, b
+			op = long
+			x = a
+			y = b
 		}
 	}
-	in(s.put(op, size, v, s.Narrowed(x, size), s.Narrowed(y, size), 0), inA, addend)
+	b := s.put(op, size, v, s.Narrowed(x, size), s.Narrowed(y, size), 0)
+	in(b, inA, addend)
 }
 
+// multiply selects x*y. A product with 2^n + 1 is x + x<<n.
 func (s *selector) multiply(v ssa.Value, size int, x, y ssa.Value) {
 	if c, ok := s.f.Scalar(y); ok && c > 2 && bits.OnesCount64(c-1) == 1 {
 		x = s.Narrowed(x, size)
@@ -212,9 +170,11 @@ func (s *selector) multiply(v ssa.Value, size int, x, y ssa.Value) {
 	s.accumulate(v, true, size, zr, x, y)
 }
 
-// logical selects inst by the form that suits its operands. It may lack an inverting one.
+// logical selects the bitwise inst, by the form that suits its operands. The inverting form may be
+// 0, if there is none.
 func (s *selector) logical(v ssa.Value, plain, byImm, inverting a64.Op, inst *ssa.Inst) {
-	size, x, y := inst.Type.Size(), inst.Args[0], inst.Args[1]
+	size := inst.Type.Size()
+	x, y := inst.Args[0], inst.Args[1]
 	if c, ok := s.f.Scalar(y); ok {
 		if inst.Op == ssa.Xor && c == inst.Type.Mask() {
 			src := s.second(x, size, false)
@@ -226,7 +186,12 @@ func (s *selector) logical(v ssa.Value, plain, byImm, inverting a64.Op, inst *ss
 			return
 		}
 	}
-	if s.inverted(x) != ssa.None || s.inverted(y) == ssa.None && s.second(x, size, false).isModified() {
+	// Only the second source can be inverted or shifted, and absorbing an inversion comes first.
+	swap := s.inverted(x) != ssa.None
+	if !swap && s.inverted(y) == ssa.None {
+		swap = s.second(x, size, false).isModified()
+	}
+	if swap {
 		x, y = y, x
 	}
 	if operand := s.inverted(y); operand != ssa.None && inverting != 0 {
@@ -236,20 +201,14 @@ func (s *selector) logical(v ssa.Value, plain, byImm, inverting a64.Op, inst *ss
 	s.put(plain, size, v, s.Narrowed(x, size), src.value, src.fields)
 }
 
-// inverted returns what x is the complement of, if its user may compute that.
-func (s *selector) inverted(x ssa.Value) ssa.Value {
-	if not, ok := s.Owned(x, ssa.Xor); ok {
-		if c, ok := s.f.Scalar(not.Args[1]); ok && c == not.Type.Mask() {
-			return not.Args[0]
-		}
-	}
-	return ssa.None
-}
-
-// divide makes the checks that the instructions do not.
+// divide selects a division or a remainder. The instructions never trap, so the checks are
+// explicit. A remainder is x - (x/y)*y, which is also right, as zero, where the quotient overflows.
 func (s *selector) divide(v ssa.Value, inst *ssa.Inst) {
-	op, t, size := a64.Udiv, inst.Type, inst.Type.Size()
-	x, y := s.Narrowed(inst.Args[0], size), s.Narrowed(inst.Args[1], size)
+	op := a64.Udiv
+	t := inst.Type
+	size := inst.Type.Size()
+	x := s.Narrowed(inst.Args[0], size)
+	y := s.Narrowed(inst.Args[1], size)
 	c, isConst := s.f.Scalar(inst.Args[1])
 	if !isConst || c == 0 {
 		s.trapIf(predicate{a64.IfZero(size), y}, trap.DivideByZero)
@@ -257,7 +216,9 @@ func (s *selector) divide(v ssa.Value, inst *ssa.Inst) {
 	if inst.Op == ssa.DivS || inst.Op == ssa.RemS {
 		op = a64.Sdiv
 	}
-	if inst.Op == ssa.DivS && (!isConst || c == t.Mask()) { // only the least integer overflows when it loses one
+	if inst.Op == ssa.DivS && (!isConst || c == t.Mask()) {
+		// The quotient overflows if y is -1 and x is the least integer. So test y + 1 for zero,
+		// and only then compute x - 1, which overflows for just that x.
 		one, _ := a64.Arithmetic(1)
 		s.put(a64.AddsImm, size, zr, y, ssa.None, one)
 		s.put(a64.CcmpImm, size, ssa.None, x, ssa.None, a64.Small(1)|a64.When(a64.EQ)|a64.Otherwise(a64.VC))
@@ -266,6 +227,8 @@ func (s *selector) divide(v ssa.Value, inst *ssa.Inst) {
 	if inst.Op == ssa.DivS || inst.Op == ssa.DivU {
 		s.put(op, size, v, x, y, 0)
 	} else {
-		in(s.put(a64.Msub, size, v, s.compute(t, op, size, x, y, 0), y, 0), inA, x)
+		quotient := s.compute(t, op, size, x, y, 0)
+		b := s.put(a64.Msub, size, v, quotient, y, 0)
+		in(b, inA, x)
 	}
 }

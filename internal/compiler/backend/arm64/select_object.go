@@ -11,7 +11,8 @@ import (
 // addresses on the stack.
 func (s *selector) objectOnly(v ssa.Value, inst *ssa.Inst) {
 	const sp = zr
-	switch x := inst.Args[0]; inst.Op {
+	x := inst.Args[0]
+	switch inst.Op {
 	case ssa.StackSlot:
 		s.Start(uint16(opAddress), 8).Def(v).At(codegen.InRM, mach.At(mach.Local, s.SlotOffsets[v]))
 		s.FramePointer = true

@@ -32,7 +32,7 @@ var laneOps = [ssa.NumOps]struct {
 	ssa.ExtaddPairwiseS: {a64.Vsaddlp, true}, ssa.ExtaddPairwiseU: {a64.Vuaddlp, true},
 }
 
-// accumulating holds the forms of some of those that add to their result's register.
+// accumulating maps some of those instructions to the form that adds its result to a register.
 var accumulating = [a64.NumOps]a64.Op{
 	a64.Vmul: a64.Vmla, a64.Vsaddlp: a64.Vsadalp, a64.Vuaddlp: a64.Vuadalp,
 	a64.Vsmull: a64.Vsmlal, a64.Vsmull2: a64.Vsmlal2, a64.Vumull: a64.Vumlal, a64.Vumull2: a64.Vumlal2,
@@ -48,7 +48,8 @@ func (s *selector) binary(op a64.Op, size int, x, y ssa.Value) ssa.Value {
 
 // vector selects an operation on a vector shape.
 func (s *selector) vector(v ssa.Value, inst *ssa.Inst) {
-	switch size := inst.Shape.Lane().Size(); inst.Op {
+	size := inst.Shape.Lane().Size()
+	switch inst.Op {
 	case ssa.AnyTrue, ssa.AllTrue:
 		s.put(a64.SubsImm, 8, zr, s.gatherLanes(inst), ssa.None, 0)
 		if inst.Op == ssa.AnyTrue {
@@ -65,7 +66,8 @@ func (s *selector) vector(v ssa.Value, inst *ssa.Inst) {
 
 // oneInstruction returns the instruction for an operation, if it has one, and its size.
 func oneInstruction(op ssa.Op, shape ssa.Type) (a64.Op, int) {
-	switch size := shape.Lane().Size(); {
+	size := shape.Lane().Size()
+	switch {
 	case shape.Lane().IsFloat():
 		return floatOps[op].lanes, size
 	case op == ssa.Mul && shape == ssa.I64x2:
@@ -77,8 +79,12 @@ func oneInstruction(op ssa.Op, shape ssa.Type) (a64.Op, int) {
 	}
 }
 
+// vectorSequence computes an operation on a vector shape, whose lanes have the given size.
 func (s *selector) vectorSequence(inst *ssa.Inst, size int) ssa.Value {
-	op, shape, x, y, z := inst.Op, inst.Shape, inst.Args[0], inst.Args[1], inst.Args[2]
+	op := inst.Op
+	shape := inst.Shape
+	x, y := inst.Args[0], inst.Args[1]
+	z := inst.Args[2]
 	if op.IsComparison() {
 		return s.compareLanes(op, shape, x, y)
 	}
@@ -95,10 +101,12 @@ func (s *selector) vectorSequence(inst *ssa.Inst, size int) ssa.Value {
 	switch op {
 	case ssa.Bitselect, ssa.RelaxedLaneselect:
 		return s.bitselect(x, y, z)
-	case ssa.Pmin:
-		return s.bitselect(y, x, s.binary(a64.Vfcmgt, size, x, y))
-	case ssa.Pmax:
-		return s.bitselect(y, x, s.binary(a64.Vfcmgt, size, y, x))
+	case ssa.Pmin: // by definition, y < x ? y : x
+		takesY := s.binary(a64.Vfcmgt, size, x, y)
+		return s.bitselect(y, x, takesY)
+	case ssa.Pmax: // x < y ? y : x
+		takesY := s.binary(a64.Vfcmgt, size, y, x)
+		return s.bitselect(y, x, takesY)
 	case ssa.RelaxedMadd:
 		return s.update(z, a64.Vfmla, size, x, y, 0)
 	case ssa.RelaxedNmadd:
@@ -117,7 +125,8 @@ func (s *selector) vectorSequence(inst *ssa.Inst, size int) ssa.Value {
 	return s.laneArithmetic(op, size, x, y, z)
 }
 
-// fuse returns the instruction form of x and y, if it can compute y too.
+// fuse computes the instruction form on x and y together with the owned y, if one instruction does
+// both. Otherwise it returns None.
 func (s *selector) fuse(form a64.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
 	inner, ok := s.ownedInst(y)
 	if !ok || inner.Shape != shape {
@@ -125,7 +134,6 @@ func (s *selector) fuse(form a64.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
 	}
 	a, b := inner.Args[0], inner.Args[1]
 	innerForm, size := oneInstruction(inner.Op, shape)
-	count, isConst := s.f.Scalar(b)
 	switch {
 	case form == a64.Vand && innerForm == a64.Vnot:
 		return s.binary(a64.Vbic, 1, x, a)
@@ -136,12 +144,18 @@ func (s *selector) fuse(form a64.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
 	case form != a64.Vadd:
 	case accumulating[innerForm] != 0:
 		return s.update(x, accumulating[innerForm], size, a, b, 0)
-	case (inner.Op == ssa.ShrS || inner.Op == ssa.ShrU) && isConst && count%(8*uint64(size)) != 0:
-		return s.update(x, laneShifts[inner.Op].accumulating, size, a, ssa.None, a64.Right(count%(8*uint64(size)), size))
+	case inner.Op == ssa.ShrS, inner.Op == ssa.ShrU:
+		count, isConst := s.f.Scalar(b)
+		count %= 8 * uint64(size)
+		if isConst && count != 0 {
+			return s.update(x, laneShifts[inner.Op].accumulating, size, a, ssa.None, a64.Right(count, size))
+		}
 	}
 	return ssa.None
 }
 
+// compareLanes compares vectors. The instructions test for equal, greater, and greater or equal, so
+// Ne is a complement, and the others swap their operands.
 func (s *selector) compareLanes(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa.Value {
 	form, size := oneInstruction(op, shape)
 	switch againstZero := y == s.f.Zero(ssa.V128); {
@@ -157,9 +171,12 @@ func (s *selector) compareLanes(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa.V
 	return s.binary(form, size, x, y)
 }
 
-// bitselect overwrites the mask if that dies here, and else y.
+// bitselect takes the bits of x where mask has ones, and those of y elsewhere. Vbsl overwrites the
+// mask and Vbit overwrites y, so the first is used if the mask is not needed afterwards.
 func (s *selector) bitselect(x, y, mask ssa.Value) ssa.Value {
-	if op := s.f.Insts[mask].Op; op == ssa.Invalid || !op.Floats() && s.IsLocal(mask) && s.IsUsedOnce(mask) {
+	op := s.f.Insts[mask].Op
+	isTemporary := op == ssa.Invalid
+	if isTemporary || !op.Floats() && s.IsLocal(mask) && s.IsUsedOnce(mask) {
 		return s.update(mask, a64.Vbsl, 1, x, y, 0)
 	}
 	return s.update(y, a64.Vbit, 1, x, mask, 0)
@@ -171,6 +188,8 @@ var laneShifts = [...]struct{ byImm, accumulating, byReg a64.Op }{
 	ssa.ShrU: {a64.Vushr, a64.Vusra, a64.Vushl},
 }
 
+// shiftLanes shifts each lane of x by count, modulo the width of the lanes. A shift by a register
+// takes a count in each lane, and goes to the right if that is negative.
 func (s *selector) shiftLanes(op ssa.Op, size int, x, count ssa.Value) ssa.Value {
 	forms, mask := laneShifts[op], 8*uint64(size)-1
 	switch c, isConst := s.f.Scalar(count); {
@@ -182,38 +201,69 @@ func (s *selector) shiftLanes(op ssa.Op, size int, x, count ssa.Value) ssa.Value
 		return s.compute(ssa.V128, forms.byImm, size, x, ssa.None, a64.Right(c&mask, size))
 	}
 	imm, _ := a64.Logical(mask, 4)
-	if count = s.compute(ssa.I32, a64.AndImm, 4, s.Low(count), ssa.None, imm); op != ssa.Shl {
+	count = s.compute(ssa.I32, a64.AndImm, 4, s.Low(count), ssa.None, imm)
+	if op != ssa.Shl {
 		count = s.compute(ssa.I32, a64.Sub, 4, zr, count, 0)
 	}
-	return s.binary(forms.byReg, size, x, s.unary(a64.Vdup, size, count))
+	counts := s.unary(a64.Vdup, size, count)
+	return s.binary(forms.byReg, size, x, counts)
 }
 
-// laneArithmetic computes what changes the width of lanes in several steps.
+// laneArithmetic computes the operations that change the width of lanes and take several steps.
 func (s *selector) laneArithmetic(op ssa.Op, size int, x, y, z ssa.Value) ssa.Value {
 	switch op {
-	case ssa.NarrowS:
-		return s.update(s.unary(a64.Vsqxtn, size, x), a64.Vsqxtn2, size, y, ssa.None, 0)
+	case ssa.NarrowS: // x fills the low half, and then y the high one
+		low := s.unary(a64.Vsqxtn, size, x)
+		return s.update(low, a64.Vsqxtn2, size, y, ssa.None, 0)
 	case ssa.NarrowU:
-		return s.update(s.unary(a64.Vsqxtun, size, x), a64.Vsqxtun2, size, y, ssa.None, 0)
-	case ssa.TruncSatSZero, ssa.RelaxedTruncSZero:
-		return s.unary(a64.Vsqxtn, 4, s.unary(a64.Vfcvtzs, 8, x))
+		low := s.unary(a64.Vsqxtun, size, x)
+		return s.update(low, a64.Vsqxtun2, size, y, ssa.None, 0)
+	case ssa.TruncSatSZero, ssa.RelaxedTruncSZero: // saturate to 64 bits, and then to 32
+		wide := s.unary(a64.Vfcvtzs, 8, x)
+		return s.unary(a64.Vsqxtn, 4, wide)
 	case ssa.TruncSatUZero, ssa.RelaxedTruncUZero:
-		return s.unary(a64.Vuqxtn, 4, s.unary(a64.Vfcvtzu, 8, x))
-	case ssa.ConvertLowS:
-		return s.unary(a64.Vscvtf, 8, s.unary(a64.Vsshll, 4, x))
+		wide := s.unary(a64.Vfcvtzu, 8, x)
+		return s.unary(a64.Vuqxtn, 4, wide)
+	case ssa.ConvertLowS: // extend to 64 bits, which convert to doubles
+		wide := s.unary(a64.Vsshll, 4, x)
+		return s.unary(a64.Vscvtf, 8, wide)
 	case ssa.ConvertLowU:
-		return s.unary(a64.Vucvtf, 8, s.unary(a64.Vushll, 4, x))
-	case ssa.DotS:
-		return s.binary(a64.Vaddp, 4, s.binary(a64.Vsmull, 2, x, y), s.binary(a64.Vsmull2, 2, x, y))
+		wide := s.unary(a64.Vushll, 4, x)
+		return s.unary(a64.Vucvtf, 8, wide)
+	case ssa.DotS: // compute all eight products at full width, and add neighbours
+		low := s.binary(a64.Vsmull, 2, x, y)
+		high := s.binary(a64.Vsmull2, 2, x, y)
+		return s.binary(a64.Vaddp, 4, low, high)
 	case ssa.RelaxedDotS:
-		low, high := s.binary(a64.Vsmull, 1, x, y), s.binary(a64.Vsmull2, 1, x, y)
-		return s.binary(a64.Vsqadd, 2, s.binary(a64.Vuzp1, 2, low, high), s.binary(a64.Vuzp2, 2, low, high))
-	case ssa.RelaxedDotAddS:
-		return s.update(z, a64.Vsadalp, 2, s.laneArithmetic(ssa.RelaxedDotS, 2, x, y, ssa.None), ssa.None, 0)
-	case ssa.Mul: // of 64 bits: the product of the low halves, and above it those across
-		across := s.unary(a64.Vuaddlp, 4, s.binary(a64.Vmul, 4, x, s.unary(a64.Vrev64, 4, y)))
-		high := s.compute(ssa.V128, a64.Vshl, 8, across, ssa.None, a64.Left(32))
-		return s.update(high, a64.Vumlal, 4, s.unary(a64.Vxtn, 4, x), s.unary(a64.Vxtn, 4, y), 0)
+		return s.dotBytes(x, y)
+	case ssa.RelaxedDotAddS: // Vsadalp widens, adds neighbours and accumulates
+		dots := s.dotBytes(x, y)
+		return s.update(z, a64.Vsadalp, 2, dots, ssa.None, 0)
+	case ssa.Mul:
+		return s.multiply64(x, y)
 	}
 	panic("no instruction for " + op.String())
+}
+
+// dotBytes multiplies signed bytes, and adds neighbouring products with saturation. The pairwise
+// addition does not saturate, so the even and the odd products are separated first.
+func (s *selector) dotBytes(x, y ssa.Value) ssa.Value {
+	low := s.binary(a64.Vsmull, 1, x, y)
+	high := s.binary(a64.Vsmull2, 1, x, y)
+	even := s.binary(a64.Vuzp1, 2, low, high)
+	odd := s.binary(a64.Vuzp2, 2, low, high)
+	return s.binary(a64.Vsqadd, 2, even, odd)
+}
+
+// multiply64 multiplies 64-bit lanes. Modulo 2^64, x*y is low(x)*low(y) + (high(x)*low(y) +
+// low(x)*high(y))<<32. With the halves of y swapped, one multiplication of 32-bit lanes gives both
+// products in the brackets.
+func (s *selector) multiply64(x, y ssa.Value) ssa.Value {
+	swapped := s.unary(a64.Vrev64, 4, y)
+	products := s.binary(a64.Vmul, 4, x, swapped)
+	cross := s.unary(a64.Vuaddlp, 4, products)
+	high := s.compute(ssa.V128, a64.Vshl, 8, cross, ssa.None, a64.Left(32))
+	lowX := s.unary(a64.Vxtn, 4, x)
+	lowY := s.unary(a64.Vxtn, 4, y)
+	return s.update(high, a64.Vumlal, 4, lowX, lowY, 0)
 }

@@ -25,7 +25,10 @@ var permutes = [...]struct {
 // reversals holds, by the size of a group, the instruction that reverses its lanes.
 var reversals = [...]a64.Op{2: a64.Vrev16, 4: a64.Vrev32, 8: a64.Vrev64}
 
+// shuffle computes a shuffle. It looks for one instruction with a fixed pattern, for each size of
+// lane and each order of the operands, and otherwise looks the bytes up in a table.
 func (s *selector) shuffle(x, y ssa.Value, p codegen.Picks) ssa.Value {
+	// If only one operand is picked from, let it be both.
 	if slices.Min(p[:]) >= codegen.Second {
 		x = y
 	} else if slices.Max(p[:]) < codegen.Second {
@@ -33,7 +36,8 @@ func (s *selector) shuffle(x, y ssa.Value, p codegen.Picks) ssa.Value {
 	}
 	swapped := p
 	for i := range p {
-		if swapped[i] ^= codegen.Second; x == y {
+		swapped[i] ^= codegen.Second
+		if x == y {
 			p[i] %= codegen.Second
 		}
 	}
@@ -45,7 +49,8 @@ func (s *selector) shuffle(x, y ssa.Value, p codegen.Picks) ssa.Value {
 			return result
 		}
 	}
-	// A table gives zero, or leaves the byte alone, for a pick beyond its end.
+	// For a pick of 16 or more, Vtbl gives zero and Vtbx leaves the byte alone. So Vtbl places the
+	// bytes of x, and Vtbx, with the swapped picks, those of y. If y is zero, the first is enough.
 	zero := s.f.Zero(ssa.V128)
 	if x == zero && y != zero {
 		x, y, p = y, x, swapped
@@ -57,14 +62,15 @@ func (s *selector) shuffle(x, y ssa.Value, p codegen.Picks) ssa.Value {
 	return s.update(first, a64.Vtbx, 1, y, s.PicksConst(swapped), 0)
 }
 
-// permute returns the shuffle if one instruction on lanes of the given size does it.
+// permute computes the shuffle if one instruction on lanes of the given size does it, and else
+// returns None.
 func (s *selector) permute(x, y ssa.Value, p codegen.Picks, size int) ssa.Value {
 	lanes, ok := p.Lanes(size)
 	if !ok {
 		return ssa.None
 	}
 	n, first := len(p)/size, int(lanes[0])
-	distinct := 2 * n
+	distinct := 2 * n // lane numbers are compared modulo this
 	if x == y {
 		distinct = n
 	}
@@ -72,7 +78,8 @@ func (s *selector) permute(x, y ssa.Value, p codegen.Picks, size int) ssa.Value 
 	misses := func(lane func(i int) int) (count, last int) {
 		for i := range n {
 			if (int(lanes[i])-lane(i))%distinct != 0 {
-				count, last = count+1, i
+				count++
+				last = i
 			}
 		}
 		return count, last
@@ -101,7 +108,11 @@ func (s *selector) permute(x, y ssa.Value, p codegen.Picks, size int) ssa.Value 
 		}
 	}
 	if moved == 1 {
-		return s.moveLane(size, x, at, [...]ssa.Value{x, y}[int(lanes[at])/n], int(lanes[at])%n)
+		from, lane := x, int(lanes[at])
+		if lane >= n {
+			from = y
+		}
+		return s.moveLane(size, x, at, from, lane%n)
 	}
 	return ssa.None
 }

@@ -20,6 +20,9 @@ func IsVector(r mach.Reg) bool { return r >= V0 }
 // D is the field of the result, or of the register that is stored.
 func D(r mach.Reg) Word { return Word(r & 31) }
 
+// D returns the number in w's field D, which does not tell general from vector registers.
+func (w Word) D() mach.Reg { return mach.Reg(w & 31) }
+
 // N is the field of the first source, or of the base of an address.
 func N(r mach.Reg) Word { return D(r) << 5 }
 

@@ -247,3 +247,12 @@ const (
 
 	NumOps
 )
+
+// AccessesMemory reports whether op has an address. All such instructions are listed last.
+func (op Op) AccessesMemory() bool { return op >= Ldr }
+
+// IsLoad reports whether op is a load of one register that takes any address: see At and Indexed.
+func (op Op) IsLoad() bool { return op >= Ldr && op <= LdrV }
+
+// IsStore is IsLoad for stores.
+func (op Op) IsStore() bool { return op == Str || op == StrV }
