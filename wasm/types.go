@@ -1,5 +1,6 @@
 // Package wasm has the parts of WebAssembly's types that package tamarack takes
-// and returns: abstract heap types, kinds, limits and memory types.
+// and returns: value types, abstract heap types, kinds, limits and memory types.
+// Each prints as the text format spells it.
 package wasm
 
 // A ValType is the type of a value, or of a packed field. Its low byte is the
@@ -21,6 +22,8 @@ const (
 const (
 	refNull    ValType = 0x63
 	refNonNull ValType = 0x64
+
+	codeMask = 0xff // selects the code of a ValType
 )
 
 // The nullable references to the top of each hierarchy.
@@ -63,10 +66,10 @@ func Ref(h HeapType, nullable bool) ValType {
 }
 
 // IsRef reports whether t is a reference type.
-func (t ValType) IsRef() bool { return t&0xff == refNull || t&0xff == refNonNull }
+func (t ValType) IsRef() bool { return t&codeMask == refNull || t&codeMask == refNonNull }
 
 // Nullable reports whether t is a reference type that admits null.
-func (t ValType) Nullable() bool { return t&0xff == refNull }
+func (t ValType) Nullable() bool { return t&codeMask == refNull }
 
 // Heap returns the heap type of the reference type t.
 func (t ValType) Heap() HeapType { return HeapType(t >> 8) }

@@ -5,36 +5,38 @@ import (
 	"debug/dwarf"
 	"encoding/binary"
 	"slices"
-	"sort"
 
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
-// debugInfo is a module's DWARF, of which a unit is read when an address first falls
-// in it. Its zero value knows nothing.
+// debugInfo is a module's DWARF. Each compilation unit is read when an address first falls in it.
+// The zero debugInfo has no units.
 //
-// Addresses count from the start of the code section's content. A linker gives code
-// that it has dropped the address 0, where no function can be, or one past all code.
+// Addresses count from the start of the code section's content. A linker gives code that it has
+// dropped the address 0, where no function can be, or an address past all code.
 type debugInfo struct {
 	data       *dwarf.Data
 	start, end uint64 // of the code section's content, in the binary
 	units      []*unit
-	// budget bounds the attributes and ranges that are read in all, since entries
-	// can share a list of either and so cost the square of their size.
+	// budget is how many more attributes, ranges and rows may be read. Entries can share a list of
+	// attributes or of ranges, so without it a hostile module could cost the square of its size.
 	budget int
 }
 
+// budgetPerByte is the budget for each byte of the module.
 const budgetPerByte = 8
 
+// A unit is a compilation unit.
 type unit struct {
 	entry  *dwarf.Entry
 	ranges spans
-	read   bool
+	read   bool  // the fields below are filled in
 	rows   []row // in order of address
 	files  []*dwarf.LineFile
 	scopes []scope // each before those inside it
 }
 
+// spans are ranges of addresses, each from its start up to but excluding its end.
 type spans [][2]uint64
 
 func (all spans) contain(address uint64) bool {
@@ -54,45 +56,56 @@ type scope struct {
 	ranges spans
 }
 
+// readDebugInfo finds the units of m's DWARF, and reads only their address ranges.
 func readDebugInfo(m *wasm.Module, encoded []byte) *debugInfo {
+	data, err := openDWARF(m)
+	if err != nil {
+		return new(debugInfo)
+	}
+	d := &debugInfo{data: data, budget: budgetPerByte * len(encoded)}
+	d.start, d.end = codeSection(encoded)
+	r := data.Reader()
+	for entry := d.next(r); entry != nil; entry = d.next(r) {
+		if entry.Tag == dwarf.TagCompileUnit {
+			d.units = append(d.units, &unit{entry: entry, ranges: d.rangesOf(entry)})
+		}
+		r.SkipChildren()
+	}
+	return d
+}
+
+func openDWARF(m *wasm.Module) (*dwarf.Data, error) {
 	sections := map[string][]byte{}
 	for _, custom := range m.Customs {
 		sections[custom.Name] = custom.Bytes
 	}
-	data, err := dwarf.New(sections[".debug_abbrev"], nil, nil, sections[".debug_info"], sections[".debug_line"], nil, sections[".debug_ranges"], sections[".debug_str"])
+	data, err := dwarf.New(sections[".debug_abbrev"], nil, nil, sections[".debug_info"],
+		sections[".debug_line"], nil, sections[".debug_ranges"], sections[".debug_str"])
 	if err != nil {
-		return new(debugInfo)
+		return nil, err
 	}
 	for _, name := range [...]string{".debug_addr", ".debug_line_str", ".debug_str_offsets", ".debug_rnglists"} {
 		_ = data.AddSection(name, sections[name]) // it fails for none of these
 	}
-	d := &debugInfo{data: data, budget: budgetPerByte * len(encoded)}
-	d.start, d.end = codeSection(encoded)
-	for r := data.Reader(); ; r.SkipChildren() {
-		entry := d.next(r)
-		if entry == nil {
-			return d
-		}
-		if entry.Tag == dwarf.TagCompileUnit {
-			d.units = append(d.units, &unit{entry: entry, ranges: d.rangesOf(entry)})
-		}
-	}
+	return data, nil
 }
 
+// codeSection returns where the content of a valid module's code section lies, or zeros.
 func codeSection(encoded []byte) (start, end uint64) {
-	const header = 8
-	for end = header; end < uint64(len(encoded)); {
-		id := encoded[end]
-		size, n := binary.Uvarint(encoded[end+1:])
-		start = end + 1 + uint64(n)
-		if end = start + size; id == wasm.SectionCode {
+	const headerSize = 8
+	for section := uint64(headerSize); section < uint64(len(encoded)); section = end {
+		id := encoded[section]
+		size, sizeLength := binary.Uvarint(encoded[section+1:])
+		start = section + 1 + uint64(sizeLength)
+		end = start + size
+		if id == wasm.SectionCode {
 			return start, end
 		}
 	}
 	return 0, 0
 }
 
-// next returns nil at the end, at an error, and once the budget is spent.
+// next reads an entry. It returns nil at the end, at an error, and once the budget is spent.
 func (d *debugInfo) next(r *dwarf.Reader) *dwarf.Entry {
 	entry, _ := r.Next()
 	if entry == nil || d.budget < 0 {
@@ -102,6 +115,7 @@ func (d *debugInfo) next(r *dwarf.Reader) *dwarf.Entry {
 	return entry
 }
 
+// dropped reports whether an address belongs to code that the linker has dropped.
 func (d *debugInfo) dropped(address uint64) bool { return address == 0 || address >= d.end-d.start }
 
 func (d *debugInfo) rangesOf(entry *dwarf.Entry) spans {
@@ -110,33 +124,44 @@ func (d *debugInfo) rangesOf(entry *dwarf.Entry) spans {
 	return slices.DeleteFunc(ranges, func(r [2]uint64) bool { return d.dropped(r[0]) })
 }
 
+// readRows reads a unit's line table. That consists of sequences of rows, each for one stretch of
+// code, and a sequence whose first address is dropped is left out whole.
 func (d *debugInfo) readRows(u *unit) {
 	lines, _ := d.data.LineReader(u.entry)
 	if lines == nil {
 		return
 	}
 	var e dwarf.LineEntry
-	for first, dropped := true, false; d.budget >= 0 && lines.Next(&e) == nil; first = e.EndSequence {
-		if d.budget--; first {
+	startsSequence := true
+	dropped := false
+	for d.budget >= 0 {
+		if err := lines.Next(&e); err != nil {
+			break
+		}
+		d.budget--
+		if startsSequence {
 			dropped = d.dropped(e.Address)
 		}
+		startsSequence = e.EndSequence
 		switch {
 		case dropped:
 		case e.EndSequence:
 			u.rows = append(u.rows, row{address: e.Address})
 		default:
-			u.rows = append(u.rows, row{e.Address, e.File, e.Line, e.Column})
+			u.rows = append(u.rows, row{address: e.Address, file: e.File, line: e.Line, column: e.Column})
 		}
 	}
-	// Sequences come in any order. No two touch: a function's size lies between them.
+	// Sequences come in any order. The end of one never has the address of the start of another,
+	// because the size of a function lies between them, so sorting by address is enough.
 	slices.SortStableFunc(u.rows, func(a, b row) int { return cmp.Compare(a.address, b.address) })
 	u.files = lines.Files()
 }
 
+// readScopes finds a unit's functions and inlined calls.
 func (d *debugInfo) readScopes(u *unit) {
 	r := d.data.Reader()
 	r.Seek(u.entry.Offset)
-	d.next(r)
+	d.next(r) // the unit's own entry
 	for entry := d.next(r); entry != nil && entry.Tag != dwarf.TagCompileUnit; entry = d.next(r) {
 		if entry.Tag != dwarf.TagSubprogram && entry.Tag != dwarf.TagInlinedSubroutine {
 			continue
@@ -147,83 +172,4 @@ func (d *debugInfo) readScopes(u *unit) {
 			r.SkipChildren() // their addresses may be relative to that of dropped code
 		}
 	}
-}
-
-// maxInlined bounds the locations of one instruction.
-const maxInlined = 64
-
-func (d *debugInfo) locate(offset uint32) (locations []Location) {
-	address := uint64(offset) - d.start
-	i := slices.IndexFunc(d.units, func(u *unit) bool { return u.ranges.contain(address) })
-	if i < 0 {
-		return nil
-	}
-	u := d.units[i]
-	if !u.read {
-		u.read = true
-		d.readRows(u)
-		d.readScopes(u)
-	}
-	var at Location
-	if i := sort.Search(len(u.rows), func(i int) bool { return u.rows[i].address > address }); i > 0 {
-		at = place(u.rows[i-1].file, u.rows[i-1].line, u.rows[i-1].column)
-	}
-	for _, s := range slices.Backward(u.scopes) {
-		if !s.ranges.contain(address) {
-			continue
-		}
-		at.Func = readable(d.nameOf(s.entry))
-		if locations = append(locations, at); s.entry.Tag == dwarf.TagSubprogram || len(locations) == maxInlined {
-			return locations
-		}
-		at = u.callSite(s.entry)
-	}
-	if at.File != "" {
-		locations = append(locations, at) // line tables alone describe no function without inlined calls
-	}
-	return locations
-}
-
-func place(file *dwarf.LineFile, line, column int) Location {
-	if file == nil {
-		return Location{}
-	}
-	return Location{File: Printable(file.Name), Line: line, Column: column}
-}
-
-func (u *unit) callSite(inlined *dwarf.Entry) Location {
-	file, ok := inlined.Val(dwarf.AttrCallFile).(int64)
-	if !ok || uint64(file) >= uint64(len(u.files)) {
-		return Location{}
-	}
-	line, _ := inlined.Val(dwarf.AttrCallLine).(int64)
-	column, _ := inlined.Val(dwarf.AttrCallColumn).(int64)
-	return place(u.files[file], int(line), int(column))
-}
-
-// nameOf follows a scope to its function's declaration, and prefers the linker's
-// name, which is qualified.
-func (d *debugInfo) nameOf(entry *dwarf.Entry) (name string) {
-	const maxLinks = 4
-	r := d.data.Reader()
-	for range maxLinks {
-		if linked, ok := entry.Val(dwarf.AttrLinkageName).(string); ok {
-			return linked
-		}
-		if plain, ok := entry.Val(dwarf.AttrName).(string); ok {
-			name = plain
-		}
-		origin, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
-		if !ok {
-			origin, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset)
-		}
-		if !ok {
-			break
-		}
-		r.Seek(origin)
-		if entry, _ = r.Next(); entry == nil {
-			break
-		}
-	}
-	return name
 }

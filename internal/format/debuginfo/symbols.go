@@ -1,6 +1,9 @@
-// Package debuginfo says where a module's code came from: the names of its functions
-// and, if it has DWARF, files, lines and inlined calls. It reads nothing until asked.
-// All text that it returns is safe to print.
+// Package debuginfo says where a module's code came from: the names of its functions and, if it has
+// DWARF, files, lines and inlined calls. It reads nothing until it is asked. All text that it returns
+// is safe to print.
+//
+// symbols.go has the Table that callers use, and the names. dwarf.go reads DWARF, and locate.go looks
+// up an address in it.
 package debuginfo
 
 import (
@@ -38,7 +41,8 @@ type Location struct {
 // whose code includes an offset in the binary.
 func (t *Table) DefinitionAt(offset uint32) int {
 	funcs := t.module.Funcs
-	return max(sort.Search(len(funcs), func(i int) bool { return funcs[i].Offset > offset })-1, 0)
+	next := sort.Search(len(funcs), func(i int) bool { return funcs[i].Offset > offset })
+	return max(next-1, 0)
 }
 
 // Name returns a function's name from the name section, or else from an export,
@@ -73,7 +77,8 @@ func (t *Table) Source(offset uint32) (locations []Location) {
 	defer func() {
 		// debug/dwarf is documented to panic on some malformed input.
 		if recover() != nil {
-			t.debug, locations = new(debugInfo), nil
+			t.debug = new(debugInfo)
+			locations = nil
 		}
 	}()
 	if t.debug == nil {
@@ -82,10 +87,13 @@ func (t *Table) Source(offset uint32) (locations []Location) {
 	return t.debug.locate(offset)
 }
 
-// The lengths, in bytes, from which a name is left mangled, and at which the
-// demangler stops, as a power of two. Its work can grow much faster than a name.
-const maxMangled, maxDemangledBits = 4096, 12
+// The demangler's work can grow much faster than a name, so both its input and its output are bounded.
+const (
+	maxMangled       = 4096 // a name of this many bytes or more stays mangled
+	maxDemangledBits = 12   // the binary logarithm of the length at which the demangler stops
+)
 
+// readable demangles a name, and makes it safe to print.
 func readable(name string) string {
 	if len(name) < maxMangled {
 		name = demangle.Filter(name, demangle.MaxLength(maxDemangledBits))

@@ -135,7 +135,8 @@ func TestDamagedDWARFIsHarmless(t *testing.T) {
 				}
 			}
 			for _, l := range debuginfo.New(m, encoded).Source(m.Funcs[0].Body.Offset + 1) {
-				if located++; strings.ContainsAny(l.Func+l.File, "\x1b\r\n") {
+				located++
+				if strings.ContainsAny(l.Func+l.File, "\x1b\r\n") {
 					t.Fatalf("%q is not safe to print", l.Func+l.File)
 				}
 			}

@@ -14,14 +14,14 @@ import (
 
 const modulePath = "github.com/tamarack/tamarack"
 
-// Build names the compiler that is running, by a string that changes with any
-// change to its source.
+// Build names the compiler that is running, by a string that changes with any change to its source.
+// It is the first of these that applies:
 //
-// A version that the go command has checked against its checksum names itself,
-// so the command and every program that imports the same version share files.
-// So does a command built from a commit without changes, for any architecture.
-// Anything else may have been edited, and goes by the executable. Where not even
-// that can be told, the name is random and no other process shares it.
+//   - A version and its checksum, if the go command has verified them. The command and every program
+//     that imports the same version then share files.
+//   - A commit, for a command built from an unchanged checkout, whatever the architecture.
+//   - The identity of the executable, since the source may have been edited.
+//   - A random name that no other process shares.
 var Build = sync.OnceValue(func() string {
 	info, ok := debug.ReadBuildInfo()
 	if !ok {
@@ -41,8 +41,8 @@ var Build = sync.OnceValue(func() string {
 	return "process " + rand.Text()
 })
 
-// releaseOf returns our module if it has a checksum, which a checkout, a
-// replacement by a folder and a vendored copy have not.
+// releaseOf returns our module if it has a checksum, and otherwise nil. A checkout, a replacement by
+// a folder and a vendored copy have none.
 func releaseOf(info *debug.BuildInfo) *debug.Module {
 	for _, module := range append([]*debug.Module{&info.Main}, info.Deps...) {
 		if module.Path != modulePath {
@@ -58,18 +58,25 @@ func releaseOf(info *debug.BuildInfo) *debug.Module {
 	return nil
 }
 
-// commitOf returns the commit of our own repository that is all of the build's source.
+// commitOf returns the commit of our own repository, if that determines all of the build's source.
 func commitOf(info *debug.BuildInfo) string {
 	settings := map[string]string{}
 	for _, setting := range info.Settings {
 		settings[setting.Key] = setting.Value
 	}
 	replaced := slices.ContainsFunc(info.Deps, func(m *debug.Module) bool { return m.Sum == "" })
-	if info.Main.Path != modulePath || replaced || settings["vcs.modified"] != "false" {
+	mayBeEdited := replaced || settings["vcs.modified"] != "false"
+	if info.Main.Path != modulePath || mayBeEdited {
 		return ""
 	}
 	return settings["vcs.revision"]
 }
+
+// A build ID is four hashes, with slashes between them.
+const (
+	buildHashLength = 20
+	buildIDLength   = 4*buildHashLength + 3
+)
 
 // isLibrary reports whether this code may lie outside the executable.
 func isLibrary(info *debug.BuildInfo) bool {
@@ -111,9 +118,14 @@ func identify(executable io.Reader) (string, error) {
 	return fmt.Sprintf("%x", hash.Sum(nil)), nil
 }
 
-// A build ID is four hashes of 20 characters, with slashes between them.
-const buildIDLength = 4*20 + 3
-
 func startsWithBuildID(b []byte) bool {
-	return len(b) >= buildIDLength && b[20] == '/' && b[41] == '/' && b[62] == '/'
+	if len(b) < buildIDLength {
+		return false
+	}
+	for slash := buildHashLength; slash < buildIDLength; slash += buildHashLength + 1 {
+		if b[slash] != '/' {
+			return false
+		}
+	}
+	return true
 }

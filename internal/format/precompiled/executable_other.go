@@ -24,7 +24,8 @@ func openExecutable() (*os.File, error) {
 		return nil, err
 	}
 	now, err := file.Stat()
-	if err != nil || !os.SameFile(now, executableAtStart) || !now.ModTime().Equal(executableAtStart.ModTime()) {
+	unchanged := err == nil && os.SameFile(now, executableAtStart) && now.ModTime().Equal(executableAtStart.ModTime())
+	if !unchanged {
 		file.Close()
 		return nil, errors.New("the executable has been replaced")
 	}

@@ -1,13 +1,3 @@
-// Package precompiled is the format of compiled files and of cache entries.
-//
-// A file is the magic, a run of sections, and a CRC-32 of all before it. A
-// section is a 64-bit length and that many bytes, which are padded to start at a
-// multiple of 64. Numbers are little-endian. The first section names the build
-// that wrote the file. That much never changes, so any build can refuse
-// another's file clearly; the rest may change with each.
-//
-// The checksum finds accidents, not attacks: whoever can write a file chooses
-// the machine code that runs.
 package precompiled
 
 import (
@@ -56,15 +46,25 @@ const (
 // Is reports whether data starts as a compiled file does.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(magic)) }
 
-// Pieces is an encoded file. Its large parts are not copied.
+// Pieces is an encoded file, as slices to be written one after another. It shares the large ones
+// with the File.
 type Pieces [][]byte
 
 // Encode returns f as this build writes it.
 func (f *File) Encode() Pieces { return f.encode(Build()) }
 
 func (f *File) encode(build string) Pieces {
+	sections := [][]byte{
+		buildSection:  []byte(build),
+		targetSection: []byte(f.Target),
+		sourceSection: f.Source,
+		codeSection:   f.Code,
+		tablesSection: f.Tables,
+	}
+	sections = append(sections, encodeUsage(&f.Usage)...)
+
 	pieces := Pieces{[]byte(magic)}
-	for _, section := range slices.Concat([][]byte{[]byte(build), []byte(f.Target), f.Source, f.Code, f.Tables}, encodeUsage(&f.Usage)) {
+	for _, section := range sections {
 		header := make([]byte, headerSize(pieces.Size()))
 		binary.LittleEndian.PutUint64(header, uint64(len(section)))
 		pieces = append(pieces, header, section)
@@ -77,7 +77,10 @@ func (f *File) encode(build string) Pieces {
 }
 
 // headerSize returns the size of a length and its padding at the given offset.
-func headerSize(offset int64) int64 { return lengthSize + -(offset+lengthSize)&(alignment-1) }
+func headerSize(offset int64) int64 {
+	padding := -(offset + lengthSize) & (alignment - 1)
+	return lengthSize + padding
+}
 
 // Size returns the length of the file.
 func (p Pieces) Size() (size int64) {
@@ -87,8 +90,8 @@ func (p Pieces) Size() (size int64) {
 	return size
 }
 
-// WriteTo writes the file. Its code may lie in pages that can be freed or are read-only, so
-// a writer that is not a file of the system's gets copies.
+// WriteTo writes the file. The code may lie in pages that are read-only or will be unmapped, which
+// a writer could change or keep by mistake. So any writer but an *os.File is given copies.
 func (p Pieces) WriteTo(w io.Writer) (written int64, err error) {
 	_, isFile := w.(*os.File)
 	var copied []byte

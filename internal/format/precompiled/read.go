@@ -13,14 +13,14 @@ import (
 	"github.com/tamarack/tamarack/internal/base/mapfile"
 )
 
-// Read reads a file of the given size that this build wrote for one of the targets. It
-// puts the Code, if there is any, in the memory that room returns.
+// Read reads a file of the given size, which this build must have written for one of the targets.
+// If there is any Code, it is put in the memory that allocateCode returns.
 //
-// The file may be changing. All that the File holds is a copy, and the checksum is
-// taken of those copies, where they stay.
-func Read(from io.ReaderAt, size int64, room func(size int) ([]byte, error), targets ...string) (*File, error) {
+// Another process may be changing the file. So everything in the File is a copy, and the checksum is
+// computed from those copies in their final place: what is checked is what will be used.
+func Read(from io.ReaderAt, size int64, allocateCode func(size int) ([]byte, error), targets ...string) (*File, error) {
 	r := reader{from: from, end: size - crc32.Size}
-	sections, err := r.sections(room)
+	sections, err := r.sections(allocateCode)
 	if err != nil {
 		return nil, err
 	}
@@ -32,14 +32,18 @@ func Read(from io.ReaderAt, size int64, room func(size int) ([]byte, error), tar
 		return nil, fmt.Errorf("%w: sections are missing", ErrDamaged)
 	}
 	f := &File{
-		Target: string(sections[targetSection]), Source: sections[sourceSection],
-		Code: sections[codeSection], Tables: sections[tablesSection],
+		Target: string(sections[targetSection]),
+		Source: sections[sourceSection],
+		Code:   sections[codeSection],
+		Tables: sections[tablesSection],
 	}
 	if !slices.Contains(targets, f.Target) {
-		return nil, fmt.Errorf("%w: it is for %.200q, and this engine needs %q; compile the module again with the settings that it is to run with",
-			ErrIncompatible, f.Target, targets[0])
+		const remedy = "compile the module again with the settings that it is to run with"
+		return nil, fmt.Errorf("%w: it is for %.200q, and this engine needs %q; %s",
+			ErrIncompatible, f.Target, targets[0], remedy)
 	}
-	if !decodeUsage(&f.Usage, sections[firstUsageSection:]) {
+	ok := decodeUsage(&f.Usage, sections[firstUsageSection:])
+	if !ok {
 		return nil, fmt.Errorf("%w: malformed function summaries", ErrDamaged)
 	}
 	return f, nil
@@ -66,19 +70,20 @@ type place struct {
 	size   int
 }
 
-// A chunk is a run of the file's bytes, and their checksum.
+// A chunk is a run of the file's bytes that one goroutine reads and sums.
 type chunk struct {
-	bytes  []byte
-	offset int64
-	filled bool // bytes have been read
+	bytes  []byte // where they go
+	offset int64  // where they are in the file
+	filled bool   // they have been read already, and only need summing
 	sum    uint32
 	err    error
 }
 
-// sections returns checked copies of the sections, of which there is at least one.
-func (r reader) sections(room func(size int) ([]byte, error)) ([][]byte, error) {
+// sections returns copies of the sections, of which there is at least one, and verifies the checksum.
+func (r reader) sections(allocateCode func(size int) ([]byte, error)) ([][]byte, error) {
 	head := make([]byte, len(magic))
-	if r.read(head, 0) != nil || !Is(head) {
+	err := r.read(head, 0)
+	if err != nil || !Is(head) {
 		return nil, errors.New("not a compiled file")
 	}
 	places, err := r.locate()
@@ -89,7 +94,7 @@ func (r reader) sections(room func(size int) ([]byte, error)) ([][]byte, error) 
 	chunks := []chunk{{bytes: head, filled: true}}
 	for i, p := range places {
 		if i == codeSection && p.size > 0 {
-			sections[i], err = room(p.size)
+			sections[i], err = allocateCode(p.size)
 		} else {
 			sections[i] = make([]byte, p.size)
 		}
@@ -106,7 +111,7 @@ func (r reader) sections(room func(size int) ([]byte, error)) ([][]byte, error) 
 	return sections, r.fill(chunks)
 }
 
-// locate reads the sections' headers, and finds that they account for the whole file.
+// locate reads the sections' headers, and checks that the sections cover the whole file.
 func (r reader) locate() ([]place, error) {
 	var places []place
 	for offset := int64(len(magic)); offset != r.end || len(places) == 0; {
@@ -122,13 +127,14 @@ func (r reader) locate() ([]place, error) {
 		if size > uint64(min(r.end-start, math.MaxInt32)) {
 			return nil, errChecksum
 		}
-		places = append(places, place{header, start, int(size)})
+		places = append(places, place{header: header, start: start, size: int(size)})
 		offset = start + int64(size)
 	}
 	return places, nil
 }
 
-// fill reads the chunks, which cover all before the checksum, and checks them against that.
+// fill reads the chunks in parallel, and verifies the checksum. They must cover, in order, all that
+// precedes it.
 func (r reader) fill(chunks []chunk) error {
 	fillOne := func(i int) {
 		c := &chunks[i]

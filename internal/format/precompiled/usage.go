@@ -8,7 +8,7 @@ import (
 )
 
 // Each field of a validate.Usage is a slice of fixed-size values, and takes one
-// section. Going by reflection, a new field cannot be forgotten.
+// section. The fields are found by reflection, so that a new one cannot be forgotten.
 
 func encodeUsage(usage *validate.Usage) (sections [][]byte) {
 	fields := reflect.ValueOf(usage).Elem()
@@ -22,6 +22,7 @@ func encodeUsage(usage *validate.Usage) (sections [][]byte) {
 	return sections
 }
 
+// decodeUsage fills in usage, and reports whether the sections have the right number and sizes.
 func decodeUsage(usage *validate.Usage, sections [][]byte) bool {
 	fields := reflect.ValueOf(usage).Elem()
 	if len(sections) != fields.NumField() {
@@ -29,9 +30,11 @@ func decodeUsage(usage *validate.Usage, sections [][]byte) bool {
 	}
 	for i, section := range sections {
 		field := fields.Field(i)
-		count := len(section) / binary.Size(reflect.Zero(field.Type().Elem()).Interface())
+		elemSize := binary.Size(reflect.Zero(field.Type().Elem()).Interface())
+		count := len(section) / elemSize
 		field.Set(reflect.MakeSlice(field.Type(), count, count))
-		if n, err := binary.Decode(section, binary.LittleEndian, field.Interface()); err != nil || n != len(section) {
+		n, err := binary.Decode(section, binary.LittleEndian, field.Interface())
+		if err != nil || n != len(section) {
 			return false
 		}
 	}

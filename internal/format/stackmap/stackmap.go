@@ -1,5 +1,7 @@
-// Package stackmap holds stack maps in the terms of LLVM's, and writes them as text
-// and as an .llvm_stackmaps section. docs/reference/stackmaps.md describes both.
+// Package stackmap describes where references are during the calls of a function, in the terms of
+// LLVM's stack maps, so that collectors written for those can read ours.
+//
+// stackmap.go has the model and its text form. section.go writes an .llvm_stackmaps section.
 package stackmap
 
 import (
@@ -37,7 +39,7 @@ const (
 	Indirect Kind = 3 // the value is stored at that address
 	Constant Kind = 4
 
-	constantIndex Kind = 5
+	constantIndex Kind = 5 // Value is an index into the section's table of large constants
 )
 
 // The DWARF numbers of the registers that frames are addressed from.
@@ -77,10 +79,12 @@ func AppendText(out []byte, functions []Function) []byte {
 			out = append(out, " or more"...)
 		}
 		for _, r := range f.Records {
-			if out = fmt.Appendf(out, "\n  +%#x", r.Offset); r.ID != DefaultID {
+			out = fmt.Appendf(out, "\n  +%#x", r.Offset)
+			if r.ID != DefaultID {
 				out = fmt.Appendf(out, " id %d", r.ID)
 			}
-			out = appendLocations(appendLocations(out, " refs", r.Refs), " extra", r.Extra)
+			out = appendLocations(out, " refs", r.Refs)
+			out = appendLocations(out, " extra", r.Extra)
 		}
 		out = append(out, '\n')
 	}
@@ -92,7 +96,8 @@ func appendLocations(out []byte, heading string, locations []Location) []byte {
 		out = append(out, heading...)
 	}
 	for _, l := range locations {
-		out = append(append(out, ' '), l.String()...)
+		out = append(out, ' ')
+		out = append(out, l.String()...)
 	}
 	return out
 }

@@ -5,6 +5,9 @@ type Immediates uint8
 
 // The forms of immediates. A name that lists index spaces lists them in the
 // order of the binary format: the first index is X and the second Y.
+//
+// The forms that are a single index come directly after ImmNone and end with ImmElem, which the
+// decoder's fast path relies on.
 const (
 	ImmNone Immediates = iota
 

@@ -4,8 +4,8 @@ package wasm
 // instruction with a one-byte opcode has that opcode as its Op.
 type Op uint16
 
-// An Instr is one decoded instruction. Its Op's Immediates say which fields
-// are set; the others hold anything.
+// An Instr is one decoded instruction. Its Op's Immediates say which fields are set. The others are
+// not cleared, and may be left over from an earlier instruction.
 type Instr struct {
 	Op    Op
 	Lane  uint8

@@ -27,7 +27,7 @@ type Module struct {
 	HasDataCount bool
 	Customs      []Custom // the name section among them, undecoded
 	// Offsets holds, by section id, where each entry starts in the module's
-	// binary, if it came from one. The type section has one a type.
+	// binary, if it came from one. The type section has an offset for each type, not for each group.
 	Offsets [NumSections][]uint32
 }
 
@@ -56,8 +56,8 @@ var SectionOrder = [...]uint8{
 	SectionExport, SectionStart, SectionElem, SectionDataCount, SectionCode, SectionData,
 }
 
-// SectionRank returns a section's place in SectionOrder, counted from 1. The header,
-// for which SectionCustom stands, has rank 0, and an unknown id that of the last section.
+// SectionRank returns a section's position in SectionOrder, counted from 1. SectionCustom stands for
+// the module's header here, and has rank 0. An unknown id has the rank of the last section.
 func SectionRank(id uint8) int {
 	if id >= NumSections {
 		return len(SectionOrder)

@@ -6,7 +6,8 @@ func (op Op) OpensBlock() bool {
 	return immediates == ImmBlock || immediates == ImmTryTable
 }
 
-// IsClause reports whether op divides or ends a block.
+// IsClause reports whether op divides or ends a block. The parts into which clauses divide a block
+// are its arms.
 func (op Op) IsClause() bool {
 	return op == OpElse || op == OpCatch || op == OpCatchAll || op.EndsBlock()
 }
@@ -14,8 +15,8 @@ func (op Op) IsClause() bool {
 // EndsBlock reports whether op is a block's last clause.
 func (op Op) EndsBlock() bool { return op == OpEnd || op == OpDelegate }
 
-// Continues reports whether op may close the arm of a block that opener began.
-// The arm of a whole expression counts as begun by a block instruction.
+// Continues reports whether op is a clause that may end an arm which opener began. A whole
+// expression counts as an arm that OpBlock began.
 func (op Op) Continues(opener Op) bool {
 	switch op {
 	case OpElse:

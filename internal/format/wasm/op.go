@@ -10,7 +10,9 @@ const (
 	PrefixAtomic = 0xfe
 )
 
-// The Ops of each prefix follow those of the one before.
+// An Op is the first Op of its prefix plus its opcode. The 256 one-byte opcodes come first, and each
+// prefix starts where the one before ends, so each number added here is the count of opcodes that
+// the previous prefix has room for.
 const (
 	gcOps     = 0x100
 	miscOps   = gcOps + 0x1f
@@ -21,7 +23,7 @@ const (
 	NumOps = atomicOps + 0x4f
 )
 
-// prefixStart holds the first Op of each prefix, from PrefixGC on.
+// prefixStart holds the first Op of each prefix from PrefixGC on, and then the end of the last.
 var prefixStart = [...]Op{gcOps, miscOps, vectorOps, atomicOps, NumOps}
 
 // Info returns the row that describes op, which callers must not change.
@@ -35,8 +37,7 @@ func (op Op) String() string {
 	return table[op].Name
 }
 
-// LookupOp returns the Op with the given encoding, if there is one. The prefix
-// of a one-byte opcode is 0.
+// LookupOp returns the Op with the given encoding, if there is one. The prefix of a one-byte opcode is 0.
 func LookupOp(prefix byte, opcode uint32) (Op, bool) {
 	first, limit := Op(0), Op(gcOps)
 	if PrefixGC <= prefix && prefix <= PrefixAtomic {
@@ -51,6 +52,7 @@ func LookupOp(prefix byte, opcode uint32) (Op, bool) {
 	return op, table[op].Name != ""
 }
 
+// encoding is the inverse of LookupOp.
 func (op Op) encoding() (prefix byte, opcode uint32) {
 	for prefix := byte(PrefixAtomic); prefix >= PrefixGC; prefix-- {
 		if first := prefixStart[prefix-PrefixGC]; op >= first {
@@ -60,7 +62,7 @@ func (op Op) encoding() (prefix byte, opcode uint32) {
 	return 0, uint32(op)
 }
 
-// The instructions that code has reason to name. The rest are only rows of the
+// Only the instructions that some Go code refers to have a constant. The rest are only rows of the
 // table, found by LookupOp or by their Name.
 const (
 	// Control.

@@ -1,5 +1,3 @@
-// Package wasm models WebAssembly 3.0 modules: their types, their sections and
-// one table that describes every instruction.
 package wasm
 
 import "strings"

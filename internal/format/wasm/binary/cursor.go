@@ -8,15 +8,15 @@ import (
 	"unicode/utf8"
 )
 
-// A cursor reads the format's primitive values. It keeps its first error and
-// from then on is at the end of its input and reads zeros, so callers check
-// only where they loop or finish. The parameter "what" names the expected value.
+// A cursor reads the format's primitive values. After an error it is at the end of its input, reads
+// zeros, and keeps that first error. So callers need to check only where they loop or finish.
+// A parameter called "what" names the expected value, for the error.
 type cursor struct {
-	data []byte
-	pos  int
-	base uint32 // the module offset of data[0]
-	err  *Error
-	room *int64 // if set, the bytes that what is read may still take
+	data       []byte
+	pos        int
+	base       uint32 // the offset of data[0] in the module
+	err        *Error
+	memoryLeft *int64 // the bytes that decoded values may still take; nil for no limit
 }
 
 const unexpectedEnd = "unexpected end of section or function"
@@ -25,12 +25,22 @@ func (c *cursor) offset() uint32 { return c.base + uint32(c.pos) }
 
 func (c *cursor) remaining() int { return len(c.data) - c.pos }
 
+// fail records an error at pos, unless there is one already, and skips the rest of the input.
 func (c *cursor) fail(pos int, format string, args ...any) {
 	if c.err == nil {
 		c.err = &Error{Offset: c.base + uint32(pos), Message: fmt.Sprintf(format, args...)}
 	}
 	c.pos = len(c.data)
 }
+
+// A byte of a LEB128 number holds seven bits of it, the lowest first, and a flag.
+const (
+	lebDigit = 0x7f
+	lebMore  = 0x80 // another byte follows
+)
+
+// signedDigit returns the seven bits of a LEB128 byte, extended by their sign.
+func signedDigit(b byte) int64 { return int64(int8(b<<1) >> 1) }
 
 // peek returns the next byte, or zero at the end.
 func (c *cursor) peek() byte {
@@ -84,17 +94,19 @@ func (c *cursor) fixed(size int, what string) uint64 {
 
 func (c *cursor) u32(what string) uint32 { return uint32(c.unsigned(32, what)) }
 
-// unsigned reads a LEB128 number that must fit in the given bits.
+// unsigned reads a LEB128 number that must fit in the given bits. The masks on the shifts, here
+// and in signed, only spare them a range check.
 func (c *cursor) unsigned(bits uint, what string) uint64 {
 	var value uint64
 	data := c.data
 	for pos, shift := c.pos, uint(0); uint(pos) < uint(len(data)); pos, shift = pos+1, shift+7 {
 		b := data[pos]
-		value |= uint64(b&0x7f) << (shift & 63)
+		value |= uint64(b&lebDigit) << (shift & 63)
+		// In the last byte that is allowed, the unused bits and the flag must all be zero.
 		if shift+7 >= bits && b>>(bits-shift) != 0 {
 			return c.failInteger(b, bits, what)
 		}
-		if b < 0x80 {
+		if b < lebMore {
 			c.pos = pos + 1
 			return value
 		}
@@ -109,24 +121,27 @@ func (c *cursor) signed(bits uint, what string) int64 {
 	data := c.data
 	for pos, shift := c.pos, uint(0); uint(pos) < uint(len(data)); pos, shift = pos+1, shift+7 {
 		b := data[pos]
-		digit := int64(int8(b<<1) >> 1)
+		digit := signedDigit(b)
 		if shift+7 >= bits {
-			if sign := digit >> (bits - shift - 1); b >= 0x80 || sign != 0 && sign != -1 {
+			// This is the last byte that is allowed. Its unused bits must repeat the sign.
+			signAndUnused := digit >> (bits - shift - 1)
+			overflows := signAndUnused != 0 && signAndUnused != -1
+			if b >= lebMore || overflows {
 				return int64(c.failInteger(b, bits, what))
 			}
 		}
-		if b < 0x80 {
+		if b < lebMore {
 			c.pos = pos + 1
 			return value | digit<<(shift&63)
 		}
-		value |= int64(b&0x7f) << (shift & 63)
+		value |= int64(b&lebDigit) << (shift & 63)
 	}
 	c.fail(c.pos, "%s: expected %s", unexpectedEnd, what)
 	return 0
 }
 
 func (c *cursor) failInteger(last byte, bits uint, what string) uint64 {
-	if last >= 0x80 {
+	if last >= lebMore {
 		c.fail(c.pos, "integer representation too long: expected %s in at most %d bytes", what, (bits+6)/7)
 	} else {
 		c.fail(c.pos, "integer too large: expected %s of at most %d bits", what, bits)
@@ -140,7 +155,8 @@ func (c *cursor) length(what string) int {
 	start := c.pos
 	n := c.u32(what)
 	if uint64(n) > uint64(c.remaining()) {
-		c.fail(start, "length out of bounds: %s is %d, with %d bytes left before an %s", what, n, c.remaining(), unexpectedEnd)
+		c.fail(start, "length out of bounds: %s is %d, with %d bytes left before an %s",
+			what, n, c.remaining(), unexpectedEnd)
 		return 0
 	}
 	return int(n)
@@ -153,7 +169,8 @@ func (c *cursor) bytes(what string) []byte {
 	return c.since(c.pos - n)
 }
 
-// since returns the input from start to here. Appending to it copies.
+// since returns the input from start up to the cursor. It has no spare capacity, so appending to it
+// cannot overwrite the input.
 func (c *cursor) since(start int) []byte { return c.data[start:c.pos:c.pos] }
 
 func (c *cursor) name() string {
@@ -165,9 +182,10 @@ func (c *cursor) name() string {
 	return string(b)
 }
 
-// vector reads a count and that many items. An item in memory can be far larger
-// than its encoding, so a long vector grows only as its items prove to be there.
+// vector reads a count and that many items. An item in memory can be far larger than its encoding,
+// so the count is not trusted: a long vector grows only as its items prove to be there.
 func vector[T any](c *cursor, item func() T) []T {
+	const firstCapacity, growthFactor = 1 << 10, 64
 	n := c.length("a count")
 	if n == 0 {
 		return nil
@@ -175,8 +193,9 @@ func vector[T any](c *cursor, item func() T) []T {
 	var items []T
 	for len(items) < n && c.err == nil {
 		if len(items) == cap(items) {
-			more := min(n-len(items), max(1<<10, 64*len(items)))
-			if !afford[T](c, more) {
+			more := min(n-len(items), max(firstCapacity, growthFactor*len(items)))
+			spendMemory[T](c, more)
+			if c.err != nil {
 				break
 			}
 			items = slices.Grow(items, more)
@@ -186,13 +205,14 @@ func vector[T any](c *cursor, item func() T) []T {
 	return items
 }
 
-// afford takes room for n items, and reports whether c is still without an error.
-func afford[T any](c *cursor, n int) bool {
-	if c.room != nil {
-		*c.room -= int64(n) * int64(reflect.TypeFor[T]().Size())
-		if *c.room < 0 {
-			c.fail(c.pos, "no room is left")
-		}
+// spendMemory counts n values of type T against the limit on memory. If that is exceeded it makes c
+// fail, and DecodeWithin replaces the error with a *budget.Error.
+func spendMemory[T any](c *cursor, n int) {
+	if c.memoryLeft == nil {
+		return
 	}
-	return c.err == nil
+	*c.memoryLeft -= int64(n) * int64(reflect.TypeFor[T]().Size())
+	if *c.memoryLeft < 0 {
+		c.fail(c.pos, "no room is left")
+	}
 }

@@ -16,13 +16,13 @@ func Decode(data []byte) (*wasm.Module, error) { return DecodeWithin(data, budge
 
 // DecodeWithin is Decode with another limit on memory.
 func DecodeWithin(data []byte, limit budget.Limit) (*wasm.Module, error) {
-	room := limit.Declarations()
-	d := decoder{cursor: cursor{data: data, room: &room}, module: new(wasm.Module)}
+	memoryLeft := limit.Declarations()
+	d := decoder{cursor: cursor{data: data, memoryLeft: &memoryLeft}, module: new(wasm.Module)}
 	d.header()
 	for d.remaining() > 0 {
 		d.section()
 	}
-	if room < 0 {
+	if memoryLeft < 0 {
 		return nil, limit.Exceeded(-1, "declarations")
 	}
 	d.checkCounts()
@@ -32,30 +32,32 @@ func DecodeWithin(data []byte, limit budget.Limit) (*wasm.Module, error) {
 	return d.module, nil
 }
 
-// A decoder reads a section by its content and only then compares the size that
-// was declared, so that a damaged entry is reported as such, not as a wrong size.
+// A decoder reads a module. It reads each section by its content, and only then compares the size
+// that was declared, so that a damaged entry is reported as such and not as a wrong size.
 type decoder struct {
 	cursor
-	module    *wasm.Module
-	last      uint8 // the id of the latest section, custom ones aside
-	bodies    int   // how many of module.Funcs have their code
-	dataCount uint32
+	module      *wasm.Module
+	lastSection uint8  // the id of the latest section that is not a custom one
+	bodies      int    // how many bodies the code section has given
+	dataCount   uint32 // from the data count section
 }
 
 func (d *decoder) header() {
-	switch data := d.data; {
-	case uint64(len(data)) > math.MaxInt32: // the compiler has other uses for the positions from there on
+	const headerSize = len(magic + version)
+	data := d.data
+	switch {
+	case uint64(len(data)) > math.MaxInt32: // the compiler gives larger offsets other meanings
 		d.fail(0, "module too large: %d bytes, expected less than 2 GiB", len(data))
 	case len(data) >= len(magic) && string(data[:len(magic)]) != magic:
 		d.fail(0, "magic header not detected: found %q, expected %q", data[:len(magic)], magic)
-	case len(data) < len(magic+version):
-		d.fail(len(data), "unexpected end: expected a header of %d bytes", len(magic+version))
-	case string(data[6:8]) == componentLayer:
+	case len(data) < headerSize:
+		d.fail(len(data), "unexpected end: expected a header of %d bytes", headerSize)
+	case string(data[headerSize-len(componentLayer):headerSize]) == componentLayer:
 		d.fail(len(magic), "unknown binary version: this is a WebAssembly component, and only core modules are supported")
-	case string(data[4:8]) != version:
-		d.fail(len(magic), "unknown binary version: found % x, expected % x", data[4:8], version)
+	case string(data[len(magic):headerSize]) != version:
+		d.fail(len(magic), "unknown binary version: found % x, expected % x", data[len(magic):headerSize], version)
 	default:
-		d.pos = len(magic + version)
+		d.pos = headerSize
 	}
 }
 
@@ -68,10 +70,11 @@ func (d *decoder) section() {
 	}
 	name := sectionNames[id]
 	if id != wasm.SectionCustom {
-		if wasm.SectionRank(id) <= wasm.SectionRank(d.last) {
-			d.fail(start, "unexpected content after last section: the %s section may not follow the %s section", name, sectionNames[d.last])
+		if wasm.SectionRank(id) <= wasm.SectionRank(d.lastSection) {
+			d.fail(start, "unexpected content after last section: the %s section may not follow the %s section",
+				name, sectionNames[d.lastSection])
 		}
-		d.last = id
+		d.lastSection = id
 	}
 	size := d.length("the size of a section")
 	if d.err != nil {
@@ -83,10 +86,12 @@ func (d *decoder) section() {
 	case d.err != nil:
 		d.err.Message += fmt.Sprintf(" (in the %s section, which ends at %#x)", name, end)
 	case d.pos != end:
-		d.fail(min(d.pos, end), "section size mismatch: the %s section declares %d bytes but holds %d", name, size, size+d.pos-end)
+		d.fail(min(d.pos, end), "section size mismatch: the %s section declares %d bytes but holds %d",
+			name, size, size+d.pos-end)
 	}
 }
 
+// content reads the content of the section with the given id, which declares that it ends at end.
 func (d *decoder) content(id uint8, end int) {
 	m := d.module
 	switch id {
@@ -97,14 +102,7 @@ func (d *decoder) content(id uint8, end int) {
 	case wasm.SectionImport:
 		m.Imports = entries(d, id, d.importEntry)
 	case wasm.SectionFunc:
-		types := entries(d, id, d.typeIndex)
-		if !afford[wasm.Func](&d.cursor, len(types)) {
-			return
-		}
-		m.Funcs = slices.Grow(m.Funcs, len(types))
-		for _, t := range types {
-			m.Funcs = append(m.Funcs, wasm.Func{Type: t})
-		}
+		d.funcTypes()
 	case wasm.SectionTable:
 		m.Tables = entries(d, id, d.table)
 	case wasm.SectionMemory:
@@ -116,12 +114,14 @@ func (d *decoder) content(id uint8, end int) {
 	case wasm.SectionExport:
 		m.Exports = entries(d, id, d.export)
 	case wasm.SectionStart:
-		d.mark(id)
-		m.Start, m.HasStart = d.funcIndex(), true
+		d.markEntry(id)
+		m.Start = d.funcIndex()
+		m.HasStart = true
 	case wasm.SectionElem:
 		m.Elems = entries(d, id, d.elem)
 	case wasm.SectionDataCount:
-		d.dataCount, m.HasDataCount = d.u32("a count"), true
+		d.dataCount = d.u32("a count")
+		m.HasDataCount = true
 	case wasm.SectionCode:
 		d.code()
 	case wasm.SectionData:
@@ -129,18 +129,34 @@ func (d *decoder) content(id uint8, end int) {
 	}
 }
 
-// mark records that an entry of a section starts here.
-func (d *decoder) mark(id uint8) {
+// funcTypes reads the function section. The code section fills in the rest of each function.
+func (d *decoder) funcTypes() {
+	types := entries(d, wasm.SectionFunc, d.typeIndex)
+	spendMemory[wasm.Func](&d.cursor, len(types))
+	if d.err != nil {
+		return
+	}
+	m := d.module
+	m.Funcs = slices.Grow(m.Funcs, len(types))
+	for _, t := range types {
+		m.Funcs = append(m.Funcs, wasm.Func{Type: t})
+	}
+}
+
+// markEntry records that an entry of a section starts here.
+func (d *decoder) markEntry(id uint8) {
 	d.module.Offsets[id] = append(d.module.Offsets[id], d.offset())
 }
 
+// entries reads the vector of a section's entries, and records where each starts.
 func entries[T any](d *decoder, id uint8, entry func() T) []T {
 	return vector(&d.cursor, func() T {
-		d.mark(id)
+		d.markEntry(id)
 		return entry()
 	})
 }
 
+// checkCounts checks the counts that two sections must agree on.
 func (d *decoder) checkCounts() {
 	m := d.module
 	if d.bodies != len(m.Funcs) {
@@ -151,111 +167,17 @@ func (d *decoder) checkCounts() {
 	}
 }
 
+// custom reads a custom section that ends at end. Its name must not run past that.
 func (d *decoder) custom(end int) {
-	c := cursor{data: d.data[:end], pos: d.pos}
-	name := c.name()
-	if d.err = c.err; d.err != nil {
+	section := cursor{data: d.data[:end], pos: d.pos}
+	name := section.name()
+	if section.err != nil {
+		d.err = section.err
 		d.pos = len(d.data)
 		return
 	}
 	d.pos = end
-	afford[wasm.Custom](&d.cursor, 1)
-	d.module.Customs = append(d.module.Customs, wasm.Custom{Name: name, Bytes: d.since(c.pos), After: d.last})
-}
-
-// recGroup reads a group into the module's types and returns its size.
-func (d *decoder) recGroup() uint32 {
-	n := 1
-	if d.accept(codeRec) {
-		n = d.length("the size of a recursion group")
-	}
-	const copies = 2 // validation makes a canonical one
-	for i := 0; i < n && afford[wasm.DefType](&d.cursor, copies); i++ {
-		d.mark(wasm.SectionType)
-		d.module.Types = append(d.module.Types, d.defType())
-	}
-	return uint32(n)
-}
-
-func (d *decoder) funcIndex() uint32 { return d.u32("a function index") }
-
-func (d *decoder) externKind(what string) wasm.ExternKind {
-	kind := wasm.ExternKind(d.byte(what))
-	if kind > wasm.ExternTag {
-		d.fail(d.pos-1, "malformed %s: found %d, expected at most %d", what, kind, wasm.ExternTag)
-	}
-	return kind
-}
-
-func (d *decoder) importEntry() wasm.Import {
-	entry := wasm.Import{Module: d.name(), Name: d.name(), Kind: d.externKind("import kind")}
-	switch entry.Kind {
-	case wasm.ExternFunc:
-		entry.Type = d.typeIndex()
-	case wasm.ExternTable:
-		entry.Table = d.tableType()
-	case wasm.ExternMemory:
-		entry.Memory = d.memoryType()
-	case wasm.ExternGlobal:
-		entry.Global = d.globalType()
-	case wasm.ExternTag:
-		entry.Type = d.tagType()
-	}
-	return entry
-}
-
-func (d *decoder) export() wasm.Export {
-	return wasm.Export{Name: d.name(), Kind: d.externKind("export kind"), Index: d.u32("an index")}
-}
-
-func (d *decoder) table() wasm.Table {
-	if !d.accept(codeTableInit) {
-		return wasm.Table{Type: d.tableType()}
-	}
-	d.flags(0, "table attribute")
-	return wasm.Table{Type: d.tableType(), Init: d.expr()}
-}
-
-func (d *decoder) global() wasm.Global {
-	return wasm.Global{Type: d.globalType(), Init: d.expr()}
-}
-
-// segmentHead reads what element and data segments have in common.
-func (d *decoder) segmentHead(maxFlags uint32, what string) (flags uint32, mode wasm.SegmentMode, index uint32, offset wasm.Expr) {
-	start := d.pos
-	if flags = d.u32(what); flags > maxFlags {
-		d.fail(start, "malformed %s: found %d, expected at most %d", what, flags, maxFlags)
-	}
-	switch flags &^ segmentExprs {
-	case segmentInactive:
-		return flags, wasm.Passive, 0, offset
-	case segmentInactive | segmentExplicit:
-		return flags, wasm.Declarative, 0, offset
-	case segmentExplicit:
-		index = d.u32("an index")
-	}
-	return flags, wasm.Active, index, d.expr()
-}
-
-func (d *decoder) elem() wasm.Elem {
-	flags, mode, table, offset := d.segmentHead(segmentInactive|segmentExplicit|segmentExprs, "elements segment kind")
-	elem := wasm.Elem{Mode: mode, Table: table, Offset: offset, Type: wasm.FuncRef}
-	typed := flags&^segmentExprs != 0
-	if flags&segmentExprs == 0 {
-		if typed {
-			d.flags(0, "element kind")
-		}
-		elem.Type, elem.Funcs = wasm.FuncListType, vector(&d.cursor, d.funcIndex)
-		return elem
-	}
-	if typed {
-		elem.Type = d.refType("reference type")
-	}
-	elem.Exprs = vector(&d.cursor, d.expr)
-	return elem
-}
-
-func (d *decoder) dataSegment() wasm.Data {
-	_, mode, memory, offset := d.segmentHead(segmentExplicit, "data segment kind")
-	return wasm.Data{Mode: mode, Memory: memory, Offset: offset, Bytes: d.bytes("the size of a data segment")}
+	spendMemory[wasm.Custom](&d.cursor, 1)
+	custom := wasm.Custom{Name: name, Bytes: d.since(section.pos), After: d.lastSection}
+	d.module.Customs = append(d.module.Customs, custom)
 }

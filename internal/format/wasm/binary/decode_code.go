@@ -6,17 +6,22 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
+// code reads the code section. A body for which there is no function is read and dropped.
+// checkCounts reports it later, once the sections are known to be in order.
 func (d *decoder) code() {
 	funcs := d.module.Funcs
-	for n := d.length("the number of bodies"); d.bodies < n && d.err == nil; d.bodies++ {
-		f := new(wasm.Func) // a surplus body is reported once the sections are known to be in order
+	n := d.length("the number of bodies")
+	for d.bodies < n && d.err == nil {
+		f := new(wasm.Func)
 		if d.bodies < len(funcs) {
 			f = &funcs[d.bodies]
 		}
 		d.body(f)
+		d.bodies++
 	}
 }
 
+// body reads a function's locals, and skips its instructions if they seem to end where they should.
 func (d *decoder) body(f *wasm.Func) {
 	size := d.length("the size of a function")
 	start := d.pos
@@ -34,25 +39,29 @@ func (d *decoder) body(f *wasm.Func) {
 		f.Body = wasm.Expr{Code: d.since(code), Offset: uint32(code)}
 		return
 	}
+	// The body is malformed. Reading it finds the exact fault, if it is not just the size.
 	d.expr()
 	d.fail(min(d.pos, end), "section size mismatch: the function declares %d bytes but holds %d", size, d.pos-start)
 	d.blame(d.err, d.bodies)
 }
 
 func (d *decoder) locals() wasm.Locals {
-	return wasm.Locals{Count: d.u32("a number of locals"), Type: d.valType()}
+	count := d.u32("a number of locals")
+	return wasm.Locals{Count: count, Type: d.valType()}
 }
 
-// firstError returns the fault that comes first in the input. It may be in a
-// body that was skipped, and be the cause of the one that stopped the decoder.
+// firstError returns the fault that comes first in the input. That may be in a body that was
+// skipped, and may be the cause of the fault that stopped the decoder, so it reads those bodies.
 func (d *decoder) firstError() *Error {
 	for i, f := range d.module.Funcs {
 		if f.Body.Code == nil {
 			break
 		}
 		c := cursor{data: d.data, pos: int(f.Body.Offset)}
-		if size := len(c.expr().Code); size != len(f.Body.Code) {
-			c.fail(int(f.Body.Offset), "section size mismatch: the function's code has %d bytes, expected %d", size, len(f.Body.Code))
+		size := len(c.expr().Code)
+		if size != len(f.Body.Code) {
+			c.fail(int(f.Body.Offset), "section size mismatch: the function's code has %d bytes, expected %d",
+				size, len(f.Body.Code))
 		}
 		if c.err != nil {
 			d.blame(c.err, i)
@@ -62,7 +71,7 @@ func (d *decoder) firstError() *Error {
 	return d.err
 }
 
-// blame places err in a defined function.
+// blame marks err as found in a function, given by its index among the defined ones.
 func (d *decoder) blame(err *Error, defined int) {
-	err.InFunc, err.Func = true, d.module.ImportedFuncs()+uint32(defined)
+	err.SetFunc(d.module.ImportedFuncs()+uint32(defined), "")
 }

@@ -4,7 +4,7 @@ import "github.com/tamarack/tamarack/internal/format/wasm"
 
 // abstractHeap returns the heap type whose one-byte encoding is code, if any.
 func abstractHeap(code byte) (wasm.HeapType, bool) {
-	h := wasm.HeapType(code) - 0x80
+	h := wasm.HeapType(code) - 0x80 // the code is a negative LEB128 number
 	return h, wasm.HeapExn <= h && h <= wasm.HeapNoExn
 }
 
@@ -28,7 +28,7 @@ func (c *cursor) signedIndex(what string) uint32 {
 }
 
 // typeCode reads the byte that opens a type, which is a signed LEB128 number.
-func (c *cursor) typeCode(what string) byte { return byte(c.signed(7, what)) & 0x7f }
+func (c *cursor) typeCode(what string) byte { return byte(c.signed(7, what)) & lebDigit }
 
 func (c *cursor) refType(what string) wasm.ValType {
 	start := c.pos
@@ -76,24 +76,32 @@ func (c *cursor) fieldType() wasm.FieldType {
 func (c *cursor) typeIndex() uint32 { return c.u32("a type index") }
 
 func (c *cursor) defType() wasm.DefType {
-	t := wasm.DefType{Final: !c.accept(codeSub)}
-	if !t.Final || c.accept(codeSubFinal) {
+	t := wasm.DefType{Final: true}
+	if c.accept(codeSub) {
+		t.Final = false
+		t.Supers = vector(c, c.typeIndex)
+	} else if c.accept(codeSubFinal) {
 		t.Supers = vector(c, c.typeIndex)
 	}
 	start := c.pos
-	switch code := c.typeCode("a defined type"); code {
+	code := c.typeCode("a defined type")
+	switch code {
 	case codeFunc:
-		t.Func = wasm.FuncType{Params: vector(c, c.valType), Results: vector(c, c.valType)}
+		t.Func.Params = vector(c, c.valType)
+		t.Func.Results = vector(c, c.valType)
 	case codeStruct:
-		t.Kind, t.Fields = wasm.StructKind, vector(c, c.fieldType)
+		t.Kind = wasm.StructKind
+		t.Fields = vector(c, c.fieldType)
 	case codeArray:
-		t.Kind, t.Fields = wasm.ArrayKind, []wasm.FieldType{c.fieldType()}
+		t.Kind = wasm.ArrayKind
+		t.Fields = []wasm.FieldType{c.fieldType()}
 	default:
 		c.fail(start, "malformed definition type: found %#02x, expected func, struct or array", code)
 	}
 	return t
 }
 
+// limits reads limits whose flags may have the allowed bits, and returns the flags too.
 func (c *cursor) limits(allowed byte) (wasm.Limits, byte) {
 	flags := c.flags(allowed, "limits flags")
 	if c.remaining() == 0 {
@@ -117,7 +125,8 @@ func (c *cursor) memoryType() wasm.MemoryType {
 	t := wasm.MemoryType{Limits: limits, Shared: flags&limitsShared != 0, HasPageSize: flags&limitsPageSize != 0}
 	if t.HasPageSize {
 		start := c.pos
-		if t.PageSizeLog2 = c.u32("a page size"); t.PageSizeLog2 >= 64 {
+		t.PageSizeLog2 = c.u32("a page size")
+		if t.PageSizeLog2 >= 64 {
 			c.fail(start, "invalid custom page size: 2^%d does not fit in 64 bits", t.PageSizeLog2)
 		}
 	}
@@ -125,7 +134,8 @@ func (c *cursor) memoryType() wasm.MemoryType {
 }
 
 func (c *cursor) globalType() wasm.GlobalType {
-	return wasm.GlobalType{Type: c.valType(), Mutable: c.mutable()}
+	t := c.valType()
+	return wasm.GlobalType{Type: t, Mutable: c.mutable()}
 }
 
 func (c *cursor) tagType() uint32 {

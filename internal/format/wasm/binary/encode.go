@@ -12,8 +12,10 @@ func Encode(m *wasm.Module) []byte {
 	b := appendCustoms([]byte(magic+version), m, wasm.SectionCustom)
 	var content []byte
 	for _, id := range wasm.SectionOrder {
-		if content = appendContent(content[:0], m, id); len(content) > 0 {
-			b = appendBytes(append(b, id), content)
+		content = appendContent(content[:0], m, id)
+		if len(content) > 0 {
+			b = append(b, id)
+			b = appendBytes(b, content)
 		}
 		b = appendCustoms(b, m, id)
 	}
@@ -24,15 +26,23 @@ func Encode(m *wasm.Module) []byte {
 // given id. Those that name no section go last.
 func appendCustoms(b []byte, m *wasm.Module, id uint8) []byte {
 	for _, custom := range m.Customs {
-		if custom.After == id || custom.After >= wasm.NumSections && id == wasm.SectionData {
-			name := appendBytes(nil, custom.Name)
-			b = AppendU32(append(b, wasm.SectionCustom), uint32(len(name)+len(custom.Bytes)))
-			b = append(append(b, name...), custom.Bytes...)
+		after := custom.After
+		if after >= wasm.NumSections {
+			after = wasm.SectionData
 		}
+		if after != id {
+			continue
+		}
+		name := appendBytes(nil, custom.Name)
+		b = append(b, wasm.SectionCustom)
+		b = AppendU32(b, uint32(len(name)+len(custom.Bytes)))
+		b = append(b, name...)
+		b = append(b, custom.Bytes...)
 	}
 	return b
 }
 
+// appendContent appends the content of the section with the given id, or nothing if m needs none.
 func appendContent(b []byte, m *wasm.Module, id uint8) []byte {
 	switch id {
 	case wasm.SectionType:
@@ -81,7 +91,9 @@ func appendEntries[T any](b []byte, entries []T, entry func([]byte, T) []byte) [
 }
 
 func appendImport(b []byte, entry wasm.Import) []byte {
-	b = append(appendBytes(appendBytes(b, entry.Module), entry.Name), byte(entry.Kind))
+	b = appendBytes(b, entry.Module)
+	b = appendBytes(b, entry.Name)
+	b = append(b, byte(entry.Kind))
 	switch entry.Kind {
 	case wasm.ExternTable:
 		return appendTableType(b, entry.Table)
@@ -96,7 +108,9 @@ func appendImport(b []byte, entry wasm.Import) []byte {
 }
 
 func appendExport(b []byte, entry wasm.Export) []byte {
-	return AppendU32(append(appendBytes(b, entry.Name), byte(entry.Kind)), entry.Index)
+	b = appendBytes(b, entry.Name)
+	b = append(b, byte(entry.Kind))
+	return AppendU32(b, entry.Index)
 }
 
 func appendExpr(b []byte, e wasm.Expr) []byte { return append(b, e.Code...) }
@@ -105,44 +119,57 @@ func appendTable(b []byte, table wasm.Table) []byte {
 	if len(table.Init.Code) > 0 {
 		b = append(b, codeTableInit, 0)
 	}
-	return appendExpr(appendTableType(b, table.Type), table.Init)
+	b = appendTableType(b, table.Type)
+	return appendExpr(b, table.Init)
 }
 
 func appendGlobal(b []byte, global wasm.Global) []byte {
-	return appendExpr(appendGlobalType(b, global.Type), global.Init)
+	b = appendGlobalType(b, global.Type)
+	return appendExpr(b, global.Init)
 }
 
+// appendSegmentHead appends the start that element and data segments have in common. It adds the
+// flags that follow from the mode.
 func appendSegmentHead(b []byte, flags byte, mode wasm.SegmentMode, index uint32, offset wasm.Expr) []byte {
-	switch {
-	case mode != wasm.Active:
+	if mode != wasm.Active {
 		return append(b, flags|segmentInactive|flagIf(mode == wasm.Declarative, segmentExplicit))
-	case flags&segmentExplicit != 0:
-		return appendExpr(AppendU32(append(b, flags), index), offset)
 	}
-	return appendExpr(append(b, flags), offset)
+	b = append(b, flags)
+	if flags&segmentExplicit != 0 {
+		b = AppendU32(b, index)
+	}
+	return appendExpr(b, offset)
 }
 
 func appendElem(b []byte, elem wasm.Elem) []byte {
-	exprs := len(elem.Exprs) > 0 || elem.Type != wasm.FuncListType
-	explicit := elem.Mode == wasm.Active && (elem.Table != 0 || exprs && elem.Type != wasm.FuncRef)
-	typed := explicit || elem.Mode != wasm.Active
-	b = appendSegmentHead(b, flagIf(exprs, segmentExprs)|flagIf(explicit, segmentExplicit), elem.Mode, elem.Table, elem.Offset)
-	if !exprs {
-		if typed {
-			b = append(b, 0)
+	// A list of function indices always has the type FuncListType. Any other needs expressions.
+	asExprs := len(elem.Exprs) > 0 || elem.Type != wasm.FuncListType
+	// The short form of an active segment implies table 0, and funcref for expressions.
+	typeIsImplied := !asExprs || elem.Type == wasm.FuncRef
+	isShort := elem.Mode == wasm.Active && elem.Table == 0 && typeIsImplied
+	statesTable := elem.Mode == wasm.Active && !isShort
+
+	flags := flagIf(asExprs, segmentExprs) | flagIf(statesTable, segmentExplicit)
+	b = appendSegmentHead(b, flags, elem.Mode, elem.Table, elem.Offset)
+	if !asExprs {
+		if !isShort {
+			b = append(b, 0) // the only element kind: functions
 		}
 		return appendVector(b, elem.Funcs, AppendU32)
 	}
-	if typed {
+	if !isShort {
 		b = appendValType(b, elem.Type)
 	}
-	if len(elem.Funcs) == 0 {
-		return appendVector(b, elem.Exprs, appendExpr)
+	if len(elem.Funcs) > 0 {
+		return appendVector(b, elem.Funcs, appendRefFuncExpr)
 	}
-	// Bare indices would give the segment another type.
-	return appendVector(b, elem.Funcs, func(b []byte, function uint32) []byte {
-		return append(AppendU32(append(b, byte(wasm.OpRefFunc)), function), byte(wasm.OpEnd))
-	})
+	return appendVector(b, elem.Exprs, appendExpr)
+}
+
+func appendRefFuncExpr(b []byte, function uint32) []byte {
+	b = append(b, byte(wasm.OpRefFunc))
+	b = AppendU32(b, function)
+	return append(b, byte(wasm.OpEnd))
 }
 
 func appendData(b []byte, data wasm.Data) []byte {
@@ -151,17 +178,21 @@ func appendData(b []byte, data wasm.Data) []byte {
 	return appendBytes(b, data.Bytes)
 }
 
+// appendBody appends a function's size, locals and code. The size is known only once the locals
+// are encoded, so it is inserted before them.
 func appendBody(b []byte, f wasm.Func) []byte {
 	start := len(b)
 	b = AppendLocals(b, f.Locals)
-	var size [5]byte
-	b = slices.Insert(b, start, AppendU32(size[:0], uint32(len(b)-start+len(f.Body.Code)))...)
+	size := len(b) - start + len(f.Body.Code)
+	var buffer [5]byte // the longest encoding of 32 bits
+	b = slices.Insert(b, start, AppendU32(buffer[:0], uint32(size))...)
 	return appendExpr(b, f.Body)
 }
 
 // AppendLocals appends the declarations that precede a function's instructions.
 func AppendLocals(b []byte, locals []wasm.Locals) []byte {
 	return appendVector(b, locals, func(b []byte, run wasm.Locals) []byte {
-		return appendValType(AppendU32(b, run.Count), run.Type)
+		b = AppendU32(b, run.Count)
+		return appendValType(b, run.Type)
 	})
 }

@@ -12,7 +12,8 @@ func AppendInstr(b []byte, in *wasm.Instr) []byte {
 	if info.Prefix == 0 {
 		b = append(b, byte(info.Opcode))
 	} else {
-		b = AppendU32(append(b, info.Prefix), info.Opcode)
+		b = append(b, info.Prefix)
+		b = AppendU32(b, info.Opcode)
 	}
 
 	switch info.Immediates {
@@ -21,17 +22,21 @@ func AppendInstr(b []byte, in *wasm.Instr) []byte {
 		return AppendU32(b, in.X)
 	case wasm.ImmTypeTable, wasm.ImmElemTable, wasm.ImmDataMemory, wasm.ImmTableTable, wasm.ImmMemoryMemory,
 		wasm.ImmTypeType, wasm.ImmTypeField, wasm.ImmTypeData, wasm.ImmTypeElem, wasm.ImmTypeCount:
-		return AppendU32(AppendU32(b, in.X), in.Y)
+		b = AppendU32(b, in.X)
+		return AppendU32(b, in.Y)
 	case wasm.ImmBlock:
 		return appendBlockType(b, in.Block)
 	case wasm.ImmTryTable:
-		return appendVector(appendBlockType(b, in.Block), in.Catches, appendCatch)
+		b = appendBlockType(b, in.Block)
+		return appendVector(b, in.Catches, appendCatch)
 	case wasm.ImmBrTable:
-		return AppendU32(appendVector(b, in.Labels, AppendU32), in.X)
+		b = appendVector(b, in.Labels, AppendU32)
+		return AppendU32(b, in.X)
 	case wasm.ImmMemArg:
 		return appendMemArg(b, in)
 	case wasm.ImmMemArgLane:
-		return append(appendMemArg(b, in), in.Lane)
+		b = appendMemArg(b, in)
+		return append(b, in.Lane)
 	case wasm.ImmLane:
 		return append(b, in.Lane)
 	case wasm.ImmFence:
@@ -45,17 +50,21 @@ func AppendInstr(b []byte, in *wasm.Instr) []byte {
 	case wasm.ImmF64:
 		return binary.LittleEndian.AppendUint64(b, in.Value)
 	case wasm.ImmV128, wasm.ImmShuffle:
-		return binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(b, in.Value), in.High)
+		b = binary.LittleEndian.AppendUint64(b, in.Value)
+		return binary.LittleEndian.AppendUint64(b, in.High)
 	case wasm.ImmSelect:
 		if in.Type == 0 {
 			return append(b, 0)
 		}
-		return appendValType(append(b, 1), in.Type)
+		b = append(b, 1) // the number of types
+		return appendValType(b, in.Type)
 	case wasm.ImmHeapType, wasm.ImmCast, wasm.ImmCastNull:
 		return appendHeapType(b, in.Type.Heap())
 	case wasm.ImmBrOnCast:
 		b = append(b, flagIf(in.From.Nullable(), castFromNull)|flagIf(in.Type.Nullable(), castToNull))
-		return appendHeapType(appendHeapType(AppendU32(b, in.X), in.From.Heap()), in.Type.Heap())
+		b = AppendU32(b, in.X)
+		b = appendHeapType(b, in.From.Heap())
+		return appendHeapType(b, in.Type.Heap())
 	}
 	return b
 }

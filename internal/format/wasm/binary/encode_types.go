@@ -9,12 +9,13 @@ import (
 // AppendU32 appends n in unsigned LEB128.
 func AppendU32(b []byte, n uint32) []byte { return binary.AppendUvarint(b, uint64(n)) }
 
+// appendSigned appends n in signed LEB128. The last byte holds a number from -64 to 63.
 func appendSigned(b []byte, n int64) []byte {
-	for n < -0x40 || n >= 0x40 {
-		b = append(b, byte(n)|0x80)
+	for n < -64 || n > 63 {
+		b = append(b, byte(n)|lebMore)
 		n >>= 7
 	}
-	return append(b, byte(n)&0x7f)
+	return append(b, byte(n)&lebDigit)
 }
 
 func appendBytes[T string | []byte](b []byte, content T) []byte {
@@ -39,6 +40,8 @@ func flagIf(set bool, flag byte) byte {
 
 func appendHeapType(b []byte, h wasm.HeapType) []byte { return appendSigned(b, int64(h)) }
 
+// appendValType appends t. A nullable reference to an abstract type is written in short, as its
+// heap type alone.
 func appendValType(b []byte, t wasm.ValType) []byte {
 	if !t.Nullable() || !t.Heap().IsAbstract() {
 		b = append(b, byte(t))
@@ -60,7 +63,8 @@ func appendBlockType(b []byte, t wasm.BlockType) []byte {
 }
 
 func appendFieldType(b []byte, t wasm.FieldType) []byte {
-	return append(appendValType(b, t.Type), flagIf(t.Mutable, 1))
+	b = appendValType(b, t.Type)
+	return append(b, flagIf(t.Mutable, 1))
 }
 
 func appendGlobalType(b []byte, t wasm.GlobalType) []byte {
@@ -100,7 +104,8 @@ func appendLimits(b []byte, l wasm.Limits, flags byte) []byte {
 }
 
 func appendTableType(b []byte, t wasm.TableType) []byte {
-	return appendLimits(appendValType(b, t.Elem), t.Limits, 0)
+	b = appendValType(b, t.Elem)
+	return appendLimits(b, t.Limits, 0)
 }
 
 func appendMemoryType(b []byte, t wasm.MemoryType) []byte {
@@ -111,4 +116,7 @@ func appendMemoryType(b []byte, t wasm.MemoryType) []byte {
 	return b
 }
 
-func appendTagType(b []byte, typeIndex uint32) []byte { return AppendU32(append(b, 0), typeIndex) }
+func appendTagType(b []byte, typeIndex uint32) []byte {
+	b = append(b, 0) // the only attribute: an exception
+	return AppendU32(b, typeIndex)
+}

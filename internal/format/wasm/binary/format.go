@@ -1,8 +1,3 @@
-// Package binary reads and writes the WebAssembly binary format.
-//
-// Decoding leaves function bodies as bytes, for a Reader to walk when they are
-// validated or translated. Error messages open with the words that the official
-// test suite uses for the fault.
 package binary
 
 import "github.com/tamarack/tamarack/internal/format/wasm"

@@ -52,7 +52,8 @@ func isConditional(body wasm.Expr, offset uint32) bool {
 func EncodeBranchHints(hints map[uint32]map[uint32]bool) []byte {
 	return appendIndexMap(nil, hints, func(b []byte, hints map[uint32]bool) []byte {
 		return appendIndexMap(b, hints, func(b []byte, likely bool) []byte {
-			return append(b, 1, flagIf(likely, 1))
+			const hintSize = 1
+			return append(b, hintSize, flagIf(likely, 1))
 		})
 	})
 }

@@ -19,13 +19,37 @@ type Names struct {
 	Fields                                                      map[uint32]map[uint32]string // by type
 }
 
-const funcNamesID = 1
+// The ids of the subsections of the name section.
+const (
+	moduleNameID = iota
+	funcNamesID
+	localNamesID
+	labelNamesID
+	typeNamesID
+	tableNamesID
+	memoryNamesID
+	globalNamesID
+	elemNamesID
+	dataNamesID
+	fieldNamesID
+	tagNamesID
+)
 
 // subsections returns a pointer to each field, by the id of its subsection.
 func (n *Names) subsections() []any {
 	return []any{
-		&n.Module, funcNamesID: &n.Funcs, &n.Locals, &n.Labels, &n.Types, &n.Tables,
-		&n.Memories, &n.Globals, &n.Elems, &n.Datas, &n.Fields, &n.Tags,
+		moduleNameID:  &n.Module,
+		funcNamesID:   &n.Funcs,
+		localNamesID:  &n.Locals,
+		labelNamesID:  &n.Labels,
+		typeNamesID:   &n.Types,
+		tableNamesID:  &n.Tables,
+		memoryNamesID: &n.Memories,
+		globalNamesID: &n.Globals,
+		elemNamesID:   &n.Elems,
+		dataNamesID:   &n.Datas,
+		fieldNamesID:  &n.Fields,
+		tagNamesID:    &n.Tags,
 	}
 }
 
@@ -44,6 +68,8 @@ func FuncNames(m *wasm.Module) map[uint32]string {
 	return names
 }
 
+// decodeSubsections reads each subsection through the pointer that fields has at its id, and skips
+// those that have none.
 func decodeSubsections(m *wasm.Module, fields []any) {
 	section := customSection(m, NameSection)
 	for section.remaining() > 0 {
@@ -73,15 +99,18 @@ func customSection(m *wasm.Module, name string) *cursor {
 	return new(cursor)
 }
 
+// setIfWhole stores a value that was read from c, if that took all of c and found no fault.
 func setIfWhole[T any](c *cursor, field *T, value T) {
 	if c.err == nil && c.remaining() == 0 {
 		*field = value
 	}
 }
 
+// indexMap reads a vector of indices, each followed by a value.
 func indexMap[T any](c *cursor, value func() T) map[uint32]T {
+	const maxPreallocated = 1 << 12 // the count may be a lie
 	n := c.length("a count")
-	values := make(map[uint32]T, min(n, 1<<12))
+	values := make(map[uint32]T, min(n, maxPreallocated))
 	for ; n > 0 && c.err == nil; n-- {
 		index := c.u32("an index")
 		values[index] = value()

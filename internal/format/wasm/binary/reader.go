@@ -19,8 +19,8 @@ func (r *Reader) Offset() uint32 { return r.offset() }
 // Done reports whether nothing is left to read.
 func (r *Reader) Done() bool { return r.pos >= len(r.data) }
 
-// oneByteImmediates is the part of the instruction table that Next needs for
-// most instructions, packed into four cache lines.
+// oneByteImmediates gives the form of the immediates for each first byte of an instruction. It is
+// the only column of the instruction table that Next usually needs, and fits in four cache lines.
 var oneByteImmediates = func() (forms [256]wasm.Immediates) {
 	for opcode := range forms {
 		forms[opcode] = notAnOp
@@ -37,33 +37,40 @@ const notAnOp wasm.Immediates = 0xff
 // Next decodes the next instruction into in, reusing the storage of its Labels
 // and Catches. Its error is an *Error.
 func (r *Reader) Next(in *wasm.Instr) error {
-	// Most instructions are an opcode with at most one short number.
-	if pos := r.pos; pos+2 < len(r.data) {
+	// Most instructions are one byte of opcode and at most two immediates of one byte each. They
+	// cannot be malformed, and are decoded here. All others go on to instr.
+	pos := r.pos
+	if pos+2 < len(r.data) {
 		next := r.data[pos : pos+3]
 		in.Op = wasm.Op(next[0])
-		switch form, first := oneByteImmediates[next[0]], next[1]; {
+		form := oneByteImmediates[next[0]]
+		first := next[1]
+		switch {
 		case form == wasm.ImmNone:
 			r.pos = pos + 1
 			return nil
-		case first >= 0x80:
-		case form <= wasm.ImmElem:
+		case first >= lebMore:
+		// The first immediate has several bytes.
+		case form <= wasm.ImmElem: // a single index
 			in.X = uint32(first)
 			r.pos = pos + 2
 			return nil
 		case form == wasm.ImmI32:
-			in.Value = uint64(uint32(int8(first<<1) >> 1))
+			in.Value = uint64(uint32(signedDigit(first)))
 			r.pos = pos + 2
 			return nil
 		case form == wasm.ImmI64:
-			in.Value = uint64(int8(first<<1) >> 1)
+			in.Value = uint64(signedDigit(first))
 			r.pos = pos + 2
 			return nil
 		case form == wasm.ImmBlock && first == codeEmptyBlock:
 			in.Block = wasm.BlockType{}
 			r.pos = pos + 2
 			return nil
-		case form == wasm.ImmMemArg && first < memArgIndexed && next[2] < 0x80:
-			in.Align, in.X, in.Value = first, 0, uint64(next[2])
+		case form == wasm.ImmMemArg && first < memArgIndexed && next[2] < lebMore:
+			in.Align = first
+			in.X = 0
+			in.Value = uint64(next[2])
 			r.pos = pos + 3
 			return nil
 		}
@@ -75,6 +82,7 @@ func (r *Reader) Next(in *wasm.Instr) error {
 	return nil
 }
 
+// instr decodes any instruction, with every check.
 func (c *cursor) instr(in *wasm.Instr) {
 	if c.pos >= len(c.data) {
 		c.fail(c.pos, "%s: END opcode expected", unexpectedEnd)
@@ -138,7 +146,7 @@ func (c *cursor) instr(in *wasm.Instr) {
 			in.Type = c.valType()
 		}
 		if n != 1 {
-			in.Type = 0
+			in.Type = 0 // well formed, but for the validator to reject
 		}
 	case wasm.ImmHeapType, wasm.ImmCast, wasm.ImmCastNull:
 		in.Type = wasm.Ref(c.heapType(), form != wasm.ImmCast)
@@ -165,13 +173,15 @@ func (c *cursor) prefixedOp(prefix byte) wasm.Op {
 	return op
 }
 
+// memArg reads the alignment, the optional memory and the offset of a memory access.
 func (c *cursor) memArg(in *wasm.Instr) {
 	start := c.pos
 	flags := c.u32("an alignment")
 	if flags >= 2*memArgIndexed {
 		c.fail(start, "malformed memop flags: found %#x, expected less than %#x", flags, 2*memArgIndexed)
 	}
-	in.Align, in.X = uint8(flags&^memArgIndexed), 0
+	in.Align = uint8(flags &^ memArgIndexed)
+	in.X = 0
 	if flags&memArgIndexed != 0 {
 		in.X = c.u32("a memory index")
 	}
@@ -192,20 +202,23 @@ func (c *cursor) catch() wasm.Catch {
 func (c *cursor) expr() wasm.Expr {
 	start := c.pos
 	var in wasm.Instr
-	openers := append(make([]wasm.Op, 0, 8), wasm.OpBlock)
-	for len(openers) > 0 && c.err == nil {
-		pos, last := c.pos, len(openers)-1
+	// For each open block, arms holds the instruction that began its current arm.
+	arms := make([]wasm.Op, 1, 8)
+	arms[0] = wasm.OpBlock
+	for len(arms) > 0 && c.err == nil {
+		pos := c.pos
 		c.instr(&in)
 		switch {
 		case in.Op.OpensBlock():
-			openers = append(openers, in.Op)
+			arms = append(arms, in.Op)
 		case in.Op.IsClause():
-			if !in.Op.Continues(openers[last]) {
+			innermost := len(arms) - 1
+			if !in.Op.Continues(arms[innermost]) {
 				c.fail(pos, "END opcode expected, found %s", in.Op)
 			}
-			openers[last] = in.Op
+			arms[innermost] = in.Op
 			if in.Op.EndsBlock() {
-				openers = openers[:last]
+				arms = arms[:innermost]
 			}
 		}
 	}

@@ -48,7 +48,8 @@ func randomInstr(r *rand.Rand, op wasm.Op) wasm.Instr {
 	case wasm.ImmBrOnCast:
 		in.X, in.From, in.Type = u32(), ref(r.IntN(2) == 0), ref(r.IntN(2) == 0)
 	default:
-		if in.X = u32(); form > wasm.ImmElem {
+		in.X = u32()
+		if form > wasm.ImmElem {
 			in.Y = u32()
 		}
 	}
@@ -119,7 +120,8 @@ func TestReaderDoesNotAllocate(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	var code []byte
 	for op := range wasm.Op(wasm.NumOps) {
-		if in := randomInstr(random, op); op.Info().Name != "" {
+		in := randomInstr(random, op)
+		if op.Info().Name != "" {
 			code = AppendInstr(code, &in)
 		}
 	}

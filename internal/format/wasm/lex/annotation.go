@@ -8,7 +8,8 @@ func (l *Lexer) scanAnnotation() bool {
 	start := l.Start
 	name, pos := l.annotationName()
 	for depth := 1; depth > 0; pos = l.End {
-		switch l.scan(pos); l.Kind {
+		l.scan(pos)
+		switch l.Kind {
 		case EOF:
 			l.FailAt(start, "unclosed annotation, expected )")
 		case Open:
@@ -17,10 +18,12 @@ func (l *Lexer) scanAnnotation() bool {
 			depth--
 		}
 	}
-	l.Kind, l.Start = Annotation, start
+	l.Kind = Annotation
+	l.Start = start
 	return slices.Contains(l.vocabulary.Annotations, string(name))
 }
 
+// annotationName returns the name of the annotation at the current token, and where that name ends.
 func (l *Lexer) annotationName() (name []byte, end int) {
 	const empty = "empty annotation id"
 	start := l.Start + len("(@")
@@ -28,7 +31,8 @@ func (l *Lexer) annotationName() (name []byte, end int) {
 		end = l.endOfName(start, empty)
 		return l.unquote(nil, start, end), end
 	}
-	if end = l.span(start, idChar); end == start {
+	end = l.span(start, idChar)
+	if end == start {
 		l.Fail(empty)
 	}
 	return l.src[start:end], end

@@ -46,9 +46,12 @@ func (l *Lexer) FailAt(pos int, format string, args ...any) {
 // For a list it blames the keyword, which says more than the parenthesis.
 func (l *Lexer) Unexpected(expected string) {
 	prefix := ""
-	if ahead := *l; l.Kind == Open {
-		if ahead.Next(); ahead.Kind == Word || ahead.Kind == Reserved {
-			l, prefix = &ahead, "("
+	if l.Kind == Open {
+		ahead := *l
+		ahead.Next()
+		if ahead.Kind == Word || ahead.Kind == Reserved {
+			l = &ahead
+			prefix = "("
 		}
 	}
 	switch {
@@ -57,10 +60,18 @@ func (l *Lexer) Unexpected(expected string) {
 	case l.Kind == Annotation:
 		name, _ := l.annotationName()
 		l.Fail("misplaced @%s annotation, expected %s", name, expected)
-	case l.Kind == Reserved, l.Kind == Word && !l.IsNumber() && !l.vocabulary.IsKeyword(string(l.Text())):
+	case l.isUnknownWord():
 		l.Fail("unknown operator %s, expected %s", Excerpt(l.Text()), expected)
 	}
 	l.Fail("unexpected token %s%s, expected %s", prefix, Excerpt(l.Text()), expected)
+}
+
+// isUnknownWord reports whether the current token would be wrong anywhere, and not just here.
+func (l *Lexer) isUnknownWord() bool {
+	if l.Kind != Word {
+		return l.Kind == Reserved
+	}
+	return !l.IsNumber() && !l.vocabulary.IsKeyword(string(l.Text()))
 }
 
 // Excerpt returns the start of a piece of source, made fit for a message.
@@ -94,8 +105,10 @@ func (p *Position) Advance(src []byte, offset int) (line, column int) {
 	for ; p.offset < offset; p.offset++ {
 		switch c := src[p.offset]; {
 		case c == '\n' && p.offset > 0 && src[p.offset-1] == '\r':
+			// The carriage return has already ended the line.
 		case c == '\n' || c == '\r':
-			p.line, p.column = p.line+1, 0
+			p.line++
+			p.column = 0
 		case utf8.RuneStart(c):
 			p.column++
 		}

@@ -1,6 +1,3 @@
-// Package lex reads the tokens and literals that the text format and scripts
-// share. A Lexer stands on one token. Its methods fail by unwinding to Catch,
-// which keeps the parsers above it free of error plumbing.
 package lex
 
 import (
@@ -19,7 +16,7 @@ const (
 	Word            // a keyword or a number
 	ID              // $name or $"name"
 	String          // with its quotes
-	Annotation      // a whole (@name ...), if its name is among Lexer.Annotations
+	Annotation      // a whole (@name ...), if its name is among Vocabulary.Annotations
 	Reserved        // anything else that white space or parentheses delimit
 )
 
@@ -45,7 +42,8 @@ const byteOrderMark = "\ufeff"
 // New returns a Lexer on the first token of src.
 func New(src []byte, vocabulary *Vocabulary) Lexer {
 	l := Lexer{src: src, vocabulary: vocabulary}
-	l.Seek(len(src) - len(bytes.TrimPrefix(src, []byte(byteOrderMark))))
+	text := bytes.TrimPrefix(src, []byte(byteOrderMark))
+	l.Seek(len(src) - len(text))
 	return l
 }
 
@@ -78,12 +76,16 @@ func (l *Lexer) Text() []byte { return l.src[l.Start:l.End] }
 // Next moves to the next token.
 func (l *Lexer) Next() { l.Seek(l.End) }
 
-// Seek moves to the first token at or after the offset pos.
+// Seek moves to the first token at or after the offset pos. It skips the annotations that the
+// vocabulary does not name.
 func (l *Lexer) Seek(pos int) {
-	for l.scan(pos); l.Kind == Open && l.at(l.End) == '@'; l.scan(l.End) {
-		if l.scanAnnotation() {
+	l.scan(pos)
+	for l.Kind == Open && l.at(l.End) == '@' {
+		wanted := l.scanAnnotation()
+		if wanted {
 			return
 		}
+		l.scan(l.End)
 	}
 }
 
@@ -116,7 +118,8 @@ func (l *Lexer) scan(pos int) {
 	l.Start, l.End = pos, pos+1
 	switch c := l.at(pos); {
 	case pos == len(l.src):
-		l.Kind, l.End = EOF, pos
+		l.Kind = EOF
+		l.End = pos
 	case c == '(':
 		l.Kind = Open
 	case c == ')':
@@ -136,7 +139,8 @@ func (l *Lexer) scan(pos int) {
 	}
 }
 
-// finishToken ends the token at pos, unless more is glued to it.
+// finishToken ends the current token at pos. If no white space, parenthesis or comment comes there,
+// the token runs on to the next one and becomes Reserved.
 func (l *Lexer) finishToken(pos int) {
 	for pos < len(l.src) {
 		switch c := l.src[pos]; {
@@ -176,6 +180,7 @@ func (l *Lexer) startsComment(pos int) bool {
 	return (c == ';' || c == '(') && l.at(pos+1) == ';'
 }
 
+// endOfComment returns the end of the line comment or the block comment at start. Block comments nest.
 func (l *Lexer) endOfComment(start int) int {
 	pos := start + 2
 	if l.src[start] == ';' {
@@ -189,9 +194,11 @@ func (l *Lexer) endOfComment(start int) int {
 		case pos == len(l.src):
 			l.FailAt(start, "unclosed comment, expected ;)")
 		case c == '(' && l.at(pos+1) == ';':
-			depth, pos = depth+1, pos+2
+			depth++
+			pos += len("(;")
 		case c == ';' && l.at(pos+1) == ')':
-			depth, pos = depth-1, pos+2
+			depth--
+			pos += len(";)")
 		default:
 			pos = l.endOfRune(pos)
 		}
@@ -202,7 +209,8 @@ func (l *Lexer) endOfComment(start int) int {
 // SkipList moves to the ) of the list that opened at the offset open, of which
 // the current token is a direct member. It checks only strings and comments.
 func (l *Lexer) SkipList(open int) {
-	src, depth := l.src, 1
+	src := l.src
+	depth := 1
 	for pos := l.Start; pos < len(src); pos++ {
 		switch c := src[pos]; {
 		case classes[c] != structural:
@@ -213,7 +221,8 @@ func (l *Lexer) SkipList(open int) {
 		case c == '(':
 			depth++
 		case c == ')':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				l.scan(pos)
 				return
 			}

@@ -7,9 +7,12 @@ import (
 	"strconv"
 )
 
+// lowerCaseBit turns an ASCII letter into lower case.
+const lowerCaseBit = 0x20
+
 // digit returns the value of a hexadecimal digit, or 16.
 func digit(c byte) byte {
-	switch lower := c | 0x20; {
+	switch lower := c | lowerCaseBit; {
 	case '0' <= c && c <= '9':
 		return c - '0'
 	case 'a' <= lower && lower <= 'f':
@@ -18,18 +21,24 @@ func digit(c byte) byte {
 	return 16
 }
 
-// digits reads the digits that text starts with, and single underscores
-// between them. It reports whether their value fits 64 bits.
+// digits reads the digits that text starts with, which may have single underscores between them.
+// It returns their value, their length in bytes, and whether the value fits in 64 bits.
 func digits(text []byte, base byte) (value uint64, size int, fits bool) {
 	var overflow uint64
 	for ; size < len(text); size++ {
-		if d := digit(text[size]); d < base {
-			high, low := bits.Mul64(value, uint64(base))
-			sum, carry := bits.Add64(low, uint64(d), 0)
-			value, overflow = sum, overflow|high|carry
-		} else if text[size] != '_' || size == 0 || size+1 == len(text) || digit(text[size+1]) >= base {
+		d := digit(text[size])
+		if d >= base {
+			isSeparator := text[size] == '_' && size > 0
+			digitFollows := size+1 < len(text) && digit(text[size+1]) < base
+			if isSeparator && digitFollows {
+				continue
+			}
 			break
 		}
+		high, low := bits.Mul64(value, uint64(base))
+		sum, carry := bits.Add64(low, uint64(d), 0)
+		value = sum
+		overflow |= high | carry
 	}
 	return value, size, overflow == 0
 }
@@ -73,7 +82,11 @@ func isFinite(text []byte) bool {
 	if len(text) == 0 {
 		return true
 	}
-	if mark := text[0] | 0x20; base == 10 && mark != 'e' || base == 16 && mark != 'p' {
+	exponentMark := byte('e')
+	if base == 16 {
+		exponentMark = 'p'
+	}
+	if text[0]|lowerCaseBit != exponentMark {
 		return false
 	}
 	_, text = cutSign(text[1:])
@@ -147,13 +160,16 @@ func (l *Lexer) Int(width int) uint64 {
 	return value
 }
 
-// floatMasks returns the sign, exponent and payload bits of a float.
+// floatMasks returns the masks of the sign, the exponent and the payload of a float.
 func floatMasks(width int) (sign, exponent, payload uint64) {
 	if width == 32 {
 		return 1 << 31, 0xff << 23, 1<<23 - 1
 	}
 	return 1 << 63, 0x7ff << 52, 1<<52 - 1
 }
+
+// canonicalPayload returns the payload of a plain nan, which is the top bit of the payload's mask.
+func canonicalPayload(mask uint64) uint64 { return mask>>1 + 1 }
 
 // Float consumes a float of 32 or 64 bits and returns those bits.
 func (l *Lexer) Float(width int) uint64 {
@@ -162,12 +178,13 @@ func (l *Lexer) Float(width int) uint64 {
 	}
 	signBit, exponent, payload := floatMasks(width)
 	sign, text := cutSign(l.Text())
-	value, fits := exponent, true
+	value := exponent // all ones, as for inf and nan
+	fits := true
 	switch {
 	case string(text) == "inf":
 	case string(text) == "nan":
-		value |= payload>>1 + 1
-	case text[0] == 'n':
+		value |= canonicalPayload(payload)
+	case text[0] == 'n': // nan:0x...
 		value, _, fits = natural(text[len("nan:"):])
 		fits = fits && value > 0 && value <= payload
 		value |= exponent
@@ -184,9 +201,12 @@ func (l *Lexer) Float(width int) uint64 {
 	return value
 }
 
+// finite returns the bits of the float that text spells, for which isFinite holds. Go's syntax is
+// the same, underscores included, except that a hexadecimal float must have an exponent.
 func finite(text []byte, width int) (value uint64, fits bool) {
-	literal := string(text) // Go places underscores by the same rule
-	if base, _ := cutBase(text); base == 16 && !bytes.ContainsAny(text, "pP") {
+	literal := string(text)
+	base, _ := cutBase(text)
+	if base == 16 && !bytes.ContainsAny(text, "pP") {
 		literal += "p0"
 	}
 	f, err := strconv.ParseFloat(literal, width)
@@ -212,7 +232,7 @@ func AppendFloat(dst []byte, value uint64, width int) []byte {
 	switch value & payload {
 	case 0:
 		return append(dst, "inf"...)
-	case payload>>1 + 1:
+	case canonicalPayload(payload):
 		return append(dst, "nan"...)
 	}
 	return strconv.AppendUint(append(dst, "nan:0x"...), value&payload, 16)

@@ -22,6 +22,11 @@ var Shapes = [...]Shape{
 // IsFloat reports whether the lanes are floats.
 func (s Shape) IsFloat() bool { return s.Lane == wasm.F32 || s.Lane == wasm.F64 }
 
+// Lanes returns how many lanes of this shape a vector has.
+func (s Shape) Lanes() int { return vectorBits / s.Width }
+
+const vectorBits = 128
+
 // Shape consumes the shape of a vector.
 func (l *Lexer) Shape() Shape {
 	for _, shape := range Shapes {
@@ -41,17 +46,20 @@ func (l *Lexer) Lane(shape Shape) uint64 {
 	return l.Int(shape.Width)
 }
 
-// Vector packs the lanes that calls of lane consume.
+// Vector packs lanes of the given width into the two halves of a vector. It calls lane for each
+// in order.
 func Vector(width int, lane func(i int) uint64) (low, high uint64) {
 	var halves [2]uint64
-	for i := range 128 / width {
-		halves[i*width/64] |= lane(i) << (i * width % 64)
+	for i := range vectorBits / width {
+		bit := i * width
+		halves[bit/64] |= lane(i) << (bit % 64)
 	}
 	return halves[0], halves[1]
 }
 
 // LaneOf returns lane i of a vector.
 func LaneOf(low, high uint64, width, i int) uint64 {
-	half := [2]uint64{low, high}[i*width/64]
-	return half >> (i * width % 64) & (1<<width - 1)
+	bit := i * width
+	half := [2]uint64{low, high}[bit/64]
+	return half >> (bit % 64) & (1<<width - 1)
 }

@@ -1,4 +1,8 @@
-// Package script parses .wast scripts, the format of the official test suite.
+// Package script parses .wast scripts, the format of the official test suite. A script is a list of
+// commands that define modules, call their exports and assert what happens. This package runs none.
+//
+// command.go, module.go and value.go describe a parsed script. parse.go parses the commands, and
+// parse_value.go their arguments and expected results.
 package script
 
 // A Kind tells commands apart.

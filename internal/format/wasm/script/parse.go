@@ -44,10 +44,13 @@ func (p *parser) command() Command {
 	case "module":
 		p.module(&c)
 	case "invoke", "get":
-		c.Kind, c.Action = Do, p.action()
+		c.Kind = Do
+		c.Action = p.action()
 	case "register":
 		p.OpenList(head)
-		c.Kind, c.Text, c.Name = Register, p.Name(), string(p.ID())
+		c.Kind = Register
+		c.Text = p.Name()
+		c.Name = string(p.ID())
 		p.CloseList()
 	default:
 		i := slices.Index(keywords[AssertReturn:], head)
@@ -63,20 +66,25 @@ func (p *parser) command() Command {
 }
 
 func (p *parser) assertion(c *Command) {
+	trapsInAction := c.Kind == AssertTrap && !p.IsList("module")
 	switch {
 	case c.Kind == AssertReturn:
-		c.Action, c.Results = p.action(), p.results()
+		c.Action = p.action()
+		c.Results = p.results()
 	case c.Kind == AssertException:
 		c.Action = p.action()
-	case c.Kind == AssertExhaustion, c.Kind == AssertTrap && !p.IsList("module"):
-		c.Action, c.Text = p.action(), p.Name()
+	case c.Kind == AssertExhaustion, trapsInAction:
+		c.Action = p.action()
+		c.Text = p.Name()
 	default:
 		var subject Command
 		at := p.Start
-		if p.module(&subject); subject.Kind == Instance {
+		p.module(&subject)
+		if subject.Kind == Instance {
 			p.FailAt(at, "unexpected (module instance ...), expected a module's text or bytes")
 		}
-		c.Module, c.Text = subject.Module, p.Name()
+		c.Module = subject.Module
+		c.Text = p.Name()
 	}
 }
 
@@ -85,28 +93,45 @@ func (p *parser) module(c *Command) {
 	open := p.Start
 	p.OpenList("module")
 	if p.Accept("instance") {
-		c.Kind, c.Name, c.Definition = Instance, string(p.ID()), string(p.ID())
+		c.Kind = Instance
+		c.Name = string(p.ID())
+		c.Definition = string(p.ID())
 		p.CloseList()
 		return
 	}
-	keyword := p.Lexer
+	keywordStart := p.Start
 	if p.Accept("definition") {
 		c.Kind = Define
 	}
-	c.Name, c.Module = string(p.ID()), new(Module)
-	m := c.Module
-	if m.IsBinary = p.Accept("binary"); m.IsBinary || p.Accept("quote") {
-		m.source = p.Strings()
-	} else {
-		p.SkipList(open)
-		m.source = p.src[open:p.End]
-		m.line, m.column = p.position.Advance(p.src, open)
-		if c.Kind == Define { // blank the keyword, which is not of the text format
-			m.source = bytes.Clone(m.source)
-			copy(m.source[keyword.Start-open:], bytes.Repeat([]byte{' '}, len(keyword.Text())))
+	c.Name = string(p.ID())
+	switch {
+	case p.Accept("binary"):
+		c.Module = &Module{IsBinary: true, source: p.Strings()}
+	case p.Accept("quote"):
+		c.Module = &Module{source: p.Strings()}
+	default:
+		c.Module = p.textModule(open)
+		if c.Kind == Define {
+			// The keyword is not part of the text format. Blanks keep the columns as they are.
+			c.Module.source = blanked(c.Module.source, keywordStart-open, len("definition"))
 		}
 	}
 	p.CloseList()
+}
+
+// textModule skips to the closing parenthesis of the module that starts at open, and returns that
+// module unparsed.
+func (p *parser) textModule(open int) *Module {
+	p.SkipList(open)
+	line, column := p.position.Advance(p.src, open)
+	return &Module{source: p.src[open:p.End], line: line, column: column}
+}
+
+// blanked returns a copy of text that has size spaces from start on.
+func blanked(text []byte, start, size int) []byte {
+	text = bytes.Clone(text)
+	copy(text[start:], bytes.Repeat([]byte{' '}, size))
+	return text
 }
 
 func (p *parser) action() *Action {
@@ -114,7 +139,8 @@ func (p *parser) action() *Action {
 	if !a.Get && !p.AcceptList("invoke") {
 		p.Unexpected("(invoke ...) or (get ...)")
 	}
-	a.Instance, a.Export = string(p.ID()), p.Name()
+	a.Instance = string(p.ID())
+	a.Export = p.Name()
 	for !a.Get && p.Kind == lex.Open {
 		a.Args = append(a.Args, p.argument())
 	}

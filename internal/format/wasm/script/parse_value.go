@@ -5,7 +5,7 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/lex"
 )
 
-// valueForms holds what the keyword of a value says of it.
+// valueForms gives, for the keyword of each kind of value, the fields that the keyword determines.
 var valueForms = func() map[string]Value {
 	forms := map[string]Value{
 		"ref":      {Form: NonNull},
@@ -37,7 +37,7 @@ func (p *parser) results() (results []Value) {
 	return results
 }
 
-// result flattens an either within an either, so that nesting needs no stack.
+// result consumes an expected result. It flattens nested (either ...) lists, and so needs no recursion.
 func (p *parser) result() Value {
 	if !p.AcceptList("either") {
 		return p.value()
@@ -62,8 +62,13 @@ func (p *parser) value() Value {
 	if !found {
 		p.Unexpected("a value such as (i32.const 0)")
 	}
-	p.Next()
-	p.Next()
+	p.Next() // the parenthesis
+	p.Next() // the keyword
+	hasArgument := p.Kind != lex.Close
+	isExtern := v.Form == NonNull && v.Type.Heap() == wasm.HeapExtern
+	if isExtern && hasArgument { // (ref.extern n) is one reference, and (ref.extern) is any
+		v = Value{Form: Host, Type: wasm.ExternRef}
+	}
 	switch {
 	case v.Type == wasm.V128:
 		shape := p.Shape()
@@ -71,11 +76,8 @@ func (p *parser) value() Value {
 		v.Low, v.High = lex.Vector(shape.Width, func(i int) uint64 { return p.lane(&v, shape, i) })
 	case v.Form == Number:
 		v.Low = p.lane(&v, v.shape(), 0)
-	case v.Form == Null && p.Kind != lex.Close:
+	case v.Form == Null && hasArgument:
 		v.Type = wasm.Ref(p.heapType(), true)
-	case v.Form == NonNull && v.Type.Heap() == wasm.HeapExtern && p.Kind != lex.Close:
-		v.Form, v.Type = Host, wasm.ExternRef
-		fallthrough
 	case v.Form == Host:
 		v.Low = p.Uint(32, "the number of a host reference")
 	}

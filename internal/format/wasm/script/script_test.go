@@ -27,7 +27,8 @@ func describe(c Command) string {
 	}
 	if c.Module != nil {
 		encoded, err := c.Module.Binary()
-		if s += fmt.Sprintf(" bytes=%d", len(encoded)); err != nil {
+		s += fmt.Sprintf(" bytes=%d", len(encoded))
+		if err != nil {
 			s += " " + strings.Split(err.Error(), ",")[0]
 		}
 	}

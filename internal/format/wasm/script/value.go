@@ -74,6 +74,7 @@ func (v Value) MatchesBits(low, high uint64) bool {
 }
 
 func (v Value) matchesLane(i int, bits uint64) bool {
+	// quiet has the bits that every quiet NaN has: the exponent, and the top bit of the payload.
 	quiet, sign := uint64(0x7fc0_0000), uint64(1)<<31
 	if v.Lane == wasm.F64 {
 		quiet, sign = 0x7ff8<<48, 1<<63
@@ -96,6 +97,7 @@ func (v Value) pattern(lane int) NaN {
 
 func (v Value) shape() lex.Shape { return shapeOf(v.Lane) }
 
+// shapeOf returns the shape whose lanes have the given type, and that of i64 for any other type.
 func shapeOf(lane wasm.ValType) lex.Shape {
 	for _, shape := range lex.Shapes {
 		if shape.Lane == lane {
@@ -107,7 +109,7 @@ func shapeOf(lane wasm.ValType) lex.Shape {
 
 func (v Value) lanes() int {
 	if v.Type == wasm.V128 {
-		return 128 / v.shape().Width
+		return v.shape().Lanes()
 	}
 	return 1
 }
@@ -156,5 +158,6 @@ func (v Value) laneString(i int) string {
 		return string(lex.AppendFloat(nil, v.lane(i), shape.Width))
 	}
 	unused := 64 - shape.Width
-	return strconv.FormatInt(int64(v.lane(i))<<unused>>unused, 10)
+	signExtended := int64(v.lane(i)) << unused >> unused
+	return strconv.FormatInt(signExtended, 10)
 }

@@ -24,10 +24,13 @@ func (c *exprChecker) resolveCallee(in *wasm.Instr) *wasm.FuncType {
 	return signature
 }
 
+// tailCall checks a call that returns its callee's results as the current function's own.
 func (c *exprChecker) tailCall(callee *wasm.FuncType) {
 	c.summary |= TailCalls
-	if results := c.frames[0].results(); !c.allMatch(callee.Results, results) {
-		c.fail("type mismatch: the function returns %s but its tail call returns %s", typeList(results), typeList(callee.Results))
+	results := c.frames[0].results()
+	if !c.allMatch(callee.Results, results) {
+		c.fail("type mismatch: the function returns %s but its tail call returns %s",
+			typeList(results), typeList(callee.Results))
 	}
 	c.pop(callee.Params...)
 	c.markUnreachable()

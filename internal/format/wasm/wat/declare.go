@@ -5,7 +5,8 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/lex"
 )
 
-// declareModule binds the identifiers of all fields and returns their offsets.
+// declareModule is the first pass. It binds the identifiers of all fields and returns the offsets
+// at which the fields start. Custom sections refer to nothing, so it parses them at once.
 func (p *parser) declareModule() (typeFields, otherFields []int) {
 	open := p.Start
 	wrapped := p.AcceptList("module")
@@ -13,29 +14,39 @@ func (p *parser) declareModule() (typeFields, otherFields []int) {
 		p.moduleName()
 	}
 	for p.Kind == lex.Open || p.IsAnnotation(customAnnotation) {
-		p.afford(fieldBytes)
-		switch start := p.Start; {
-		case p.Kind == lex.Annotation:
+		p.spendMemory(fieldBytes)
+		if p.Kind == lex.Annotation {
 			p.custom()
-		case p.declareField():
+			continue
+		}
+		start := p.Start
+		isType := p.declareField()
+		if isType {
 			typeFields = append(typeFields, start)
-		default:
+		} else {
 			otherFields = append(otherFields, start)
 		}
 	}
+	p.endModule(wrapped, open)
+	return typeFields, otherFields
+}
+
+// endModule checks what follows the last field. If the fields are wrapped in (module ...), open is
+// the offset of that list.
+func (p *parser) endModule(wrapped bool, open int) {
 	switch {
 	case p.IsAnnotation(hintAnnotation):
 		p.Fail("@%s annotation: not in a function", hintAnnotation)
 	case wrapped && p.Kind == lex.EOF:
 		p.SkipList(open) // fails, pointing at the open parenthesis
 	case wrapped && p.Kind == lex.Close:
-		if p.Next(); p.Kind != lex.EOF {
+		p.Next()
+		if p.Kind != lex.EOF {
 			p.Unexpected("the end of the input after the module")
 		}
 	case p.Kind != lex.EOF:
 		p.Unexpected(aField)
 	}
-	return typeFields, otherFields
 }
 
 func (p *parser) moduleName() {
@@ -65,16 +76,18 @@ func (p *parser) declareField() (isType bool) {
 		p.declareList(dataSpace)
 		return false
 	case "rec":
-		for p.OpenList(keyword); p.IsList("type"); {
+		p.OpenList(keyword)
+		for p.IsList("type") {
 			p.declareList(typeSpace)
 		}
 		isType = true
 	case "import":
 		p.checkImport()
 		p.OpenList(keyword)
-		p.Name()
-		p.Name()
-		p.declareList(space(p.peekExternKind(anExtern)))
+		p.Name() // of the module
+		p.Name() // of the item
+		kind := p.peekExternKind(anExtern)
+		p.declareList(space(kind))
 	case "export", "start":
 		p.OpenList(keyword)
 	default:
@@ -91,12 +104,13 @@ func (p *parser) declareList(s space) {
 	p.skipRest(open)
 }
 
-// declareExtern reads far enough into a field to see what else it implies.
+// declareExtern reads the head of a function, table, memory, global or tag.
 func (p *parser) declareExtern(kind wasm.ExternKind) {
 	p.enterList()
 	p.bind(&p.scopes[kind], space(kind))
 	for p.IsList("export") {
-		p.skipRest(p.enterList())
+		open := p.enterList()
+		p.skipRest(open)
 	}
 	if p.IsList("import") {
 		p.checkImport()
@@ -106,17 +120,22 @@ func (p *parser) declareExtern(kind wasm.ExternKind) {
 			p.firstDefinition = "function"
 		}
 	}
-	if kind != wasm.ExternTable && kind != wasm.ExternMemory {
-		return
+	if kind == wasm.ExternTable || kind == wasm.ExternMemory {
+		p.declareInlineSegments()
 	}
+}
+
+// declareInlineSegments reads the rest of a table or a memory. An (elem ...) or a (data ...) in it
+// has no identifier, but takes an index, which shifts those of later segments.
+func (p *parser) declareInlineSegments() {
 	for p.Kind != lex.Close && p.Kind != lex.EOF {
-		switch {
-		case p.Kind != lex.Open:
+		if p.Kind != lex.Open {
 			p.Next()
 			continue
-		case p.IsList("elem"):
+		}
+		if p.IsList("elem") {
 			p.scopes[elemSpace].count++
-		case p.IsList("data"):
+		} else if p.IsList("data") {
 			p.scopes[dataSpace].count++
 		}
 		open := p.Start
@@ -125,6 +144,7 @@ func (p *parser) declareExtern(kind wasm.ExternKind) {
 	}
 }
 
+// checkImport checks that an import may come here.
 func (p *parser) checkImport() {
 	if p.firstDefinition != "" {
 		p.Fail("import after %s definition, expected all imports first", p.firstDefinition)
@@ -156,6 +176,3 @@ func (p *parser) peekExternKind(expected string) wasm.ExternKind {
 	p.Unexpected(expected)
 	return 0
 }
-
-// IsField reports whether a list that starts with keyword is a module field.
-func IsField(keyword string) bool { return fieldKeywords[keyword] }

@@ -22,9 +22,9 @@ func Locate(src []byte, offset uint32) (line, column int, ok bool) {
 	if err != nil || uint64(offset) >= uint64(len(encoded)) {
 		return 0, 0, false
 	}
-	at, ok := p.trace.instructionAt(exprs(p.module), exprs(decoded), offset)
+	at, ok := p.sourceMap.instructionAt(exprs(p.module), exprs(decoded), offset)
 	if !ok {
-		at, ok = p.trace.fieldAt(decoded, offset)
+		at, ok = p.sourceMap.fieldAt(decoded, offset)
 	}
 	if !ok {
 		return 0, 0, false
@@ -33,43 +33,45 @@ func Locate(src []byte, offset uint32) (line, column int, ok bool) {
 	return line, column, true
 }
 
-// A trace records where in the source a module's parts came from. A nil trace
-// records nothing.
-type trace struct {
-	fields [wasm.NumSections][]int // parallel to wasm.Module.Offsets
-	exprs  map[*byte][]mark        // by the address of the code
-	marks  []mark                  // of the expression being parsed
+// A sourceMap records where in the source the parts of a module came from. A nil sourceMap records
+// nothing.
+type sourceMap struct {
+	fields [wasm.NumSections][]int // the source offset of each entry, parallel to wasm.Module.Offsets
+	exprs  map[*byte][]mark        // for each expression, by the address of its code
+	marks  []mark                  // for the expression being parsed
+}
+
+func (sm *sourceMap) addField(section uint8, at int) {
+	if sm != nil {
+		sm.fields[section] = append(sm.fields[section], at)
+	}
+}
+
+func (sm *sourceMap) addInstruction(code, at int) {
+	if sm != nil {
+		sm.marks = append(sm.marks, mark{code: code, source: at})
+	}
 }
 
 // A mark ties an offset in an expression's code to one in the source.
 type mark struct{ code, source int }
 
-func (t *trace) field(section uint8, at int) {
-	if t != nil {
-		t.fields[section] = append(t.fields[section], at)
+func (sm *sourceMap) endExpr(e wasm.Expr) {
+	if sm != nil {
+		put(&sm.exprs, &e.Code[0], sm.marks)
+		sm.marks = nil
 	}
 }
 
-func (t *trace) instruction(code, at int) {
-	if t != nil {
-		t.marks = append(t.marks, mark{code, at})
-	}
-}
-
-func (t *trace) endExpr(e wasm.Expr) {
-	if t != nil {
-		put(&t.exprs, &e.Code[0], t.marks)
-		t.marks = nil
-	}
-}
-
-// instructionAt takes the same expressions as parsed and as decoded.
-func (t *trace) instructionAt(parsed, decoded []wasm.Expr, offset uint32) (at int, ok bool) {
+// instructionAt returns the source offset of the instruction that holds an offset of the binary.
+// The two lists hold the same expressions: only the decoded ones know their place in the binary,
+// and only the parsed ones have marks.
+func (sm *sourceMap) instructionAt(parsed, decoded []wasm.Expr, offset uint32) (at int, ok bool) {
 	i := slices.IndexFunc(decoded, func(e wasm.Expr) bool { return offset-e.Offset < uint32(len(e.Code)) })
 	if i < 0 {
 		return 0, false
 	}
-	for _, m := range t.exprs[&parsed[i].Code[0]] {
+	for _, m := range sm.exprs[&parsed[i].Code[0]] {
 		if m.code <= int(offset-decoded[i].Offset) {
 			at, ok = m.source, true
 		}
@@ -77,20 +79,22 @@ func (t *trace) instructionAt(parsed, decoded []wasm.Expr, offset uint32) (at in
 	return at, ok
 }
 
-func (t *trace) fieldAt(decoded *wasm.Module, offset uint32) (at int, ok bool) {
+// fieldAt returns the source offset of the last field that starts at or before an offset of the binary.
+func (sm *sourceMap) fieldAt(decoded *wasm.Module, offset uint32) (at int, ok bool) {
 	var nearest uint32
 	consider := func(start uint32, source int) {
 		if nearest <= start && start <= offset {
-			nearest, at, ok = start, source, true
+			nearest = start
+			at, ok = source, true
 		}
 	}
 	for section, starts := range decoded.Offsets {
-		for i := range min(len(starts), len(t.fields[section])) {
-			consider(starts[i], t.fields[section][i])
+		for i := range min(len(starts), len(sm.fields[section])) {
+			consider(starts[i], sm.fields[section][i])
 		}
 	}
 	for i, f := range decoded.Funcs {
-		consider(f.Offset, t.fields[wasm.SectionFunc][i])
+		consider(f.Offset, sm.fields[wasm.SectionFunc][i])
 	}
 	return at, ok
 }
@@ -105,7 +109,8 @@ func exprs(m *wasm.Module) []wasm.Expr {
 		all = append(all, global.Init)
 	}
 	for _, elem := range m.Elems {
-		all = append(append(all, elem.Offset), elem.Exprs...)
+		all = append(all, elem.Offset)
+		all = append(all, elem.Exprs...)
 	}
 	for _, f := range m.Funcs {
 		all = append(all, f.Body)

@@ -1,8 +1,3 @@
-// Package wat parses and prints the WebAssembly text format.
-//
-// A field may refer to any other, so parsing takes three walks: one over the
-// heads of all fields to bind identifiers, one over the type definitions, and
-// one over the rest, which encodes instructions as it reads them.
 package wat
 
 import (
@@ -15,8 +10,9 @@ import (
 // An Error is a fault in a source text, with its Line and Column.
 type Error = lex.Error
 
-// Is tells the formats apart. No text starts with a zero byte, and an empty file is
-// more likely cut short than meant as an empty module.
+// Is reports whether source is text rather than binary. The binary format starts with a zero byte
+// and no text does. An empty file counts as binary, since it has more likely been cut short than
+// meant as an empty module.
 func Is(source []byte) bool { return len(source) > 0 && source[0] != 0 }
 
 // Parse reads a module, with or without (module ...) around its fields. Its
@@ -35,73 +31,79 @@ func ParseWithin(src []byte, limit budget.Limit) (*wasm.Module, error) {
 	return p.module, nil
 }
 
+// A parser is the state of one attempt to parse a module.
 type parser struct {
 	lex.Lexer
-	module  *wasm.Module
-	room    int64 // the bytes that fields and nesting may still take
-	deepest int   // the most frames that room has paid for
+	module     *wasm.Module
+	memoryLeft int64 // the bytes that fields and nesting may still take
+	deepest    int   // the depth of nesting that memoryLeft has been charged for
 
 	scopes      [numSpaces]scope
-	fieldScopes map[uint32]*scope // by struct type
+	fieldScopes map[uint32]*scope // the fields of each struct type, by type index
 	names       binary.Names
-	// firstDefinition is the noun for the first definition that bars imports.
+	// firstDefinition is the noun for the module's first function, table, memory, global or tag
+	// that is not imported. No import may follow it.
 	firstDefinition string
-	// defined counts the entries of each space that the last walk has passed.
+	// defined counts the entries of each space that the third pass has reached.
 	defined [numSpaces]uint32
 
-	signatures map[string]uint32 // the type that an inline signature stands for
-	key        []byte            // scratch for signatures
-	// typesComplete says that module.Types already has every implicit type;
-	// typesNeeded, that a type was used ahead of its implicit definition.
-	typesComplete, typesNeeded bool
+	signatures    map[string]uint32 // the type index that an inline signature stands for, by its key
+	signatureKey  []byte            // the key of the signature that was looked up last
+	needsRetry    bool              // a type index was used that may be that of a later implicit type
+	typesComplete bool              // this is the second attempt, so module.Types has every implicit type
 
-	body
-	customs []placedCustom
-	hints   map[uint32]map[uint32]bool // by function, then offset
-	trace   *trace                     // nil unless locating
+	exprState
+	customs   []placedCustom
+	hints     map[uint32]map[uint32]bool // by function index, then by offset in the function
+	sourceMap *sourceMap                 // nil except for Locate
 }
 
-// parse starts over in the rare case that a type is used by number before the
-// inline signature that defines it.
-func parse(src []byte, traced bool, limit budget.Limit) (*parser, error) {
-	var first *parser
+// parse parses src in one attempt or two, and returns the parser of the last.
+func parse(src []byte, mapSource bool, limit budget.Limit) (*parser, error) {
+	var previous *parser
 	for {
-		p := &parser{module: new(wasm.Module), room: limit.Declarations(), fieldScopes: map[uint32]*scope{}, signatures: map[string]uint32{}}
-		if traced {
-			p.trace = new(trace)
+		p := &parser{
+			module:      new(wasm.Module),
+			memoryLeft:  limit.Declarations(),
+			fieldScopes: map[uint32]*scope{},
+			signatures:  map[string]uint32{},
 		}
-		err := lex.Catch(func() { p.source(src, first) })
-		if p.room < 0 {
+		if mapSource {
+			p.sourceMap = new(sourceMap)
+		}
+		err := lex.Catch(func() { p.runPasses(src, previous) })
+		if p.memoryLeft < 0 {
 			return nil, limit.Exceeded(-1, "fields and nested instructions")
 		}
 		if err != nil {
 			return nil, err
 		}
-		if !p.typesNeeded {
+		if !p.needsRetry {
 			return p, nil
 		}
-		first = p
+		previous = p
 	}
 }
 
-// The bytes that the parser takes for what a few characters can make. All else takes no
-// more than a few times its text.
+// A few characters can make a field, an expression or a level of nesting, which take about this
+// many bytes. Nothing else needs counting, as it takes at most a few times the size of its text.
 const (
-	fieldBytes = 192
-	exprBytes  = 48
-	frameBytes = 160
+	fieldBytes     = 192
+	exprBytes      = 48
+	constructBytes = 160
 )
 
-// afford takes room, or stops the parsing.
-func (p *parser) afford(bytes int64) {
-	p.room -= bytes
-	if p.room < 0 {
+// spendMemory counts bytes against the limit. If that is exceeded it stops the parser, and parse
+// replaces the error with a *budget.Error.
+func (p *parser) spendMemory(bytes int64) {
+	p.memoryLeft -= bytes
+	if p.memoryLeft < 0 {
 		p.Fail("no room is left")
 	}
 }
 
-// source parses all of src. If this is a second attempt, first is the first.
-func (p *parser) source(src []byte, first *parser) {
+// runPasses parses all of src. In a second attempt, previous is the parser of the first.
+func (p *parser) runPasses(src []byte, previous *parser) {
 	p.Lexer = lex.New(src, &vocabulary)
 	if p.IsList("component") {
 		p.Fail("this is a component, expected a core module")
@@ -111,8 +113,8 @@ func (p *parser) source(src []byte, first *parser) {
 		p.Seek(start)
 		p.recGroup()
 	}
-	if first != nil {
-		p.adoptTypes(first)
+	if previous != nil {
+		p.adoptTypes(previous)
 	}
 	for _, start := range otherFields {
 		p.Seek(start)

@@ -10,19 +10,20 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/lex"
 )
 
-// A placedCustom is a custom section in the gap that follows its After.
+// A placedCustom is a custom section with its place. Its After selects a gap between two standard
+// sections, and its slot orders it among the other custom sections in that gap.
 type placedCustom struct {
 	wasm.Custom
 	slot slot
 }
 
-// A slot orders the custom sections within one gap.
+// A slot is a part of the gap between two standard sections.
 type slot uint8
 
 const (
-	afterPrevious slot = iota
-	generated          // names and branch hints
-	beforeNext
+	afterPrevious slot = iota // for (after ...)
+	generated                 // for the name section and branch hints
+	beforeNext                // for (before ...)
 )
 
 // custom consumes (@custom "name" placement? "content"...).
@@ -38,19 +39,22 @@ func (p *parser) custom() {
 	if p.Kind == lex.Open {
 		custom.After, custom.slot = p.customPlacement()
 	}
-	if custom.Bytes = p.Strings(); p.Kind != lex.Close {
+	custom.Bytes = p.Strings()
+	if p.Kind != lex.Close {
 		p.Fail("@custom annotation: unexpected token %s, expected a string or )", lex.Excerpt(p.Text()))
 	}
 	p.Next()
 	p.customs = append(p.customs, custom)
 }
 
+// customPlacement consumes a placement such as (before func) or (after last).
 func (p *parser) customPlacement() (after uint8, s slot) {
 	before := p.AcceptList("before")
 	if !before && !p.AcceptList("after") {
 		p.Fail("@custom annotation: malformed placement, expected (before ...) or (after ...)")
 	}
-	switch rank := slices.IndexFunc(placeKeywords, p.Is); {
+	rank := slices.IndexFunc(placeKeywords, p.Is) // 0 for "first", and -1 for no section
+	switch {
 	case before && rank == 0:
 		after, s = wasm.SectionCustom, afterPrevious
 	case before && rank > 0:
@@ -67,6 +71,7 @@ func (p *parser) customPlacement() (after uint8, s slot) {
 	return after, s
 }
 
+// sectionOfRank is the inverse of wasm.SectionRank.
 func sectionOfRank(rank int) uint8 {
 	if rank == 0 {
 		return wasm.SectionCustom
@@ -74,27 +79,38 @@ func sectionOfRank(rank int) uint8 {
 	return wasm.SectionOrder[rank-1]
 }
 
-// placeCustoms gives the module its custom sections, in their final order.
+// placeCustoms generates the sections for branch hints and names, and gives the module all its
+// custom sections in their final order.
 func (p *parser) placeCustoms() {
-	generate := func(name string, content []byte, after uint8) {
-		p.customs = append(p.customs, placedCustom{wasm.Custom{Name: name, Bytes: content, After: after}, generated})
-	}
 	if len(p.hints) > 0 {
-		generate(binary.BranchHintSection, binary.EncodeBranchHints(p.hints), wasm.SectionDataCount)
+		p.addGenerated(binary.BranchHintSection, binary.EncodeBranchHints(p.hints), wasm.SectionDataCount)
 	}
-	for s, names := range flatNames(&p.names) {
-		*names = p.scopes[s].names
-	}
-	explicit := slices.ContainsFunc(p.customs, func(c placedCustom) bool { return c.Name == binary.NameSection })
-	if content := binary.EncodeNames(&p.names); len(content) > 0 && !explicit {
-		generate(binary.NameSection, content, wasm.SectionData)
-	}
+	p.generateNameSection()
 	slices.SortStableFunc(p.customs, func(a, b placedCustom) int {
-		return cmp.Or(cmp.Compare(wasm.SectionRank(a.After), wasm.SectionRank(b.After)), cmp.Compare(a.slot, b.slot))
+		byGap := cmp.Compare(wasm.SectionRank(a.After), wasm.SectionRank(b.After))
+		return cmp.Or(byGap, cmp.Compare(a.slot, b.slot))
 	})
 	for _, custom := range p.customs {
 		p.module.Customs = append(p.module.Customs, custom.Custom)
 	}
+}
+
+// generateNameSection adds a name section, unless there are no names or the text gives one itself.
+func (p *parser) generateNameSection() {
+	if slices.ContainsFunc(p.customs, func(c placedCustom) bool { return c.Name == binary.NameSection }) {
+		return
+	}
+	for s, names := range namesBySpace(&p.names) {
+		*names = p.scopes[s].names
+	}
+	if content := binary.EncodeNames(&p.names); len(content) > 0 {
+		p.addGenerated(binary.NameSection, content, wasm.SectionData)
+	}
+}
+
+func (p *parser) addGenerated(name string, content []byte, after uint8) {
+	custom := wasm.Custom{Name: name, Bytes: content, After: after}
+	p.customs = append(p.customs, placedCustom{Custom: custom, slot: generated})
 }
 
 // branchHint consumes the annotation before an instruction.
@@ -112,13 +128,15 @@ func (p *parser) branchHint() origin {
 	if hint != "\x00" && hint != "\x01" {
 		p.FailAt(at, problem+`invalid hint, expected "\00" or "\01"`)
 	}
-	if p.CloseList(); p.IsAnnotation(hintAnnotation) {
+	p.CloseList()
+	if p.IsAnnotation(hintAnnotation) {
 		p.Fail(problem + "duplicate annotation")
 	}
 	return origin{hinted: true, likely: hint == "\x01"}
 }
 
-// keepHints files the hints of the body just read, counted from its locals.
+// keepHints moves the hints of the body just parsed to p.hints. Offsets there count from the start
+// of the function's local declarations, as they do in the section.
 func (p *parser) keepHints(index uint32, f *wasm.Func) {
 	if len(p.bodyHints) == 0 {
 		return

@@ -8,43 +8,58 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/lex"
 )
 
-// body is the state of the expression being parsed. Nesting lives in frames,
-// never on Go's stack. A folded instruction is encoded when it is read and
-// waits in pending until its operands are in code, so each byte moves once.
-type body struct {
-	code, pending []byte
-	frames        []frame
-	labels        []label
-	instr         wasm.Instr
-	inFunction    bool
-	bodyHints     map[uint32]bool // by offset in code
+// An expression mixes two notations. Flat instructions are in the order of the binary format, as
+// in "i32.const 1 drop". A folded instruction is a list that has its operands inside it, as in
+// "(drop (i32.const 1))".
+//
+// The parser is a loop over a stack of the constructs that are open. Each step consumes one
+// instruction, one clause or one closing parenthesis. A clause is an instruction that divides or
+// ends a block, such as else or end.
+//
+// A folded instruction is read before its operands but must be emitted after them. So it is
+// postponed: it is encoded into a second buffer, pending, which works as a stack, and moves to the
+// code when its list closes. Each byte moves once, however deep the nesting.
+
+// exprState is the state of the expression being parsed.
+type exprState struct {
+	code       []byte // the instructions emitted so far
+	pending    []byte // the postponed instructions, the innermost last
+	constructs []construct
+	labels     []label    // of the open blocks, the innermost last
+	instr      wasm.Instr // the result of immediates
+	inFunction bool
+	bodyHints  map[uint32]bool // whether a branch is likely, by its offset in code
 }
 
-// A frame is a construct that is still open.
-type frame struct {
-	form    form
-	op      wasm.Op // the instruction, or a block's latest clause
+// A construct is a block or a list that is still open.
+type construct struct {
+	form form
+	op   wasm.Op // the instruction that began a block's current arm
+
+	// These describe the postponed instruction of foldedOperands and foldedCondition.
 	origin  origin
-	pending int     // where the instruction waits, for operands and condition
-	label   binding // for condition, which the label does not cover
+	pending int     // where it starts in exprState.pending
+	label   binding // of an if, which comes into scope only after the condition
 }
 
-// An origin is what the source says of an instruction besides its encoding.
+// An origin is what the source says about an instruction besides its encoding.
 type origin struct {
-	at             int
-	hinted, likely bool
+	at     int
+	hinted bool // a branch hint precedes it
+	likely bool // what the hint says
 }
 
+// A form says where in the grammar a construct is, and so what may come next.
 type form uint8
 
 const (
-	outermost   form = iota
-	flatBlock        // block ... end
-	foldedBlock      // (block ...)
-	operands         // (op ...)
-	condition        // (if ... before its (then
-	clauses          // (if ...) or (try ...), between its parts
-	part             // (then ...), (else ...), (do ...) or (catch ...)
+	outermost       form = iota // the expression itself
+	flatBlock                   // block ... end
+	foldedBlock                 // (block ...), (loop ...) or (try_table ...)
+	foldedOperands              // (op ...), for an instruction that opens no block
+	foldedCondition             // (if ...), before its (then ...)
+	betweenArms                 // (if ...) or (try ...), directly inside the list
+	foldedArm                   // (then ...), (else ...), (do ...), (catch ...) or (catch_all ...)
 )
 
 const anInstruction = "an instruction"
@@ -54,10 +69,10 @@ func constant(in *wasm.Instr) wasm.Expr {
 	return wasm.Expr{Code: append(binary.AppendInstr(nil, in), byte(wasm.OpEnd))}
 }
 
-// expr consumes instructions up to a ), which it leaves.
+// expr consumes instructions up to a closing parenthesis, which it does not consume.
 func (p *parser) expr() wasm.Expr {
 	p.beginExpr()
-	for len(p.frames) > 1 || p.Kind != lex.Close {
+	for len(p.constructs) > 1 || p.Kind != lex.Close {
 		p.step()
 	}
 	return p.endExpr(p.Start)
@@ -70,47 +85,52 @@ func (p *parser) foldedExpr() wasm.Expr {
 		p.Unexpected("an expression such as (i32.const 0)")
 	}
 	p.beginExpr()
-	for p.step(); len(p.frames) > 1; {
+	p.step()
+	for len(p.constructs) > 1 {
 		p.step()
 	}
 	return p.endExpr(at)
 }
 
 func (p *parser) beginExpr() {
-	p.afford(exprBytes)
-	p.code, p.frames = p.code[:0], append(p.frames[:0], frame{form: outermost})
+	p.spendMemory(exprBytes)
+	p.code = p.code[:0]
+	p.constructs = append(p.constructs[:0], construct{form: outermost})
 }
 
 func (p *parser) endExpr(at int) wasm.Expr {
 	p.emitEnd(at)
 	expr := wasm.Expr{Code: bytes.Clone(p.code)}
-	p.trace.endExpr(expr)
+	p.sourceMap.endExpr(expr)
 	return expr
 }
 
-// step consumes one instruction, or one end of a folded construct.
+// step consumes one instruction, one clause or one closing parenthesis.
 func (p *parser) step() {
-	if len(p.frames) > p.deepest {
+	if len(p.constructs) > p.deepest {
 		p.deepest++
-		p.afford(frameBytes)
+		p.spendMemory(constructBytes)
 	}
-	top := &p.frames[len(p.frames)-1]
+	top := &p.constructs[len(p.constructs)-1]
 	switch {
-	case top.form == clauses:
+	case top.form == betweenArms:
 		p.foldedClause(top)
-	case top.form == condition && p.AcceptList("then"):
-		p.release(top)
+	case top.form == foldedCondition && p.IsList("then"):
+		p.enterList()
+		p.emitPostponed(top)
 		p.pushLabel(top.label)
-		top.form = clauses
-		p.frames = append(p.frames, frame{form: part})
+		top.form = betweenArms
+		p.constructs = append(p.constructs, construct{form: foldedArm})
 	case p.Kind == lex.Close:
-		p.closeFrame(top)
+		p.closeConstruct(top)
 	default:
 		p.instruction(top)
 	}
 }
 
-func (p *parser) instruction(top *frame) {
+// instruction consumes one instruction and its immediates. Of a folded one it also consumes the
+// opening parenthesis.
+func (p *parser) instruction(top *construct) {
 	var from origin
 	if p.Kind == lex.Annotation {
 		from = p.branchHint()
@@ -118,130 +138,146 @@ func (p *parser) instruction(top *frame) {
 	folded := p.Kind == lex.Open
 	if folded {
 		p.Next()
-	} else if top.form == operands || top.form == condition {
+	} else if top.form == foldedOperands || top.form == foldedCondition {
 		p.Unexpected("a folded instruction or )")
 	}
 	from.at = p.Start
 	op, found := ops[string(p.Text())]
-	switch {
-	case !found:
-		p.Unexpected(anInstruction)
-	case from.hinted && op != wasm.OpIf && op != wasm.OpBrIf:
-		p.Fail("@%s annotation: invalid target %s, expected if or br_if", hintAnnotation, op)
-	case op.IsClause() && (folded || top.form != flatBlock || !op.Continues(top.op)):
+	if !found {
 		p.Unexpected(anInstruction)
 	}
+	takesHint := op == wasm.OpIf || op == wasm.OpBrIf
+	if from.hinted && !takesHint {
+		p.Fail("@%s annotation: invalid target %s, expected if or br_if", hintAnnotation, op)
+	}
+	if op.IsClause() {
+		continuesTop := top.form == flatBlock && op.Continues(top.op)
+		if folded || !continuesTop {
+			p.Unexpected(anInstruction)
+		}
+	}
 	p.Next()
+
 	switch {
 	case op.IsClause():
 		p.flatClause(top, op, from)
 	case op.OpensBlock():
 		p.openBlock(op, from, folded)
 	case folded:
-		p.hold(frame{form: operands, origin: from}, p.immediates(op))
+		in := p.immediates(op)
+		p.postpone(construct{form: foldedOperands, origin: from}, in)
 	default:
-		p.emit(p.immediates(op), from)
+		in := p.immediates(op)
+		p.emit(in, from)
 	}
 }
 
+// openBlock consumes the label and the immediates of a block, and opens it.
 func (p *parser) openBlock(op wasm.Op, from origin, folded bool) {
 	label := p.binding()
 	in := p.immediates(op)
 	if folded && op == wasm.OpIf {
-		p.hold(frame{form: condition, op: op, origin: from, label: label}, in)
+		p.postpone(construct{form: foldedCondition, op: op, origin: from, label: label}, in)
 		return
 	}
 	p.emit(in, from)
 	p.pushLabel(label)
 	switch {
 	case !folded:
-		p.frames = append(p.frames, frame{form: flatBlock, op: op})
+		p.constructs = append(p.constructs, construct{form: flatBlock, op: op})
 	case op == wasm.OpTry:
 		p.OpenList("do")
-		p.frames = append(p.frames, frame{form: clauses, op: op}, frame{form: part})
+		p.constructs = append(p.constructs, construct{form: betweenArms, op: op}, construct{form: foldedArm})
 	default:
-		p.frames = append(p.frames, frame{form: foldedBlock})
+		p.constructs = append(p.constructs, construct{form: foldedBlock})
 	}
 }
 
-func (p *parser) flatClause(top *frame, op wasm.Op, from origin) {
-	if op != wasm.OpDelegate && (op != wasm.OpCatch || p.isIndexPair()) {
+// flatClause consumes what follows the keyword of a clause in a flat block. That may start with the
+// block's label, but the index after delegate, or a single one after catch, is an immediate.
+func (p *parser) flatClause(top *construct, op wasm.Op, from origin) {
+	immediateIsNext := op == wasm.OpDelegate || op == wasm.OpCatch && !p.isIndexPair()
+	if !immediateIsNext {
 		p.repeatLabel()
 	}
 	p.clause(top, op, from)
 }
 
-// clause emits a clause of the block top, and pops that if the clause ends it.
-func (p *parser) clause(top *frame, op wasm.Op, from origin) {
+// clause consumes the immediates of a clause of the block top, and emits the clause. If that ends
+// the block, it pops top.
+func (p *parser) clause(top *construct, op wasm.Op, from origin) {
 	top.op = op
 	if op.EndsBlock() {
 		p.popLabel() // first, since delegate counts from outside its try
-		p.popFrame()
+		p.popConstruct()
 	}
 	p.emit(p.immediates(op), from)
 }
 
-func (p *parser) foldedClause(top *frame) {
+// foldedClause consumes the start of the next arm of a folded if or try, or else the block's end.
+func (p *parser) foldedClause(top *construct) {
 	if p.Kind == lex.Close {
-		p.closeFrame(top)
+		p.closeConstruct(top)
 		return
 	}
 	op, found := ops[string(p.Head())]
-	if !found || op == wasm.OpEnd || !op.Continues(top.op) {
+	beginsClause := found && op != wasm.OpEnd
+	if !beginsClause || !op.Continues(top.op) {
 		p.Unexpected("the block's next clause or )")
 	}
-	p.clause(top, op, origin{at: p.enterList()})
+	at := p.enterList()
+	p.clause(top, op, origin{at: at})
 	if op == wasm.OpDelegate {
-		p.CloseList()
-		p.CloseList()
+		p.CloseList() // of the delegate
+		p.CloseList() // of the try, which it ends
 	} else {
-		p.frames = append(p.frames, frame{form: part})
+		p.constructs = append(p.constructs, construct{form: foldedArm})
 	}
 }
 
-// closeFrame consumes the ) of top.
-func (p *parser) closeFrame(top *frame) {
+// closeConstruct consumes the closing parenthesis of top.
+func (p *parser) closeConstruct(top *construct) {
 	switch top.form {
 	case flatBlock:
 		p.Unexpected("end")
-	case condition:
+	case foldedCondition:
 		p.Unexpected("(then ...)")
-	case operands:
-		p.release(top)
-	case foldedBlock, clauses:
+	case foldedOperands:
+		p.emitPostponed(top)
+	case foldedBlock, betweenArms:
 		p.popLabel()
 		p.emitEnd(p.Start)
 	}
-	p.popFrame()
+	p.popConstruct()
 	p.Next()
 }
 
-func (p *parser) popFrame() { p.frames = p.frames[:len(p.frames)-1] }
+func (p *parser) popConstruct() { p.constructs = p.constructs[:len(p.constructs)-1] }
 
 func (p *parser) emit(in *wasm.Instr, from origin) {
-	p.note(from)
+	p.recordOrigin(from)
 	p.code = binary.AppendInstr(p.code, in)
 }
 
 func (p *parser) emitEnd(at int) { p.emit(p.immediates(wasm.OpEnd), origin{at: at}) }
 
-// hold opens f, whose instruction follows what is inside it.
-func (p *parser) hold(f frame, in *wasm.Instr) {
-	f.pending = len(p.pending)
+// postpone opens c, and sets aside its instruction until the operands have been emitted.
+func (p *parser) postpone(c construct, in *wasm.Instr) {
+	c.pending = len(p.pending)
 	p.pending = binary.AppendInstr(p.pending, in)
-	p.frames = append(p.frames, f)
+	p.constructs = append(p.constructs, c)
 }
 
-// release emits the instruction that f holds.
-func (p *parser) release(f *frame) {
-	p.note(f.origin)
-	p.code = append(p.code, p.pending[f.pending:]...)
-	p.pending = p.pending[:f.pending]
+// emitPostponed emits the instruction that c has set aside.
+func (p *parser) emitPostponed(c *construct) {
+	p.recordOrigin(c.origin)
+	p.code = append(p.code, p.pending[c.pending:]...)
+	p.pending = p.pending[:c.pending]
 }
 
-// note records the origin of the instruction that is about to be emitted.
-func (p *parser) note(from origin) {
-	p.trace.instruction(len(p.code), from.at)
+// recordOrigin records the origin of the instruction that is about to be emitted.
+func (p *parser) recordOrigin(from origin) {
+	p.sourceMap.addInstruction(len(p.code), from.at)
 	if from.hinted {
 		put(&p.bodyHints, uint32(len(p.code)), from.likely)
 	}

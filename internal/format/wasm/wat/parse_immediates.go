@@ -11,11 +11,13 @@ import (
 
 const aLane = "a lane index"
 
-// immediates consumes what follows the name of op. The result is valid until
-// the next call.
+// immediates consumes what follows the name of op, and returns the whole instruction. The result
+// is valid until the next call.
 func (p *parser) immediates(op wasm.Op) *wasm.Instr {
-	in, info := &p.instr, op.Info()
-	in.Op, in.X, in.Y = op, 0, 0
+	info := op.Info()
+	in := &p.instr
+	in.Op = op
+	in.X, in.Y = 0, 0
 	switch info.Immediates {
 	case wasm.ImmNone, wasm.ImmFence:
 		if op == wasm.OpSelect && p.IsList("result") {
@@ -32,13 +34,17 @@ func (p *parser) immediates(op wasm.Op) *wasm.Instr {
 		}
 		in.Y = p.indexIn(fields, fieldSpace)
 	case wasm.ImmTypeCount:
-		in.X, in.Y = p.index(typeSpace), uint32(p.Uint(32, "a number of elements"))
+		in.X = p.index(typeSpace)
+		in.Y = uint32(p.Uint(32, "a number of elements"))
 	case wasm.ImmBlock:
 		in.Block = p.blockType()
 	case wasm.ImmTryTable:
-		in.Block, in.Catches = p.blockType(), p.catches(in.Catches[:0])
+		in.Block = p.blockType()
+		in.Catches = p.catches(in.Catches[:0])
 	case wasm.ImmBrTable:
-		in.Labels, in.X = in.Labels[:0], p.index(labelSpace)
+		// The last label is the default, so each moves to Labels only when another follows.
+		in.Labels = in.Labels[:0]
+		in.X = p.index(labelSpace)
 		for p.isIndex() {
 			in.Labels = append(in.Labels, in.X)
 			in.X = p.index(labelSpace)
@@ -63,49 +69,62 @@ func (p *parser) immediates(op wasm.Op) *wasm.Instr {
 		in.Value = p.Float(64)
 	case wasm.ImmV128:
 		shape := p.Shape()
-		p.countLanes(128/shape.Width, "wrong number of lane literals")
+		p.countLanes(shape.Lanes(), "wrong number of lane literals")
 		in.Value, in.High = lex.Vector(shape.Width, func(int) uint64 { return p.Lane(shape) })
 	case wasm.ImmHeapType:
 		in.Type = wasm.Ref(p.heapType(), true)
 	case wasm.ImmCast:
-		if in.Type = p.refType(); in.Type.Nullable() {
+		in.Type = p.refType()
+		if in.Type.Nullable() {
 			in.Op++ // the nullable form has the next opcode
 		}
 	case wasm.ImmBrOnCast:
-		in.X, in.From, in.Type = p.index(labelSpace), p.refType(), p.refType()
+		in.X = p.index(labelSpace)
+		in.From = p.refType()
+		in.Type = p.refType()
 	default:
 		p.indices(in, indexSpaces[info.Immediates])
 	}
 	return in
 }
 
+// indices consumes immediates that are only indices, of the given spaces.
 func (p *parser) indices(in *wasm.Instr, spaces []space) {
-	switch x := spaces[0]; {
-	case x.hasDefault() && !p.isIndex():
+	first := spaces[0]
+	switch {
+	case first.hasDefault() && !p.isIndex():
+		// All are left out, and stay zero.
 	case len(spaces) == 1:
-		in.X = p.index(x)
-	case !x.hasDefault() && spaces[1].hasDefault():
+		in.X = p.index(first)
+	case isSegmentInit(spaces):
 		if p.isIndexPair() {
 			in.Y = p.index(spaces[1])
 		}
-		in.X = p.index(x)
+		in.X = p.index(first)
 	default:
-		in.X, in.Y = p.index(x), p.index(spaces[1])
+		in.X = p.index(first)
+		in.Y = p.index(spaces[1])
 	}
+	// The binary format requires a data count section if a body names a data segment.
 	if slices.Contains(spaces, dataSpace) && p.inFunction {
 		p.module.HasDataCount = true
 	}
 }
 
+// selectType consumes the results of a typed select. Any number but one leaves in.Type zero, for
+// the validator to reject.
 func (p *parser) selectType(in *wasm.Instr) {
-	in.Op, in.Type = wasm.OpSelectTyped, 0
-	if types := p.valTypes("result", nil); len(types) == 1 {
+	in.Op = wasm.OpSelectTyped
+	in.Type = 0
+	types := p.valTypes("result", nil)
+	if len(types) == 1 {
 		in.Type = types[0]
 	}
 }
 
 var catchForms = []wasm.Catch{{}, {Ref: true}, {All: true}, {All: true, Ref: true}}
 
+// catches consumes the clauses of a try_table, and appends them.
 func (p *parser) catches(catches []wasm.Catch) []wasm.Catch {
 	for {
 		i := slices.IndexFunc(catchForms, func(c wasm.Catch) bool { return p.IsList(catchKeyword(c)) })
@@ -134,16 +153,22 @@ func (p *parser) memArg(in *wasm.Instr, info *wasm.OpInfo) bool {
 	if bits.OnesCount64(align) != 1 {
 		p.FailAt(at, "alignment must be a power of two, not %d", align)
 	}
-	in.Value, in.Align = offset, uint8(bits.TrailingZeros64(align))
+	in.Value = offset
+	in.Align = uint8(bits.TrailingZeros64(align))
 	return hasOffset || hasAlign
 }
 
-// memArgLane takes a first number for the memory only if more follows it.
+// memArgLane consumes an optional memory, an optional offset and alignment, and a lane. A number
+// at the start is the memory if more follows it, and otherwise the lane.
 func (p *parser) memArgLane(in *wasm.Instr, info *wasm.OpInfo) {
-	start, numbered := p.Lexer, p.IsUint()
+	start := p.Lexer
+	startsWithNumber := p.IsUint()
 	in.X = p.optionalIndex(memorySpace)
-	if !p.memArg(in, info) && numbered && !p.IsUint() {
-		p.Lexer, in.X = start, 0
+	hasMemArg := p.memArg(in, info)
+	moreFollows := hasMemArg || p.IsUint()
+	if startsWithNumber && !moreFollows {
+		p.Lexer = start
+		in.X = 0
 	}
 	in.Lane = uint8(p.Uint(8, aLane))
 }
@@ -155,13 +180,18 @@ func (p *parser) shuffleLane(int) uint64 {
 	return p.Uint(8, aLane)
 }
 
-// countLanes looks ahead, so that a missing or extra lane is reported as such.
+// countLanes checks that the wanted number of literals comes next, without consuming them, so that
+// a missing or an extra lane is reported as such.
 func (p *parser) countLanes(want int, problem string) {
-	ahead, count := p.Lexer, 0
-	for ; ahead.IsNumber(); ahead.Next() {
+	ahead := p.Lexer
+	count := 0
+	for ahead.IsNumber() {
 		count++
+		ahead.Next()
 	}
-	if _, isOp := ops[string(ahead.Text())]; count < want && ahead.Kind == lex.Word && !isOp {
+	_, isOp := ops[string(ahead.Text())]
+	looksLikeBadNumber := ahead.Kind == lex.Word && !isOp
+	if count < want && looksLikeBadNumber {
 		ahead.Unexpected("a number")
 	}
 	if count != want {

@@ -1,9 +1,7 @@
 package wat
 
 import (
-	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/lex"
@@ -52,35 +50,44 @@ func (p *parser) storageType() wasm.ValType {
 	return t
 }
 
-// mutable consumes t or (mut t).
-func (p *parser) mutable(t func() wasm.ValType) wasm.FieldType {
+// mutable consumes a type, which may be wrapped in (mut ...). parseType consumes the type itself.
+func (p *parser) mutable(parseType func() wasm.ValType) wasm.FieldType {
 	if !p.AcceptList("mut") {
-		return wasm.FieldType{Type: t()}
+		return wasm.FieldType{Type: parseType()}
 	}
-	field := wasm.FieldType{Type: t(), Mutable: true}
+	t := parseType()
 	p.CloseList()
-	return field
+	return wasm.FieldType{Type: t, Mutable: true}
 }
 
 func (p *parser) globalType() wasm.GlobalType { return wasm.GlobalType(p.mutable(p.valType)) }
 
-// is64 consumes an optional address type.
-func (p *parser) is64() bool { return !p.Accept("i32") && p.Accept("i64") }
+// is64 consumes an optional address type, and reports whether it is i64.
+func (p *parser) is64() bool {
+	if p.Accept("i32") {
+		return false
+	}
+	return p.Accept("i64")
+}
 
 func (p *parser) limits(is64 bool) wasm.Limits {
 	limits := wasm.Limits{Is64: is64, Min: p.Uint(64, "a minimum size")}
 	if p.IsUint() {
-		limits.Max, limits.HasMax = p.Uint(64, "a maximum size"), true
+		limits.Max = p.Uint(64, "a maximum size")
+		limits.HasMax = true
 	}
 	return limits
 }
 
 func (p *parser) tableType(is64 bool) wasm.TableType {
-	return wasm.TableType{Limits: p.limits(is64), Elem: p.refType()}
+	limits := p.limits(is64)
+	elem := p.refType()
+	return wasm.TableType{Limits: limits, Elem: elem}
 }
 
 func (p *parser) memoryType(is64 bool) wasm.MemoryType {
-	t := wasm.MemoryType{Limits: p.limits(is64), Shared: p.Accept("shared")}
+	t := wasm.MemoryType{Limits: p.limits(is64)}
+	t.Shared = p.Accept("shared")
 	p.pageSize(&t)
 	return t
 }
@@ -94,41 +101,34 @@ func (p *parser) pageSize(t *wasm.MemoryType) {
 	if bits.OnesCount64(size) != 1 {
 		p.FailAt(at, "invalid custom page size %d, expected a power of two", size)
 	}
-	t.HasPageSize, t.PageSizeLog2 = true, uint32(bits.TrailingZeros64(size))
+	t.HasPageSize = true
+	t.PageSizeLog2 = uint32(bits.TrailingZeros64(size))
 	p.CloseList()
 }
 
-// declarations consumes lists such as (param $x i32) and (param i32 i64),
-// calling item for each type. They add to the scope in; if that is nil, they
-// may have no identifiers.
-func (p *parser) declarations(keyword string, in *scope, s space, item func()) {
+// declarations consumes lists such as (param $x i32) and (param i32 i64), and calls item to consume
+// each type. Each adds an entry to sc. If sc is nil, identifiers are not allowed.
+func (p *parser) declarations(keyword string, sc *scope, s space, item func()) {
 	for p.AcceptList(keyword) {
-		if in != nil && p.isBinding() {
-			p.bind(in, s)
+		if sc != nil && p.isBinding() {
+			p.bind(sc, s)
 			item()
-		} else {
-			for p.Kind != lex.Close {
-				if item(); in != nil {
-					in.count++
-				}
+			p.CloseList()
+			continue
+		}
+		for p.Kind != lex.Close {
+			item()
+			if sc != nil {
+				sc.count++
 			}
 		}
 		p.CloseList()
 	}
 }
 
-func (p *parser) valTypes(keyword string, in *scope) (types []wasm.ValType) {
-	p.declarations(keyword, in, localSpace, func() { types = append(types, p.valType()) })
+func (p *parser) valTypes(keyword string, sc *scope) (types []wasm.ValType) {
+	p.declarations(keyword, sc, localSpace, func() { types = append(types, p.valType()) })
 	return types
-}
-
-// signature consumes parameters, which add to locals, and results.
-func (p *parser) signature(locals *scope) wasm.FuncType {
-	t := wasm.FuncType{Params: p.valTypes("param", locals), Results: p.valTypes("result", nil)}
-	if head := p.Head(); string(head) == "param" || string(head) == "type" {
-		p.Unexpected("(type ...), (param ...) and (result ...) in that order")
-	}
-	return t
 }
 
 // recGroup consumes a (rec ...) or a lone (type ...).
@@ -136,7 +136,7 @@ func (p *parser) recGroup() {
 	first := len(p.module.Types)
 	if p.AcceptList("rec") {
 		for p.IsList("type") {
-			p.afford(fieldBytes)
+			p.spendMemory(fieldBytes)
 			p.typeDefinition()
 		}
 		p.CloseList()
@@ -146,34 +146,29 @@ func (p *parser) recGroup() {
 	p.endRecGroup(first)
 }
 
-// endRecGroup makes a group of the types from first on. The earliest plain
-// function type that is alone in its group serves for inline signatures.
+// endRecGroup makes a recursion group of the types from first on. An inline signature stands for
+// the earliest plain function type that equals it and is alone in its group.
 func (p *parser) endRecGroup(first int) {
 	group := p.module.Types[first:]
 	p.module.RecGroups = append(p.module.RecGroups, uint32(len(group)))
-	if len(group) == 1 && group[0].Kind == wasm.FuncKind && group[0].Final && len(group[0].Supers) == 0 {
-		if _, found := p.findSignature(group[0].Func); !found {
-			p.signatures[string(p.key)] = uint32(first)
-		}
+	if len(group) != 1 || !isPlainFunc(&group[0]) {
+		return
+	}
+	_, found := p.findSignature(group[0].Func)
+	if !found {
+		p.signatures[string(p.signatureKey)] = uint32(first)
 	}
 }
 
-// findSignature leaves the key of t in p.key.
-func (p *parser) findSignature(t wasm.FuncType) (index uint32, found bool) {
-	p.key = binary.AppendUvarint(p.key[:0], uint64(len(t.Params)))
-	for _, types := range [...][]wasm.ValType{t.Params, t.Results} {
-		for _, t := range types {
-			p.key = binary.AppendVarint(p.key, int64(t))
-		}
-	}
-	index, found = p.signatures[string(p.key)]
-	return index, found
+// isPlainFunc reports whether t is a function type that takes no part in subtyping.
+func isPlainFunc(t *wasm.DefType) bool {
+	return t.Kind == wasm.FuncKind && t.Final && len(t.Supers) == 0
 }
 
 func (p *parser) typeDefinition() {
-	p.trace.field(wasm.SectionType, p.Start)
+	p.sourceMap.addField(wasm.SectionType, p.Start)
 	p.OpenList("type")
-	p.binding()
+	p.binding() // bound by the first pass
 	t := wasm.DefType{Final: true}
 	if p.AcceptList("sub") {
 		t.Final = p.Accept("final")
@@ -199,7 +194,8 @@ func (p *parser) compositeType(t *wasm.DefType) {
 		field()
 	case p.AcceptList("struct"):
 		t.Kind = wasm.StructKind
-		fields, index := new(scope), uint32(len(p.module.Types))
+		fields := new(scope)
+		index := uint32(len(p.module.Types))
 		p.declarations("field", fields, fieldSpace, field)
 		p.fieldScopes[index] = fields
 		fields.keepNames(&p.names.Fields, index)
@@ -207,72 +203,4 @@ func (p *parser) compositeType(t *wasm.DefType) {
 		p.Unexpected("(func ...), (struct ...) or (array ...)")
 	}
 	p.CloseList()
-}
-
-// typeUse consumes a reference to a function type, an inline signature or
-// both, and returns the type's index. The parameters add to locals.
-func (p *parser) typeUse(locals *scope) uint32 {
-	at := p.Start
-	if !p.AcceptList("type") {
-		return p.implicitType(p.signature(locals), at)
-	}
-	index := p.index(typeSpace)
-	p.CloseList()
-	inline := p.signature(locals)
-	hasInline := len(inline.Params)+len(inline.Results) > 0
-	if uint64(index) >= uint64(len(p.module.Types)) {
-		if p.typesComplete && hasInline {
-			p.FailAt(at, "unknown type %d", index)
-		}
-		p.typesNeeded = !p.typesComplete
-		return index
-	}
-	switch t := &p.module.Types[index]; {
-	case !hasInline && locals != nil:
-		locals.count = uint32(len(t.Func.Params))
-	case !hasInline:
-	case t.Kind != wasm.FuncKind:
-		p.FailAt(at, "inline function type given for type %d, which is no function type", index)
-	case !slices.Equal(inline.Params, t.Func.Params) || !slices.Equal(inline.Results, t.Func.Results):
-		p.FailAt(at, "inline function type does not match type %d, expected %s", index, t.Func)
-	}
-	return index
-}
-
-// implicitType returns the index of a signature, defining a type if need be.
-func (p *parser) implicitType(t wasm.FuncType, at int) uint32 {
-	if index, found := p.findSignature(t); found {
-		return index
-	}
-	index := len(p.module.Types)
-	p.module.Types = append(p.module.Types, wasm.DefType{Final: true, Func: t})
-	p.trace.field(wasm.SectionType, at)
-	p.endRecGroup(index)
-	return uint32(index)
-}
-
-// adoptTypes takes over the implicit types that a first attempt found.
-func (p *parser) adoptTypes(first *parser) {
-	p.module.Types, p.module.RecGroups = first.module.Types, first.module.RecGroups
-	p.signatures, p.typesComplete = first.signatures, true
-	if p.trace != nil {
-		p.trace.fields[wasm.SectionType] = first.trace.fields[wasm.SectionType]
-	}
-}
-
-func (p *parser) blockType() wasm.BlockType {
-	if p.Kind != lex.Open {
-		return wasm.BlockType{}
-	}
-	if p.IsList("type") {
-		return wasm.BlockType{Index: p.typeUse(nil), HasIndex: true}
-	}
-	at := p.Start
-	switch t := p.signature(nil); {
-	case len(t.Params) > 0 || len(t.Results) > 1:
-		return wasm.BlockType{Index: p.implicitType(t, at), HasIndex: true}
-	case len(t.Results) == 1:
-		return wasm.BlockType{Result: t.Results[0]}
-	}
-	return wasm.BlockType{}
 }

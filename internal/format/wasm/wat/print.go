@@ -40,25 +40,27 @@ func Print(w io.Writer, m *wasm.Module) error {
 	return p.err
 }
 
+// A printer writes one module. It collects text in a buffer, and keeps its first error for the
+// end, so that its methods need not return one.
 type printer struct {
 	w     io.Writer
-	out   []byte
-	err   error // the first; after it nothing is written
-	depth int
+	out   []byte // text that is not yet written to w
+	err   error  // once it is set, nothing more is written
+	depth int    // of indentation
 
 	module *wasm.Module
-	hints  map[uint32]bool // by offset in the module
+	hints  map[uint32]bool // whether a branch is likely, by its offset in the module
 	// defined counts the entries of each space that have been printed.
 	defined [numSpaces]uint32
 
 	names      *binary.Names
 	ids        [numSpaces]identifiers
-	fieldIDs   map[uint32]identifiers // by struct type
-	namesBound int
+	fieldIDs   map[uint32]identifiers // for the fields of each struct type, by type index
+	namesBound int                    // how many entries of names the text has given so far
 
 	blocks []openBlock
 	instr  wasm.Instr
-	// beforeInstruction, if set, is told the offset of each instruction in a body.
+	// beforeInstruction is set only for a listing, and is told the offset of each instruction.
 	beforeInstruction func(offset uint32)
 }
 
@@ -77,8 +79,10 @@ func (p *printer) flush() {
 	p.out = p.out[:0]
 }
 
+// fail writes out the text so far, which shows where the fault is, and then stops the output.
 func (p *printer) fail(err error) {
-	if p.flush(); p.err == nil {
+	p.flush()
+	if p.err == nil {
 		p.err = err
 	}
 }
@@ -93,6 +97,7 @@ func (p *printer) number(prefix string, n uint64) {
 	p.out = strconv.AppendUint(append(p.out, prefix...), n, 10)
 }
 
+// name writes a space and s in quotes.
 func (p *printer) name(s string) { p.out = lex.AppendName(append(p.out, ' '), s) }
 
 // line starts a line with s.
@@ -100,8 +105,10 @@ func (p *printer) line(s string) {
 	if len(p.out) >= flushSize {
 		p.flush()
 	}
-	p.out = append(append(p.out, '\n'), indentation[:min(p.depth*indentWidth, len(indentation))]...)
-	p.text(s)
+	width := min(p.depth*indentWidth, len(indentation))
+	out := append(p.out, '\n')
+	out = append(out, indentation[:width]...)
+	p.out = append(out, s...)
 }
 
 // open starts a list within a line.
@@ -126,7 +133,8 @@ func (p *printer) bytes(data []byte) {
 	for len(data) > 0 {
 		n := min(len(data), perLine)
 		p.line("")
-		p.out, data = lex.AppendBytes(p.out, data[:n]), data[n:]
+		p.out = lex.AppendBytes(p.out, data[:n])
+		data = data[n:]
 	}
 	p.depth--
 }

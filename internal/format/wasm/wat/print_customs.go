@@ -8,38 +8,46 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 )
 
-// findHints prepares to print branch hints as annotations, which stay right
-// when the code changes size. That takes the offsets of a decoded module.
-func (p *printer) findHints() (err error) {
+// findHints prepares to print branch hints as annotations, which unlike the section's bytes stay
+// right when the code is edited. Hints are found by their offsets in the binary, so a module that
+// did not come from one is encoded and decoded first.
+func (p *printer) findHints() error {
 	m := p.module
 	if m.FindCustom(binary.BranchHintSection) < 0 || len(m.Funcs) == 0 {
 		return nil
 	}
 	if m.Funcs[0].Offset == 0 {
-		if p.module, err = binary.Decode(binary.Encode(m)); err != nil {
+		decoded, err := binary.Decode(binary.Encode(m))
+		if err != nil {
 			return err
 		}
+		p.module = decoded
 	}
 	p.hints = binary.BranchHints(p.module)
 	return nil
 }
 
-// customs writes the custom sections that Parse would not generate.
+// customs writes the custom sections, except those that Parse generates from identifiers and
+// hints. A section that follows a generated one is placed so that it will follow it again.
 func (p *printer) customs() {
-	names, hints := p.impliedNameSection(), -1
+	namesIndex := p.impliedNameSection()
+	hintsIndex := -1
 	if len(p.hints) > 0 {
-		hints = p.module.FindCustom(binary.BranchHintSection)
+		hintsIndex = p.module.FindCustom(binary.BranchHintSection)
 	}
 	for i, custom := range p.module.Customs {
-		if i == names || i == hints {
+		if i == namesIndex || i == hintsIndex {
 			continue
 		}
 		p.line("(@" + customAnnotation)
 		p.name(custom.Name)
-		switch rank := wasm.SectionRank(custom.After); {
-		case names >= 0 && i > names:
+		followsNames := namesIndex >= 0 && i > namesIndex
+		followsHints := hintsIndex >= 0 && i > hintsIndex
+		rank := wasm.SectionRank(custom.After)
+		switch {
+		case followsNames:
 			p.word("(after last)")
-		case hints >= 0 && i > hints && rank < wasm.SectionRank(wasm.SectionCode):
+		case followsHints && rank < wasm.SectionRank(wasm.SectionCode):
 			p.word("(before code)")
 		case rank == 0:
 			p.word("(before first)")
@@ -61,7 +69,9 @@ func (p *printer) impliedNameSection() int {
 	}
 	last := lastRank(m)
 	for i, custom := range m.Customs[index:] {
-		if wasm.SectionRank(custom.After) < last || i > 0 && custom.Name == binary.NameSection {
+		precedesStandardSection := wasm.SectionRank(custom.After) < last
+		isSecondNameSection := i > 0 && custom.Name == binary.NameSection
+		if precedesStandardSection || isSecondNameSection {
 			return -1
 		}
 	}

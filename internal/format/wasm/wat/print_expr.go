@@ -2,11 +2,9 @@ package wat
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
-	"github.com/tamarack/tamarack/internal/format/wasm/lex"
 )
 
 // An openBlock is a block whose end has not been printed.
@@ -15,12 +13,12 @@ type openBlock struct {
 	id string  // of its label, if that has one
 }
 
-// constant writes an expression within a line: folded if it is one
-// instruction, else flat, and then in a list if keyword is not empty.
+// constant writes an expression within a line. A single instruction is folded. Several are flat,
+// and are wrapped in a list if keyword is not empty.
 func (p *printer) constant(keyword string, e wasm.Expr) {
-	r, in := binary.NewReader(e), &p.instr
-	if r.Next(in) == nil && !in.Op.IsClause() && !in.Op.OpensBlock() &&
-		string(e.Code[r.Offset()-e.Offset:]) == justEnd {
+	in := &p.instr
+	isSingle := readSingleInstr(e, in)
+	if isSingle {
 		p.open(in.Op.String())
 		p.immediates(in)
 		p.close()
@@ -35,15 +33,33 @@ func (p *printer) constant(keyword string, e wasm.Expr) {
 	}
 }
 
-// justEnd is the code of an empty expression.
-const justEnd = string(rune(wasm.OpEnd))
+// readSingleInstr decodes the first instruction of e into in, and reports whether e is just that one
+// and its final end.
+func readSingleInstr(e wasm.Expr, in *wasm.Instr) bool {
+	r := binary.NewReader(e)
+	if err := r.Next(in); err != nil {
+		return false
+	}
+	if in.Op.IsClause() || in.Op.OpensBlock() {
+		return false
+	}
+	rest := e.Code[r.Offset()-e.Offset:]
+	return string(rest) == emptyExpr
+}
+
+// emptyExpr is the code of an empty expression.
+const emptyExpr = string(rune(wasm.OpEnd))
 
 // instructions writes all of e but its final end. In a function's body each
 // instruction gets a line.
 func (p *printer) instructions(e wasm.Expr, isBody bool) error {
-	r, in := binary.NewReader(e), &p.instr
-	base := p.depth
-	defer func() { p.depth, p.blocks = base, p.blocks[:0] }()
+	r := binary.NewReader(e)
+	in := &p.instr
+	baseDepth := p.depth
+	defer func() {
+		p.depth = baseDepth
+		p.blocks = p.blocks[:0]
+	}()
 	for {
 		offset := r.Offset()
 		if err := r.Next(in); err != nil {
@@ -52,19 +68,19 @@ func (p *printer) instructions(e wasm.Expr, isBody bool) error {
 		if p.beforeInstruction != nil {
 			p.beforeInstruction(offset)
 		}
-		depth := len(p.blocks)
+		nesting := len(p.blocks)
 		if in.Op.IsClause() {
-			if depth == 0 && in.Op == wasm.OpEnd && r.Done() {
+			isFinalEnd := nesting == 0 && in.Op == wasm.OpEnd && r.Done()
+			if isFinalEnd {
 				return nil
 			}
-			if depth--; depth < 0 || !in.Op.Continues(p.blocks[depth].op) {
-				return &binary.Error{Offset: offset, Message: fmt.Sprintf("unexpected %s: it continues no open block", in.Op)}
+			if err := p.continueBlock(in.Op, offset); err != nil {
+				return err
 			}
-			if p.blocks[depth].op = in.Op; in.Op.EndsBlock() {
-				p.blocks = p.blocks[:depth]
-			}
+			nesting-- // a clause lines up with the start of its block
 		}
-		if p.depth = base + depth; isBody {
+		p.depth = baseDepth + nesting
+		if isBody {
 			p.hint(offset)
 			p.line(in.Op.Info().Name)
 		} else {
@@ -76,6 +92,19 @@ func (p *printer) instructions(e wasm.Expr, isBody bool) error {
 			p.immediates(in)
 		}
 	}
+}
+
+// continueBlock moves the innermost block on to its next arm, or pops it if the clause ends it.
+func (p *printer) continueBlock(clause wasm.Op, offset uint32) error {
+	last := len(p.blocks) - 1
+	if last < 0 || !clause.Continues(p.blocks[last].op) {
+		return &binary.Error{Offset: offset, Message: fmt.Sprintf("unexpected %s: it continues no open block", clause)}
+	}
+	p.blocks[last].op = clause
+	if clause.EndsBlock() {
+		p.blocks = p.blocks[:last]
+	}
+	return nil
 }
 
 func (p *printer) hint(offset uint32) {
@@ -121,13 +150,15 @@ func (p *printer) catches(catches []wasm.Catch) {
 	}
 }
 
+// label writes the target of a branch, which lies so many blocks outward from the innermost.
 func (p *printer) label(outward uint32) {
 	depth := int64(len(p.blocks)) - int64(outward)
 	if depth > 0 && p.blocks[depth-1].id != "" {
 		p.refer(p.blocks[depth-1].id)
 		return
 	}
-	if p.number(" ", uint64(outward)); depth > 0 {
+	p.number(" ", uint64(outward))
+	if depth > 0 {
 		p.depthComment(int(depth))
 	}
 }
@@ -135,97 +166,4 @@ func (p *printer) label(outward uint32) {
 func (p *printer) depthComment(depth int) {
 	p.number(" (;@", uint64(depth))
 	p.text(";)")
-}
-
-// immediates writes those of an instruction that opens no block.
-func (p *printer) immediates(in *wasm.Instr) {
-	switch info := in.Op.Info(); info.Immediates {
-	case wasm.ImmNone, wasm.ImmFence:
-	case wasm.ImmTypeTable:
-		p.optionalIndex(tableSpace, in.Y)
-		p.reference(typeSpace, in.X)
-	case wasm.ImmTypeField:
-		p.index(typeSpace, in.X)
-		p.indexIn(p.fieldIDs[in.X], in.Y)
-	case wasm.ImmTypeCount:
-		p.index(typeSpace, in.X)
-		p.number(" ", uint64(in.Y))
-	case wasm.ImmBrTable:
-		for i, label := range in.Labels {
-			p.wrap(i)
-			p.label(label)
-		}
-		p.label(in.X)
-	case wasm.ImmMemArg:
-		p.memArg(in, info)
-	case wasm.ImmMemArgLane:
-		p.memArg(in, info)
-		p.number(" ", uint64(in.Lane))
-	case wasm.ImmLane:
-		p.number(" ", uint64(in.Lane))
-	case wasm.ImmShuffle:
-		for i := range 16 {
-			p.number(" ", lex.LaneOf(in.Value, in.High, 8, i))
-		}
-	case wasm.ImmI32:
-		p.out = strconv.AppendInt(append(p.out, ' '), int64(int32(in.Value)), 10)
-	case wasm.ImmI64:
-		p.out = strconv.AppendInt(append(p.out, ' '), int64(in.Value), 10)
-	case wasm.ImmF32:
-		p.out = lex.AppendFloat(append(p.out, ' '), in.Value, 32)
-	case wasm.ImmF64:
-		p.out = lex.AppendFloat(append(p.out, ' '), in.Value, 64)
-	case wasm.ImmV128:
-		p.word("i32x4")
-		for i := range 4 {
-			p.out = fmt.Appendf(p.out, " %#08x", lex.LaneOf(in.Value, in.High, 32, i))
-		}
-	case wasm.ImmSelect:
-		if p.open("result"); in.Type != 0 {
-			p.valType(in.Type)
-		}
-		p.close()
-	case wasm.ImmHeapType:
-		p.heapType(in.Type.Heap())
-	case wasm.ImmCast, wasm.ImmCastNull:
-		p.valType(in.Type)
-	case wasm.ImmBrOnCast:
-		p.label(in.X)
-		p.valType(in.From)
-		p.valType(in.Type)
-	default:
-		p.indices(in, indexSpaces[info.Immediates])
-	}
-}
-
-func (p *printer) indices(in *wasm.Instr, spaces []space) {
-	switch x := spaces[0]; {
-	case len(spaces) == 1 && x.hasDefault():
-		p.optionalIndex(x, in.X)
-	case len(spaces) == 1:
-		p.index(x, in.X)
-	case x.hasDefault() && in.X == 0 && in.Y == 0:
-	case !x.hasDefault() && spaces[1].hasDefault():
-		p.optionalIndex(spaces[1], in.Y)
-		p.index(x, in.X)
-	default:
-		p.index(x, in.X)
-		p.index(spaces[1], in.Y)
-	}
-}
-
-func (p *printer) optionalIndex(s space, index uint32) {
-	if index != 0 {
-		p.index(s, index)
-	}
-}
-
-func (p *printer) memArg(in *wasm.Instr, info *wasm.OpInfo) {
-	p.optionalIndex(memorySpace, in.X)
-	if in.Value != 0 {
-		p.number(" offset=", in.Value)
-	}
-	if align := uint64(1) << in.Align; align != uint64(info.Width) {
-		p.number(" align=", align)
-	}
 }

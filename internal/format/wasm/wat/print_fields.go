@@ -1,12 +1,9 @@
 package wat
 
 import (
-	"errors"
-	"fmt"
 	"math"
 
 	"github.com/tamarack/tamarack/internal/format/wasm"
-	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 )
 
 // itemsPerLine bounds a line of locals or of function indices.
@@ -25,9 +22,10 @@ func (p *printer) imports() {
 		p.name(imp.Module)
 		p.name(imp.Name)
 		p.open(imp.Kind.String())
-		switch index := p.define(space(imp.Kind)); imp.Kind {
+		index := p.define(space(imp.Kind))
+		switch imp.Kind {
 		case wasm.ExternFunc:
-			p.typeUse(imp.Type, identify(p.names.Locals[index], math.MaxUint32))
+			p.typeUse(imp.Type, makeIdentifiers(p.names.Locals[index], math.MaxUint32))
 		case wasm.ExternTag:
 			p.typeUse(imp.Type, nil)
 		case wasm.ExternTable:
@@ -92,7 +90,9 @@ func (p *printer) reference(s space, index uint32) {
 	p.close()
 }
 
-func (p *printer) placement(mode wasm.SegmentMode, s space, index uint32, offset wasm.Expr) {
+// segmentPlacement writes what makes a segment active or declarative. The space s is that of its
+// table or memory.
+func (p *printer) segmentPlacement(mode wasm.SegmentMode, s space, index uint32, offset wasm.Expr) {
 	switch mode {
 	case wasm.Declarative:
 		p.word("declare")
@@ -107,18 +107,19 @@ func (p *printer) placement(mode wasm.SegmentMode, s space, index uint32, offset
 func (p *printer) elems() {
 	for _, elem := range p.module.Elems {
 		p.field(elemSpace)
-		p.placement(elem.Mode, tableSpace, elem.Table, elem.Offset)
-		bare := elem.Type == wasm.FuncListType && len(elem.Exprs) == 0
-		if bare {
+		p.segmentPlacement(elem.Mode, tableSpace, elem.Table, elem.Offset)
+		asIndices := elem.Type == wasm.FuncListType && len(elem.Exprs) == 0
+		if asIndices {
 			p.word("func")
 		} else {
 			p.valType(elem.Type)
 		}
 		for i, function := range elem.Funcs {
-			if p.wrap(i); bare {
+			p.wrap(i)
+			if asIndices {
 				p.index(funcSpace, function)
 			} else {
-				p.constant("item", constant(&wasm.Instr{Op: wasm.OpRefFunc, X: function}))
+				p.constant("item", refFuncExpr(function))
 			}
 		}
 		for i, expr := range elem.Exprs {
@@ -139,69 +140,8 @@ func (p *printer) wrap(i int) {
 func (p *printer) datas() {
 	for _, data := range p.module.Datas {
 		p.field(dataSpace)
-		p.placement(data.Mode, memorySpace, data.Memory, data.Offset)
+		p.segmentPlacement(data.Mode, memorySpace, data.Memory, data.Offset)
 		p.bytes(data.Bytes)
-		p.close()
-	}
-}
-
-func (p *printer) functions() {
-	for i := 0; i < len(p.module.Funcs) && p.err == nil; i++ {
-		p.function(&p.module.Funcs[i])
-	}
-	p.ids[localSpace], p.ids[labelSpace] = nil, nil
-}
-
-// maxLocals keeps a few bytes of declarations from becoming gigabytes of text.
-const maxLocals = 1 << 20
-
-func (p *printer) function(f *wasm.Func) {
-	index := p.field(funcSpace)
-	params, locals := uint64(len(p.funcType(f.Type).Params)), f.NumLocals()
-	p.ids[localSpace] = identify(p.names.Locals[index], params+locals)
-	p.ids[labelSpace], p.defined[labelSpace] = identify(p.names.Labels[index], math.MaxUint32), 0
-	p.typeUse(f.Type, p.ids[localSpace])
-	if locals == 0 && string(f.Body.Code) == justEnd {
-		p.close()
-		return
-	}
-	p.depth++
-	var err error
-	if locals > maxLocals {
-		err = &binary.Error{Offset: f.Offset, Message: fmt.Sprintf("too many locals to print: %d, expected at most %d", locals, maxLocals)}
-	} else {
-		p.locals(f.Locals, uint32(params))
-		err = p.instructions(f.Body, true)
-	}
-	if malformed, ok := errors.AsType[*binary.Error](err); ok {
-		malformed.InFunc, malformed.Func, malformed.Name = true, index, p.names.Funcs[index]
-		p.fail(err)
-	}
-	p.closeBlock()
-}
-
-// locals writes a line for each local that has an identifier, and for each few others.
-func (p *printer) locals(runs []wasm.Locals, index uint32) {
-	room := -1 // for types on the open line
-	for _, run := range runs {
-		for range run.Count {
-			id, named := p.ids[localSpace][index]
-			if named || room <= 0 {
-				if room >= 0 {
-					p.close()
-				}
-				p.line("(local")
-				room = itemsPerLine
-			}
-			if named {
-				p.bind(id)
-				room = 1
-			}
-			p.valType(run.Type)
-			index, room = index+1, room-1
-		}
-	}
-	if room >= 0 {
 		p.close()
 	}
 }

@@ -18,20 +18,23 @@ func ListFuncs(m *wasm.Module, indices []uint32) ([][]Line, error) {
 	var out strings.Builder
 	p := printer{w: &out, module: m}
 	p.findNames()
-	listings, imported := make([][]Line, len(indices)), m.ImportedFuncs()
+	imported := m.ImportedFuncs()
+	listings := make([][]Line, len(indices))
 	for i, index := range indices {
+		// The text that is printed between two instructions belongs to the first of them.
 		current := uint32(0)
-		p.beforeInstruction = func(next uint32) {
+		takeLines := func(next uint32) {
 			p.flush()
 			for text := range strings.Lines(strings.TrimPrefix(out.String(), "\n")) {
-				listings[i] = append(listings[i], Line{strings.TrimSuffix(text, "\n"), current})
+				listings[i] = append(listings[i], Line{Text: strings.TrimSuffix(text, "\n"), Offset: current})
 			}
 			out.Reset()
 			current = next
 		}
+		p.beforeInstruction = takeLines
 		p.defined[funcSpace] = index
 		p.function(&m.Funcs[index-imported])
-		p.beforeInstruction(0)
+		takeLines(0)
 	}
 	return listings, p.err
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/lex"
 )
 
-// An identifier stands for a name. If it had to differ, @name gives the name.
+// An identifier is the text's spelling of a name from the name section. Names may be empty or
+// repeated and identifiers may not, so the two can differ. An @name annotation then gives the name.
 type identifier struct {
 	id      string // as written, with its $
 	name    string
@@ -21,12 +22,14 @@ type identifier struct {
 // identifiers are those of one scope, by index.
 type identifiers map[uint32]identifier
 
-// identify gives distinct identifiers to the named ones among count entries.
-func identify(names map[uint32]string, count uint64) identifiers {
+// makeIdentifiers makes distinct identifiers for the names of a space that has count entries. It
+// ignores names whose index is out of range.
+func makeIdentifiers(names map[uint32]string, count uint64) identifiers {
 	if len(names) == 0 {
 		return nil
 	}
-	ids, taken := make(identifiers, len(names)), map[string]bool{"": true}
+	ids := make(identifiers, len(names))
+	taken := map[string]bool{"": true}
 	for _, index := range slices.Sorted(maps.Keys(names)) {
 		if uint64(index) >= count {
 			break
@@ -42,6 +45,7 @@ func identify(names map[uint32]string, count uint64) identifiers {
 	return ids
 }
 
+// findNames reads the name section, and makes the identifiers of all but locals and labels.
 func (p *printer) findNames() {
 	m := p.module
 	p.names = binary.DecodeNames(m)
@@ -52,12 +56,12 @@ func (p *printer) findNames() {
 	for _, imp := range m.Imports {
 		counts[imp.Kind]++
 	}
-	for s, names := range flatNames(p.names) {
-		p.ids[s] = identify(*names, uint64(counts[s]))
+	for s, names := range namesBySpace(p.names) {
+		p.ids[s] = makeIdentifiers(*names, uint64(counts[s]))
 	}
 	for index, t := range m.Types {
 		if names := p.names.Fields[uint32(index)]; t.Kind == wasm.StructKind && names != nil {
-			put(&p.fieldIDs, uint32(index), identify(names, uint64(len(t.Fields))))
+			put(&p.fieldIDs, uint32(index), makeIdentifiers(names, uint64(len(t.Fields))))
 		}
 	}
 }
@@ -102,8 +106,8 @@ func (p *printer) indexIn(ids identifiers, index uint32) {
 	}
 }
 
-// refer writes an identifier where it is used. A listing is held in memory, so there a long
-// one is cut short: it may be used many times, at a byte each.
+// refer writes an identifier where it is used. A listing cuts a long one short, because it is held
+// in memory, and each byte of code could otherwise repeat a huge name.
 func (p *printer) refer(id string) {
 	const longestListed = 128
 	if p.beforeInstruction != nil && len(id) > longestListed {
@@ -115,12 +119,12 @@ func (p *printer) refer(id string) {
 // boundAllNames reports whether the text so far gives every entry of the name section.
 func (p *printer) boundAllNames() bool {
 	total := min(len(p.names.Module), 1)
-	for _, names := range flatNames(p.names) {
+	for _, names := range namesBySpace(p.names) {
 		total += len(*names)
 	}
 	for _, owners := range [...]map[uint32]map[uint32]string{p.names.Locals, p.names.Labels, p.names.Fields} {
 		for _, names := range owners {
-			total += max(len(names), 1) // no text gives an owner with no names
+			total += max(len(names), 1) // text cannot give an empty list, so one is never bound
 		}
 	}
 	return total > 0 && total == p.namesBound

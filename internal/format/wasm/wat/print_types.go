@@ -24,11 +24,13 @@ func (p *printer) valType(t wasm.ValType) {
 }
 
 func (p *printer) fieldType(t wasm.FieldType) {
-	if t.Mutable {
-		p.open("mut")
-		defer p.close()
+	if !t.Mutable {
+		p.valType(t.Type)
+		return
 	}
+	p.open("mut")
 	p.valType(t.Type)
+	p.close()
 }
 
 func (p *printer) tableType(t wasm.TableType) {
@@ -50,7 +52,9 @@ func (p *printer) valTypes(keyword string, types []wasm.ValType, ids identifiers
 		}
 		p.valType(t)
 		_, nextNamed := ids[uint32(i+1)]
-		if isOpen = !named && !nextNamed && i+1 < len(types); !isOpen {
+		isLast := i+1 == len(types)
+		isOpen = !named && !nextNamed && !isLast
+		if !isOpen {
 			p.close()
 		}
 	}
@@ -90,12 +94,10 @@ func (p *printer) types() {
 }
 
 func (p *printer) typeDefinition(t *wasm.DefType) {
-	p.line("(type")
-	defer p.close()
-	ids := p.fieldIDs[p.define(typeSpace)]
-	if !t.Final || len(t.Supers) > 0 {
+	index := p.field(typeSpace)
+	needsSub := !t.Final || len(t.Supers) > 0
+	if needsSub {
 		p.open("sub")
-		defer p.close()
 		if t.Final {
 			p.word("final")
 		}
@@ -103,8 +105,16 @@ func (p *printer) typeDefinition(t *wasm.DefType) {
 			p.index(typeSpace, super)
 		}
 	}
+	p.compositeType(t, p.fieldIDs[index])
+	if needsSub {
+		p.close()
+	}
+	p.close()
+}
+
+// compositeType writes a (func ...), a (struct ...) or an (array ...).
+func (p *printer) compositeType(t *wasm.DefType, fieldIDs identifiers) {
 	p.open(t.Kind.String())
-	defer p.close()
 	p.signature(t.Func, nil)
 	for i, field := range t.Fields {
 		if t.Kind == wasm.ArrayKind {
@@ -112,10 +122,11 @@ func (p *printer) typeDefinition(t *wasm.DefType) {
 			continue
 		}
 		p.open("field")
-		if id, named := ids[uint32(i)]; named {
+		if id, named := fieldIDs[uint32(i)]; named {
 			p.bind(id)
 		}
 		p.fieldType(field)
 		p.close()
 	}
+	p.close()
 }

@@ -32,8 +32,8 @@ func (s space) String() string { return spaceNouns[s] }
 // hasDefault reports whether an instruction may leave out index 0 of s.
 func (s space) hasDefault() bool { return s == tableSpace || s == memorySpace }
 
-// indexSpaces gives the spaces of X and Y for the immediates that are indices
-// and nothing else. Where only Y has a default, the text format puts it first.
+// indexSpaces gives, for each form of immediates that consists only of indices, the spaces of an
+// instruction's X and Y.
 var indexSpaces = [256][]space{
 	wasm.ImmLabel:        {labelSpace},
 	wasm.ImmFunc:         {funcSpace},
@@ -54,8 +54,12 @@ var indexSpaces = [256][]space{
 	wasm.ImmTypeElem:     {typeSpace, elemSpace},
 }
 
-// flatNames returns the fields of n that name a module's index spaces, by space.
-func flatNames(n *binary.Names) [localSpace]*map[uint32]string {
+// isSegmentInit reports whether two spaces are those of table.init or memory.init. The binary format
+// has the segment first. The text format has the table or the memory first, and may leave it out.
+func isSegmentInit(spaces []space) bool { return !spaces[0].hasDefault() && spaces[1].hasDefault() }
+
+// namesBySpace returns the fields of n that name a module's index spaces, by space.
+func namesBySpace(n *binary.Names) [localSpace]*map[uint32]string {
 	return [...]*map[uint32]string{
 		funcSpace: &n.Funcs, tableSpace: &n.Tables, memorySpace: &n.Memories, globalSpace: &n.Globals,
 		tagSpace: &n.Tags, typeSpace: &n.Types, elemSpace: &n.Elems, dataSpace: &n.Datas,

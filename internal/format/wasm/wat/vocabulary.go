@@ -41,7 +41,8 @@ var storageTypes, heapTypes = func() (map[string]wasm.ValType, map[string]wasm.H
 	}
 	for h := wasm.HeapExn; h <= wasm.HeapNoExn; h++ {
 		t := wasm.Ref(h, true)
-		storage[t.String()], heaps[h.String()] = t, h
+		storage[t.String()] = t
+		heaps[h.String()] = h
 	}
 	return storage, heaps
 }()
@@ -67,7 +68,8 @@ func isKeyword(word string) bool {
 		}
 	}
 	_, isOp := ops[word]
-	return isOp || storageTypes[word] != 0 || heapTypes[word] != 0 || fieldKeywords[word] || otherKeywords[word]
+	isType := storageTypes[word] != 0 || heapTypes[word] != 0
+	return isOp || isType || fieldKeywords[word] || otherKeywords[word]
 }
 
 // catchKeyword names a clause of try_table.
@@ -85,3 +87,6 @@ func catchKeyword(c wasm.Catch) string {
 
 // placeKeywords names, by wasm.SectionRank, what a custom section can be placed next to.
 var placeKeywords = strings.Fields("first type import func table memory tag global export start elem datacount code data")
+
+// IsField reports whether a list that starts with keyword is a module field.
+func IsField(keyword string) bool { return fieldKeywords[keyword] }
