@@ -86,7 +86,7 @@ func (s *selector) masked(shape ssa.Type, x ssa.Value, mask uint64) ssa.Value {
 // second register. That is x too, so that they wait for no other instruction.
 func (s *selector) floatUnary(op x86.Op, shape ssa.Type, x ssa.Value, imm int64) ssa.Value {
 	if shape.IsVector() {
-		return s.unaryImm(op, s.operand(x, 16), imm)
+		return s.unaryImm(op, s.operand(x, vectorSize), imm)
 	}
 	return s.binaryImm(op, x, register(x), imm)
 }
@@ -144,8 +144,8 @@ func (s *selector) extremumWithConst(op ssa.Op, shape ssa.Type, x, y ssa.Value) 
 // instruction computes, and likewise for max. Otherwise the comparison makes a mask for a blend, so
 // its operands must be at least as wide as the result.
 func (s *selector) chooseByFloats(v ssa.Value, inst *ssa.Inst) bool {
-	condition, a := inst.Args[0], inst.Args[1]
-	b := inst.Args[2]
+	condition := inst.Args[0]
+	a, b := inst.Args[1], inst.Args[2]
 	compare := *s.f.Inst(condition)
 	op := compare.Op
 	shape := compare.Shape

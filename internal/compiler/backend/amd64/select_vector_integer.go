@@ -20,7 +20,7 @@ func (s *selector) laneArithmetic(op ssa.Op, shape ssa.Type, x, y, z ssa.Value) 
 	case ssa.Q15mulrSatS:
 		// The instruction is right except for -1 times -1, where it wraps to 0x8000. No other
 		// product is 0x8000, so flipping all bits of such lanes saturates them.
-		product := s.folding(x86.Vpmulhrsw, x, y, 16, true, 0)
+		product := s.folding(x86.Vpmulhrsw, x, y, vectorSize, true, 0)
 		wrapped := s.binary(x86.Vpcmpeqw, product, s.repeated(shape, signBit(shape)))
 		return s.binary(x86.Vpxor, product, wrapped)
 	case ssa.ExtendHighS, ssa.ExtendHighU:
@@ -168,7 +168,7 @@ func (s *selector) multiplyHalves(to ssa.Type, x, y ssa.Value, high, signed bool
 func (s *selector) addPairs(to ssa.Type, x ssa.Value, signed bool) ssa.Value {
 	switch {
 	case to == ssa.I16x8 && signed:
-		return s.folding(x86.Vpmaddubsw, s.repeated(ssa.I8x16, 1), x, 16, false, 0)
+		return s.folding(x86.Vpmaddubsw, s.repeated(ssa.I8x16, 1), x, vectorSize, false, 0)
 	case to == ssa.I16x8:
 		return s.binary(x86.Vpmaddubsw, x, s.repeated(ssa.I8x16, 1))
 	case signed:

@@ -20,7 +20,8 @@ func (s *selector) splat(lane ssa.Type, x ssa.Value) ssa.Value {
 		return s.permute(vector, everywhere(offset, size))
 	}
 	if !lane.IsFloat() && !s.CanFold(x, size) {
-		x = s.toVector(anywhere(s.Narrowed(x, max(size, 4))), max(size, 4))
+		moved := max(size, 4) // no move is narrower
+		x = s.toVector(anywhere(s.Narrowed(x, moved)), moved)
 	}
 	return s.unary(broadcasts[size], s.operand(x, size))
 }

@@ -42,11 +42,11 @@ func (s *selector) compareLanes(inst *ssa.Inst) mask {
 	op := inst.Op
 	shape := inst.Shape
 	x, y := inst.Args[0], inst.Args[1]
-	if s.suitsMemory(x, 16) && !s.CanFold(y, 16) {
+	if s.suitsMemory(x, vectorSize) && !s.CanFold(y, vectorSize) {
 		op, x, y = op.Swapped(), y, x
 	}
 	if shape.Lane().IsFloat() {
-		return mask{value: s.folding(floatCompares[shape], x, y, 16, false, predicates[op])}
+		return mask{value: s.folding(floatCompares[shape], x, y, vectorSize, false, predicates[op])}
 	}
 	lacksExtreme := shape == ssa.I64x2 && (op == ssa.LeS || op == ssa.GeS)
 	inverted := op == ssa.Ne || op == ssa.LtU || op == ssa.GtU || lacksExtreme
@@ -59,7 +59,7 @@ func (s *selector) compareLanes(inst *ssa.Inst) mask {
 	case ssa.LtS:
 		return mask{s.oneInstruction(ssa.GtS, shape, y, x), inverted}
 	}
-	extreme := s.folding(vectorOps[extremes[op]][shape], x, y, 16, false, 0)
+	extreme := s.folding(vectorOps[extremes[op]][shape], x, y, vectorSize, false, 0)
 	return mask{s.binary(vectorOps[ssa.Eq][shape], extreme, x), inverted}
 }
 
@@ -101,10 +101,10 @@ func (s *selector) bitselect(x, y, control ssa.Value) ssa.Value {
 		x, y = y, x
 	}
 	if lanes != ssa.Void {
-		return s.blend(blends[lanes], s.operand(x, 16), y, m.value)
+		return s.blend(blends[lanes], s.operand(x, vectorSize), y, m.value)
 	}
-	fromX := s.folding(x86.Vpand, m.value, x, 16, false, 0)
-	fromY := s.folding(x86.Vpandn, m.value, y, 16, false, 0)
+	fromX := s.folding(x86.Vpand, m.value, x, vectorSize, false, 0)
+	fromY := s.folding(x86.Vpandn, m.value, y, vectorSize, false, 0)
 	return s.binary(x86.Vpor, fromX, fromY)
 }
 
@@ -117,7 +117,10 @@ func (s *selector) asBlend(control ssa.Value) (p picks, ok bool) {
 		if bits != 0 && bits != 0xff {
 			return p, false
 		}
-		p[i] = byte(i) | ^bits&second
+		p[i] = byte(i)
+		if bits == 0 {
+			p[i] += second
+		}
 	}
 	return p, true
 }
@@ -137,7 +140,7 @@ func (s *selector) testLanes(inst *ssa.Inst) x86.Cond {
 	x := inst.Args[0]
 	if inst.Op == ssa.AnyTrue {
 		if and, ok := s.Owned(x, ssa.And); ok {
-			src := s.operand(and.Args[1], 16)
+			src := s.operand(and.Args[1], vectorSize)
 			s.op(x86.Vptest, 4).In(inReg, and.Args[0]).RM(src)
 			return x86.NotEqual
 		}
@@ -146,7 +149,8 @@ func (s *selector) testLanes(inst *ssa.Inst) x86.Cond {
 	if s.uniformLanes(x, 0).Lane().Size() >= inst.Shape.Lane().Size() {
 		return s.isEmpty(s.maskOf(x).not())
 	}
-	return s.isEmpty(mask{value: s.oneInstruction(ssa.Eq, inst.Shape, x, s.zeros())})
+	zeroLanes := s.oneInstruction(ssa.Eq, inst.Shape, x, s.zeros())
+	return s.isEmpty(mask{value: zeroLanes})
 }
 
 // isEmpty sets the flags, and returns the condition under which m has no bit set. "ptest a, b" sets

@@ -14,6 +14,9 @@ import (
 // Constants are values too, but select nothing: the allocator loads them, or an instruction reads
 // them from the pool.
 
+// vectorSize is the size of a vector in bytes.
+const vectorSize = 16
+
 // byShape holds the form of an instruction for each shape that has one.
 type byShape [ssa.NumTypes]x86.Op
 

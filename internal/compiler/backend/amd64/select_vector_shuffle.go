@@ -29,7 +29,7 @@ func (s *selector) permuteDwords(x ssa.Value, d dwords) ssa.Value {
 	if d.imm() == (dwords{0, 1, 2, 3}).imm() {
 		return x
 	}
-	return s.unaryImm(x86.Vpshufd, s.operand(x, 16), d.imm())
+	return s.unaryImm(x86.Vpshufd, s.operand(x, vectorSize), d.imm())
 }
 
 // permute computes a shuffle of one operand, in at most one instruction. pshufb can do any, but
@@ -50,10 +50,10 @@ func (s *selector) permute(x ssa.Value, p picks) ssa.Value {
 		lowStaysLow := low[0]|low[1]|low[2]|low[3] < 4
 		highStaysHigh := high[0]&high[1]&high[2]&high[3] >= 4
 		if lowStaysLow && high == (dwords{4, 5, 6, 7}) {
-			return s.unaryImm(x86.Vpshuflw, s.operand(x, 16), low.imm())
+			return s.unaryImm(x86.Vpshuflw, s.operand(x, vectorSize), low.imm())
 		}
 		if highStaysHigh && low == (dwords{0, 1, 2, 3}) {
-			return s.unaryImm(x86.Vpshufhw, s.operand(x, 16), high.imm())
+			return s.unaryImm(x86.Vpshufhw, s.operand(x, vectorSize), high.imm())
 		}
 	}
 	if op := p.asInterleave(true); op != 0 {
@@ -78,10 +78,10 @@ func (s *selector) shuffle(x, y ssa.Value, p picks) ssa.Value {
 		return result
 	}
 	if op := p.asInterleave(false); op != 0 {
-		return s.folding(op, x, y, 16, false, 0)
+		return s.folding(op, x, y, vectorSize, false, 0)
 	}
 	if p == window(p[0]) {
-		return s.folding(x86.Vpalignr, y, x, 16, false, int64(p[0]))
+		return s.folding(x86.Vpalignr, y, x, vectorSize, false, int64(p[0]))
 	}
 	if lanes, ok := p.lanes(4); ok {
 		return s.shuffleDwords(x, y, dwords(lanes[:4]), p.fromSecond(4))
@@ -94,9 +94,9 @@ func (s *selector) shuffle(x, y ssa.Value, p picks) ssa.Value {
 	}
 	// No byte changes its place, so this is a blend. The top bit of cleared picks y.
 	if _, ok := p.lanes(2); ok {
-		return s.folding(x86.Vpblendw, x, y, 16, false, p.fromSecond(2))
+		return s.folding(x86.Vpblendw, x, y, vectorSize, false, p.fromSecond(2))
 	}
-	return s.blend(x86.Vpblendvb, s.operand(y, 16), x, s.picksConst(p.ofFirst()))
+	return s.blend(x86.Vpblendvb, s.operand(y, vectorSize), x, s.picksConst(p.ofFirst()))
 }
 
 // shuffleWithZeros computes a shuffle of which one operand is zero, and else returns None. It is a
@@ -141,7 +141,7 @@ func (s *selector) shuffleDwords(x, y ssa.Value, d dwords, fromY int64) ssa.Valu
 	switch last := int64(bits.Len64(uint64(fromY)) - 1); {
 	case ofX == unmoved && ofY == unmoved: // the blend alone does it
 	case fromY == 0b1100: // shufps takes any two lanes of x, and then any two of y
-		return s.folding(x86.Vshufps, x, y, 16, false, d.imm())
+		return s.folding(x86.Vshufps, x, y, vectorSize, false, d.imm())
 	case ofX == unmoved && fromY == 1<<last: // one lane of y goes into x
 		return s.binaryImm(x86.Vinsertps, x, register(y), int64(ofY[last])<<6|last<<4)
 	case ofY == unmoved && fromY == 0b1110: // one lane of x goes into y
@@ -149,5 +149,5 @@ func (s *selector) shuffleDwords(x, y ssa.Value, d dwords, fromY int64) ssa.Valu
 	}
 	x = s.permuteDwords(x, ofX)
 	y = s.permuteDwords(y, ofY)
-	return s.folding(x86.Vpblendd, x, y, 16, false, fromY)
+	return s.folding(x86.Vpblendd, x, y, vectorSize, false, fromY)
 }

@@ -12,8 +12,8 @@ import (
 // that leaves those paths.
 //
 // The invariant is that every predecessor of a frameless block is frameless, so a frame is never
-// closed except by an exit. A loop always has a frame, since its header would have to wait for its
-// own back edge.
+// closed except by an exit. A loop is never frameless, since its header would have to wait for
+// its own back edge.
 
 // maxPrologues bounds the copies of the prologue in one function.
 const maxPrologues = 4

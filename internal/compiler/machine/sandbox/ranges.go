@@ -16,7 +16,10 @@ import (
 // its memory, and its end must not have wrapped around.
 func (c *checker) checkBulk(v ssa.Value) error {
 	inst := c.IR.Inst(v)
-	if inst.Op != ssa.Call || inst.Index() != machcode.HelperMove && inst.Index() != machcode.HelperFill {
+	if inst.Op != ssa.Call {
+		return nil
+	}
+	if inst.Index() != machcode.HelperMove && inst.Index() != machcode.HelperFill {
 		return nil
 	}
 	addresses := c.IR.Args(v)[:1]
@@ -63,7 +66,8 @@ func (c *checker) checkMasked(v ssa.Value) error {
 	}
 	address, end := c.peel(c.unmasked(inst.Args[0]))
 	end += inst.Imm + uint64(inst.Shape.Size())
-	if !slices.ContainsFunc(c.reaches[address], func(r reach) bool { return r.end >= end && c.precedes(r.place, v) }) {
+	covers := func(r reach) bool { return r.end >= end && c.precedes(r.place, v) }
+	if !slices.ContainsFunc(c.reaches[address], covers) {
 		return fmt.Errorf("no check covers the %d bytes from v%d on", end, address)
 	}
 	return nil
