@@ -28,7 +28,7 @@ var plantedBugs = []struct{ name, file, right, wrong string }{
 		"inlined := t.body.frame > 0", "inlined := false"},
 	{"a bounds check lets one byte too many through", "lower/bounds.go",
 		"sum := l.BinaryConst(ssa.Add, address, end)", "sum := l.BinaryConst(ssa.Add, address, end-1)"},
-	{"a load is folded into its user across a store", "machine/codegen/select.go",
+	{"a load is folded into its user across a store", "machine/codegen/select_match.go",
 		" && s.values[v].epoch == s.values[s.root].epoch", ""},
 	{"a move clears a register between a comparison and its user", "backend/amd64/emit_move.go",
 		"(isVector(to) || !keepFlags)", "true"},
