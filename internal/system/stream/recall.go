@@ -74,17 +74,17 @@ func (state *readState) awaitLock() *streamLock {
 	if state.shared == nil {
 		return nil
 	}
-	held := state.shared.join()
-	granted := held.request()
+	lock := state.shared.join()
+	granted := lock.request()
 	for !state.isRecalled() {
 		select {
 		case <-granted:
-			return held
+			return lock
 		case <-state.abortWait:
 		}
 	}
-	held.withdraw()
-	held.leave()
+	lock.withdraw()
+	lock.leave()
 	return nil
 }
 

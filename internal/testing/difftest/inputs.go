@@ -30,13 +30,15 @@ func (r *run) hosts(module *tamarack.Module) *tamarack.Imports {
 
 // relay returns stand-ins for some of a module's imports. Each calls the host from
 // another instance, so that calls cross between two memories and back.
-func relay(ctx context.Context, store *tamarack.Store, module *tamarack.Module, hosts *tamarack.Imports) (*tamarack.Imports, error) {
+func relay(ctx context.Context, store *tamarack.Store, module *tamarack.Module,
+	hosts *tamarack.Imports) (*tamarack.Imports, error) {
 	var imports, funcs strings.Builder
 	for _, im := range module.Imports() {
 		if im.Type.Kind != wasm.ExternFunc {
 			continue
 		}
-		params, results := im.Type.Func.Params(), im.Type.Func.Results()
+		params := im.Type.Func.Params()
+		results := im.Type.Func.Results()
 		// The number of parameters chooses between no relay, a call and a tail call.
 		call := [...]string{"", "call", "return_call"}[len(params)%3]
 		if call == "" {

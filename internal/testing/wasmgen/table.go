@@ -53,7 +53,9 @@ func (g *generator) entryLike(t table, leaf, depth int) *node {
 		return g.below(t.index, 2*tableSize, depth)
 	}
 	other := g.IntN(steadyPart)
-	if g.leaves[other%len(g.leaves)].signature.String() != g.leaves[leaf].signature.String() {
+	wanted := g.leaves[leaf].signature
+	found := g.leaves[other%len(g.leaves)].signature
+	if found.String() != wanted.String() {
 		other = leaf
 	}
 	if g.oneIn(3) {
