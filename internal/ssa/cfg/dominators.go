@@ -5,53 +5,80 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// Dominators are found with Georgiadis's semi-NCA algorithm, which unlike the iterative method
+// stays fast on joins of thousands of edges. It works on preorder numbers.
+//
+// The semidominator of a node v is the least node from which a path leads to v through nodes
+// that are all greater than v. The first step finds those, as in Lengauer and Tarjan's algorithm.
+// The immediate dominator of v is then the nearest common ancestor (NCA), in the dominator tree
+// built so far, of v's semidominator and v's parent.
+
 type dominators struct {
 	semi []semiNode // by preorder number
 	dom  []domNode  // by block ID
 }
 
-type semiNode struct{ semi, best, ancestor, idom int32 }
+// A semiNode is the algorithm's state for one node. Its fields are preorder numbers.
+type semiNode struct {
+	semi     int32 // its semidominator
+	ancestor int32 // at first its parent; path compression moves it up
+	best     int32 // the least semidominator from here up to, but not including, ancestor
+	idom     int32 // at first its parent
+}
 
-// The blocks that a block dominates are those whose first is among the size
-// numbers from its own first on.
-type domNode struct{ idom, first, size, free int32 }
+// A domNode is a block in the dominator tree.
+type domNode struct {
+	idom int32 // a block ID
+	span
+}
 
-// FindDominators computes the dominator tree with Georgiadis's semi-NCA, which
-// unlike the iterative method stays fast on joins of thousands of edges.
+// FindDominators computes the dominator tree.
 func (g *Graph) FindDominators() {
-	n := int32(len(g.tree))
-	g.semi = container.Sized(g.semi, int(n))
+	g.findSemidominators()
+	g.findImmediateDominators()
+	g.numberDominatorTree()
+}
+
+func (g *Graph) findSemidominators() {
+	g.semi = container.Sized(g.semi, len(g.tree))
 	for i, node := range g.tree {
-		g.semi[i] = semiNode{int32(i), int32(i), node.parent, node.parent}
+		g.semi[i] = semiNode{semi: int32(i), best: int32(i), ancestor: node.parent, idom: node.parent}
 	}
-	for i := n - 1; i > 0; i-- {
+	for i := int32(len(g.tree)) - 1; i > 0; i-- {
 		semi := g.tree[i].parent
 		for _, e := range g.tree[i].block.Preds {
 			semi = min(semi, g.leastSemi(g.number[e.Block.ID], i))
 		}
-		g.semi[i].semi, g.semi[i].best = semi, semi
+		g.semi[i].semi = semi
+		g.semi[i].best = semi
 	}
-	g.dom = container.Filled(g.dom, int(n), domNode{size: 1, free: 1})
-	for i := int32(1); i < n; i++ {
+}
+
+func (g *Graph) findImmediateDominators() {
+	g.dom = container.Filled(g.dom, len(g.tree), domNode{span: leafSpan})
+	for i := 1; i < len(g.tree); i++ {
 		node := &g.semi[i]
 		for node.idom > node.semi {
 			node.idom = g.semi[node.idom].idom
 		}
 		g.dom[g.tree[i].block.ID].idom = g.tree[node.idom].block.ID
 	}
-	for id := n - 1; id > 0; id-- {
-		g.dom[g.dom[id].idom].size += g.dom[id].size
-	}
-	for id := int32(1); id < n; id++ {
+}
+
+// numberDominatorTree computes the spans. A block's ID is greater than its dominators'.
+func (g *Graph) numberDominatorTree() {
+	for id := len(g.dom) - 1; id > 0; id-- {
 		node := &g.dom[id]
-		parent := &g.dom[node.idom]
-		node.first, node.free = parent.free, parent.free+1
-		parent.free += node.size
+		g.dom[node.idom].size += node.size
+	}
+	for id := 1; id < len(g.dom); id++ {
+		node := &g.dom[id]
+		g.dom[node.idom].placeChild(&node.span)
 	}
 }
 
-// leastSemi returns the least semidominator on the tree path from v up through
-// the nodes that come after limit, and compresses that path.
+// leastSemi returns v itself if it is at most limit. Otherwise it returns the least semidominator
+// on the tree path from v up through the nodes that are greater than limit, and compresses that path.
 func (g *Graph) leastSemi(v, limit int32) int32 {
 	if v <= limit {
 		return v
@@ -60,9 +87,11 @@ func (g *Graph) leastSemi(v, limit int32) int32 {
 		g.work = append(g.work, u)
 	}
 	for len(g.work) > 0 {
-		node := &g.semi[container.Pop(&g.work)]
+		u := container.Pop(&g.work)
+		node := &g.semi[u]
 		above := g.semi[node.ancestor]
-		node.best, node.ancestor = min(node.best, above.best), above.ancestor
+		node.best = min(node.best, above.best)
+		node.ancestor = above.ancestor
 	}
 	return g.semi[v].best
 }
@@ -79,5 +108,5 @@ func (g *Graph) Subtree(b *ssa.Block) (first, end int32) {
 // Dominates reports whether every path to the block with ID b passes the block
 // with ID a. A block dominates itself.
 func (g *Graph) Dominates(a, b int32) bool {
-	return uint32(g.dom[b].first-g.dom[a].first) < uint32(g.dom[a].size)
+	return g.dom[a].contains(g.dom[b].first)
 }

@@ -7,8 +7,9 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Extents remembers, on a walk over the blocks in order, how many bytes from each address
-// on have been shown to lie in a memory. That stays true, since no memory shrinks.
+// Extents remembers, during a walk over the blocks in order, each address's extent: how many
+// bytes from it on an earlier access has shown to be in the memory. No memory shrinks, so that
+// stays true wherever the access dominates. Only the latest extent of an address is kept.
 type Extents struct {
 	f     *ssa.Func
 	graph *Graph
@@ -21,12 +22,14 @@ type extent struct {
 	bytes uint64
 }
 
-// Reset starts on f, whose dominators graph must have found.
+// Reset starts a walk over f. The graph must hold f's dominators.
 func (e *Extents) Reset(f *ssa.Func, graph *Graph) {
-	e.f, e.graph, e.known = f, graph, container.Zeroed(e.known, len(f.Insts))
+	e.f = f
+	e.graph = graph
+	e.known = container.Zeroed(e.known, len(f.Insts))
 }
 
-// Proven returns the bytes from address on that are known in b.
+// Proven returns the extent of address in b.
 func (e *Extents) Proven(address ssa.Value, b *ssa.Block) uint64 {
 	if known := e.known[address]; e.graph.Dominates(known.block, b.ID) {
 		return known.bytes
@@ -34,9 +37,10 @@ func (e *Extents) Proven(address ssa.Value, b *ssa.Block) uint64 {
 	return 0
 }
 
-// Prove takes an access in b as proof of its bytes, and reports whether that is news.
+// Prove records that an access in b has succeeded, and reports whether that raised the extent.
 func (e *Extents) Prove(access *ssa.Inst, b *ssa.Block) bool {
-	address, end := access.Args[0], access.Imm+uint64(access.Shape.Size())
+	address := access.Args[0]
+	end := access.Imm + uint64(access.Shape.Size())
 	if end <= e.Proven(address, b) {
 		return false
 	}
@@ -47,9 +51,17 @@ func (e *Extents) Prove(access *ssa.Inst, b *ssa.Block) bool {
 // FoldSum moves a constant from the 32-bit address of an access in b into its offset, if
 // the sum is known to be in a memory and so cannot wrap.
 func (e *Extents) FoldSum(access *ssa.Inst, b *ssa.Block) {
-	if sum := e.f.Inst(access.Args[0]); sum.Op == ssa.Add {
-		if c, ok := e.f.Scalar(sum.Args[1]); ok && c < e.Proven(sum.Args[0], b) && access.Imm+c <= math.MaxInt32 {
-			access.Args[0], access.Imm = sum.Args[0], access.Imm+c
-		}
+	sum := e.f.Inst(access.Args[0])
+	if sum.Op != ssa.Add {
+		return
+	}
+	base := sum.Args[0]
+	c, ok := e.f.Scalar(sum.Args[1])
+	if !ok || c >= e.Proven(base, b) {
+		return
+	}
+	if access.Imm+c <= math.MaxInt32 {
+		access.Args[0] = base
+		access.Imm += c
 	}
 }

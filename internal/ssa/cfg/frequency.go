@@ -5,18 +5,25 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// Frequencies are estimated in one pass over the blocks in order. A block's frequency is the sum
+// of its forward edges, and a loop's header multiplies that by a guessed number of trips. The
+// block then divides its frequency among its outgoing edges, in proportion to their weights.
+// What leaves a loop is scaled down again to match what entered it.
+
 // The guesses behind the estimates.
 const (
 	// LoopTrips is how often a loop is taken to repeat.
 	LoopTrips     = 10
 	dispatchTrips = 100 // for a loop around a wide switch, which is likely an interpreter
-	wideSwitch    = 16
-	exitWeight    = 1.0 / 8 // of an edge that leaves a loop, against one that stays
-	equalWeight   = 0.6
-	coldWeight    = 1.0 / 2048
+	wideSwitch    = 16  // successors
+
+	// An ordinary edge has the weight 1.
+	exitWeight  = 1.0 / 8 // of an edge that leaves a loop
+	equalWeight = 0.6     // of an edge that is taken if two values are equal
+	coldWeight  = 1.0 / 2048
 
 	minFrequency, maxFrequency = 1e-12, 1e12
-	maxExitDepth               = 8 // loops that one edge is counted as leaving
+	maxExitDepth               = 8 // bounds the loops that one edge is counted as leaving
 )
 
 type frequencies struct {
@@ -26,13 +33,17 @@ type frequencies struct {
 	// cold one dominates is cold.
 	Cold []bool
 
-	doomed    []bool // bound to trap or throw
-	firstEdge []int32
-	chance    []float32 // of each edge, once its source runs
-	flows     []loopFlow
+	doomed    []bool     // by block: every path from it ends in a trap or a throw
+	firstEdge []int32    // by block: the index in chance of its first outgoing edge
+	chance    []float32  // by edge: how likely it is to be taken, once its source runs
+	flows     []loopFlow // by loop
 }
 
-type loopFlow struct{ trips, entered, left float32 }
+type loopFlow struct {
+	trips   float32
+	entered float32 // the frequency with which the loop is entered
+	left    float32 // the sum of its exits so far, before scaling
+}
 
 // Estimate guesses frequencies from loops, hints and traps. It needs FindLoops.
 func (g *Graph) Estimate() {
@@ -50,12 +61,14 @@ func (g *Graph) Estimate() {
 			flow.entered = freq
 			freq *= flow.trips
 		}
-		g.Freq[b.ID], g.Cold[b.ID] = min(max(freq, minFrequency), maxFrequency), cold
+		g.Freq[b.ID] = min(max(freq, minFrequency), maxFrequency)
+		g.Cold[b.ID] = cold
 		g.divide(b)
 	}
 }
 
-// survey finds the doomed blocks and the dispatch loops.
+// survey finds the doomed blocks and the loops around wide switches. It goes backwards, so a
+// back edge counts as leading to a block that is not doomed.
 func (g *Graph) survey() {
 	blocks := g.f.Blocks
 	g.doomed = container.Zeroed(g.doomed, len(blocks))
@@ -87,6 +100,7 @@ func (g *Graph) inflow(b *ssa.Block) (freq float32, cold bool) {
 		cold = cold && (g.Cold[e.Block.ID] || g.isColdEdge(e.Block, int(e.Index)))
 		share := g.EdgeFreq(e.Block, int(e.Index))
 		if left := g.leave(e.Block, b, 0); left != NoLoop {
+			// Some exits may not have been seen yet, so at most double those that have.
 			flow := g.flows[left]
 			share *= flow.entered / max(flow.left, flow.entered/2)
 		}
@@ -95,29 +109,35 @@ func (g *Graph) inflow(b *ssa.Block) (freq float32, cold bool) {
 	return freq, cold
 }
 
-// leave adds freq to what leaves each loop that an edge leaves, and returns the
-// outermost of them.
+// leave returns the outermost loop that an edge leaves, or NoLoop. It adds freq to the exits of
+// each loop that is left.
 func (g *Graph) leave(from, to *ssa.Block, freq float32) LoopID {
-	left, loop := NoLoop, g.loopOf[from.ID]
+	left := NoLoop
+	loop := g.loopOf[from.ID]
 	for i := 0; i < maxExitDepth && !g.InLoop(to.ID, loop); i++ {
 		g.flows[loop].left += freq
-		left, loop = loop, g.Loops[loop].Parent
+		left = loop
+		loop = g.Loops[loop].Parent
 	}
 	return left
 }
 
 // divide shares b's frequency among its outgoing edges.
 func (g *Graph) divide(b *ssa.Block) {
-	first, total := len(g.chance), float32(0)
+	first := len(g.chance)
 	g.firstEdge[b.ID] = int32(first)
+	var total float32
 	for i, e := range b.Succs {
-		weight := float32(1)
-		if g.isColdEdge(b, i) {
+		var weight float32
+		switch {
+		case g.isColdEdge(b, i):
 			weight = coldWeight
-		} else if !g.InLoop(e.Block.ID, g.loopOf[b.ID]) {
+		case !g.InLoop(e.Block.ID, g.loopOf[b.ID]):
 			weight = exitWeight
-		} else if b.Hint == ssa.NoHint {
-			weight = g.bias(b, i)
+		case b.Hint == ssa.NoHint && g.isTakenIfEqual(b, i):
+			weight = equalWeight
+		default:
+			weight = 1
 		}
 		g.chance = append(g.chance, weight)
 		total += weight
@@ -128,16 +148,20 @@ func (g *Graph) divide(b *ssa.Block) {
 	}
 }
 
-// bias weighs b's edge i by the observation that values are seldom equal.
-func (g *Graph) bias(b *ssa.Block, i int) float32 {
-	if branch := g.f.Inst(b.Terminator()); branch.Op == ssa.Branch {
-		if op := g.f.Inst(branch.Args[0]).Op; op == ssa.Eq && i == 0 || op == ssa.Ne && i == 1 {
-			return equalWeight
-		}
+// isTakenIfEqual reports whether b takes its edge i if two values are equal, which they seldom are.
+func (g *Graph) isTakenIfEqual(b *ssa.Block, i int) bool {
+	branch := g.f.Inst(b.Terminator())
+	if branch.Op != ssa.Branch {
+		return false
 	}
-	return 1
+	if i == 0 {
+		return g.f.Inst(branch.Args[0]).Op == ssa.Eq
+	}
+	return g.f.Inst(branch.Args[0]).Op == ssa.Ne
 }
 
+// isColdEdge reports whether b's edge i is marked as unlikely or, where there is no hint, is the
+// step at which a trap or a throw becomes certain.
 func (g *Graph) isColdEdge(b *ssa.Block, i int) bool {
 	to := b.Succs[i].Block
 	switch {
@@ -155,11 +179,4 @@ func (g *Graph) Chance(b *ssa.Block, i int) float32 { return g.chance[int(g.firs
 // EdgeFreq estimates how often b leaves along its edge i.
 func (g *Graph) EdgeFreq(b *ssa.Block, i int) float32 {
 	return float32(g.Freq[b.ID] * g.Chance(b, i)) // rounded, so that no host fuses it
-}
-
-// Analyze sorts f's blocks, finds its loops and estimates its frequencies.
-func (g *Graph) Analyze(f *ssa.Func) {
-	g.Sort(f)
-	g.FindLoops()
-	g.Estimate()
 }

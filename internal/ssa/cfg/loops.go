@@ -5,6 +5,12 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// Loops are found in the manner of Havlak. A header is the target of a back edge. Headers are
+// visited in falling preorder, so inner loops come first. From the sources of a header's back
+// edges, a walk goes backwards until it reaches the header, and what it passes is the loop.
+// A union-find structure collapses each loop into its header, so that the walks for outer loops
+// step over it.
+
 // A LoopID indexes Graph.Loops. A loop comes after the loops inside it.
 type LoopID int32
 
@@ -20,23 +26,23 @@ type Loop struct {
 	// Irreducible says that this loop, or one inside it, can be entered other
 	// than through its header.
 	Irreducible bool
-	Innermost   bool
+	Innermost   bool // no loop is inside it
 
-	first, size, free int32 // as in domNode
+	span // in the tree of loops
 }
 
 type loops struct {
 	Loops  []Loop
-	loopOf []LoopID
-	outer  []int32 // union-find: the header of the outermost loop found so far
+	loopOf []LoopID // by block ID, the innermost
+	outer  []int32  // by block ID; union-find links towards the outermost header found so far
 
 	sideEntries
 }
 
-// FindLoops computes the loop forest, in the manner of Havlak.
+// FindLoops computes the tree of loops.
 func (g *Graph) FindLoops() {
 	n := len(g.f.Blocks)
-	g.Loops = append(g.Loops[:0], Loop{size: 1, free: 1})
+	g.Loops = append(g.Loops[:0], Loop{span: leafSpan})
 	g.loopOf = container.Zeroed(g.loopOf, n)
 	g.outer = container.Sized(g.outer, n)
 	for i := range g.outer {
@@ -55,27 +61,34 @@ func (g *Graph) FindLoops() {
 			g.gatherLoop(header)
 		}
 	}
+	g.numberLoops()
+}
+
+// numberLoops computes the spans and the depths.
+func (g *Graph) numberLoops() {
 	for id := 1; id < len(g.Loops); id++ {
-		g.Loops[g.Loops[id].Parent].size += g.Loops[id].size
+		loop := &g.Loops[id]
+		g.Loops[loop.Parent].size += loop.size
 	}
 	for id := len(g.Loops) - 1; id > 0; id-- {
 		loop := &g.Loops[id]
 		parent := &g.Loops[loop.Parent]
-		loop.Depth, loop.first, loop.free = parent.Depth+1, parent.free, parent.free+1
-		parent.free += loop.size
+		loop.Depth = parent.Depth + 1
+		parent.placeChild(&loop.span)
 	}
 }
 
-// gatherLoop walks back from the sources of header's back edges, which are in
-// g.work, and steps over the loops already found.
+// gatherLoop adds the loop of header. It walks back from the sources of the header's back
+// edges, which are in g.work.
 func (g *Graph) gatherLoop(header *ssa.Block) {
 	id := LoopID(len(g.Loops))
-	loop := Loop{Header: header, Innermost: true, size: 1}
+	loop := Loop{Header: header, Innermost: true, span: leafSpan}
 	g.loopOf[header.ID] = id
 	for len(g.work) > 0 {
-		b := g.f.Blocks[g.outermost(container.Pop(&g.work))]
+		reached := container.Pop(&g.work)
+		b := g.f.Blocks[g.outermost(reached)]
 		if b == header {
-			continue
+			continue // it is in this loop already
 		}
 		g.outer[b.ID] = header.ID
 		if inner := g.loopOf[b.ID]; inner != NoLoop {
@@ -98,6 +111,8 @@ func (g *Graph) gatherLoop(header *ssa.Block) {
 	g.Loops = append(g.Loops, loop)
 }
 
+// outermost returns the header of the outermost loop found so far around a block, or the block
+// itself if there is none. It halves the path that it follows.
 func (g *Graph) outermost(id int32) int32 {
 	for g.outer[id] != id {
 		g.outer[id] = g.outer[g.outer[id]]
@@ -114,6 +129,5 @@ func (g *Graph) IsHeader(b *ssa.Block) bool { return g.Loops[g.loopOf[b.ID]].Hea
 
 // InLoop reports whether the block with the given ID is in loop, at any depth.
 func (g *Graph) InLoop(block int32, loop LoopID) bool {
-	outer := &g.Loops[loop]
-	return uint32(g.Loops[g.loopOf[block]].first-outer.first) < uint32(outer.size)
+	return g.Loops[loop].contains(g.Loops[g.loopOf[block]].first)
 }

@@ -1,5 +1,3 @@
-// Package cfg analyses control-flow graphs, reducible or not: block order,
-// dominators, loops and estimated frequencies. Nothing in it recurses.
 package cfg
 
 import (
@@ -7,28 +5,11 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A Graph holds the analyses of one function, indexed by block ID. Sort must
-// come first, and again after any change to the edges. The zero Graph is ready
-// for use, and reuses its buffers.
-type Graph struct {
-	f *ssa.Func
-	// The depth-first tree, indexed by preorder number.
-	tree   []treeNode
-	number []int32 // a block's preorder number
-
-	dominators
-	loops
-	frequencies
-
-	stack  []cursor
-	placed []bool
-	sorted []*ssa.Block
-	work   []int32
-}
-
+// A treeNode is a block in the depth-first tree. Its other fields are preorder numbers.
 type treeNode struct {
-	block        *ssa.Block
-	parent, last int32 // last is the greatest number among its descendants
+	block  *ssa.Block
+	parent int32
+	last   int32 // the greatest among its descendants
 }
 
 // A cursor is a block and how many of its edges have been followed.
@@ -37,6 +18,7 @@ type cursor struct {
 	next  int
 }
 
+// unreached is the preorder number of a block that the search has not found.
 const unreached = -1
 
 // Sort drops the blocks of f that cannot be reached, and renumbers the others so
@@ -53,6 +35,7 @@ func (g *Graph) Sort(f *ssa.Func) {
 		}
 	}
 	f.SetBlocks(g.sorted)
+	// The blocks have new IDs now.
 	for i, node := range g.tree {
 		g.number[node.block.ID] = int32(i)
 	}
@@ -80,7 +63,8 @@ func (g *Graph) search() {
 		if b.Hint == ssa.FirstCold {
 			i = len(b.Succs) - 1 - i
 		}
-		if succ := b.Succs[i].Block; g.number[succ.ID] == unreached {
+		succ := b.Succs[i].Block
+		if g.number[succ.ID] == unreached {
 			g.discover(succ, g.number[b.ID])
 		}
 	}
@@ -92,25 +76,30 @@ func (g *Graph) discover(b *ssa.Block, parent int32) {
 	g.stack = append(g.stack, cursor{block: b})
 }
 
-// isAncestor reports whether b is a, or below a in the depth-first tree.
+// isAncestor reports whether a is b, or above b in the depth-first tree.
 func (g *Graph) isAncestor(a, b *ssa.Block) bool {
 	first, n := g.number[a.ID], g.number[b.ID]
 	return first <= n && n <= g.tree[first].last
 }
 
-// place appends b to the order, after any predecessors that it lacks.
+// place appends b to the order. It first places those of b's predecessors that are still missing,
+// and theirs in turn, except along edges that close a cycle.
 func (g *Graph) place(b *ssa.Block) {
 	g.placed[b.ID] = true
 	g.stack = append(g.stack, cursor{block: b})
 	for len(g.stack) > 0 {
 		top := &g.stack[len(g.stack)-1]
 		if top.next == len(top.block.Preds) {
-			g.sorted = append(g.sorted, container.Pop(&g.stack).block)
+			g.sorted = append(g.sorted, top.block)
+			container.Pop(&g.stack)
 			continue
 		}
 		pred := top.block.Preds[top.next].Block
 		top.next++
-		if !g.placed[pred.ID] && g.number[pred.ID] != unreached && !g.isAncestor(top.block, pred) {
+		if g.placed[pred.ID] || g.number[pred.ID] == unreached {
+			continue
+		}
+		if closesCycle := g.isAncestor(top.block, pred); !closesCycle {
 			g.placed[pred.ID] = true
 			g.stack = append(g.stack, cursor{block: pred})
 		}

@@ -20,8 +20,9 @@ func integral[From floating, To sign](t ssa.Type, x uint64) (value, least, limit
 	if _, single := any(From(0)).(float32); single {
 		from = ssa.F32
 	}
-	value, limit = math.Trunc(float(from, x)), float64(signBit(t))
-	if ^To(0) < 0 {
+	value = math.Trunc(float(from, x))
+	limit = float64(signBit(t))
+	if isSigned := ^To(0) < 0; isSigned {
 		return value, -limit, limit
 	}
 	return value, 0, 2 * limit
@@ -37,22 +38,25 @@ func truncationTraps[From floating, To sign](t ssa.Type, x, _ uint64) trap.Code 
 	return trap.None
 }
 
-// truncate saturates. Go leaves a conversion that is out of range to the host,
-// so none is made.
+// truncate converts a float to an integer, and saturates. In Go, the result of a conversion that
+// is out of range depends on the host, so it makes none.
 func truncate[From floating, To sign](t ssa.Type, x, _, _ uint64) uint64 {
 	switch value, least, limit := integral[From, To](t, x); {
 	case math.IsNaN(value):
 		return 0
 	case value >= limit:
-		return t.Mask() >> Bool(least < 0)
+		return t.Mask() >> Bool(least < 0) // the greatest t, signed or unsigned
 	default:
 		return uint64(To(max(value, least)))
 	}
 }
 
-// truncateOrLeast is cvttps2dq or cvttpd2dq.
+// truncateOrLeast is cvttps2dq or cvttpd2dq, which give the least integer where wasm would trap.
 func truncateOrLeast[From floating](t ssa.Type, x, _, _ uint64) uint64 {
-	return choose(truncationTraps[From, int64](t, x, 0) == trap.None, truncate[From, int64](t, x, 0, 0), signBit(t))
+	if truncationTraps[From, int64](t, x, 0) != trap.None {
+		return signBit(t)
+	}
+	return truncate[From, int64](t, x, 0, 0)
 }
 
 func convert[From int32 | uint32 | int64 | uint64](t ssa.Type, x, _, _ uint64) uint64 {
@@ -65,15 +69,18 @@ func convert[From int32 | uint32 | int64 | uint64](t ssa.Type, x, _, _ uint64) u
 // payloadGap is how many more bits of payload an f64 has than an f32.
 const payloadGap = 52 - 23
 
+// demote and promote keep a NaN's sign and the upper bits of its payload, and make it quiet.
 func demote(t ssa.Type, x, _, _ uint64) uint64 {
-	if infinity, quiet := nanBits(t); isNaN(ssa.F64, x) {
+	if isNaN(ssa.F64, x) {
+		infinity, quiet := nanBits(t)
 		return x>>63<<31 | infinity | quiet | x>>payloadGap&(quiet-1)
 	}
 	return round(t, float(ssa.F64, x))
 }
 
 func promote(t ssa.Type, x, _, _ uint64) uint64 {
-	if infinity, quiet := nanBits(t); isNaN(ssa.F32, x) {
+	if isNaN(ssa.F32, x) {
+		infinity, quiet := nanBits(t)
 		return x>>31<<63 | infinity | quiet | x<<payloadGap&(quiet-1)
 	}
 	return round(t, float(ssa.F32, x))

@@ -10,6 +10,7 @@ import (
 // twice the digits, so for one arithmetic operation the first rounding cannot
 // change the second. No expression here lets Go fuse two operations.
 
+// float returns the number that the bits x stand for in the type t.
 func float(t ssa.Type, x uint64) float64 {
 	if t == ssa.F32 {
 		return float64(math.Float32frombits(uint32(x)))

@@ -28,7 +28,7 @@ func signed(t ssa.Type, x uint64) int64 { return SignExtend(x, t.Bits()) }
 
 // SignExtend returns the low bits of x, of which there are width, as a signed number.
 func SignExtend(x, width uint64) int64 {
-	spare := (64 - width) & 63
+	spare := (64 - width) & 63 // the mask spares Go a test for a count that is too large
 	return int64(x<<spare) >> spare
 }
 
@@ -59,6 +59,7 @@ func mulHigh(_ ssa.Type, x, y, _ uint64) uint64 {
 	return high
 }
 
+// mulHighSigned corrects the unsigned product, which reads a negative factor as 2^64 too large.
 func mulHighSigned(t ssa.Type, x, y, _ uint64) uint64 {
 	return mulHigh(t, x, y, 0) - x>>63*y - y>>63*x
 }
@@ -77,6 +78,7 @@ func quotientTraps(t ssa.Type, x, y uint64) trap.Code {
 	return divisorTraps(t, x, y)
 }
 
+// q15Product multiplies two fractions of 15 bits, and rounds to the nearest.
 func q15Product(x, y uint64) int64 { return (int64(int16(x))*int64(int16(y)) + 0x4000) >> 15 }
 
 func dot(t ssa.Type, x, y, _ uint64) uint64 {
@@ -85,7 +87,9 @@ func dot(t ssa.Type, x, y, _ uint64) uint64 {
 
 // dotMixed is pmaddubsw, with the bytes of x signed and those of y unsigned.
 func dotMixed(_ ssa.Type, x, y, _ uint64) uint64 {
-	return clampSigned(ssa.I16, int64(int8(x))*int64(uint8(y))+int64(int8(x>>8))*int64(uint8(y>>8)))
+	low := int64(int8(x)) * int64(uint8(y))
+	high := int64(int8(x>>8)) * int64(uint8(y>>8))
+	return clampSigned(ssa.I16, low+high)
 }
 
 func dotMixedAdd(t ssa.Type, x, y, z uint64) uint64 {
@@ -94,7 +98,7 @@ func dotMixedAdd(t ssa.Type, x, y, z uint64) uint64 {
 
 func bitselect(_ ssa.Type, x, y, mask uint64) uint64 { return x&mask | y&^mask }
 
-// laneselect goes by the mask's top bit, at the widths at which x86 can blend.
+// laneselect looks only at the mask's top bit, as x86's blends do. There is none for 16 bits.
 func laneselect(t ssa.Type, x, y, mask uint64) uint64 {
 	if t == ssa.I16 {
 		return bitselect(t, x, y, mask)

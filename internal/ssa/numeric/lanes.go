@@ -15,9 +15,11 @@ func (v Vector) lane(t ssa.Type, i uint64) uint64 {
 	return choose(at < 64, v.Low, v.High) >> (at % 64) & t.Mask()
 }
 
+// with returns v with value in its lane i.
 func (v Vector) with(t ssa.Type, i, value uint64) Vector {
 	at := i * t.Bits()
-	value, mask := value<<(at%64), t.Mask()<<(at%64)
+	value <<= at % 64
+	mask := t.Mask() << (at % 64)
 	if at < 64 {
 		return Vector{bitselect(t, value, v.Low, mask), v.High}
 	}
@@ -43,7 +45,7 @@ func shuffle(_ ssa.Type, _ uint64, x, y, picks Vector) (result Vector) {
 	binary.LittleEndian.PutUint64(from[8:], x.High)
 	binary.LittleEndian.PutUint64(from[16:], y.Low)
 	binary.LittleEndian.PutUint64(from[24:], y.High)
-	for range 8 {
+	for range 8 { // the bytes of each half, from the highest down
 		result.Low = result.Low<<8 | uint64(from[min(picks.Low>>56, 32)])
 		result.High = result.High<<8 | uint64(from[min(picks.High>>56, 32)])
 		picks = Vector{picks.Low << 8, picks.High << 8}
@@ -57,7 +59,7 @@ func swizzle(t ssa.Type, _ uint64, x, picks, _ Vector) Vector {
 
 // relaxedSwizzle is pshufb: only the top bit of a pick makes a zero.
 func relaxedSwizzle(t ssa.Type, _ uint64, x, picks, _ Vector) Vector {
-	heeded := 0x8f * ones(t)
+	heeded := 0x8f * ones(t) // in each pick, the top bit and the number of a lane
 	return shuffle(t, 0, x, Vector{}, Vector{picks.Low & heeded, picks.High & heeded})
 }
 

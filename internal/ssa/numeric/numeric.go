@@ -4,6 +4,10 @@
 // Values are bits: a scalar is zero-extended, and a vector has its lower half
 // first. Results are the same on every host. Where the specification leaves a
 // choice, for NaNs and the relaxed operations, they are those of x86-64-v3.
+//
+// Start with table.go, which has a row for each operation. One function serves for a scalar and
+// for each lane of a vector, and numeric.go applies it. The functions that the rows name are in
+// integer.go, float.go and convert.go, and in lanes.go if they move values between lanes.
 package numeric
 
 import (
@@ -41,7 +45,8 @@ type Vector struct{ Low, High uint64 }
 
 // EvalVector is Eval for a vector shape, on which nothing traps.
 func EvalVector(op ssa.Op, shape ssa.Type, imm uint64, x, y, z Vector) Vector {
-	r, t := &table[op], shape.Lane()
+	r := &table[op]
+	t := shape.Lane()
 	if r.whole != nil {
 		return r.whole(t, imm, x, y, z)
 	}
@@ -60,17 +65,20 @@ func EvalVector(op ssa.Op, shape ssa.Type, imm uint64, x, y, z Vector) Vector {
 		t = ssa.I64
 	}
 	var result Vector
-	for lane, width, mask, at := r.lane, t.Bits(), t.Mask(), uint64(0); at < 64; at += width {
+	lane := r.lane
+	width, mask := t.Bits(), t.Mask()
+	// Each trip does the lane at one bit position of both halves.
+	for at := uint64(0); at < 64; at += width {
 		result.Low |= lane(t, x.Low>>at&mask, y.Low>>at&mask, z.Low>>at&mask) & mask << at
 		result.High |= lane(t, x.High>>at&mask, y.High>>at&mask, z.High>>at&mask) & mask << at
 	}
-	if op.IsComparison() {
+	if op.IsComparison() { // each lane's 1 becomes all ones
 		return Vector{result.Low * t.Mask(), result.High * t.Mask()}
 	}
 	return result
 }
 
-// spread gives each half-width lane of x a lane of type t.
+// spread extends with zeros the lanes of x, which have half the width of t, to lanes of type t.
 func spread(t ssa.Type, x uint64) Vector {
 	v := Vector{x & 0xffffffff, x >> 32}
 	if t.Bits() < 64 {
@@ -84,7 +92,7 @@ func spread(t ssa.Type, x uint64) Vector {
 	return v
 }
 
-// ones returns a half that holds 1 in each lane of type t.
+// ones returns the 64 bits that hold 1 in each lane of type t. Multiplying by it repeats a lane.
 func ones(t ssa.Type) uint64 {
 	result := uint64(1)
 	for width := t.Bits(); width < 64; width *= 2 {

@@ -8,7 +8,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A row defines one operation, by lane or else as a whole.
+// A row defines one operation. It has either lane or whole.
 type row struct {
 	shapes uint32 // a bit for each ssa.Type
 	feed   feed
@@ -16,7 +16,7 @@ type row struct {
 	lane func(t ssa.Type, x, y, z uint64) uint64
 	// traps says why a scalar has no result.
 	traps func(t ssa.Type, x, y uint64) trap.Code
-	// whole computes an operation on lanes of type t that crosses them.
+	// whole computes an operation that moves values between lanes of type t.
 	whole func(t ssa.Type, imm uint64, x, y, z Vector) Vector
 }
 
@@ -24,11 +24,11 @@ type row struct {
 type feed uint8
 
 const (
-	inPlace     feed = iota
-	byCount          // the second operand is one count for all lanes
-	fromLow          // lanes of half the width, in the lower half
-	fromHigh         // or in the upper half
-	fromDoubles      // two f64 lanes, which leaves the upper half zero
+	inPlace     feed = iota // the same lane of each operand
+	byCount                 // the second operand is one count for all lanes
+	fromLow                 // lanes of half the width, in the lower half
+	fromHigh                // or in the upper half
+	fromDoubles             // two f64 lanes, which leaves the upper half zero
 )
 
 // Sets of shapes.
@@ -58,7 +58,7 @@ const (
 	anyFloat   = floats | floatLanes
 )
 
-// The table holds no closure that captures, so the linker fills it in.
+// table holds no closure that captures a variable, so it needs no code to run at start-up.
 var table = [ssa.NumOps]row{
 	ssa.Eq:  {shapes: anyInt | anyFloat | refs, lane: equal},
 	ssa.Ne:  {shapes: anyInt | anyFloat | refs, lane: func(t ssa.Type, x, y, _ uint64) uint64 { return equal(t, x, y, 0) ^ 1 }},

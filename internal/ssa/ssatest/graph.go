@@ -10,6 +10,9 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// succCounts is the distribution of a block's number of successors.
+var succCounts = [...]int{1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 5, 24, 0}
+
 // Graph returns a function of n empty blocks with random edges and hints. It may
 // have irreducible loops, blocks that nothing reaches, blocks that lead to
 // themselves, wide switches, and branches with one successor twice.
@@ -22,9 +25,10 @@ func Graph(r *rand.Rand, n int) *ssa.Func {
 	if n == 1 {
 		return f
 	}
-	reach, backward := 1+r.IntN(n), r.IntN(5)
+	reach := 1 + r.IntN(n) // how many blocks an edge may skip
+	backward := r.IntN(5)  // the eighths of edges that go back
 	for i, b := range f.Blocks {
-		succs := [...]int{1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 5, 24, 0}[r.IntN(13)]
+		succs := succCounts[r.IntN(len(succCounts))]
 		for j := range succs {
 			to := i + 1 + r.IntN(reach)
 			if j == 0 && r.IntN(4) > 0 {
@@ -33,7 +37,8 @@ func Graph(r *rand.Rand, n int) *ssa.Func {
 				to = i - r.IntN(reach)
 			}
 			target := f.Blocks[min(max(to, 1), n-1)]
-			if succs <= 2 || !slices.ContainsFunc(b.Succs, func(e ssa.Edge) bool { return e.Block == target }) {
+			repeated := slices.ContainsFunc(b.Succs, func(e ssa.Edge) bool { return e.Block == target })
+			if succs <= 2 || !repeated { // a switch may not have a successor twice
 				b.AddSucc(target)
 			}
 		}

@@ -22,7 +22,15 @@ func Extremes(t ssa.Type) []uint64 {
 
 // Number returns the bits of a t, mostly special ones.
 func Number(r *rand.Rand, t ssa.Type) uint64 {
-	x := [...]uint64{r.Uint64(), r.Uint64() >> r.IntN(64), r.Uint64N(2), r.Uint64N(9) * 8, 1 << r.IntN(64), 1 << (8<<r.IntN(4) - r.IntN(2))}[r.IntN(6)]
+	candidates := [...]uint64{
+		r.Uint64(),
+		r.Uint64() >> r.IntN(64),
+		r.Uint64N(2),
+		r.Uint64N(9) * 8, // a shift by whole bytes
+		1 << r.IntN(64),
+		1 << (8<<r.IntN(4) - r.IntN(2)), // the sign bit of some width, or the bit above it
+	}
+	x := candidates[r.IntN(len(candidates))]
 	switch r.IntN(6) {
 	case 0:
 		x = -x

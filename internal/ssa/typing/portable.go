@@ -78,8 +78,8 @@ func In(f *ssa.Func, inst *ssa.Inst) (r Rule, ok bool) {
 	case inst.Shape != ssa.Void:
 		r, ok = portableArithmetic(ssa.Form{Op: op, Shape: inst.Shape})
 	case op.NamesSymbol():
-		if symbols := f.Source.Module.Symbols; uint64(inst.Index()) < uint64(len(symbols)) {
-			r, ok = withSymbol(inst, symbols[inst.Index()])
+		if s := symbolOf(f, inst); s != nil {
+			r, ok = withSymbol(inst, s)
 		}
 	default:
 		r, ok = portableRules[op]
@@ -88,7 +88,16 @@ func In(f *ssa.Func, inst *ssa.Inst) (r Rule, ok bool) {
 	return r, ok
 }
 
-// Fault says why f can have no such instruction as inst, or is empty.
+// symbolOf returns the symbol that inst names, or nil if f's module has none of that index.
+func symbolOf(f *ssa.Func, inst *ssa.Inst) *ssa.Symbol {
+	symbols := f.Source.Module.Symbols
+	if uint64(inst.Index()) >= uint64(len(symbols)) {
+		return nil
+	}
+	return symbols[inst.Index()]
+}
+
+// Fault says why there is no rule for inst in f. It is empty if there is one.
 func Fault(f *ssa.Func, inst *ssa.Inst) string {
 	switch _, ok := In(f, inst); {
 	case ok:
@@ -97,10 +106,10 @@ func Fault(f *ssa.Func, inst *ssa.Inst) string {
 		return fmt.Sprintf("there is no %v on %v", inst.Op, inst.Shape)
 	case !f.IsPortable() || !inst.Op.NamesSymbol():
 		return fmt.Sprintf("%v needs a shape, as in i32.%v", inst.Op, inst.Op)
-	case uint64(inst.Index()) >= uint64(len(f.Source.Module.Symbols)):
-		return "it names no symbol"
 	}
-	switch s := f.Source.Module.Symbols[inst.Index()]; {
+	switch s := symbolOf(f, inst); {
+	case s == nil:
+		return "it names no symbol"
 	case inst.Op == ssa.SymbolAddress:
 		return fmt.Sprintf("the %v %q has no address", s.Kind, s.Name)
 	case s.Kind != kindFor(inst.Op):
@@ -123,8 +132,10 @@ func kindFor(op ssa.Op) ssa.SymbolKind {
 	return ssa.TagSymbol
 }
 
+// withSymbol returns the rule for an instruction that names s.
 func withSymbol(inst *ssa.Inst, s *ssa.Symbol) (Rule, bool) {
-	params, ok := s.Signature.Params, s.Kind == kindFor(inst.Op)
+	params := s.Signature.Params
+	ok := s.Kind == kindFor(inst.Op)
 	switch inst.Op {
 	case ssa.SymbolAddress:
 		return rule(ptr), ok || s.Kind == ssa.FuncSymbol
@@ -142,6 +153,7 @@ func withSymbol(inst *ssa.Inst, s *ssa.Symbol) (Rule, bool) {
 		}
 		return rule(Only(params[inst.Imm]), exn), ok
 	}
+	// What remains is a call or a tail call.
 	return Rule{Result: void, Least: len(params), Exact: !s.Variadic, listed: params}, ok
 }
 
@@ -156,6 +168,7 @@ func portableArithmetic(form ssa.Form) (Rule, bool) {
 		}
 		return fromWasm(w.Info()), true
 	}
+	// A Ptr has the comparisons and the arithmetic of an I64.
 	_, ok := ssa.WasmOps().ToWasm(ssa.Form{Op: form.Op, Shape: ssa.I64})
 	if form.Op.IsComparison() {
 		return rule(i32, ptr, ptr), ok
@@ -187,7 +200,8 @@ func portableAccess(op ssa.Op, shape ssa.Type) (Rule, bool) {
 	case ssa.AtomicNotify:
 		return rule(i32, ptr, i32), shape == ssa.I32
 	}
-	if value &= ints | ptr; op == ssa.AtomicStore {
+	value &= ints | ptr
+	if op == ssa.AtomicStore {
 		return rule(void, address, value), value != 0
 	}
 	return rule(value, address, tied, tied), value != 0

@@ -4,7 +4,7 @@ import "github.com/tamarack/tamarack/internal/ssa"
 
 type operands = [5]Set
 
-// rules serves what is neither arithmetic nor an access. An operation that is
+// rules has the operations that are neither arithmetic nor accesses. One that is
 // left out takes any values and gives none.
 var rules = [ssa.NumOps]Rule{
 	ssa.Const:  {Result: Values},

@@ -1,5 +1,9 @@
 // Package typing says which types an instruction takes and gives. The verifier
 // holds instructions to it, and the text form leaves out what follows from it.
+//
+// typing.go defines a Rule and finds the one for an instruction. The rules for arithmetic come
+// from wasm's own table, and rules.go lists most others. portable.go has the stricter rules for
+// portable functions.
 package typing
 
 import (
@@ -29,7 +33,7 @@ const (
 	// Values are the types that a value can have outside portable functions.
 	Values = ints | 1<<ssa.F32 | 1<<ssa.F64 | v128 | refs | ptr | hostRef
 
-	// tied adds to a set that the operand has the instruction's own type.
+	// tied stands, as the set of an operand, for the instruction's own type.
 	tied Set = 1 << 31
 )
 
@@ -56,19 +60,26 @@ func (s Set) String() string {
 // what depends on a module, such as the type of a global, is left open.
 type Rule struct {
 	Result   Set
-	operands [5]Set // zero for any value
-	// A list has at least Least operands, and exactly so many if Exact.
+	operands operands // a zero Set allows any value
+
+	// An operation that takes a list has at least Least operands, and exactly so many if Exact.
 	Least  int
 	Exact  bool
-	last   Set        // of a list
-	listed []ssa.Type // the first operands of a list
-	others Set        // what any value means; zero for Values
+	last   Set        // the last operand of a list, if it is a callee
+	listed []ssa.Type // the first operands of a list, if a signature gives them
+
+	others Set // what "any value" means; zero for Values
 }
 
-// Usual returns the type that inst has unless it says otherwise, if there is one.
+// Usual returns the type that inst has where the text form states none: the only one that it
+// can have or, for an access, the narrowest.
 func (r *Rule) Usual(inst *ssa.Inst) (ssa.Type, bool) {
-	if first := r.Result.First(); r.Result == Only(first) || r.Result != 0 && inst.Op.HasAddress() {
-		return first, r.Result != 0
+	if r.Result == 0 {
+		return ssa.Void, false
+	}
+	first := r.Result.First()
+	if r.Result == Only(first) || inst.Op.HasAddress() {
+		return first, true
 	}
 	return ssa.Void, false
 }
@@ -88,21 +99,22 @@ func (r *Rule) Operand(f *ssa.Func, inst *ssa.Inst, i, n int) Set {
 	case i < len(r.operands) && r.operands[i] != 0:
 		set = r.operands[i]
 	}
-	if set&tied != 0 && (Values | Portable).Has(inst.Type) {
+	switch {
+	case set&tied == 0:
+		return set
+	case (Values | Portable).Has(inst.Type):
 		return Only(inst.Type)
-	} else if set&tied != 0 {
-		return Values
 	}
-	return set
+	return Values // the instruction's own type is not known, or is wrong
 }
 
 // Of returns the rule for inst, and whether its operation exists on its shape.
 func Of(inst *ssa.Inst) (Rule, bool) {
-	switch op, shape := inst.Op, inst.Shape; {
-	case op.HasAddress():
+	switch {
+	case inst.Op.HasAddress():
 		return access(inst)
-	case op.Has(ssa.Regular), op == ssa.MulHighS, op == ssa.MulHighU, op == ssa.ByteSwap:
-		return arithmetic(op, shape)
+	case inst.Op.Computes():
+		return arithmetic(inst.Op, inst.Shape)
 	}
 	rule := rules[inst.Op]
 	if rule.Result == 0 {
@@ -117,8 +129,10 @@ func rule(result Set, operands ...Set) Rule {
 	return r
 }
 
+// arithmetic has the forms that wasm lacks, and takes the others from wasm's table.
 func arithmetic(op ssa.Op, shape ssa.Type) (Rule, bool) {
-	switch own := Only(shape); {
+	own := Only(shape)
+	switch {
 	case op == ssa.MulHighS, op == ssa.MulHighU:
 		return rule(i64, i64, i64), shape == ssa.I64
 	case op == ssa.ByteSwap:
@@ -138,7 +152,8 @@ func arithmetic(op ssa.Op, shape ssa.Type) (Rule, bool) {
 }
 
 func fromWasm(info *wasm.OpInfo) Rule {
-	r := rule(Only(ssa.TypeOf(info.Results[0], nil)), 0, 0, v128) // a shuffle's lanes
+	r := rule(Only(ssa.TypeOf(info.Results[0], nil)))
+	r.operands[2] = v128 // a shuffle's lanes, which wasm has as an immediate
 	for i, t := range info.Params {
 		r.operands[i] = Only(ssa.TypeOf(t, nil))
 	}
@@ -153,8 +168,9 @@ var holders = [ssa.NumTypes]Set{
 }
 
 func access(inst *ssa.Inst) (Rule, bool) {
-	address, value := ints|ptr, holders[inst.Shape]
-	if inst.Space() >= ssa.SpaceLinear {
+	value := holders[inst.Shape]
+	address := ints | ptr
+	if isHostAddress := inst.Space() >= ssa.SpaceLinear; isHostAddress {
 		address = i64 | ptr
 	}
 	switch inst.Op {
@@ -167,7 +183,7 @@ func access(inst *ssa.Inst) (Rule, bool) {
 	case ssa.AtomicNotify:
 		return rule(i32, address, i32), true
 	}
-	value &= ints
+	value &= ints // LoadS and the atomic operations take only integers
 	if inst.Op == ssa.AtomicStore {
 		return rule(void, address, value), value != 0
 	}

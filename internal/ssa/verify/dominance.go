@@ -5,10 +5,11 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/cfg"
 )
 
-// Dominance is decided on a graph in which each block is two nodes: its body,
-// and the start of its outgoing edges. The edge to a handler leaves from the
-// body instead, and the results of an invoked call are defined in the second
-// node, so that they dominate nothing that the handler leads to.
+// The results of a call that may throw are defined only if it returns, so they must not be used
+// in its handler, although their block dominates that. To express this, dominance is decided on
+// a graph in which each block is two nodes: its body, and then its exit. The edge to a handler
+// leaves from the body, and all other edges from the exit. The results of an invoked call count
+// as defined in the exit.
 
 func body(b *ssa.Block) int { return 2 * int(b.ID) }
 func exit(b *ssa.Block) int { return 2*int(b.ID) + 1 }
@@ -32,12 +33,14 @@ func (c *checker) uses(b *ssa.Block) *Error {
 			continue
 		}
 		for n, written := range c.f.Args(v) {
-			arg, node := c.resolve(written), body(b)
+			arg := c.resolve(written)
+			node := body(b) // where the use is
 			if op == ssa.Phi {
 				node = c.source(b.Preds[n].Block, b.Preds[n].Index)
 			}
 			switch def := c.places[arg]; {
 			case def.block == nil || !c.dominators.reaches(node):
+				// A constant may be used anywhere, and anything may be used in unreachable code.
 			case op != ssa.Phi && def.block == b && def.index >= i:
 				return c.failAt(i, "operand %d is used before it is defined", n)
 			case !c.dominators.dominates(body(def.block), node):

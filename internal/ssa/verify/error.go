@@ -9,7 +9,7 @@ import (
 )
 
 // An Error is a fault and as much of its place as is known. Blocks and values go
-// by the names that tir.Print gives them. The public ssa.Error has these fields.
+// by the names that tir.Print gives them. The public ir.Error has these fields.
 type Error struct {
 	Line, Column int    // in a module's text, from 1
 	Kind, Name   string // of the symbol
@@ -45,7 +45,12 @@ func InSymbol(m *ssa.Module, s *ssa.Symbol, format string, args ...any) *Error {
 
 // InBlock blames a block of f.
 func InBlock(f *ssa.Func, b *ssa.Block, format string, args ...any) *Error {
-	err := &Error{Kind: ssa.FuncSymbol.String(), Name: f.Name, Block: tir.Label(f, b), Message: fmt.Sprintf(format, args...)}
+	err := &Error{
+		Kind:    ssa.FuncSymbol.String(),
+		Name:    f.Name,
+		Block:   tir.Label(f, b),
+		Message: fmt.Sprintf(format, args...),
+	}
 	if f.IsPortable() && len(b.Insts) > 0 {
 		err.locate(f.Source.Module, f.Inst(b.Insts[0]).Pos)
 	}
@@ -55,13 +60,15 @@ func InBlock(f *ssa.Func, b *ssa.Block, format string, args ...any) *Error {
 // At blames instruction i of a block of f.
 func At(f *ssa.Func, b *ssa.Block, i int, format string, args ...any) *Error {
 	err := InBlock(f, b, format, args...)
-	if err.Instruction = tir.Instruction(f, b, i); f.IsPortable() {
+	err.Instruction = tir.Instruction(f, b, i)
+	if f.IsPortable() {
 		err.locate(f.Source.Module, f.Inst(b.Insts[i]).Pos)
 	}
 	return err
 }
 
-// locate leaves alone what the compiler has added, which has no position.
+// locate sets the line and column, if the module came from text. What the compiler has added
+// has no position.
 func (e *Error) locate(m *ssa.Module, pos ssa.Pos) {
 	if m.Text != nil && pos != 0 {
 		e.Line, e.Column = new(lex.Position).Advance(m.Text, int(pos))

@@ -6,7 +6,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// contents checks that b lists instructions, each in this place alone.
+// contents checks that b lists valid instructions that no other place lists, and records their places.
 func (c *checker) contents(b *ssa.Block) *Error {
 	if int(b.ID) != c.index {
 		return c.fail("its ID is %d", b.ID)
@@ -19,7 +19,7 @@ func (c *checker) contents(b *ssa.Block) *Error {
 			return c.fail("instruction %d is the value %d, which does not exist", i, v)
 		}
 		switch inst := c.f.Inst(v); {
-		case inst.Op == ssa.Invalid || inst.Op >= ssa.NumOps || max(inst.Type, inst.Shape) >= ssa.NumTypes:
+		case inst.Op == ssa.Invalid, inst.Op >= ssa.NumOps, inst.Type >= ssa.NumTypes, inst.Shape >= ssa.NumTypes:
 			return c.fail("instruction %d has no valid operation and type", i)
 		case inst.Op.Floats():
 			return c.fail("instruction %d is a %v, which belongs to no block", i, inst.Op)
@@ -31,10 +31,15 @@ func (c *checker) contents(b *ssa.Block) *Error {
 	return nil
 }
 
+// has reports whether b is a block of the function.
 func (c *checker) has(b *ssa.Block) bool {
-	return b != nil && b.ID >= 0 && int(b.ID) < len(c.f.Blocks) && c.f.Blocks[b.ID] == b
+	if b == nil || b.ID < 0 {
+		return false
+	}
+	return int(b.ID) < len(c.f.Blocks) && c.f.Blocks[b.ID] == b
 }
 
+// edges checks that the two ends of each of b's edges agree.
 func (c *checker) edges(b *ssa.Block) *Error {
 	leadsBack := func(edges []ssa.Edge, at int32, i int) bool {
 		return at >= 0 && int(at) < len(edges) && edges[at] == ssa.Edge{Block: b, Index: int32(i)}
@@ -42,14 +47,16 @@ func (c *checker) edges(b *ssa.Block) *Error {
 	for i, e := range b.Succs {
 		if !c.has(e.Block) {
 			return c.fail("successor %d is not a block of the function", i)
-		} else if !leadsBack(e.Block.Preds, e.Index, i) {
+		}
+		if !leadsBack(e.Block.Preds, e.Index, i) {
 			return c.fail("successor %d, %s, does not have it as predecessor %d", i, c.label(e.Block), e.Index)
 		}
 	}
 	for i, e := range b.Preds {
 		if !c.has(e.Block) {
 			return c.fail("predecessor %d is not a block of the function", i)
-		} else if !leadsBack(e.Block.Succs, e.Index, i) {
+		}
+		if !leadsBack(e.Block.Succs, e.Index, i) {
 			return c.fail("predecessor %d, %s, does not have it as successor %d", i, c.label(e.Block), e.Index)
 		}
 	}
@@ -59,8 +66,10 @@ func (c *checker) edges(b *ssa.Block) *Error {
 	return nil
 }
 
+// terminator checks that b ends with one, and has the successors that it needs.
 func (c *checker) terminator(b *ssa.Block) *Error {
-	last, want := len(b.Insts)-1, 0
+	last := len(b.Insts) - 1
+	want := 0
 	switch op := c.f.Inst(b.Terminator()).Op; {
 	case !op.Has(ssa.Terminator):
 		return c.failAt(last, "the block does not end with a terminator")
@@ -77,8 +86,10 @@ func (c *checker) terminator(b *ssa.Block) *Error {
 	return nil
 }
 
+// cases checks the table of the Switch that ends b against b's successors.
 func (c *checker) cases(b *ssa.Block) *Error {
-	last, cases := len(b.Insts)-1, c.f.Cases(b.Terminator())
+	last := len(b.Insts) - 1
+	cases := c.f.Cases(b.Terminator())
 	if len(cases) == 0 {
 		return c.failAt(last, "it has no cases")
 	}
@@ -104,13 +115,21 @@ func (c *checker) cases(b *ssa.Block) *Error {
 
 func (c *checker) invokes(b *ssa.Block) bool { return c.f.Inst(b.Terminator()).Op == ssa.Invoke }
 
-// placement checks the operations that op.go ties to a place.
+// handlesInvoke reports whether b's first predecessor leads to it when a call throws.
+func (c *checker) handlesInvoke(b *ssa.Block) bool {
+	return len(b.Preds) > 0 && b.Preds[0].Index == 1 && c.invokes(b.Preds[0].Block)
+}
+
+// placement checks the operations that may only stand in certain places. Aliases do not count.
 func (c *checker) placement(b *ssa.Block) *Error {
-	previous := &ssa.Inst{} // aliases aside
-	call, results := ssa.None, uint64(0)
+	previous := ssa.Invalid // the operation before
+	call := ssa.None        // the latest call, while only its results have followed
+	var results uint64      // how many have
 	for i, v := range b.Insts {
 		inst := c.f.Inst(v)
-		leads := previous.Op == ssa.Invalid
+		amongParams := c.index == 0 && (previous == ssa.Invalid || previous == ssa.Param)
+		amongPhis := previous == ssa.Invalid || previous == ssa.Phi
+		isNextResult := call != ssa.None && inst.Args[0] == call && inst.Imm == results
 		switch op := inst.Op; {
 		case op == ssa.Alias:
 			continue
@@ -118,15 +137,15 @@ func (c *checker) placement(b *ssa.Block) *Error {
 			return c.failAt(i, "only call_runtime can allocate")
 		case op.Has(ssa.Terminator) && i != len(b.Insts)-1:
 			return c.failAt(i, "a terminator must end its block")
-		case op == ssa.Param && (c.index != 0 || !leads && previous.Op != ssa.Param):
+		case op == ssa.Param && !amongParams:
 			return c.failAt(i, "a param must lead the entry block")
-		case op == ssa.Phi && !leads && previous.Op != ssa.Phi:
+		case op == ssa.Phi && !amongPhis:
 			return c.failAt(i, "a phi must lead its block")
 		case op == ssa.Phi && len(c.f.Args(v)) != len(b.Preds):
 			return c.failAt(i, "it has %d operands for %d predecessors", len(c.f.Args(v)), len(b.Preds))
-		case op == ssa.Caught && (!leads && previous.Op != ssa.Phi || len(b.Preds) == 0 || b.Preds[0].Index != 1 || !c.invokes(b.Preds[0].Block)):
+		case op == ssa.Caught && (!amongPhis || !c.handlesInvoke(b)):
 			return c.failAt(i, "caught must lead the handler of an invoke")
-		case op == ssa.Result && (call == ssa.None || inst.Args[0] != call || inst.Imm != results):
+		case op == ssa.Result && !isNextResult:
 			return c.failAt(i, "the results of a call must follow it, in order")
 		case op == ssa.Invoke && call == ssa.None:
 			return c.failAt(i, "an invoke must follow a call and its results")
@@ -135,11 +154,12 @@ func (c *checker) placement(b *ssa.Block) *Error {
 		case op == ssa.Result:
 			results++
 		case op.Has(ssa.IsCall):
-			call, results = v, 0
+			call = v
+			results = 0
 		default:
 			call = ssa.None
 		}
-		previous = inst
+		previous = inst.Op
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/typing"
 )
 
+// types checks each instruction's level, operands, result, Aux and Imm.
 func (c *checker) types(b *ssa.Block) *Error {
 	for i, v := range b.Insts {
 		inst := c.f.Inst(v)
@@ -31,10 +32,12 @@ func (c *checker) types(b *ssa.Block) *Error {
 }
 
 func (c *checker) operandFault(v ssa.Value) string {
-	inst, args := c.f.Inst(v), c.f.Args(v)
+	inst := c.f.Inst(v)
+	args := c.f.Args(v)
 	rule, ok := typing.In(c.f, inst)
 	if inst.Op == ssa.Return {
-		rule.Least, rule.Exact = len(c.f.Signature.Results), true
+		rule.Least = len(c.f.Signature.Results)
+		rule.Exact = true
 	}
 	switch {
 	case !ok:
@@ -78,23 +81,39 @@ func auxFault(inst *ssa.Inst) string {
 	return ""
 }
 
+// immediateFault checks an Imm, and the lanes of a shuffle.
 func (c *checker) immediateFault(inst *ssa.Inst) string {
-	params := c.f.Signature.Params
 	switch kind := inst.Op.Info().Imm; {
-	case inst.Op == ssa.Param && (inst.Imm >= uint64(len(params)) || params[inst.Imm] != inst.Type):
-		return fmt.Sprintf("the signature has no parameter %d of type %v", inst.Imm, inst.Type)
-	case kind == ssa.ImmNumber && inst.Op.Has(ssa.Regular) && inst.Imm >= uint64(16/inst.Shape.Lane().Size()):
-		return fmt.Sprintf("%v has no lane %d", inst.Shape, inst.Imm)
-	case kind == ssa.ImmType && !wasm.ValType(inst.Imm).IsRef() && (inst.Op != ssa.RefRefine || inst.Imm != 0):
-		return "it names no reference type"
+	case inst.Op == ssa.Param:
+		params := c.f.Signature.Params
+		if inst.Imm >= uint64(len(params)) || params[inst.Imm] != inst.Type {
+			return fmt.Sprintf("the signature has no parameter %d of type %v", inst.Imm, inst.Type)
+		}
+	case kind == ssa.ImmNumber && inst.Op.Has(ssa.Regular):
+		lanes := ssa.V128.Size() / inst.Shape.Lane().Size()
+		if inst.Imm >= uint64(lanes) {
+			return fmt.Sprintf("%v has no lane %d", inst.Shape, inst.Imm)
+		}
+	case kind == ssa.ImmType:
+		onlyNonNull := inst.Op == ssa.RefRefine && inst.Imm == 0
+		if !onlyNonNull && !wasm.ValType(inst.Imm).IsRef() {
+			return "it names no reference type"
+		}
 	case inst.Op == ssa.Shuffle:
-		const beyond = 0xe0e0e0e0e0e0e0e0
-		lanes := c.resolve(inst.Args[2])
-		if c.f.Inst(lanes).Op != ssa.Const || (c.f.ConstBits(lanes)[0]|c.f.ConstBits(lanes)[1])&beyond != 0 {
+		if !c.isShuffleMask(c.resolve(inst.Args[2])) {
 			return "its lanes must be constants below 32"
 		}
 	}
 	return ""
+}
+
+func (c *checker) isShuffleMask(v ssa.Value) bool {
+	if c.f.Inst(v).Op != ssa.Const {
+		return false
+	}
+	const above31 = 0xe0e0e0e0e0e0e0e0 // in each byte
+	halves := c.f.ConstBits(v)
+	return (halves[0]|halves[1])&above31 == 0
 }
 
 const badAlignment = "its alignment is not a power of two up to 65536"

@@ -3,6 +3,13 @@
 // Blocks that cannot be reached may remain, and so may aliases: a use of one is
 // judged as a use of the value that it stands for. What only a module can
 // tell, such as the type of a callee, is checked in portable functions alone.
+//
+// Func, in verify.go, runs the stages in order. structure.go checks blocks, edges and where
+// instructions stand; types.go their types and immediates; portable.go the further rules for
+// portable functions; and dominance.go that values are defined before they are used. module.go
+// checks a portable module's symbols, and error.go says where a fault is.
+//
+// A function whose name ends in Fault returns a message for what is wrong, or "" if nothing is.
 package verify
 
 import (
@@ -17,9 +24,12 @@ func Func(f *ssa.Func) error {
 	}
 	c := checker{f: f, places: make([]place, len(f.Insts))}
 	// Each stage relies on those before it having passed in every block.
-	for _, stage := range []func(*ssa.Block) *Error{c.contents, c.edges, c.terminator, c.placement, c.types, c.portable, c.uses} {
-		for c.index, c.block = range f.Blocks {
-			if err := stage(c.block); err != nil {
+	stages := []func(*ssa.Block) *Error{c.contents, c.edges, c.terminator, c.placement, c.types, c.portable, c.uses}
+	for _, stage := range stages {
+		for i, b := range f.Blocks {
+			c.index = i
+			c.block = b
+			if err := stage(b); err != nil {
 				return err
 			}
 		}
@@ -29,10 +39,10 @@ func Func(f *ssa.Func) error {
 
 type checker struct {
 	f          *ssa.Func
-	block      *ssa.Block // being checked
-	index      int        // of that block
-	places     []place    // by value
-	dominators *dominators
+	block      *ssa.Block  // being checked
+	index      int         // of that block
+	places     []place     // by value
+	dominators *dominators // nil until the last stage
 }
 
 // A place is where a value is defined; the block is nil if it is in none.
@@ -41,6 +51,7 @@ type place struct {
 	index int
 }
 
+// fail blames the current block.
 func (c *checker) fail(format string, args ...any) *Error {
 	return InBlock(c.f, c.block, format, args...)
 }
