@@ -14,7 +14,7 @@ type exit struct {
 
 type target struct {
 	label token
-	hint  ssa.Hint
+	hint  ssa.Hint // as it would be if this were the first successor
 }
 
 // A phi has its operands in the order of its labels until the edges exist.
@@ -25,6 +25,7 @@ type phi struct {
 	labels []token
 }
 
+// targets reads the labels of a terminator.
 func (p *parser) targets(op ssa.Op, afterOperand bool) (targets []target) {
 	least := 0
 	switch op {
@@ -34,8 +35,8 @@ func (p *parser) targets(op ssa.Op, afterOperand bool) (targets []target) {
 		least = 2
 	}
 	mayHint := p.module == nil || op == ssa.Branch || op == ssa.Switch
-	for ; len(targets) < least || op == ssa.Switch && p.is(","); afterOperand = true {
-		if afterOperand {
+	for len(targets) < least || op == ssa.Switch && p.is(",") {
+		if afterOperand || len(targets) > 0 {
 			p.require(",")
 		}
 		t := target{label: p.expect(word, "a label")}
@@ -43,7 +44,8 @@ func (p *parser) targets(op ssa.Op, afterOperand bool) (targets []target) {
 			if !mayHint {
 				p.failAt(p.token, "only one label of a branch or switch can be %v", p.token)
 			}
-			t.hint, mayHint = ssa.Hint(hint), false
+			t.hint = ssa.Hint(hint)
+			mayHint = false
 			p.next()
 		}
 		targets = append(targets, t)
@@ -59,6 +61,7 @@ func (p *parser) blockAt(label token) *ssa.Block {
 	return b
 }
 
+// connect makes the function's edges, and puts the operands of its phis in their order.
 func (p *parser) connect() {
 	for _, e := range p.exits {
 		if p.f.Inst(e.block.Terminator()).Op == ssa.Switch {
@@ -67,10 +70,14 @@ func (p *parser) connect() {
 		}
 		for i, t := range e.targets {
 			e.block.AddSucc(p.blockAt(t.label))
-			if t.hint != ssa.NoHint && i == 0 {
+			switch {
+			case t.hint == ssa.NoHint:
+			case i == 0:
 				e.block.Hint = t.hint
-			} else if t.hint != ssa.NoHint {
-				e.block.Hint = ssa.FirstLikely + ssa.FirstCold - t.hint
+			case t.hint == ssa.FirstLikely: // the second is likely
+				e.block.Hint = ssa.FirstCold
+			default:
+				e.block.Hint = ssa.FirstLikely
 			}
 		}
 	}
@@ -79,7 +86,7 @@ func (p *parser) connect() {
 	}
 }
 
-// connectSwitch makes the target that has a hint the first successor.
+// connectSwitch makes one edge to each distinct target. One that has a hint comes first.
 func (p *parser) connectSwitch(e exit) {
 	indices := map[*ssa.Block]uint32{}
 	successor := func(t target) uint32 {
@@ -106,7 +113,7 @@ func (p *parser) connectSwitch(e exit) {
 // orderOperands gives each edge into a phi's block the next operand that has
 // the label of the edge's source.
 func (p *parser) orderOperands(phi phi) {
-	edges := map[*ssa.Block][]int{}
+	edges := map[*ssa.Block][]int{} // by source, the indices of those that have no operand yet
 	for i, e := range phi.block.Preds {
 		edges[e.Block] = append(edges[e.Block], i)
 	}
@@ -116,7 +123,9 @@ func (p *parser) orderOperands(phi phi) {
 		if len(edges[from]) == 0 {
 			p.failAt(label, "no edge from %v to this block is left for this operand", label)
 		}
-		ordered[edges[from][0]], edges[from] = p.f.Args(phi.value)[i], edges[from][1:]
+		edge := edges[from][0]
+		edges[from] = edges[from][1:]
+		ordered[edge] = p.f.Args(phi.value)[i]
 	}
 	if i := slices.Index(ordered, ssa.None); i >= 0 {
 		source := "the entry block, which needs a label"

@@ -9,7 +9,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// What stands in brackets after an operation, each printed beside the code that reads it back.
+// This file prints and parses what stands in brackets after an operation: its Aux and its Imm.
 
 func (p *printer) immediates(inst *ssa.Inst) {
 	if !showsImmediates(p.f, inst.Op) {
@@ -117,6 +117,7 @@ func (p *parser) stackMemory(inst *ssa.Inst) {
 	p.require("]")
 }
 
+// setting reads "key=number".
 func (p *parser) setting(key string, width int) uint64 {
 	p.require(key)
 	p.require("=")
@@ -134,6 +135,7 @@ func (p *parser) named(expected string, n int, name func(int) string) uint32 {
 	return 0
 }
 
+// referenceType reads a reference type in the syntax of wasm's text format.
 func (p *parser) referenceType() wasm.ValType {
 	const abstract = int(wasm.HeapNoExn-wasm.HeapExn) + 1
 	heap := func(i int) wasm.HeapType { return wasm.HeapExn + wasm.HeapType(i) }
@@ -179,7 +181,8 @@ func (p *parser) access(inst *ssa.Inst) {
 		case p.is("offset"), p.module != nil:
 			inst.Imm = p.setting("offset", 64)
 		case p.is("memory"):
-			inst.Aux = ssa.SpaceAux(ssa.MemorySpace(uint32(p.setting("memory", 32))))
+			memory := uint32(p.setting("memory", 32))
+			inst.Aux = ssa.SpaceAux(ssa.MemorySpace(memory))
 		case region >= 0 && p.token.kind == word:
 			inst.Aux = ssa.SpaceAux(ssa.SpaceLinear + ssa.Space(region))
 			p.next()

@@ -21,35 +21,48 @@ func (p *parser) definition() definition {
 	return d
 }
 
+// definitions reads the names that an instruction defines, with the equals sign, if there are any.
+func (p *parser) definitions() (defined []definition) {
+	if p.token.kind != value {
+		return nil
+	}
+	for more := true; more; more = p.accept(",") {
+		defined = append(defined, p.definition())
+	}
+	p.require("=")
+	return defined
+}
+
+// instruction reads one line of a block.
 func (p *parser) instruction() {
 	first := p.token
-	var defined []definition
-	if first.kind == value {
-		for more := true; more; more = p.accept(",") {
-			defined = append(defined, p.definition())
-		}
-		p.require("=")
-	}
+	defined := p.definitions()
 	name := p.expect(word, "an instruction")
 	inst := p.operation(name)
+	// A call's names belong to the Result instructions after it. Any other name is the instruction's own.
 	var own definition
-	if !inst.Op.Has(ssa.IsCall) || inst.Op.Has(ssa.Terminator) {
-		own, defined = p.ownValue(&inst, name, defined), nil
+	var results []definition
+	if inst.Op.Has(ssa.IsCall) && !inst.Op.Has(ssa.Terminator) {
+		results = defined
+	} else {
+		own = p.ownValue(&inst, name, defined)
 	}
 	args, labels := p.operands(&inst)
 	if inst.Op.Has(ssa.Terminator) {
-		p.exits = append(p.exits, exit{p.block, p.targets(inst.Op, len(args) > 0)})
+		targets := p.targets(inst.Op, len(args) > 0)
+		p.exits = append(p.exits, exit{p.block, targets})
 	}
 	inst.Pos = p.position(first)
 	v := p.emit(own.name, inst)
 	p.f.SetArgs(v, args)
 	if inst.Op == ssa.Phi {
-		p.phis = append(p.phis, phi{p.block, v, name, labels})
+		p.phis = append(p.phis, phi{block: p.block, value: v, name: name, labels: labels})
 	}
 	if p.module != nil && inst.Op == ssa.Call {
-		defined = p.typeResults(name, defined, p.module.Symbols[inst.Index()].Signature.Results)
+		callee := p.module.Symbols[inst.Index()]
+		results = p.typeResults(name, results, callee.Signature.Results)
 	}
-	p.emitResults(v, defined)
+	p.emitResults(v, results)
 	if !p.is("}") {
 		p.endOfLine()
 	}
@@ -58,7 +71,7 @@ func (p *parser) instruction() {
 // operation returns the instruction that name stands for, with the immediates that follow.
 func (p *parser) operation(name token) ssa.Inst {
 	form, ok := formNamed(name.text)
-	if !ok || form.Op.Floats() || form.Op == ssa.Result || p.module != nil && form.Op == ssa.Param {
+	if !ok || p.isImplicit(form.Op) {
 		p.failAt(name, "unknown instruction %v%s", name, advice(name.text))
 	}
 	if p.module != nil && !form.Op.ExistsAt(ssa.Portable) {
@@ -72,12 +85,22 @@ func (p *parser) operation(name token) ssa.Inst {
 	return inst
 }
 
+// isImplicit reports whether op is never written on a line of its own.
+func (p *parser) isImplicit(op ssa.Op) bool {
+	if op == ssa.Param {
+		return p.module != nil
+	}
+	return op.Floats() || op == ssa.Result
+}
+
 func (p *parser) emitResults(call ssa.Value, defined []definition) {
 	for i, d := range defined {
 		if d.t == ssa.Void {
 			p.failAt(d.name, "%v needs a type, as in %v: i32", d.name, d.name)
 		}
-		p.emit(d.name, ssa.Inst{Op: ssa.Result, Type: d.t, Imm: uint64(i), Args: [3]ssa.Value{call}, Pos: p.f.Inst(call).Pos})
+		result := ssa.Inst{Op: ssa.Result, Type: d.t, Imm: uint64(i), Args: [3]ssa.Value{call}}
+		result.Pos = p.f.Inst(call).Pos
+		p.emit(d.name, result)
 	}
 }
 
@@ -113,7 +136,8 @@ func (p *parser) ownValue(inst *ssa.Inst, name token, defined []definition) (own
 	case len(defined) == 1:
 		own = defined[0]
 	}
-	if inst.Type = own.t; inst.Type == ssa.Void {
+	inst.Type = own.t
+	if inst.Type == ssa.Void {
 		if !hasUsual {
 			p.failAt(name, "the value of %v needs a type, as in %%x: i32 = %v", name, name)
 		}
@@ -122,15 +146,27 @@ func (p *parser) ownValue(inst *ssa.Inst, name token, defined []definition) (own
 	return own
 }
 
+// hasOperands reports whether operands of op are to be read next.
+func (p *parser) hasOperands(op ssa.Op) bool {
+	if arity := op.Info().Arity; arity != ssa.List {
+		return arity > 0
+	}
+	if op == ssa.Phi && p.module != nil {
+		return true
+	}
+	return p.token.kind == word || p.token.kind == value
+}
+
 // operands reads those of inst and, for a phi, the label before each.
 func (p *parser) operands(inst *ssa.Inst) (args []ssa.Value, labels []token) {
+	// A constant's type may depend on the number of operands, so constants are made last.
 	type pending struct {
 		index int
 		literal
 	}
 	var constants []pending
 	arity := int(inst.Op.Info().Arity)
-	more := arity > 0 || inst.Op == ssa.Phi && p.module != nil || arity == ssa.List && (p.token.kind == word || p.token.kind == value)
+	more := p.hasOperands(inst.Op)
 	for more {
 		if inst.Op == ssa.Phi {
 			labels = append(labels, p.expect(word, "the label of a predecessor"))
@@ -138,17 +174,21 @@ func (p *parser) operands(inst *ssa.Inst) (args []ssa.Value, labels []token) {
 		}
 		switch {
 		case p.token.kind == value:
-			args = append(args, p.value(p.expect(value, "")))
+			args = append(args, p.value(p.token))
+			p.next()
 		case p.module == nil && p.accept("context"):
 			args = append(args, p.f.Context())
 		default:
 			constants = append(constants, pending{len(args), p.literal()})
 			args = append(args, ssa.None)
 		}
-		if more = len(args) < arity; more {
-			p.require(",")
-		} else if arity == ssa.List {
+		switch {
+		case arity == ssa.List:
 			more = p.accept(",")
+		case len(args) < arity:
+			p.require(",")
+		default:
+			more = false
 		}
 	}
 	for _, c := range constants {
@@ -157,20 +197,25 @@ func (p *parser) operands(inst *ssa.Inst) (args []ssa.Value, labels []token) {
 	return args, labels
 }
 
+// value returns the value of a name, which need not be defined yet.
 func (p *parser) value(name token) ssa.Value {
 	v, known := p.values[name.text]
 	if !known {
 		v = p.f.Add(ssa.Inst{})
-		p.values[name.text], p.mentions = v, append(p.mentions, name)
+		p.values[name.text] = v
+		p.mentions = append(p.mentions, name)
 	}
 	return v
 }
 
 // emit appends inst to the block, under a name if one is given.
 func (p *parser) emit(name token, inst ssa.Inst) (v ssa.Value) {
-	if name.kind != value {
+	if name.kind == value {
+		v = p.value(name)
+	} else {
 		v = p.f.Add(ssa.Inst{})
-	} else if v = p.value(name); p.f.Inst(v).Op != ssa.Invalid {
+	}
+	if p.f.Inst(v).Op != ssa.Invalid {
 		p.failAt(name, "%v is defined twice", name)
 	}
 	*p.f.Inst(v) = inst
@@ -178,7 +223,8 @@ func (p *parser) emit(name token, inst ssa.Inst) (v ssa.Value) {
 	return v
 }
 
-// position reads "@offset", with "from offset" for each inlined call around it.
+// position reads "@offset", with "from offset" for each inlined call around it. If there is
+// none, the position is that of a token in this text.
 func (p *parser) position(otherwise token) ssa.Pos {
 	var offsets []uint32
 	for more := p.module == nil && p.accept("@"); more; more = p.accept("from") {
@@ -192,6 +238,7 @@ func (p *parser) position(otherwise token) ssa.Pos {
 	if offsets == nil {
 		return ssa.Pos(otherwise.start)
 	}
+	// The last offset is the outermost call. Each before it becomes an inlined body of one byte.
 	pos := ssa.Pos(offsets[len(offsets)-1])
 	for i := len(offsets) - 2; i >= 0; i-- {
 		start := ssa.FirstInlined + ssa.Pos(len(p.f.Inlined))

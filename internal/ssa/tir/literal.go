@@ -8,7 +8,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Constants, each printed beside the code that reads it back.
+// This file prints and parses constants. An operand's bare type is the one that a constant has
+// there if it is written without a type; see bareType.
 
 func (p *printer) constant(v ssa.Value, bare ssa.Type) {
 	p.literal(p.f.TypeOf(v), p.f.ConstBits(v), bare)
@@ -42,7 +43,7 @@ type literal struct {
 
 func (p *parser) literal() literal {
 	var l literal
-	n := 1
+	n := 1 // the numbers to read
 	if t, ok := ssa.TypeNamed(p.token.text); ok {
 		if t.Lane() != ssa.Void {
 			n = t.Size() / t.Lane().Size()
@@ -66,6 +67,7 @@ func (p *parser) constant(l literal, bare ssa.Type) ssa.Value {
 	return p.f.Const(t, bits[0])
 }
 
+// evaluate returns the type and the bits of a literal.
 func (p *parser) evaluate(l literal, bare ssa.Type) (t ssa.Type, bits [2]uint64) {
 	t = cmp.Or(l.t, bare)
 	switch lane := t.Lane(); {
@@ -87,7 +89,8 @@ var noVocabulary = lex.Vocabulary{IsKeyword: func(string) bool { return true }}
 // number reads a token as WebAssembly's text format would read a t.
 func (p *parser) number(tok token, t ssa.Type) (bits uint64) {
 	err := lex.Catch(func() {
-		switch l := lex.New([]byte(tok.text), &noVocabulary); {
+		l := lex.New([]byte(tok.text), &noVocabulary)
+		switch {
 		case t.IsFloat():
 			bits = l.Float(int(t.Bits()))
 		case t == ssa.Ptr:
@@ -102,6 +105,7 @@ func (p *parser) number(tok token, t ssa.Type) (bits uint64) {
 	return bits
 }
 
+// unsigned reads a number that fits 32 or 64 bits.
 func (p *parser) unsigned(width int) uint64 {
 	tok := p.expect(word, "a number")
 	if tok.text[0] == '-' {

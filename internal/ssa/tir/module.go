@@ -28,7 +28,11 @@ func IsModule(src []byte) bool {
 		return false
 	}
 	s := newScanner(src)
-	return lex.Catch(func() { s.next(); s.skipNewlines() }) == nil && s.is(magic)
+	err := lex.Catch(func() {
+		s.next()
+		s.skipNewlines()
+	})
+	return err == nil && s.is(magic)
 }
 
 // ParseModule returns the module in src, which is yet to be verified. The error
@@ -48,9 +52,14 @@ func ParseModule(src []byte) (*ssa.Module, error) {
 			contents = append(contents, p.declaration())
 		}
 		for i, s := range m.Symbols {
-			if p.scanner = contents[i]; s.Linkage != ssa.Imported && s.Kind == ssa.FuncSymbol {
+			if s.Linkage == ssa.Imported {
+				continue
+			}
+			p.scanner = contents[i]
+			switch s.Kind {
+			case ssa.FuncSymbol:
 				p.function(m.Define(s))
-			} else if s.Linkage != ssa.Imported && s.Kind == ssa.DataSymbol {
+			case ssa.DataSymbol:
 				s.Items = p.items()
 			}
 		}
@@ -62,10 +71,12 @@ func ParseModule(src []byte) (*ssa.Module, error) {
 }
 
 func (p *parser) version() {
-	if p.skipNewlines(); !p.accept(magic) {
+	p.skipNewlines()
+	if !p.accept(magic) {
 		p.unexpected(fmt.Sprintf(`"%s %d", with which a module starts`, magic, version))
 	}
-	if at := p.token; p.unsigned(32) != version {
+	at := p.token
+	if p.unsigned(32) != version {
 		p.failAt(at, "the text has version %v of the format, and this release of Tamarack reads version %d", at, version)
 	}
 	p.endOfLine()
@@ -77,7 +88,8 @@ func (p *parser) endOfLine() {
 	}
 }
 
-// declaration adds a symbol, and returns where its content is to be read from.
+// declaration adds a symbol, and skips its content. It returns a scanner that stands where a
+// function or the items of data begin.
 func (p *parser) declaration() (content scanner) {
 	s := &ssa.Symbol{Pos: ssa.Pos(p.token.start)}
 	if i := slices.Index(linkages[:], p.token.text); i > 0 {
@@ -89,7 +101,8 @@ func (p *parser) declaration() (content scanner) {
 		p.unexpected("data or global")
 	}
 	content = p.scanner
-	s.Kind = ssa.SymbolKind(p.named("func, data, global or tag", len(keywords), func(i int) string { return keywords[i] }))
+	keyword := p.named("func, data, global or tag", len(keywords), func(i int) string { return keywords[i] })
+	s.Kind = ssa.SymbolKind(keyword)
 	at := p.token
 	s.Name = p.name()
 	if _, taken := p.symbols[s.Name]; taken {
@@ -108,7 +121,8 @@ func (p *parser) declaration() (content scanner) {
 		s.Signature = p.signature(func(definition, int) {}, nil)
 	case ssa.GlobalSymbol:
 		p.require(":")
-		if s.Type = p.valueType(); defined && p.accept("=") {
+		s.Type = p.valueType()
+		if defined && p.accept("=") {
 			s.Bits = p.initialValue(s.Type)
 		}
 	case ssa.DataSymbol:
@@ -117,16 +131,27 @@ func (p *parser) declaration() (content scanner) {
 		}
 		content = p.scanner
 	}
-	if defined && s.Kind <= ssa.DataSymbol {
+	switch {
+	case !defined:
+		s.Origin = p.origin(s.Name)
+	case s.Kind == ssa.FuncSymbol, s.Kind == ssa.DataSymbol:
 		p.skipBraces()
-	} else if !defined && p.accept("from") {
-		s.Origin = &[2]string{p.string(), s.Name}
-		if p.token.kind == quoted {
-			s.Origin[1] = p.string()
-		}
 	}
 	p.endOfLine()
 	return content
+}
+
+// origin reads the wasm module and the name from which a symbol is imported, if they are given.
+// The name defaults to the symbol's own.
+func (p *parser) origin(name string) *[2]string {
+	if !p.accept("from") {
+		return nil
+	}
+	module := p.string()
+	if p.token.kind == quoted {
+		name = p.string()
+	}
+	return &[2]string{module, name}
 }
 
 func (p *parser) initialValue(want ssa.Type) [2]uint64 {
@@ -155,50 +180,4 @@ func (p *parser) symbol() uint32 {
 		p.failAt(at, "the symbol %v is not defined", at)
 	}
 	return index
-}
-
-func (p *parser) items() (items []ssa.Item) {
-	p.require("{")
-	for p.skipNewlines(); !p.is("}"); p.skipNewlines() {
-		if items = p.item(items); !p.is("}") && !p.accept(",") {
-			p.expect(newline, `",", "}" or the end of the line`)
-		}
-	}
-	return items
-}
-
-func (p *parser) item(items []ssa.Item) []ssa.Item {
-	switch t, _ := ssa.TypeNamed(p.token.text); {
-	case p.token.kind == quoted:
-		return append(items, ssa.Item{Kind: ssa.BytesItem, Bytes: []byte(p.string())})
-	case p.accept("zeros"):
-		return append(items, ssa.Item{Kind: ssa.ZerosItem, Bits: [2]uint64{p.unsigned(64)}})
-	case p.accept("address"):
-		item := ssa.Item{Kind: ssa.AddressItem, Symbol: p.symbol()}
-		if p.token.kind == word {
-			item.Bits[0] = uint64(p.offset())
-		}
-		return append(items, item)
-	case t.IsVector():
-		_, bits := p.evaluate(p.literal(), t)
-		return append(items, ssa.Item{Kind: ssa.NumberItem, Shape: ssa.V128, Bits: bits})
-	case typing.IsScalarInMemory(t):
-		p.next()
-		for more := true; more; more = p.token.kind == word {
-			bits := p.number(p.expect(word, "a number"), t)
-			items = append(items, ssa.Item{Kind: ssa.NumberItem, Shape: t, Bits: [2]uint64{bits}})
-		}
-	default:
-		p.unexpected("a string, zeros, address, or a type and numbers")
-	}
-	return items
-}
-
-// offset reads a signed number, whose sign may stand apart.
-func (p *parser) offset() int64 {
-	if p.accept("-") {
-		return -int64(p.unsigned(64))
-	}
-	p.accept("+")
-	return int64(p.number(p.expect(word, "a number"), ssa.I64))
 }

@@ -32,19 +32,20 @@ func Parse(src []byte) ([]*ssa.Func, error) {
 
 type parser struct {
 	scanner
-	types   typing.Set  // those of values
-	module  *ssa.Module // nil for bare functions
-	symbols map[string]uint32
+	types   typing.Set        // the types that values may have
+	module  *ssa.Module       // nil for bare functions
+	symbols map[string]uint32 // by name, their indices in module
 	body
 }
 
-// A body is the state of one function. A value exists from its first mention, as
-// an Invalid instruction until it is defined; edges are made at the end.
+// A body is the state of parsing one function. Values and labels may be used before they are
+// defined. So a value exists from its first mention, as an Invalid instruction until its
+// definition, and the edges are made at the end.
 type body struct {
 	f        *ssa.Func
 	block    *ssa.Block
-	values   map[string]ssa.Value
-	mentions []token // the first of each value
+	values   map[string]ssa.Value // by name, with the %
+	mentions []token              // the first of each value
 	labels   map[string]*ssa.Block
 	exits    []exit
 	phis     []phi
@@ -57,9 +58,26 @@ func (p *parser) function(f *ssa.Func) {
 	if !p.is("(") {
 		f.Name = p.name()
 	}
-	f.Signature = p.signature(func(d definition, i int) {
-		p.emit(d.name, ssa.Inst{Op: ssa.Param, Type: d.t, Imm: uint64(i), Pos: p.position(d.name)})
-	}, nil)
+	f.Signature = p.signature(p.defineParam, nil)
+	p.blocks()
+	for _, name := range p.mentions {
+		if f.Inst(p.values[name.text]).Op == ssa.Invalid {
+			p.failAt(name, "%v is not defined", name)
+		}
+	}
+	p.connect()
+	if f.IsPortable() {
+		p.keepNames()
+	}
+}
+
+func (p *parser) defineParam(d definition, index int) {
+	pos := p.position(d.name)
+	p.emit(d.name, ssa.Inst{Op: ssa.Param, Type: d.t, Imm: uint64(index), Pos: pos})
+}
+
+// blocks reads a function's body with its braces. The entry block needs no label.
+func (p *parser) blocks() {
 	p.require("{")
 	p.skipNewlines()
 	if p.atLabel() {
@@ -81,22 +99,19 @@ func (p *parser) function(f *ssa.Func) {
 	}
 	p.requireFinished()
 	p.next()
-	for _, name := range p.mentions {
-		if p.f.Inst(p.values[name.text]).Op == ssa.Invalid {
-			p.failAt(name, "%v is not defined", name)
-		}
+}
+
+// keepNames records the author's names, for printing and for error messages.
+func (p *parser) keepNames() {
+	for name, v := range p.values {
+		p.f.Source.Names[v] = name[len("%"):]
 	}
-	p.connect()
-	if f.IsPortable() {
-		for name, v := range p.values {
-			f.Source.Names[v] = name[1:]
-		}
-		for label, b := range p.labels {
-			f.Source.Labels[b] = label
-		}
+	for label, b := range p.labels {
+		p.f.Source.Labels[b] = label
 	}
 }
 
+// name reads the name of a symbol, which may be quoted.
 func (p *parser) name() string {
 	if p.token.kind != quoted {
 		return p.expect(word, "a name").text
@@ -109,8 +124,8 @@ func (p *parser) string() string {
 	return text
 }
 
-// signature reads parameters and results, and calls named for each parameter that
-// has a name. A last "..." is accepted if there is a flag to set for it.
+// signature reads parameters and results, and calls named for each parameter that has a name.
+// If variadic is not nil, the parameters may end with "...", which sets it.
 func (p *parser) signature(named func(definition, int), variadic *bool) (signature ssa.Signature) {
 	p.require("(")
 	for more := !p.is(")"); more; more = p.accept(",") {
@@ -147,16 +162,18 @@ func (p *parser) valueType() ssa.Type {
 
 func (p *parser) atLabel() bool { return p.token.kind == word && p.peek().text == ":" }
 
+// label reads the label of the current block.
 func (p *parser) label() {
 	if p.labels[p.token.text] != nil {
 		p.failAt(p.token, "the label %v is defined twice", p.token)
 	}
 	p.labels[p.token.text] = p.block
 	p.next()
-	p.next()
+	p.require(":")
 	p.block.Cold = p.accept("cold")
 }
 
+// finished reports whether the current block has its terminator.
 func (p *parser) finished() bool {
 	return len(p.block.Insts) > 0 && p.f.Inst(p.block.Terminator()).Op.Has(ssa.Terminator)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/typing"
@@ -31,69 +30,18 @@ func Label(f *ssa.Func, b *ssa.Block) string { return newPrinter(f, false).label
 type printer struct {
 	f         *ssa.Func
 	positions bool
-	numbers   []int32 // by value, from 1
-	names     map[ssa.Value]string
-	labels    map[*ssa.Block]string
-	out       []byte
-}
-
-func newPrinter(f *ssa.Func, positions bool) *printer {
-	p := &printer{f: f, positions: positions, numbers: make([]int32, len(f.Insts))}
-	var count int32
-	for _, b := range f.Blocks {
-		for _, v := range b.Insts {
-			if int(v) < len(f.Insts) && f.Inst(v).Type != ssa.Void {
-				count++
-				p.numbers[v] = count
-			}
-		}
-	}
-	if f.IsPortable() {
-		var values []ssa.Value
-		for _, b := range f.Blocks {
-			values = append(values, b.Insts...)
-		}
-		values = slices.DeleteFunc(values, func(v ssa.Value) bool { return p.numbers[v] == 0 })
-		p.names, p.labels = uniqueNames(values, f.Source.Names, ""), uniqueNames(f.Blocks, f.Source.Labels, "b")
-	}
-	return p
-}
-
-// uniqueNames names things as their author did, where that name can be written
-// and is the first of its kind.
-func uniqueNames[T comparable](things []T, given map[T]string, prefix string) map[T]string {
-	names, taken := make(map[T]string, len(things)), map[string]bool{}
-	for _, thing := range things {
-		if name := given[thing]; isWord(name) && !taken[name] {
-			names[thing], taken[name] = name, true
-		}
-	}
-	for i, thing := range things {
-		stem := prefix
-		if isWord(given[thing]) {
-			stem = given[thing] + "."
-		}
-		for name := stem + strconv.Itoa(i); names[thing] == ""; name += "_" {
-			if !taken[name] {
-				names[thing], taken[name] = name, true
-			}
-		}
-	}
-	return names
-}
-
-func (p *printer) labelOf(b *ssa.Block) string {
-	if label, ok := p.labels[b]; ok {
-		return label
-	}
-	return "b" + strconv.Itoa(int(b.ID))
+	numbers   []int32 // by value, its number plus one; zero if it has no definition to print
+	// These replace the numbers in a portable function.
+	names  map[ssa.Value]string
+	labels map[*ssa.Block]string
+	out    []byte
 }
 
 func (p *printer) printf(format string, args ...any) { p.out = fmt.Appendf(p.out, format, args...) }
 
 func (p *printer) write(s string) { p.out = append(p.out, s...) }
 
-// separate goes before item i of a list.
+// separate writes the comma, if any, that goes before item i of a list.
 func (p *printer) separate(i int) {
 	if i > 0 {
 		p.write(", ")
@@ -114,7 +62,8 @@ func (p *printer) function() string {
 		}
 		for len(rest) > 0 {
 			p.write("  ")
-			rest = rest[p.instruction(b, rest):]
+			printed := p.instruction(b, rest)
+			rest = rest[printed:]
 			p.write("\n")
 		}
 	}
@@ -135,20 +84,25 @@ func (p *printer) header() (named int) {
 	}
 	for i, t := range p.f.Signature.Params {
 		p.separate(i)
-		if named < len(leading) {
-			if inst := p.f.Inst(leading[named]); inst.Op == ssa.Param && inst.Imm == uint64(i) && inst.Type == t {
-				p.definition(leading[named], true)
-				p.position(inst.Pos)
-				named++
-				continue
-			}
+		if named < len(leading) && p.isParam(leading[named], i) {
+			param := leading[named]
+			p.definition(param, true)
+			p.position(p.f.Inst(param).Pos)
+			named++
+		} else {
+			p.write(t.String())
 		}
-		p.write(t.String())
 	}
 	p.write(")")
 	p.results(p.f.Signature.Results)
 	p.write(" {\n")
 	return named
+}
+
+// isParam reports whether v is the function's parameter i, of the right type.
+func (p *printer) isParam(v ssa.Value, i int) bool {
+	inst := p.f.Inst(v)
+	return inst.Op == ssa.Param && inst.Imm == uint64(i) && inst.Type == p.f.Signature.Params[i]
 }
 
 func (p *printer) results(types []ssa.Type) {
@@ -168,30 +122,53 @@ func (p *printer) types(types []ssa.Type) {
 // instruction prints the first of insts, with its results if it is a call, and
 // returns how many it printed.
 func (p *printer) instruction(b *ssa.Block, insts []ssa.Value) int {
-	v, results := insts[0], 0
+	v := insts[0]
 	inst := p.f.Inst(v)
-	for _, r := range insts[1:] {
-		if next := p.f.Inst(r); next.Op != ssa.Result || next.Args[0] != v || next.Imm != uint64(results) {
-			break
+	results := p.resultsOf(v, insts[1:])
+	p.definitions(v, results)
+	p.write(mnemonic(inst))
+	p.immediates(inst)
+	p.operands(b, v)
+	p.position(inst.Pos)
+	return 1 + len(results)
+}
+
+// resultsOf returns the leading instructions of rest that are the results of call, in order.
+func (p *printer) resultsOf(call ssa.Value, rest []ssa.Value) []ssa.Value {
+	for i, v := range rest {
+		inst := p.f.Inst(v)
+		isNext := inst.Op == ssa.Result && inst.Args[0] == call && inst.Imm == uint64(i)
+		if !isNext {
+			return rest[:i]
 		}
-		p.separate(results)
-		p.definition(r, true)
-		results++
 	}
+	return rest
+}
+
+// definitions prints what v defines, up to and with the equals sign.
+func (p *printer) definitions(v ssa.Value, results []ssa.Value) {
+	for i, result := range results {
+		p.separate(i)
+		p.definition(result, true)
+	}
+	inst := p.f.Inst(v)
 	if inst.Type != ssa.Void {
 		rule, _ := typing.In(p.f, inst)
 		usual, _ := rule.Usual(inst)
-		p.separate(results)
+		p.separate(len(results))
 		p.definition(v, inst.Type != usual)
 	}
-	if results > 0 || inst.Type != ssa.Void {
+	if len(results) > 0 || inst.Type != ssa.Void {
 		p.write(" = ")
 	}
-	p.write(mnemonic(inst))
-	p.immediates(inst)
-	start := len(p.out)
+}
+
+// operands prints a space and then v's operands and targets, if it has any.
+func (p *printer) operands(b *ssa.Block, v ssa.Value) {
 	p.write(" ")
-	if inst.Op == ssa.Phi {
+	start := len(p.out)
+	op := p.f.Inst(v).Op
+	if op == ssa.Phi {
 		p.phiOperands(b, v)
 	} else {
 		for i := range p.f.Args(v) {
@@ -199,16 +176,15 @@ func (p *printer) instruction(b *ssa.Block, insts []ssa.Value) int {
 			p.operand(v, i)
 		}
 	}
-	if inst.Op.Has(ssa.Terminator) {
+	if op.Has(ssa.Terminator) {
 		p.targets(b, v)
 	}
-	if len(p.out) == start+1 {
-		p.out = p.out[:start]
+	if len(p.out) == start {
+		p.out = p.out[:start-1]
 	}
-	p.position(inst.Pos)
-	return 1 + results
 }
 
+// definition prints the name of v, and its type if typed.
 func (p *printer) definition(v ssa.Value, typed bool) {
 	if name, ok := p.names[v]; ok {
 		p.write("%" + name)
@@ -248,12 +224,15 @@ func (p *printer) label(edges []ssa.Edge, i int) {
 	p.write(p.labelOf(edges[i].Block))
 }
 
+// targets prints the labels of the terminator v. A hint follows the first mention of successor 0.
 func (p *printer) targets(b *ssa.Block, v ssa.Value) {
-	item, hint := len(p.f.Args(v)), b.Hint
+	item := len(p.f.Args(v)) // the labels continue the list of operands
+	hint := b.Hint
 	target := func(i int) {
 		p.separate(item)
 		p.label(b.Succs, i)
-		if item++; i == 0 && hint != ssa.NoHint {
+		item++
+		if i == 0 && hint != ssa.NoHint {
 			p.write(" " + hints[hint])
 			hint = ssa.NoHint
 		}
@@ -271,14 +250,7 @@ func (p *printer) targets(b *ssa.Block, v ssa.Value) {
 
 func (p *printer) operand(user ssa.Value, i int) {
 	args := p.f.Args(user)
-	v := args[i]
-	// An alias that is in no block has no name. The bound stops at a cycle.
-	for range p.numbers {
-		if int(v) >= len(p.numbers) || p.numbers[v] != 0 || p.f.Inst(v).Op != ssa.Alias {
-			break
-		}
-		v = p.f.Inst(v).Args[0]
-	}
+	v := p.skipNamelessAliases(args[i])
 	switch known := int(v) < len(p.numbers); {
 	case known && p.f.Inst(v).Op == ssa.Context:
 		p.write("context")
@@ -289,6 +261,18 @@ func (p *printer) operand(user ssa.Value, i int) {
 	default:
 		p.printf("%%?%d", v)
 	}
+}
+
+// skipNamelessAliases follows the aliases that are in no block. It gives up on a cycle.
+func (p *printer) skipNamelessAliases(v ssa.Value) ssa.Value {
+	for range p.numbers {
+		nameless := int(v) < len(p.numbers) && p.numbers[v] == 0
+		if !nameless || p.f.Inst(v).Op != ssa.Alias {
+			break
+		}
+		v = p.f.Inst(v).Args[0]
+	}
+	return v
 }
 
 func (p *printer) position(pos ssa.Pos) {

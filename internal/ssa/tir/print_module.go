@@ -11,6 +11,7 @@ func PrintModule(m *ssa.Module) string {
 	var p printer
 	p.printf("%s %d\n", magic, version)
 	for i, s := range m.Symbols {
+		// Blank lines set off the header and each function's body.
 		if i == 0 || s.Func != nil || m.Symbols[i-1].Func != nil {
 			p.write("\n")
 		}
@@ -33,13 +34,15 @@ func (p *printer) declaration(m *ssa.Module, s *ssa.Symbol) {
 	p.write(keywords[s.Kind] + " " + SymbolName(s.Name))
 	switch defined := s.Linkage != ssa.Imported; {
 	case s.Kind == ssa.GlobalSymbol:
-		if p.write(": " + s.Type.String()); defined {
+		p.write(": " + s.Type.String())
+		if defined {
 			p.write(" = ")
 			p.literal(s.Type, s.Bits, s.Type)
 		}
 	case s.Kind != ssa.DataSymbol:
 		p.write("(")
-		if p.types(s.Signature.Params); s.Variadic {
+		p.types(s.Signature.Params)
+		if s.Variadic {
 			p.separate(len(s.Signature.Params))
 			p.write("...")
 		}
@@ -61,13 +64,17 @@ func (p *printer) declaration(m *ssa.Module, s *ssa.Symbol) {
 
 func (p *printer) items(m *ssa.Module, items []ssa.Item) {
 	for i, item := range items {
-		bare := ssa.Void // a run of scalars has its type once
-		if i > 0 && item.Kind == ssa.NumberItem && item.Shape != ssa.V128 && items[i-1].Shape == item.Shape {
+		// A run of scalars has its type only once, and no commas.
+		isScalar := item.Kind == ssa.NumberItem && item.Shape != ssa.V128
+		continuesRun := isScalar && i > 0 && items[i-1].Shape == item.Shape
+		bare := ssa.Void
+		if continuesRun {
 			bare = item.Shape
 		} else if i > 0 {
 			p.write(",")
 		}
-		switch p.write(" "); item.Kind {
+		p.write(" ")
+		switch item.Kind {
 		case ssa.BytesItem:
 			p.out = strconv.AppendQuote(p.out, string(item.Bytes))
 		case ssa.ZerosItem:
@@ -75,7 +82,8 @@ func (p *printer) items(m *ssa.Module, items []ssa.Item) {
 		case ssa.NumberItem:
 			p.literal(item.Shape, item.Bits, bare)
 		case ssa.AddressItem:
-			if p.write("address " + SymbolName(m.Symbols[item.Symbol].Name)); item.Bits[0] != 0 {
+			p.write("address " + SymbolName(m.Symbols[item.Symbol].Name))
+			if item.Bits[0] != 0 {
 				p.printf(" %+d", int64(item.Bits[0]))
 			}
 		}

@@ -29,7 +29,8 @@ type token struct {
 	start int
 }
 
-// A scanner stands on one token. It fails by unwinding to lex.Catch.
+// A scanner holds the current token. A copy of one can resume from there. It fails by unwinding
+// to lex.Catch.
 type scanner struct {
 	src   string
 	token token
@@ -37,7 +38,10 @@ type scanner struct {
 
 func newScanner(src []byte) scanner {
 	s := scanner{src: string(src)}
-	s.token.start = len(s.src) - len(strings.TrimPrefix(s.src, "\ufeff"))
+	const byteOrderMark = "\ufeff"
+	if strings.HasPrefix(s.src, byteOrderMark) {
+		s.token.start = len(byteOrderMark)
+	}
 	return s
 }
 
@@ -49,36 +53,47 @@ func (s *scanner) span(pos int, in func(byte) bool) int {
 	return pos
 }
 
+// next moves to the next token, past blanks and a comment.
 func (s *scanner) next() {
 	start := s.span(s.token.start+len(s.token.text), func(c byte) bool { return c == ' ' || c == '\t' })
 	if strings.HasPrefix(s.src[start:], ";") {
 		start = s.span(start, func(c byte) bool { return c != '\n' && c != '\r' })
 	}
 	s.token = token{kind: end, start: start}
-	if start == len(s.src) {
-		return
+	if start < len(s.src) {
+		kind, stop := s.classify(start)
+		s.token = token{kind, s.src[start:stop], start}
 	}
-	kind, stop := mark, start+1
+}
+
+// classify returns the kind and the end of the token at start.
+func (s *scanner) classify(start int) (k kind, stop int) {
 	switch c := s.src[start]; {
 	case c == '\n' || c == '\r':
-		kind = newline
+		return newline, start + 1
 	case c == '"':
 		text, err := strconv.QuotedPrefix(s.src[start:])
 		if err != nil {
 			s.failAt(s.token, `malformed string; it ends on its line, and has Go's escapes, such as \n and \x00`)
-		} else if !utf8.ValidString(text) { // Unquote would replace such bytes
+		}
+		if !utf8.ValidString(text) { // Unquote would replace such bytes
 			s.failAt(s.token, `the string is not UTF-8; save the file as that, or write the bytes with \x`)
 		}
-		kind, stop = quoted, start+len(text)
-	case c == '%' && s.span(stop, isWordByte) > stop:
-		kind, stop = value, s.span(stop, isWordByte)
+		return quoted, start + len(text)
+	case c == '%':
+		stop = s.span(start+1, isWordByte)
+		if stop > start+1 {
+			return value, stop
+		}
 	case isWordByte(c):
-		kind, stop = word, s.span(stop, isWordByte)
-		if strings.TrimLeft(s.src[start:stop], "+-") == "nan" && strings.HasPrefix(s.src[stop:], ":0x") {
+		stop = s.span(start, isWordByte)
+		hasPayload := strings.TrimLeft(s.src[start:stop], "+-") == "nan" && strings.HasPrefix(s.src[stop:], ":0x")
+		if hasPayload {
 			stop = s.span(stop+1, isWordByte)
 		}
+		return word, stop
 	}
-	s.token = token{kind, s.src[start:stop], start}
+	return mark, start + 1
 }
 
 func (s *scanner) peek() token {
@@ -89,6 +104,7 @@ func (s *scanner) peek() token {
 
 func (s *scanner) is(text string) bool { return s.token.text == text }
 
+// accept consumes the token if it has the given text, and reports whether it did.
 func (s *scanner) accept(text string) bool {
 	found := s.is(text)
 	if found {
@@ -97,12 +113,14 @@ func (s *scanner) accept(text string) bool {
 	return found
 }
 
+// require consumes a token that must have the given text.
 func (s *scanner) require(text string) {
 	if !s.accept(text) {
 		s.unexpected(strconv.Quote(text))
 	}
 }
 
+// expect consumes and returns a token that must be of the given kind.
 func (s *scanner) expect(kind kind, expected string) token {
 	found := s.token
 	if found.kind != kind {

@@ -1,18 +1,3 @@
-// Package tir prints and parses the IR's text form, which docs/reference/ir-text.md
-// describes.
-//
-//	func sum(%n: i32) -> i32 {
-//	start:
-//	  jump loop
-//	loop:
-//	  %i: i32 = phi start: %n, loop: %next
-//	  %total: i32 = phi start: 0, loop: %more
-//	  %more = i32.add %total, %i
-//	  %next = i32.sub %i, 1
-//	  branch %next, loop likely, done
-//	done:
-//	  return %more
-//	}
 package tir
 
 import (

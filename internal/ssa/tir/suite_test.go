@@ -50,7 +50,8 @@ func roundTripScripts(t *testing.T, folder string) {
 					}
 					return tir.PrintPositions(parsed)
 				})
-				if checked++; second != first {
+				checked++
+				if second != first {
 					t.Fatalf("%s:%d:\n%sbecame\n%s", name, command.Line, first, second)
 				}
 			}

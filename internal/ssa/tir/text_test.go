@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,7 +65,12 @@ func TestTour(t *testing.T) {
 
 // Every operation on every shape comes back with the same fields and operands.
 func TestEveryForm(t *testing.T) {
-	for op := ssa.Select; op < ssa.Jump; op++ {
+	// These cannot stand alone before a return. Nor can a terminator.
+	needContext := []ssa.Op{ssa.Param, ssa.Phi, ssa.Result, ssa.Caught, ssa.Alias}
+	for op := range ssa.NumOps {
+		if op.Has(ssa.Terminator) || slices.Contains(needContext, op) {
+			continue
+		}
 		for shape := range ssa.NumTypes {
 			inst := ssa.Inst{Op: op, Shape: shape}
 			rule, ok := typing.Of(&inst)
