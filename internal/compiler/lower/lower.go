@@ -45,8 +45,8 @@ type Lowerer struct {
 	unpolled []int // by block: the instructions from the last poll to its end
 }
 
-// Function lowers f in place. It needs each block to come after those that dominate it, and
-// keeps that so. It leaves aliases.
+// Function lowers f in place. It takes aliases and any block order. It leaves aliases, and each
+// new block after the one that it was split from.
 func (l *Lowerer) Function(m *Module, f *ssa.Func) {
 	l.Start(f)
 	l.module = m

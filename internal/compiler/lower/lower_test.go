@@ -17,7 +17,11 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/tir"
 	"github.com/tamarack/tamarack/internal/ssa/verify"
 	"github.com/tamarack/tamarack/internal/testing/golden"
+	"github.com/tamarack/tamarack/internal/testing/wasmgen"
 )
+
+// checkedMark starts a source that is to be lowered as checked code.
+const checkedMark = ";; Checked"
 
 func prepare(t *testing.T, source string) *lower.Module {
 	t.Helper()
@@ -29,7 +33,11 @@ func prepare(t *testing.T, source string) *lower.Module {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lower.NewModule(m, layout.ContextOf(m))
+	context := layout.ContextOf(m)
+	if strings.HasPrefix(source, checkedMark) {
+		context = context.WithChecks()
+	}
+	return lower.NewModule(m, context)
 }
 
 // The output is shown after the optimizer, which is what the back end gets.
@@ -51,12 +59,44 @@ func TestGolden(t *testing.T) {
 			}
 			optimizer.Simplify(&f, opt.All)
 			optimizer.MergeBlocks(&f)
+			if strings.HasPrefix(input, checkedMark) {
+				lowerer.CheckBounds(m, &f)
+				optimizer.Simplify(&f, opt.Number|opt.Forward|opt.Hoist)
+			}
 			optimizer.RemoveDeadCode(&f)
 			f.Name = "f"
 			out = append(out, tir.Print(&f))
 		}
 		return strings.Join(out, "\n")
 	})
+}
+
+func TestRandomModulesLowerToValidNativeIR(t *testing.T) {
+	var (
+		translator translate.Translator
+		lowerer    lower.Lowerer
+		f          ssa.Func
+	)
+	for seed := range uint64(60) {
+		source := wasmgen.Generate(seed, wasmgen.Config{}).String()
+		checked := seed&1 != 0
+		if checked {
+			source = checkedMark + "\n" + source
+		}
+		m := prepare(t, source)
+		translated := translate.NewModule(m.Module, translate.Options{Semantics: translate.Semantics{Fuel: seed&2 != 0}})
+		for i := range m.Funcs {
+			translator.Function(translated, m.Imported[wasm.ExternFunc]+uint32(i), &f)
+			lowerer.Function(m, &f)
+			if checked {
+				f.DropAliases()
+				lowerer.CheckBounds(m, &f)
+			}
+			if err := verify.Func(&f); err != nil || f.Level != ssa.Native {
+				t.Fatalf("seed %d, function %d, at the %v level: %v", seed, i, f.Level, err)
+			}
+		}
+	}
 }
 
 const tableUsers = `

@@ -50,7 +50,8 @@ func evaluate(f *ssa.Func, args ...uint64) (_ []effect, ended bool) {
 		if len(b.Succs) == 0 {
 			return m.effects, true
 		}
-		e, before := b.Succs[m.successor(b.Terminator())], slices.Clone(m.values)
+		e := b.Succs[m.successor(b.Terminator())]
+		before := slices.Clone(m.values)
 		for _, phi := range f.Phis(e.Block) {
 			m.values[phi] = before[f.Args(phi)[e.Index]]
 		}
@@ -86,7 +87,8 @@ func (m *machine) step(v ssa.Value) (code trap.Code) {
 	case ssa.GlobalGet:
 		*result = m.globals[inst.Index()]
 	case ssa.GlobalSet:
-		m.globals[inst.Index()], m.effects = x, append(m.effects, effect{inst.Op, uint64(inst.Index()), x})
+		m.globals[inst.Index()] = x
+		m.effects = append(m.effects, effect{inst.Op, uint64(inst.Index()), x})
 	case ssa.Call: // changes everything
 		for i := range m.memory {
 			m.memory[i]++

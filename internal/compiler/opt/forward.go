@@ -70,14 +70,13 @@ func writtenBy(inst *ssa.Inst) regionSet {
 
 // isReusableRead reports whether inst reads memory in a way that may be merged or moved.
 func (o *Optimizer) isReusableRead(inst *ssa.Inst) bool {
-	_, plain := regionOf(inst)
-	if !plain || !o.enabled(Forward) {
-		return false
+	switch inst.Op {
+	case ssa.Load, ssa.LoadS:
+		return o.enabled(Forward) && inst.Space() != ssa.SpaceVolatile
+	case ssa.GlobalGet:
+		return o.enabled(Forward) && !o.enabled(Size) // in wasm, a local.get would be no shorter
 	}
-	if inst.Op == ssa.GlobalGet {
-		return !o.enabled(Size) // global.get is no longer than local.get
-	}
-	return inst.Space() != ssa.SpaceVolatile
+	return false
 }
 
 // surveyWrites finds the regions that each loop writes.

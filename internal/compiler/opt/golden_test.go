@@ -26,7 +26,17 @@ func optimize(o *opt.Optimizer, f *ssa.Func, switches opt.Switches) error {
 	return verify.Func(f)
 }
 
-// Functions whose names start with "expand" also get what only machines have.
+// shorten runs the passes that only make wasm output shorter.
+func shorten(o *opt.Optimizer, f *ssa.Func) error {
+	o.FoldProvenOffsets(f)
+	o.DropOverwrittenGlobals(f)
+	o.RemoveDeadCode(f)
+	o.Sink(f)
+	return verify.Func(f)
+}
+
+// Functions whose names start with "expand" also get the switch Expand. Those that start with
+// "shorten" get only the passes of shorten.
 func TestGolden(t *testing.T) {
 	var o opt.Optimizer
 	golden.Run(t, "testdata/*.ir", func(t *testing.T, input string) string {
@@ -36,11 +46,15 @@ func TestGolden(t *testing.T) {
 		}
 		var out []string
 		for _, f := range funcs {
-			switches := opt.All &^ opt.Expand
-			if strings.HasPrefix(f.Name, "expand") {
-				switches = opt.All
+			switch {
+			case strings.HasPrefix(f.Name, "shorten"):
+				err = shorten(&o, f)
+			case strings.HasPrefix(f.Name, "expand"):
+				err = optimize(&o, f, opt.All)
+			default:
+				err = optimize(&o, f, opt.All&^opt.Expand)
 			}
-			if err := optimize(&o, f, switches); err != nil {
+			if err != nil {
 				t.Fatal(err)
 			}
 			out = append(out, tir.Print(f))
