@@ -10,7 +10,7 @@ import (
 
 // An image is a data symbol as it lies in memory.
 type image struct {
-	bytes       []byte // of which the zeros at the end may be left out
+	bytes       []byte // may leave out the zeros at the end
 	size, align uint64
 	addresses   []address // still zero in bytes
 }
@@ -25,8 +25,8 @@ type address struct {
 const (
 	// maxData bounds the data of a module, so that code reaches all of it on any target.
 	maxData = 1 << 30
-	// maxZeros bounds what a file spells out for ZerosItems and for alignment, which
-	// would let a few bytes of text ask for a gigabyte.
+	// maxZeros bounds the zeros that a file holds for ZerosItems and for alignment. Without it,
+	// a few bytes of text could ask for a file of a gigabyte.
 	maxZeros = 32 << 20
 )
 
@@ -34,16 +34,17 @@ const (
 type dataLayout struct {
 	module *ssa.Module
 	images []image // by symbol
-	// spare is how many more zeros may be spelled out. Each byte that an item gives adds one.
+	// spare is how many more zeros the file may hold. Each byte that an item gives adds one.
 	spare uint64
 }
 
 func layOutData(m *ssa.Module, ptr ssa.Type) (*dataLayout, error) {
-	d := &dataLayout{m, make([]image, len(m.Symbols)), maxZeros}
+	d := &dataLayout{module: m, images: make([]image, len(m.Symbols)), spare: maxZeros}
 	var total uint64
 	for i, s := range m.Symbols {
 		im := &d.images[i]
-		if im.align = max(uint64(s.Align), 1); s.Kind != ssa.DataSymbol {
+		im.align = max(uint64(s.Align), 1)
+		if s.Kind != ssa.DataSymbol {
 			continue
 		}
 		for _, item := range s.Items {
@@ -55,7 +56,7 @@ func layOutData(m *ssa.Module, ptr ssa.Type) (*dataLayout, error) {
 				d.spare += size
 			}
 			if !isZero(item) {
-				if err := d.spellZeros(i, im.omitted()); err != nil {
+				if err := d.spendZeros(i, im.omitted()); err != nil {
 					return nil, err
 				}
 			}
@@ -66,8 +67,8 @@ func layOutData(m *ssa.Module, ptr ssa.Type) (*dataLayout, error) {
 	return d, nil
 }
 
-// spellZeros must come before a file gets n zeros for the sake of a symbol.
-func (d *dataLayout) spellZeros(symbol int, n uint64) error {
+// spendZeros must be called before a file gets n zeros for the sake of a symbol.
+func (d *dataLayout) spendZeros(symbol int, n uint64) error {
 	if n > d.spare {
 		return verify.InSymbol(d.module, d.module.Symbols[symbol], "the file would hold more than %d MiB of zeros and padding; "+
 			"allocate this at run time or, except in a wasm object, make it writable data of nothing but zeros", maxZeros>>20)
@@ -98,17 +99,22 @@ func itemSize(item ssa.Item, ptr ssa.Type) uint64 {
 	return uint64(item.Shape.Size())
 }
 
+// add appends an item. Numbers and addresses are aligned to their size.
 func (im *image) add(item ssa.Item, ptr ssa.Type) {
-	size, content := itemSize(item, ptr), item.Bytes
+	size := itemSize(item, ptr)
 	if item.Kind == ssa.NumberItem || item.Kind == ssa.AddressItem {
-		im.size, im.align = alignUp(im.size, size), max(im.align, size)
+		im.size = alignUp(im.size, size)
+		im.align = max(im.align, size)
 	}
+	content := item.Bytes
 	switch item.Kind {
 	case ssa.NumberItem:
-		content = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, item.Bits[0]), item.Bits[1])[:size]
+		content = binary.LittleEndian.AppendUint64(nil, item.Bits[0])
+		content = binary.LittleEndian.AppendUint64(content, item.Bits[1])
+		content = content[:size]
 	case ssa.AddressItem:
 		content = make([]byte, size)
-		im.addresses = append(im.addresses, address{im.size, item.Symbol, ptr.Signed(item.Bits[0])})
+		im.addresses = append(im.addresses, address{offset: im.size, symbol: item.Symbol, addend: ptr.Signed(item.Bits[0])})
 	}
 	if !isZero(item) {
 		im.bytes = append(padded(im.bytes, im.size), content...)

@@ -2,73 +2,117 @@ package portable
 
 import (
 	"debug/elf"
-	"slices"
 
 	"github.com/tamarack/tamarack/internal/compiler/legalize"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
+	"github.com/tamarack/tamarack/internal/format/elfobject"
 	"github.com/tamarack/tamarack/internal/format/stackmap"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
 const (
-	addressSize = 8
+	addressSize = elfobject.AddressSize
 	writable    = elf.SHF_ALLOC | elf.SHF_WRITE
 )
 
 // A nativeWriter puts a module's code and data into an ELF file.
 type nativeWriter struct {
 	*nativeUnit
-	elfFile
-	symbols []*elfSymbol // by the module's
+	file    elfobject.File
+	text    *elfobject.Section
+	symbols []*elfobject.Symbol // for each of the module's
 }
 
-// write returns the object, and those of maps that are not empty.
+// write takes a piece and a stack map for each defined function. It returns the object, and the
+// maps that are not empty.
 func (u *nativeUnit) write(pieces []machcode.Piece, maps []stackmap.Function) ([]byte, []stackmap.Function, error) {
-	w := nativeWriter{nativeUnit: u, elfFile: elfFile{machine: u.Machine.id}}
-	for _, s := range u.Module.Symbols {
-		symbol := &elfSymbol{name: s.Name, binding: elf.STB_GLOBAL}
-		if s.Linkage == ssa.Local {
-			symbol.binding = elf.STB_LOCAL
-		}
-		w.symbols = append(w.symbols, symbol)
-	}
-	text := w.addCode(pieces)
-	w.addUnwindTables(pieces, text)
+	w := nativeWriter{nativeUnit: u, file: elfobject.File{Machine: u.Machine.id}}
+	w.declareSymbols()
+	w.addCode(pieces)
+	w.addUnwindTable(pieces)
 	if err := w.addData(); err != nil {
 		return nil, nil, err
 	}
-	var starts []uint64
-	for i, function := range maps {
-		if len(function.Records) > 0 {
-			starts = append(starts, w.symbols[u.defined[i]].value)
-		}
-	}
-	maps = slices.DeleteFunc(maps, func(function stackmap.Function) bool { return len(function.Records) == 0 })
-	if err := w.addStackMaps(maps, text, starts); err != nil {
+	w.addPendingException()
+	maps, err := w.addStackMaps(maps)
+	if err != nil {
 		return nil, nil, err
 	}
-	w.section(".note.GNU-stack", elf.SHT_PROGBITS, 0) // asks for a stack that is not executable
-	return w.encode(), maps, nil
+	w.file.Section(".note.GNU-stack", elf.SHT_PROGBITS, 0) // asks for a stack that is not executable
+	return w.file.Encode(), maps, nil
 }
 
-func (w *nativeWriter) addCode(pieces []machcode.Piece) *elfSection {
-	text := w.section(".text", elf.SHT_PROGBITS, elf.SHF_ALLOC|elf.SHF_EXECINSTR)
-	for i, piece := range pieces {
-		for len(text.content)%int(w.Machine.FuncAlign) != 0 {
-			text.add([]byte{w.Machine.padding}, 1, 1)
+func (w *nativeWriter) declareSymbols() {
+	for _, s := range w.Module.Symbols {
+		symbol := &elfobject.Symbol{Name: s.Name, Binding: elf.STB_GLOBAL}
+		if s.Linkage == ssa.Local {
+			symbol.Binding = elf.STB_LOCAL
 		}
-		start := w.define(w.symbols[w.defined[i]], elf.STT_FUNC, text, piece.Code, uint64(len(piece.Code)), uint64(w.Machine.FuncAlign))
+		w.symbols = append(w.symbols, symbol)
+	}
+}
+
+// functionSymbol returns the symbol of the defined function i.
+func (w *nativeWriter) functionSymbol(i int) *elfobject.Symbol { return w.symbols[w.defined[i]] }
+
+func (w *nativeWriter) addCode(pieces []machcode.Piece) {
+	w.text = w.file.Section(".text", elf.SHT_PROGBITS, elf.SHF_ALLOC|elf.SHF_EXECINSTR)
+	align := uint64(w.Machine.FuncAlign)
+	for i, piece := range pieces {
+		w.text.Pad(align, w.Machine.padding)
+		code := elfobject.Chunk{Bytes: piece.Code, Size: uint64(len(piece.Code)), Align: align}
+		start := w.file.Define(w.functionSymbol(i), elf.STT_FUNC, w.text, code)
 		for _, r := range piece.Relocs {
-			use := useOf(r, w.Module.Symbols[r.Symbol].Linkage == ssa.Local, r.Symbol == w.Pending)
-			for _, entry := range w.Machine.relocate(text.content, start+uint64(r.At), use) {
-				entry.symbol = w.symbols[r.Symbol]
-				text.relocations = append(text.relocations, entry)
+			for _, entry := range w.Machine.relocate(w.text.Content(), start+uint64(r.At), w.useOf(r)) {
+				entry.Symbol = w.symbols[r.Symbol]
+				w.text.Relocate(entry)
 			}
 		}
 	}
-	return text
 }
 
+func (w *nativeWriter) useOf(r machcode.Reloc) symbolUse {
+	switch {
+	case r.Kind == machcode.RelocCall:
+		return called
+	case r.Symbol == w.Pending:
+		return threadOffset
+	case w.Module.Symbols[r.Symbol].Linkage == ssa.Local:
+		return nearAddress
+	}
+	return farAddress
+}
+
+func (w *nativeWriter) addUnwindTable(pieces []machcode.Piece) {
+	registers := w.Machine.C.DWARF
+	table := w.file.NewUnwindTable(elfobject.UnwindMachine{
+		SP:            registers.SP,
+		FP:            registers.FP,
+		ReturnAddress: registers.ReturnAddress,
+		EntryDepth:    w.Machine.entryDepth,
+		Relative32:    w.Machine.relative,
+	})
+	var depths []elfobject.Depth
+	for i := range pieces {
+		piece := &pieces[i]
+		depths = depths[:0]
+		for event := range machcode.ReadEvents(piece.Events) {
+			if event.Kind == machcode.Depth {
+				depths = append(depths, elfobject.Depth{PC: event.PC, Bytes: event.Value})
+			}
+		}
+		table.Add(w.text, elfobject.Frame{
+			Start:       w.functionSymbol(i).Offset(),
+			Size:        uint32(len(piece.Code)),
+			PrologueEnd: piece.Prologue.End,
+			Saved:       piece.Prologue.Saved,
+			Dynamic:     piece.Prologue.Dynamic,
+			Depths:      depths,
+		})
+	}
+}
+
+// addData defines the data, and the globals and tags, which in a native object are data too.
 func (w *nativeWriter) addData() error {
 	data, err := layOutData(w.Module, ssa.I64)
 	if err != nil {
@@ -78,42 +122,56 @@ func (w *nativeWriter) addData() error {
 		if s.Kind == ssa.FuncSymbol || s.Linkage == ssa.Imported {
 			continue
 		}
-		im, readOnly := &data.images[i], s.ReadOnly
+		im := &data.images[i]
 		switch {
-		case s.Kind == ssa.TagSymbol: // its address is its identity
-			im.size, readOnly = 1, true
+		case s.Kind == ssa.TagSymbol:
+			im.size = 1 // its address is its identity
 		case s.Type == ssa.Ref:
 			im.add(ssa.Item{Kind: ssa.NumberItem, Shape: ssa.Ptr}, ssa.I64)
 		case s.Kind == ssa.GlobalSymbol:
 			im.add(ssa.Item{Kind: ssa.NumberItem, Shape: s.Type, Bits: s.Bits}, ssa.I64)
 		}
-		section := w.sectionFor(im, readOnly)
-		if section.Type != uint32(elf.SHT_NOBITS) {
-			if err := data.spellZeros(i, alignUp(section.Size, im.align)-section.Size+im.omitted()); err != nil {
+		section := w.sectionFor(im, s.ReadOnly || s.Kind == ssa.TagSymbol)
+		if section.HasContent() {
+			padding := alignUp(section.Size(), im.align) - section.Size()
+			if err := data.spendZeros(i, padding+im.omitted()); err != nil {
 				return err
 			}
 		}
-		start := w.define(w.symbols[i], elf.STT_OBJECT, section, im.bytes, im.size, im.align)
+		chunk := elfobject.Chunk{Bytes: im.bytes, Size: im.size, Align: im.align}
+		start := w.file.Define(w.symbols[i], elf.STT_OBJECT, section, chunk)
 		for _, a := range im.addresses {
-			section.relocations = append(section.relocations, relocation{start + a.offset, w.Machine.absolute, w.symbols[a.symbol], a.addend})
+			w.addAddress(section, start+a.offset, w.symbols[a.symbol], a.addend)
 		}
-	}
-	if w.Throws != nil {
-		// Each object that needs it has one, and the linker keeps the first.
-		w.symbols[w.Pending].binding = elf.STB_WEAK
-		w.define(w.symbols[w.Pending], elf.STT_TLS, w.section(".tbss", elf.SHT_NOBITS, writable|elf.SHF_TLS), nil, legalize.PendingSize, addressSize)
 	}
 	return nil
 }
 
-func (w *nativeWriter) sectionFor(im *image, readOnly bool) *elfSection {
+func (w *nativeWriter) sectionFor(im *image, readOnly bool) *elfobject.Section {
 	switch {
-	case readOnly && len(im.addresses) > 0:
-		return w.section(".data.rel.ro", elf.SHT_PROGBITS, writable)
+	case readOnly && len(im.addresses) > 0: // the loader fills them in, and then protects it
+		return w.file.Section(".data.rel.ro", elf.SHT_PROGBITS, writable)
 	case readOnly:
-		return w.section(".rodata", elf.SHT_PROGBITS, elf.SHF_ALLOC)
+		return w.file.Section(".rodata", elf.SHT_PROGBITS, elf.SHF_ALLOC)
 	case im.isZero():
-		return w.section(".bss", elf.SHT_NOBITS, writable)
+		return w.file.Section(".bss", elf.SHT_NOBITS, writable)
 	}
-	return w.section(".data", elf.SHT_PROGBITS, writable)
+	return w.file.Section(".data", elf.SHT_PROGBITS, writable)
+}
+
+// addAddress has the address of a symbol, plus addend, stored at an offset in a section.
+func (w *nativeWriter) addAddress(section *elfobject.Section, offset uint64, symbol *elfobject.Symbol, addend int64) {
+	section.Relocate(elfobject.Relocation{Offset: offset, Type: w.Machine.absolute, Symbol: symbol, Addend: addend})
+}
+
+// addPendingException defines the variable through which exceptions pass. Each object that needs
+// it has a weak definition, and the linker keeps the first.
+func (w *nativeWriter) addPendingException() {
+	if w.Throws == nil {
+		return
+	}
+	symbol := w.symbols[w.Pending]
+	symbol.Binding = elf.STB_WEAK
+	section := w.file.Section(".tbss", elf.SHT_NOBITS, writable|elf.SHF_TLS)
+	w.file.Define(symbol, elf.STT_TLS, section, elfobject.Chunk{Size: legalize.PendingSize, Align: addressSize})
 }

@@ -4,7 +4,9 @@ import (
 	"debug/elf"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/compiler/legalize"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
+	"github.com/tamarack/tamarack/internal/format/elfobject"
 	"github.com/tamarack/tamarack/internal/format/stackmap"
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/verify"
@@ -20,51 +22,72 @@ const (
 // stackMaps describes the calls of the function just compiled.
 func (w *nativeWorker) stackMaps() stackmap.Function {
 	out := stackmap.Function{Name: w.Func.Name, FrameSize: w.piece.FrameSize, Dynamic: w.piece.Prologue.Dynamic}
-	at := func(kind stackmap.Kind, size int, place machcode.Place) stackmap.Location {
-		return stackmap.Location{Kind: kind, Size: uint16(size), Register: place.Register, Value: int64(place.Offset)}
-	}
 	for _, r := range w.piece.Records {
 		record := stackmap.Record{ID: stackmap.DefaultID, Offset: r.PC}
 		if r.Annotation != ssa.None {
 			record.ID = w.Func.Inst(r.Annotation).Imm
 		}
-		for _, extra := range w.extras[r.Annotation] {
-			var l stackmap.Location
-			switch bits, constant := w.Func.Scalar(extra.Value); {
-			case constant:
-				l = stackmap.Location{Kind: stackmap.Constant, Size: addressSize, Value: w.Func.TypeOf(extra.Value).Signed(bits)}
-			case extra.Held == ssa.Void:
-				l, r.Extra = at(stackmap.Direct, addressSize, r.Extra[0]), r.Extra[1:]
-			default:
-				l, r.Extra = at(stackmap.Indirect, extra.Held.Size(), r.Extra[0]), r.Extra[1:]
-			}
-			record.Extra = append(record.Extra, l)
-		}
+		record.Extra = w.locateExtras(w.extras[r.Annotation], r.Extra)
 		record.Refs = slices.Grow(record.Refs, len(r.Refs))
 		for _, place := range r.Refs {
-			record.Refs = append(record.Refs, at(stackmap.Indirect, addressSize, place))
+			record.Refs = append(record.Refs, location(stackmap.Indirect, addressSize, place))
 		}
 		out.Records = append(out.Records, record)
 	}
 	return out
 }
 
-// addStackMaps makes the section writable, as the loader of a position-independent
-// program must fill in the addresses of the functions.
-func (w *nativeWriter) addStackMaps(maps []stackmap.Function, text *elfSection, starts []uint64) error {
+// locateExtras describes the extra values of a call. places has one for each that is not a constant.
+func (w *nativeWorker) locateExtras(extras []legalize.Extra, places []machcode.Place) (locations []stackmap.Location) {
+	for _, extra := range extras {
+		if bits, constant := w.Func.Scalar(extra.Value); constant {
+			value := w.Func.TypeOf(extra.Value).Signed(bits)
+			locations = append(locations, stackmap.Location{Kind: stackmap.Constant, Size: addressSize, Value: value})
+			continue
+		}
+		if extra.Held == ssa.Void {
+			locations = append(locations, location(stackmap.Direct, addressSize, places[0]))
+		} else {
+			locations = append(locations, location(stackmap.Indirect, extra.Held.Size(), places[0]))
+		}
+		places = places[1:]
+	}
+	return locations
+}
+
+func location(kind stackmap.Kind, size int, place machcode.Place) stackmap.Location {
+	return stackmap.Location{Kind: kind, Size: uint16(size), Register: place.Register, Value: int64(place.Offset)}
+}
+
+// addStackMaps takes a map for each defined function. It writes and returns those that have records.
+func (w *nativeWriter) addStackMaps(all []stackmap.Function) ([]stackmap.Function, error) {
+	var maps []stackmap.Function
+	var starts []uint64
+	for i, function := range all {
+		if len(function.Records) > 0 {
+			maps = append(maps, function)
+			starts = append(starts, w.functionSymbol(i).Offset())
+		}
+	}
+	if len(maps) == 0 {
+		return nil, nil
+	}
 	content, err := stackmap.Section(maps)
 	if err != nil {
-		return &verify.Error{Message: err.Error()}
-	} else if len(maps) == 0 {
-		return nil
+		return nil, &verify.Error{Message: err.Error()}
 	}
-	section := w.section(".llvm_stackmaps", elf.SHT_PROGBITS, writable)
-	symbol := &elfSymbol{name: stackMapsName, binding: elf.STB_WEAK, visibility: elf.STV_HIDDEN}
-	w.define(symbol, elf.STT_OBJECT, section, content, uint64(len(content)), addressSize)
+
+	// The section is writable, since the loader of a position-independent program must fill in
+	// the addresses of the functions.
+	section := w.file.Section(".llvm_stackmaps", elf.SHT_PROGBITS, writable)
+	symbol := &elfobject.Symbol{Name: stackMapsName, Binding: elf.STB_WEAK, Visibility: elf.STV_HIDDEN}
+	w.file.Define(symbol, elf.STT_OBJECT, section, elfobject.Chunk{Bytes: content, Size: uint64(len(content)), Align: addressSize})
 	for i, start := range starts {
-		section.relocations = append(section.relocations, relocation{stackmap.AddressOffset(i), w.Machine.absolute, &text.symbol, int64(start)})
+		w.addAddress(section, stackmap.AddressOffset(i), w.text.Start(), int64(start))
 	}
-	list := w.section(stackMapsList, elf.SHT_PROGBITS, writable)
-	list.relocations = []relocation{{list.add(nil, addressSize, addressSize), w.Machine.absolute, &section.symbol, 0}}
-	return nil
+
+	list := w.file.Section(stackMapsList, elf.SHT_PROGBITS, writable)
+	entry := list.Append(elfobject.Chunk{Size: addressSize, Align: addressSize})
+	w.addAddress(list, entry, section.Start(), 0)
+	return maps, nil
 }

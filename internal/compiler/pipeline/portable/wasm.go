@@ -38,7 +38,7 @@ type wasmUnit struct {
 	data *dataLayout
 
 	out     wasm.Module
-	types   map[string]uint32
+	types   map[string]uint32     // the indices in out.Types, by signatureKey
 	defined []uint32              // the symbols of out.Funcs
 	relocs  [][]wasmbackend.Reloc // of each of those, in an object
 }
@@ -56,8 +56,22 @@ func (u *wasmUnit) limits(least uint64) wasm.Limits {
 	return wasm.Limits{Min: least, Is64: u.Ptr == ssa.I64}
 }
 
-// typeIndex declares a type if it is new, which by the time of compile none is.
+// typeIndex declares a type if it is new. The workers call it too, but by then declare has
+// seen every signature, so they only read.
 func (u *wasmUnit) typeIndex(signature ssa.Signature) uint32 {
+	key := u.signatureKey(signature)
+	if index, known := u.types[key]; known {
+		return index
+	}
+	index := uint32(len(u.out.Types))
+	t := wasm.FuncType{Params: u.valTypes(signature.Params), Results: u.valTypes(signature.Results)}
+	u.out.Types = append(u.out.Types, wasm.DefType{Kind: wasm.FuncKind, Final: true, Func: t})
+	u.types[key] = index
+	return index
+}
+
+// signatureKey is equal for signatures that are the same wasm type.
+func (u *wasmUnit) signatureKey(signature ssa.Signature) string {
 	var key []byte
 	for _, types := range [...][]ssa.Type{signature.Params, signature.Results} {
 		for _, t := range types {
@@ -68,13 +82,7 @@ func (u *wasmUnit) typeIndex(signature ssa.Signature) uint32 {
 		}
 		key = append(key, byte(ssa.Void))
 	}
-	index, known := u.types[string(key)]
-	if !known {
-		t := wasm.FuncType{Params: u.valTypes(signature.Params), Results: u.valTypes(signature.Results)}
-		index = uint32(len(u.out.Types))
-		u.types[string(key)], u.out.Types = index, append(u.out.Types, wasm.DefType{Kind: wasm.FuncKind, Final: true, Func: t})
-	}
-	return index
+	return string(key)
 }
 
 func (u *wasmUnit) valTypes(types []ssa.Type) []wasm.ValType {
@@ -98,9 +106,11 @@ func (u *wasmUnit) declare(stackPointer *ssa.Symbol) {
 	}
 	u.Index = make([]uint32, len(u.Module.Symbols))
 	var counts [len(externKinds)]uint32
-	for _, imports := range [...]bool{true, false} {
+	for _, imports := range [...]bool{true, false} { // wasm numbers the imports first
 		for i, s := range u.Module.Symbols {
-			if u.used[i] && s.Kind != ssa.DataSymbol && (s.Linkage == ssa.Imported) == imports {
+			hasIndex := u.used[i] && s.Kind != ssa.DataSymbol
+			isImport := s.Linkage == ssa.Imported
+			if hasIndex && isImport == imports {
 				u.Index[i] = counts[s.Kind]
 				counts[s.Kind]++
 				u.declareSymbol(uint32(i), s)
@@ -120,20 +130,21 @@ func (u *wasmUnit) declareSymbol(symbol uint32, s *ssa.Symbol) {
 	if s.Origin != nil {
 		entry.Module, entry.Name = s.Origin[0], s.Origin[1]
 	}
-	switch signature := s.Signature; {
-	case s.Kind == ssa.GlobalSymbol:
+	if s.Kind == ssa.GlobalSymbol {
 		entry.Global = wasm.GlobalType{Type: u.ValType(s.Type), Mutable: !s.ReadOnly}
-	case s.Variadic:
-		signature.Params = append(slices.Clip(signature.Params), ssa.Ptr)
-		fallthrough
-	default:
+	} else {
+		signature := s.Signature
+		if s.Variadic { // it takes the address of the extra arguments
+			signature.Params = append(slices.Clip(signature.Params), ssa.Ptr)
+		}
 		entry.Type = u.typeIndex(signature)
 	}
 	switch {
 	case s.Linkage == ssa.Imported:
 		u.out.Imports = append(u.out.Imports, entry)
 	case s.Kind == ssa.FuncSymbol:
-		u.out.Funcs, u.defined = append(u.out.Funcs, wasm.Func{Type: entry.Type}), append(u.defined, symbol)
+		u.out.Funcs = append(u.out.Funcs, wasm.Func{Type: entry.Type})
+		u.defined = append(u.defined, symbol)
 	case s.Kind == ssa.GlobalSymbol:
 		u.out.Globals = append(u.out.Globals, wasm.Global{Type: entry.Global, Init: u.constant(s.Type, s.Bits)})
 	default:
@@ -154,6 +165,14 @@ func (u *wasmUnit) constant(t ssa.Type, bits [2]uint64) wasm.Expr {
 	return wasm.Expr{Code: append(binary.AppendInstr(nil, &in), byte(wasm.OpEnd))}
 }
 
+// pointer returns the constant expression for an address.
+func (u *wasmUnit) pointer(address uint64) wasm.Expr { return u.constant(ssa.Ptr, [2]uint64{address}) }
+
+// memoryUpTo returns the type of a memory that holds the addresses below end.
+func (u *wasmUnit) memoryUpTo(end uint64) wasm.MemoryType {
+	return wasm.MemoryType{Limits: u.limits(alignUp(end, pageSize) / pageSize)}
+}
+
 // encode returns the module in the binary format, and decoded again.
 func (u *wasmUnit) encode(ctx context.Context) ([]byte, *wasm.Module, error) {
 	encoded := binary.Encode(&u.out)
@@ -167,8 +186,8 @@ func (u *wasmUnit) encode(ctx context.Context) ([]byte, *wasm.Module, error) {
 	return encoded, decoded, err
 }
 
-// beyondWasm explains a fault in our own output, which has passed a limit of
-// engines, such as that on the number of functions.
+// beyondWasm explains why our own output is not valid: it exceeds a limit that engines set,
+// such as that on the number of functions.
 func beyondWasm(err error) error {
 	return &verify.Error{Message: fmt.Sprintf("engines would refuse the wasm module: %v", err)}
 }

@@ -78,9 +78,9 @@ load:
 run:
   %status = call[main] %argc, %argv` + exitWithStatus
 
-// guard is a format for a function that stands in for an export. Its handler
+// A guard is a function that stands in for an export. Its handler
 // restores the stack pointer, which the host that gets the exception would not.
-const guard = `
+const guardFormat = `
 import func guarded(%[1]s)%[2]s
 export func guard(%[1]s)%[2]s {
   %[3]s call[guarded] %[4]s
@@ -92,8 +92,9 @@ thrown:
   throw %%e
 }`
 
-// include adds the symbols in src to m, but those that bound has an index for, and
-// returns the index of the last. Names may repeat in a module that is verified.
+// include adds the symbols in src to m, and returns the index of the last. A name in bound is
+// not added, but stands for the symbol of m with that index. m has been verified already, so the
+// added names may repeat its own.
 func include(m *ssa.Module, src string, bound map[string]uint32) uint32 {
 	part, err := tir.ParseModule([]byte("tir 1" + src))
 	if err != nil {
@@ -101,10 +102,11 @@ func include(m *ssa.Module, src string, bound map[string]uint32) uint32 {
 	}
 	indices := make([]uint32, len(part.Symbols))
 	for i, s := range part.Symbols {
-		var ok bool
-		if indices[i], ok = bound[s.Name]; !ok {
-			indices[i] = m.Add(s)
+		index, isBound := bound[s.Name]
+		if !isBound {
+			index = m.Add(s)
 		}
+		indices[i] = index
 		if s.Func == nil {
 			continue
 		}
@@ -118,49 +120,61 @@ func include(m *ssa.Module, src string, bound map[string]uint32) uint32 {
 }
 
 // mainOf returns the function that C would start at, and whether it has arguments.
-func mainOf(m *ssa.Module) (symbol uint32, arguments, ok bool) {
-	if symbol, ok = m.Find("main"); !ok || m.Symbols[symbol].Func == nil {
+func mainOf(m *ssa.Module) (symbol uint32, hasArguments, ok bool) {
+	symbol, found := m.Find("main")
+	if !found || m.Symbols[symbol].Func == nil {
 		return 0, false, false
 	}
 	signature := m.Symbols[symbol].Signature
-	arguments = slices.Equal(signature.Params, []ssa.Type{ssa.I32, ssa.Ptr})
-	return symbol, arguments, slices.Equal(signature.Results, []ssa.Type{ssa.I32}) && (arguments || len(signature.Params) == 0)
+	hasArguments = slices.Equal(signature.Params, []ssa.Type{ssa.I32, ssa.Ptr})
+	paramsFit := hasArguments || len(signature.Params) == 0
+	returnsStatus := slices.Equal(signature.Results, []ssa.Type{ssa.I32})
+	return symbol, hasArguments, paramsFit && returnsStatus
 }
 
 // addStart makes a module that has main a WASI command.
 func addStart(m *ssa.Module) {
-	main, arguments, ok := mainOf(m)
+	main, hasArguments, ok := mainOf(m)
 	if _, started := m.Find("_start"); started || !ok {
 		return
 	}
 	src := startWithoutArguments
-	if arguments {
+	if hasArguments {
 		src = startWithArguments
 	}
 	include(m, src, map[string]uint32{"main": main})
 }
 
+// guardExports makes each exported function local, and exports a guard under its name.
 func guardExports(m *ssa.Module) {
 	for i, s := range m.Symbols {
 		if s.Linkage != ssa.Exported || s.Func == nil {
 			continue
 		}
-		params, args := listOf(s.Signature.Params, "%%p%d: %v"), listOf(s.Signature.Params, "%%p%d%.0v")
-		results, returns, assignment := listOf(s.Signature.Results, "%%r%d%.0v"), "", ""
-		if results != "" {
-			returns, assignment = " -> "+listOf(s.Signature.Results, "%[2]v"), results+" ="
-		}
-		src := fmt.Sprintf(guard, params, returns, assignment, args, results)
-		outer, inner := m.Symbols[include(m, src, map[string]uint32{"guarded": uint32(i)})], *s
-		outer.Name, inner.Linkage, m.Symbols[i] = s.Name, ssa.Local, &inner
+		guard := include(m, guardFor(s.Signature), map[string]uint32{"guarded": uint32(i)})
+		m.Symbols[guard].Name = s.Name
+		local := *s // s itself belongs to the caller's module
+		local.Linkage = ssa.Local
+		m.Symbols[i] = &local
 	}
 }
 
-// listOf joins what a format makes of each index and type.
-func listOf(types []ssa.Type, format string) string {
-	items := make([]string, len(types))
-	for i, t := range types {
-		items[i] = fmt.Sprintf(format, i, t)
+// guardFor returns the text of a guard with the given signature.
+func guardFor(signature ssa.Signature) string {
+	var params, args, resultTypes, results []string
+	for i, t := range signature.Params {
+		params = append(params, fmt.Sprintf("%%p%d: %v", i, t))
+		args = append(args, fmt.Sprintf("%%p%d", i))
 	}
-	return strings.Join(items, ", ")
+	for i, t := range signature.Results {
+		resultTypes = append(resultTypes, t.String())
+		results = append(results, fmt.Sprintf("%%r%d", i))
+	}
+	list := func(items []string) string { return strings.Join(items, ", ") }
+	var returns, assignment string
+	if len(results) > 0 {
+		returns = " -> " + list(resultTypes)
+		assignment = list(results) + " ="
+	}
+	return fmt.Sprintf(guardFormat, list(params), returns, assignment, list(args), list(results))
 }

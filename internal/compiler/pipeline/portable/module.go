@@ -1,6 +1,3 @@
-// Package portable compiles a module of portable IR to a file: a linked wasm module,
-// a relocatable wasm object or an ELF object. It changes nothing in the module,
-// which must have passed verify.Module.
 package portable
 
 import (
