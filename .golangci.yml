@@ -11,6 +11,7 @@ linters:
         - (*github.com/tamarack/tamarack.Instance).Close
         - (*github.com/tamarack/tamarack.Store).Close
         - (*github.com/tamarack/tamarack.Memory).Close
+        - (*github.com/tamarack/tamarack.Snapshot).Close
         # Nothing can be done about a temporary folder that stays.
         - os.RemoveAll
 

@@ -71,7 +71,7 @@ func TestValuesHaveTheLayoutOfC(t *testing.T) {
 		"\x04\x00\x00\x00\x01..." + "\x05\x00\x00\x00\x00..." + "abc....."
 	value := record{Tag: -1, Time: 1.5, Kinds: [3]kind{1, 2, 0x300}, Pairs: [2]pair{{4, true}, {5, false}}, Name: [3]byte([]byte("abc"))}
 
-	r := rig{t, exampleEngine}
+	r := rig{t, must(tamarack.NewEngine(tamarack.Config{}))}
 	m := must(r.instantiate(`(memory (export "m") 1) (func $dots (memory.fill (i32.const 0) (i32.const 46) (i32.const 65536))) (start $dots)`, nil).Memory("m"))
 	at := pageSize - len(image)
 	check(tamarack.WriteValue(m, at, value))

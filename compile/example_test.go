@@ -15,7 +15,8 @@ func ExampleLoad() {
 	ctx := context.Background()
 
 	var m ir.Module
-	b := m.NewFunc(ir.Export, "square", ir.Signature{Params: []ir.Type{ir.I64}, Results: []ir.Type{ir.I64}}).Build()
+	signature := ir.Signature{Params: []ir.Type{ir.I64}, Results: []ir.Type{ir.I64}}
+	b := m.NewFunc(ir.Export, "square", signature).Build()
 	b.Return(b.Binary(ir.Mul, b.Param(0), b.Param(0)))
 
 	engine, err := tamarack.NewEngine(tamarack.Config{})
@@ -35,8 +36,12 @@ func ExampleLoad() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(square(ctx, 12))
-	// Output: 144 <nil>
+	result, err := square(ctx, 12)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result)
+	// Output: 144
 }
 
 // Make an ELF object, and read its stack maps.

@@ -3,6 +3,7 @@ package emscripten_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 
 	"github.com/tamarack/tamarack"
@@ -10,14 +11,27 @@ import (
 	"github.com/tamarack/tamarack/wasi"
 )
 
+// Run a command that needs one of Emscripten's imports.
 func ExampleImports() {
 	ctx := context.Background()
-	module := must(must(tamarack.NewEngine(tamarack.Config{})).Compile(ctx, []byte(`
+	engine, err := tamarack.NewEngine(tamarack.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	module, err := engine.Compile(ctx, []byte(`
 		(import "env" "emscripten_notify_memory_growth" (func $grown (param i32)))
 		(memory 1)
-		(func (export "_start") (drop (memory.grow (i32.const 1))) (call $grown (i32.const 0)))`)))
+		(func (export "_start")
+			(drop (memory.grow (i32.const 1)))
+			(call $grown (i32.const 0)))`))
+			if err != nil {
+				log.Fatal(err)
+			}
 
-	err := wasi.Run(ctx, module, wasi.Config{Stdout: os.Stdout}, emscripten.Imports(module))
-	fmt.Println(err)
-	// Output: <nil>
+	config := wasi.Config{Stdout: os.Stdout}
+	if err := wasi.Run(ctx, module, config, emscripten.Imports(module)); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("finished")
+	// Output: finished
 }

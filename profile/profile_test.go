@@ -2,11 +2,8 @@ package profile_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
-	"log"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -130,19 +127,4 @@ func TestStartSaysWhyItCannot(t *testing.T) {
 	}
 	check(first.Stop(io.Discard))
 	check(must(profile.Start(engine)).Stop(io.Discard))
-}
-
-func Example() {
-	engine := must(tamarack.NewEngine(tamarack.Config{}))
-	module := must(engine.Compile(context.Background(), must(os.ReadFile("guest.wasm"))))
-	file := must(os.Create("cpu.pprof"))
-
-	recording, err := profile.Start(engine)
-	if err != nil {
-		log.Fatal(err)
-	}
-	instance := must(module.Instantiate(context.Background())) // and any other calls
-	err = recording.Stop(file)
-
-	check(errors.Join(err, file.Close(), instance.Close()))
 }

@@ -75,7 +75,7 @@ func TestDescriptorsAreBounded(t *testing.T) {
 }
 
 func TestStopAtTheLimitOfConnections(t *testing.T) {
-	module, err := stoppingEngine(t, 0).Compile(t.Context(), []byte(host))
+	module, err := stoppingEngine(t, 0).Compile(t.Context(), []byte(acceptsOnce))
 	must(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -87,3 +87,9 @@ func TestGrantsCountAsDescriptors(t *testing.T) {
 	_, err := wasi.New(wasi.Config{Mounts: []wasi.Mount{{Dir: "."}, {Dir: "testdata"}}, MaxDescriptors: 3})
 	wantLimit(t, err, tamarack.ResourceDescriptors, 3, 5)
 }
+
+// acceptsOnce is a command that accepts one connection.
+const acceptsOnce = `(module
+  (import "wasi_snapshot_preview1" "sock_accept" (func $accept (param i32 i32 i32) (result i32)))
+  (memory (export "memory") 1)
+  (func (export "_start") (drop (call $accept (i32.const 3) (i32.const 0) (i32.const 16)))))`

@@ -49,9 +49,11 @@ func (t *translator) expression(e ast.Expr) value {
 	case *ast.CallExpr:
 		return t.call(e)
 	case *ast.UnaryExpr:
-		if x := t.expression(e.X)[0]; e.Op == token.NOT {
+		x := t.expression(e.X)[0]
+		switch e.Op {
+		case token.NOT:
 			return value{t.Binary(ir.Eq, x, t.Int(ir.I32, 0))}
-		} else if e.Op == token.SUB {
+		case token.SUB:
 			return value{t.Binary(ir.Sub, t.Int(ir.I64, 0), x)}
 		}
 	case *ast.BinaryExpr:
@@ -80,6 +82,7 @@ func (t *translator) constant(e ast.Expr, c constant.Value) value {
 	return value{t.Int(ir.I64, n)}
 }
 
+// text returns a string constant. Equal strings share their data.
 func (t *translator) text(s string) value {
 	if _, known := t.strings[s]; !known {
 		t.strings[s] = t.module.NewData(ir.Local, fmt.Sprint("string.", len(t.strings)), ir.Bytes(s)).ReadOnly()
@@ -90,15 +93,21 @@ func (t *translator) text(s string) value {
 // arithmetic applies op to x, which is the value of left, and y. Bytes only compare.
 func (t *translator) arithmetic(left ast.Expr, op token.Token, x value, y ir.Value) ir.Value {
 	operation, ok := operators[op]
-	if compares := op.Precedence() == token.EQL.Precedence(); !ok || len(x) > 1 || !compares && t.TypeOf(left).String() != "int" {
+	compares := op.Precedence() == token.EQL.Precedence()
+	suitsType := len(x) == 1 && (compares || t.TypeOf(left).String() == "int")
+	if !ok || !suitsType {
 		t.refuse(left, fmt.Sprintf("%v on %v", op, t.TypeOf(left)))
 	}
 	return t.Binary(operation, x[0], y)
 }
 
+// shortCircuit translates && and ||, which may skip their right operand.
 func (t *translator) shortCircuit(e *ast.BinaryExpr) value {
-	result, right, done := t.NewVar("condition", ir.I32), t.NewBlock("right"), t.NewBlock("decided")
-	if t.Set(result, t.expression(e.X)[0]); e.Op == token.LAND {
+	result := t.NewVar("condition", ir.I32)
+	right := t.NewBlock("right")
+	done := t.NewBlock("decided")
+	t.Set(result, t.expression(e.X)[0])
+	if e.Op == token.LAND {
 		t.Branch(t.Get(result), right, done)
 	} else {
 		t.Branch(t.Get(result), done, right)
@@ -112,15 +121,19 @@ func (t *translator) shortCircuit(e *ast.BinaryExpr) value {
 
 // element returns the address of an element, or traps if there is none.
 func (t *translator) element(e *ast.IndexExpr, size int64) ir.Value {
-	sequence, index := t.expression(e.X), t.expression(e.Index)[0]
-	t.TrapIf(t.Binary(ir.GeU, index, sequence[1]))
-	return t.Binary(ir.Add, sequence[0], t.bytes(index, size))
+	sequence := t.expression(e.X)
+	start, length := sequence[0], sequence[1]
+	index := t.expression(e.Index)[0]
+	t.TrapIf(t.Binary(ir.GeU, index, length))
+	return t.Binary(ir.Add, start, t.bytes(index, size))
 }
 
+// bytes returns the size of count elements, as a ptr.
 func (t *translator) bytes(count ir.Value, size int64) ir.Value {
 	return t.Binary(ir.Mul, t.Op(ir.WrapI64, ir.Ptr, count), t.Int(ir.Ptr, size))
 }
 
+// cleared fills length ints at an address with zeros, and returns them as a slice.
 func (t *translator) cleared(address, length ir.Value) value {
 	t.MemoryFill(address, t.Int(ir.I32, 0), t.bytes(length, intSize))
 	return value{address, length}
@@ -137,7 +150,7 @@ func (t *translator) call(e *ast.CallExpr) value {
 	case "len":
 		return t.expression(e.Args[0])[1:]
 	case "make":
-		t.parts(e, t.TypeOf(e))
+		t.parts(e, t.TypeOf(e)) // refuses all but []int
 		length := t.expression(e.Args[1])[0]
 		t.TrapIf(t.Binary(ir.GtU, length, t.Int(ir.I64, maxLength)))
 		return t.cleared(t.StackAlloc(t.bytes(length, intSize), intSize), length)
@@ -166,7 +179,8 @@ func (t *translator) print(args []ast.Expr, between, after string) {
 		case "int":
 			t.Call(printInt, v...)
 		case "bool":
-			yes, no := t.text("true"), t.text("false")
+			yes := t.text("true")
+			no := t.text("false")
 			t.Call(printString, t.Select(v[0], yes[0], no[0]), t.Select(v[0], yes[1], no[1]))
 		case "string":
 			t.Call(printString, v...)

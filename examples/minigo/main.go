@@ -27,7 +27,8 @@ func main() {
 	flag.StringVar((*string)(&options.Target), "target", "wasm32", fmt.Sprint("one of ", compile.Targets()))
 	flag.BoolVar(&options.Object, "c", false, "write a wasm object, to be linked with wasi-libc")
 	output := flag.String("o", "", "the `file` to write; without it, the program is run")
-	if flag.Parse(); flag.NArg() != 1 {
+	flag.Parse()
+	if flag.NArg() != 1 {
 		fmt.Fprintln(os.Stderr, "usage: minigo [flags] FILE")
 		flag.PrintDefaults()
 		os.Exit(2)

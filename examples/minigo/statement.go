@@ -25,10 +25,15 @@ func (t *translator) statement(s ast.Stmt) {
 		if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 			t.assign(s.Lhs, s.Rhs)
 		} else {
-			t.update(s.Lhs[0], s.Tok-token.ADD_ASSIGN+token.ADD, func() ir.Value { return t.expression(s.Rhs[0])[0] })
+			op := s.Tok - token.ADD_ASSIGN + token.ADD // += becomes +, and so on
+			t.update(s.Lhs[0], op, func() ir.Value { return t.expression(s.Rhs[0])[0] })
 		}
 	case *ast.IncDecStmt:
-		t.update(s.X, s.Tok-token.INC+token.ADD, func() ir.Value { return t.Int(ir.I64, 1) })
+		op := token.ADD
+		if s.Tok == token.DEC {
+			op = token.SUB
+		}
+		t.update(s.X, op, func() ir.Value { return t.Int(ir.I64, 1) })
 	case *ast.IfStmt:
 		t.conditional(s)
 	case *ast.ForStmt:
@@ -57,7 +62,8 @@ func (t *translator) declaration(decl *ast.GenDecl) {
 		spec := spec.(*ast.ValueSpec)
 		var names []ast.Expr
 		for _, name := range spec.Names {
-			if names = append(names, name); spec.Values == nil {
+			names = append(names, name)
+			if spec.Values == nil {
 				t.place(name).store(t.zero(name))
 			}
 		}
@@ -90,7 +96,10 @@ type place struct {
 func (t *translator) place(e ast.Expr) place {
 	if element, ok := e.(*ast.IndexExpr); ok {
 		address := t.element(element, intSize)
-		return place{func() value { return value{t.Load(ir.I64, address, 0)} }, func(v value) { t.Store(address, 0, v[0]) }}
+		return place{
+			load:  func() value { return value{t.Load(ir.I64, address, 0)} },
+			store: func(v value) { t.Store(address, 0, v[0]) },
+		}
 	}
 	name, ok := e.(*ast.Ident)
 	if !ok || name.Name == "nil" {
@@ -105,11 +114,12 @@ func (t *translator) place(e ast.Expr) place {
 		}
 		return v
 	}
-	return place{load, func(v value) {
+	store := func(v value) {
 		for i, x := range vars {
 			t.Set(x, v[i])
 		}
-	}}
+	}
+	return place{load, store}
 }
 
 func (t *translator) assign(left, right []ast.Expr) {
@@ -129,6 +139,7 @@ func (t *translator) assign(left, right []ast.Expr) {
 	}
 }
 
+// update translates "e op= operand", evaluating the place e only once.
 func (t *translator) update(e ast.Expr, op token.Token, operand func() ir.Value) {
 	p := t.place(e)
 	y := operand()
@@ -136,7 +147,9 @@ func (t *translator) update(e ast.Expr, op token.Token, operand func() ir.Value)
 }
 
 func (t *translator) conditional(s *ast.IfStmt) {
-	then, otherwise, done := t.NewBlock("then"), t.NewBlock("else"), t.NewBlock("endif")
+	then := t.NewBlock("then")
+	otherwise := t.NewBlock("else")
+	done := t.NewBlock("endif")
 	t.statement(s.Init)
 	t.Branch(t.expression(s.Cond)[0], then, otherwise)
 	t.Enter(then)
@@ -149,11 +162,15 @@ func (t *translator) conditional(s *ast.IfStmt) {
 }
 
 func (t *translator) repetition(s *ast.ForStmt) {
-	test, body, outer := t.NewBlock("for"), t.NewBlock("body"), t.loop
-	t.loop.next, t.loop.done = t.NewBlock("next"), t.NewBlock("endfor")
+	outer := t.loop
+	test := t.NewBlock("for")
+	body := t.NewBlock("body")
+	t.loop.next = t.NewBlock("next")
+	t.loop.done = t.NewBlock("endfor")
 	t.statement(s.Init)
 	t.Jump(test)
-	if t.Enter(test); s.Cond == nil {
+	t.Enter(test)
+	if s.Cond == nil {
 		t.Jump(body)
 	} else {
 		t.Branch(t.expression(s.Cond)[0], body, t.loop.done)

@@ -37,9 +37,12 @@ func (t *translator) refuse(at interface{ Pos() token.Pos }, what string) {
 	panic(refusal{fmt.Errorf("%v: minigo has no %s", t.files.Position(at.Pos()), what)})
 }
 
+// translate compiles a source file to IR. With withC, it prints through the C library, not WASI.
 func translate(path string, withC bool) (_ *ir.Module, err error) {
 	t := &translator{files: token.NewFileSet(), funcs: map[string]ir.Func{}, strings: map[string]ir.Data{}}
-	t.Types, t.Defs, t.Uses = map[ast.Expr]types.TypeAndValue{}, map[*ast.Ident]types.Object{}, map[*ast.Ident]types.Object{}
+	t.Types = map[ast.Expr]types.TypeAndValue{}
+	t.Defs = map[*ast.Ident]types.Object{}
+	t.Uses = map[*ast.Ident]types.Object{}
 	file, err := parser.ParseFile(t.files, path, nil, 0)
 	if err != nil {
 		return nil, err
@@ -51,7 +54,8 @@ func translate(path string, withC bool) (_ *ir.Module, err error) {
 	if withC {
 		write = writeFromC
 	}
-	if t.module, err = ir.Parse([]byte(library + write)); err != nil {
+	t.module, err = ir.Parse([]byte(library + write))
+	if err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -68,11 +72,16 @@ func translate(path string, withC bool) (_ *ir.Module, err error) {
 func (t *translator) program(file *ast.File) error {
 	var bodies []*ast.FuncDecl
 	for _, decl := range file.Decls {
-		if f, ok := decl.(*ast.FuncDecl); ok && f.Recv == nil && f.Body != nil && f.Name.Name != "init" {
-			t.funcs[f.Name.Name], bodies = t.module.NewFunc(ir.Local, "main."+f.Name.Name, t.signature(f)), append(bodies, f)
-		} else if general, ok := decl.(*ast.GenDecl); !ok || general.Tok != token.CONST {
+		if general, ok := decl.(*ast.GenDecl); ok && general.Tok == token.CONST {
+			continue // go/types has folded every use of a constant
+		}
+		f, ok := decl.(*ast.FuncDecl)
+		isPlainFunction := ok && f.Recv == nil && f.Body != nil && f.Name.Name != "init"
+		if !isPlainFunction {
 			t.refuse(decl, "such declaration")
 		}
+		t.funcs[f.Name.Name] = t.module.NewFunc(ir.Local, "main."+f.Name.Name, t.signature(f))
+		bodies = append(bodies, f)
 	}
 	for _, f := range bodies {
 		t.function(f)
@@ -118,15 +127,19 @@ func (t *translator) signature(f *ast.FuncDecl) (s ir.Signature) {
 }
 
 func (t *translator) function(f *ast.FuncDecl) {
-	t.Builder, t.vars, t.labels = t.funcs[f.Name.Name].Build(), map[types.Object][]ir.Var{}, map[string]ir.Block{}
-	declared, next := t.Defs[f.Name].(*types.Func).Signature(), 0
+	t.Builder = t.funcs[f.Name.Name].Build()
+	t.vars = map[types.Object][]ir.Var{}
+	t.labels = map[string]ir.Block{}
+	declared := t.Defs[f.Name].(*types.Func).Signature()
+	next := 0 // the IR's next parameter
 	for param := range declared.Params().Variables() {
 		for _, x := range t.variable(param) {
 			t.Set(x, t.Param(next))
 			next++
 		}
 	}
-	if t.statement(f.Body); declared.Results().Len() == 0 {
+	t.statement(f.Body)
+	if declared.Results().Len() == 0 {
 		t.Return()
 	} else {
 		t.Trap() // go/types has shown that control does not get here

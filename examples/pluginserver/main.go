@@ -28,24 +28,40 @@ type sandbox struct {
 	snapshot *wasi.Snapshot
 }
 
+// prepare compiles a plug-in under tight limits, and returns the function that serves its requests.
 func prepare(ctx context.Context, wasm []byte) (service.Plugin, error) {
 	engine, err := tamarack.NewEngine(tamarack.Config{
 		MaxInstances: 1000,
 		Limits: tamarack.Limits{
-			Memory: service.MaxMemory, Heap: service.MaxMemory, Stack: service.MaxStack, TableElements: 100_000,
-			StopAtLimit: true,
+			Memory:        service.MaxMemory,
+			Heap:          service.MaxMemory,
+			Stack:         service.MaxStack,
+			TableElements: 100_000,
+			StopAtLimit:   true,
 		},
 	})
 	if err != nil {
 		return nil, err
 	}
-	s := new(sandbox)
-	if s.module, err = engine.Compile(ctx, wasm); err != nil || *cold {
-		return s.answer, err
+	module, err := engine.Compile(ctx, wasm)
+	if err != nil {
+		return nil, err
 	}
+	s := &sandbox{module: module}
+	if *cold {
+		return s.answer, nil
+	}
+	if err := s.takeSnapshot(ctx); err != nil {
+		return nil, err
+	}
+	return s.answer, nil
+}
+
+// takeSnapshot starts the plug-in, lets it warm up if it can, and captures its state.
+func (s *sandbox) takeSnapshot(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, service.MaxTime)
 	defer cancel()
-	return s.answer, s.withInstance(ctx, func(system *wasi.System, instance *tamarack.Instance) (err error) {
+	return s.withInstance(ctx, func(system *wasi.System, instance *tamarack.Instance) (err error) {
 		if warm, ok := instance.Export("warm").(*tamarack.Func); ok {
 			if _, err := warm.Call(ctx); err != nil {
 				return err
@@ -62,9 +78,9 @@ func (s *sandbox) withInstance(ctx context.Context, use func(*wasi.System, *tama
 	if err != nil {
 		return err
 	}
-	defer func() { _ = system.Close() }()
+	defer func() { _ = system.Close() }() // the guest has no files that could fail to close
 	store := s.module.Engine().NewStore()
-	defer func() { _ = store.Close() }()
+	defer store.Close()
 
 	var instance *tamarack.Instance
 	if s.snapshot != nil {
@@ -100,7 +116,7 @@ func exchange(ctx context.Context, instance *tamarack.Instance, request []byte) 
 	if err != nil {
 		return nil, err
 	}
-	if _, err := memory.WriteAt(request, int64(address)); err != nil {
+	if err := tamarack.WriteBytes(memory, address, request); err != nil {
 		return nil, err
 	}
 	length, err := handle(ctx, uint32(len(request)))
@@ -110,7 +126,5 @@ func exchange(ctx context.Context, instance *tamarack.Instance, request []byte) 
 	if length > service.MaxMessage {
 		return nil, fmt.Errorf("a response of %d bytes is too long", length)
 	}
-	response := make([]byte, length)
-	_, err = memory.ReadAt(response, int64(address))
-	return response, err
+	return tamarack.ReadBytes(memory, address, length)
 }

@@ -21,7 +21,10 @@ var message [64 << 10]byte
 func buffer() *[len(message)]byte { return &message }
 
 //go:wasmexport handle
-func handle(length uint32) uint32 { return uint32(copy(message[:], respond(message[:length]))) }
+func handle(length uint32) uint32 {
+	response := respond(message[:length])
+	return uint32(copy(message[:], response))
+}
 
 // warm is for a host that takes a snapshot. It fills the caches of encoding/json.
 //
@@ -56,7 +59,8 @@ func respond(request []byte) []byte {
 	if o.Customer != "" {
 		served++
 	}
-	q.Customer, q.Served = strings.ToUpper(o.Customer), served
+	q.Customer = strings.ToUpper(o.Customer)
+	q.Served = served
 	for _, item := range o.Items {
 		q.Total += item.Price * item.Quantity
 	}

@@ -55,18 +55,21 @@ func (l Load) Run(ctx context.Context) (Result, error) {
 			if err := conn.SetDeadline(start.Add(l.Time + patience)); err != nil {
 				return err
 			}
-			for reader := bufio.NewReader(conn); ctx.Err() == nil && time.Since(start) < l.Time; answered.Add(1) {
+			reader := bufio.NewReader(conn)
+			for ctx.Err() == nil && time.Since(start) < l.Time {
 				n := int(next.Add(1))
 				if n > l.Requests {
 					break
 				}
-				e, sent := l.exchange(n), time.Now()
+				e := l.exchange(n)
+				sent := time.Now()
 				if err := e.run(conn, reader); err != nil {
 					return fmt.Errorf("request %d, %s: %w", n, e.body, err)
 				}
 				if e.status == http.StatusOK {
 					latencies[i] = append(latencies[i], time.Since(sent))
 				}
+				answered.Add(1)
 			}
 			return ctx.Err()
 		})
@@ -98,8 +101,9 @@ func (l Load) exchange(n int) exchange {
 	if l.Hostile && n%10 == 0 {
 		return hostile[n/10%len(hostile)]
 	}
+	const order = `{"customer":"c%d","items":[{"price":%d,"quantity":3},{"price":250,"quantity":2},{"price":7,"quantity":1}]}`
 	return exchange{
-		body:     fmt.Sprintf(`{"customer":"c%d","items":[{"price":%d,"quantity":3},{"price":250,"quantity":2},{"price":7,"quantity":1}]}`, n, n),
+		body:     fmt.Sprintf(order, n, n),
 		status:   http.StatusOK,
 		response: fmt.Sprintf(`{"customer":"C%d","total":%d,"served":1}`, n, 3*n+507),
 	}
@@ -108,7 +112,8 @@ func (l Load) exchange(n int) exchange {
 // run writes the request itself, since an http.Client would take as much of the
 // processor as the server does.
 func (e exchange) run(conn net.Conn, reader *bufio.Reader) error {
-	if _, err := fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s", e.header, len(e.body), e.body); err != nil {
+	const request = "POST / HTTP/1.1\r\nHost: localhost\r\n%sContent-Length: %d\r\n\r\n%s"
+	if _, err := fmt.Fprintf(conn, request, e.header, len(e.body), e.body); err != nil {
 		return err
 	}
 	response, err := http.ReadResponse(reader, nil)
@@ -117,11 +122,16 @@ func (e exchange) run(conn net.Conn, reader *bufio.Reader) error {
 	}
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(response.Body)
-	if e.status != http.StatusOK && response.StatusCode == http.StatusGatewayTimeout {
-		return err // on a slow machine, any misdeed may run out of time first
+	if err != nil {
+		return err
 	}
-	if err == nil && (response.StatusCode != e.status || e.status == http.StatusOK && string(body) != e.response) {
+	isHostile := e.status != http.StatusOK
+	if isHostile && response.StatusCode == http.StatusGatewayTimeout {
+		return nil // on a slow machine, any misdeed may run out of time first
+	}
+	wrongBody := !isHostile && string(body) != e.response
+	if response.StatusCode != e.status || wrongBody {
 		return fmt.Errorf("got status %d and %.300q, want %d and %q", response.StatusCode, body, e.status, e.response)
 	}
-	return err
+	return nil
 }

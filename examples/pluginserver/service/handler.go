@@ -42,7 +42,8 @@ func (p Plugin) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), timeout)
 	defer cancel()
-	switch response, err := p(ctx, request); {
+	response, err := p(ctx, request)
+	switch {
 	case err == nil:
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(response) // a client that has left needs no answer

@@ -66,7 +66,8 @@ func ReadGuest(ctx context.Context, path string) ([]byte, error) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	path = filepath.Join(dir, "plugin.wasm")
-	build := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-o", path, "github.com/tamarack/tamarack/examples/pluginserver/guest")
+	const guest = "github.com/tamarack/tamarack/examples/pluginserver/guest"
+	build := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-o", path, guest)
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {

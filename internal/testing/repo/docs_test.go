@@ -33,8 +33,9 @@ func pages() []string {
 	return names
 }
 
+// readText returns a file's text with Unix line ends, however it was checked out.
 func readText(name string) string {
-	return string(must(os.ReadFile(name)))
+	return strings.ReplaceAll(string(must(os.ReadFile(name))), "\r\n", "\n")
 }
 
 // exists reports whether any file or folder matches a pattern.

@@ -1,117 +1,161 @@
 package repo
 
 import (
+	"fmt"
 	"go/ast"
 	"go/doc"
 	"go/parser"
 	"go/token"
 	"os"
+	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tamarack/tamarack/internal/testing/testenv"
 )
+
+// These tests keep the code that readers copy working. A Go snippet in a page is either a whole
+// program or whole declarations, which need only their imports to compile.
 
 var (
-	guides          = strings.Fields("docs/guide/embedding docs/guide/emscripten docs/guide/fuel docs/guide/wasi docs/guide/wazero README")
-	references      = strings.Fields("docs/reference/limits docs/guide/snapshots SECURITY") // these have no snippets
-	guidedPackages  = strings.Fields(". emscripten wasi")
-	goSnippet       = regexp.MustCompile("(?s)```go\n(.*?)```")
-	qualifiedName   = regexp.MustCompile("`(?:\\*|\\[\\*)?((?:[A-Z]\\w*|wasi|emscripten|tamarack)(?:\\.[A-Z]\\w*)+)")
-	leftOfTableCell = regexp.MustCompile(`(?m)^\|[^|]*\|`)
+	goSnippet = regexp.MustCompile("(?ms)^```go\n(.*?)^```$")
+
+	// walkthroughStep matches a file that the reader is told to save, or a command with its output.
+	walkthroughStep = regexp.MustCompile("(?ms)`([\\w/]+\\.go)`:\n\n```go\n(.*?)^```$|^```console\n\\$ ([^\n]*)\n(.*?)^```$")
+
+	// snippetImports lists the packages that a snippet may use without importing them.
+	snippetImports = []string{
+		"bytes", "context", "errors", "fmt", "io", "log", "net", "os", "strings", "time",
+		module, module + "/compile", module + "/emscripten", module + "/ir", module + "/profile", module + "/wasi",
+	}
 )
 
-// unindented returns whole lines, each between newlines.
-func unindented(code string) string {
-	lines := "\n"
-	for line := range strings.Lines(code) {
-		lines += strings.TrimSpace(line) + "\n"
+// A readersModule is the folder of a module outside the repository, which requires this checkout.
+type readersModule struct {
+	*testing.T
+	dir string
+}
+
+func newReadersModule(t *testing.T) readersModule {
+	m := readersModule{t, t.TempDir()}
+	goMod := strings.Replace(readText("go.mod"), module, "example.com/reader", 1)
+	goMod += fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", module, must(os.Getwd()))
+	m.write("go.mod", goMod)
+	m.write("go.sum", readText("go.sum"))
+	return m
+}
+
+func (m readersModule) write(name, text string) {
+	file := filepath.Join(m.dir, name)
+	check(os.MkdirAll(filepath.Dir(file), 0o777))
+	check(os.WriteFile(file, []byte(text), 0o666))
+}
+
+// run runs a line such as "GOOS=wasip1 go build .", and returns its output.
+func (m readersModule) run(line string) string {
+	m.Helper()
+	variables, arguments, _ := strings.Cut(line, "go ")
+	command := exec.CommandContext(m.Context(), testenv.Tool(m.T, "go"), strings.Fields(arguments)...)
+	command.Dir = m.dir
+	command.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+	command.Env = append(command.Env, strings.Fields(variables)...)
+	output, err := command.CombinedOutput()
+	if err != nil {
+		m.Fatalf("%s: %v\n%s", line, err, output)
 	}
-	return lines
+	return string(output)
 }
 
-// eachFile parses the guided packages, tests included.
-func eachFile(visit func(file *ast.File, source func(ast.Node) string)) {
-	for _, pkg := range guidedPackages {
-		for _, path := range must(filepath.Glob(filepath.Join(pkg, "*.go"))) {
-			text, positions := must(os.ReadFile(path)), token.NewFileSet()
-			visit(must(parser.ParseFile(positions, path, text, parser.ParseComments)), func(n ast.Node) string {
-				return string(text[positions.Position(n.Pos()).Offset:positions.Position(n.End()).Offset])
-			})
+// withImports makes a source file of a snippet's declarations.
+func withImports(declarations string) string {
+	file := must(parser.ParseFile(token.NewFileSet(), "", "package snippet\n"+declarations, 0))
+	undeclared := map[string]bool{}
+	for _, name := range file.Unresolved { //nolint:staticcheck // the parser's own resolution is enough to find package names
+		undeclared[name.Name] = true
+	}
+	header := "package snippet\n"
+	for _, pkg := range snippetImports {
+		if undeclared[path.Base(pkg)] {
+			header += fmt.Sprintf("import %q\n", pkg)
 		}
 	}
+	return header + declarations
 }
 
-func readGuide(name string) string {
-	return string(must(os.ReadFile(name + ".md")))
-}
+// walkthroughs are the pages that have whole programs.
+var walkthroughs = []string{"README.md", "docs/guide/tutorial.md"}
 
-func TestEverySnippetIsPartOfAnExampleThatRuns(t *testing.T) {
-	var examples []string
-	eachFile(func(file *ast.File, source func(ast.Node) string) {
-		for _, example := range doc.Examples(file) {
-			if example.Output != "" {
-				examples = append(examples, unindented(source(example.Code)))
-			}
+func TestEachSnippetCompilesAlone(t *testing.T) {
+	reader := newReadersModule(t)
+	for _, page := range pages() {
+		if slices.Contains(walkthroughs, page) {
+			continue
 		}
-	})
-	for _, guide := range guides {
-		snippets := goSnippet.FindAllStringSubmatch(unindented(readGuide(guide)), -1)
-		if len(snippets) == 0 {
-			t.Errorf("%s.md has no snippet", guide)
-		}
-		for _, snippet := range snippets {
-			if !slices.ContainsFunc(examples, func(example string) bool { return strings.Contains(example, "\n"+snippet[1]) }) {
-				t.Errorf("no example has these lines of %s.md:\n%s", guide, snippet[1])
-			}
+		for i, match := range goSnippet.FindAllStringSubmatch(readText(page), -1) {
+			folder := fmt.Sprintf("%s-%d", strings.TrimSuffix(page, ".md"), i+1)
+			reader.write(folder+"/snippet.go", withImports(match[1]))
 		}
 	}
+	reader.run("go vet ./...")
 }
 
-// TestGuidesNameWhatExists checks names such as Store.Close and wasi.Config.Args.
-func TestGuidesNameWhatExists(t *testing.T) {
-	declared := map[string]bool{}
-	eachFile(func(file *ast.File, source func(ast.Node) string) {
-		if strings.HasSuffix(file.Name.Name, "_test") {
-			return
-		}
-		declare := func(name string) { declared[name], declared[file.Name.Name+"."+name] = true, true }
-		ast.Inspect(file, func(n ast.Node) bool {
-			switch n := n.(type) {
-			case *ast.FuncDecl:
-				if n.Recv == nil {
-					declare(n.Name.Name)
-				} else {
-					receiver, _, _ := strings.Cut(strings.TrimPrefix(source(n.Recv.List[0].Type), "*"), "[")
-					declare(receiver + "." + n.Name.Name)
+// TestWalkthroughs saves each program and runs each command, as a reader would.
+func TestWalkthroughs(t *testing.T) {
+	for _, page := range walkthroughs {
+		t.Run(path.Base(page), func(t *testing.T) {
+			reader := newReadersModule(t)
+			text := readText(page)
+			saved, ran := 0, 0
+			for _, step := range walkthroughStep.FindAllStringSubmatch(text, -1) {
+				file, source, command, want := step[1], step[2], step[3], step[4]
+				if file != "" {
+					reader.write(file, source)
+					saved++
+					continue
 				}
-			case *ast.ValueSpec:
-				for _, name := range n.Names {
-					declare(name.Name)
+				if got := reader.run(command); got != want {
+					t.Errorf("%s printed\n%s\nbut the page says\n%s", command, got, want)
 				}
-			case *ast.TypeSpec:
-				declare(n.Name.Name)
-				if s, ok := n.Type.(*ast.StructType); ok {
-					for _, field := range s.Fields.List {
-						for _, name := range field.Names {
-							declare(n.Name.Name + "." + name.Name)
-						}
-					}
-				}
+				ran++
 			}
-			return true
+			snippets := len(goSnippet.FindAllString(text, -1))
+			if saved != snippets || ran == 0 {
+				t.Errorf("saved %d of %d snippets as files, and ran %d commands", saved, snippets, ran)
+			}
 		})
-	})
-	for _, guide := range slices.Concat(guides, references) {
-		text := readGuide(guide)
-		if guide == "docs/guide/wazero" {
-			text = leftOfTableCell.ReplaceAllString(text, "")
-		}
-		for _, name := range qualifiedName.FindAllStringSubmatch(text, -1) {
-			if !declared[name[1]] {
-				t.Errorf("%s.md names %s, which is not declared", guide, name[1])
+	}
+}
+
+// TestExamplesStandAlone checks that an example uses nothing that pkg.go.dev does not show with it.
+func TestExamplesStandAlone(t *testing.T) {
+	for _, pkg := range publicPackages {
+		for _, name := range must(filepath.Glob(filepath.Join(pkg, "*_test.go"))) {
+			file := must(parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments))
+			examples := doc.Examples(file)
+			for _, example := range examples {
+				if example.Play == nil {
+					t.Errorf("%s: Example%s uses a name from another file", name, example.Name)
+				}
+			}
+			if len(examples) > 0 && countDeclarations(file) > len(examples) {
+				t.Errorf("%s has examples, so it must declare nothing else", name)
 			}
 		}
 	}
+}
+
+// countDeclarations counts a file's declarations other than imports.
+func countDeclarations(file *ast.File) int {
+	count := 0
+	for _, declaration := range file.Decls {
+		general, ok := declaration.(*ast.GenDecl)
+		if !ok || general.Tok != token.IMPORT {
+			count++
+		}
+	}
+	return count
 }
