@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"encoding/json"
 	"fmt"
 	"go/ast"
 	"go/doc"
@@ -96,11 +97,25 @@ func TestEachSnippetCompilesAlone(t *testing.T) {
 			continue
 		}
 		for i, match := range goSnippet.FindAllStringSubmatch(readText(page), -1) {
+			if strings.HasPrefix(match[1], "package opt\n") {
+				buildInOptimizer(t, match[1])
+				continue
+			}
 			folder := fmt.Sprintf("%s-%d", strings.TrimSuffix(page, ".md"), i+1)
 			reader.write(folder+"/snippet.go", withImports(match[1]))
 		}
 	}
 	reader.run("go vet ./...")
+}
+
+// buildInOptimizer compiles the architecture page's example pass as a file of package opt.
+func buildInOptimizer(t *testing.T, source string) {
+	reader := newReadersModule(t)
+	reader.write("pass.go", source)
+	addedFile := must(filepath.Abs("internal/compiler/opt/documented.go"))
+	overlay := map[string]any{"Replace": map[string]string{addedFile: "pass.go"}}
+	reader.write("overlay.json", string(must(json.Marshal(overlay))))
+	reader.run("go build -overlay overlay.json " + module + "/internal/compiler/opt")
 }
 
 // TestWalkthroughs saves each program and runs each command, as a reader would.
