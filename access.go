@@ -72,7 +72,9 @@ func unsigned[A Address](x A) uint64 {
 // Slice returns part of the bytes that [Caller.UnsafeMemory] or [Memory.UnsafeView] has lent,
 // without copying, or an error as [GuestMemory] describes. It is valid as long as they are.
 func Slice[A, L Address](memory []byte, address A, length L) ([]byte, error) {
-	start, n, size := unsigned(address), unsigned(length), uint64(len(memory))
+	start := unsigned(address)
+	n := unsigned(length)
+	size := uint64(len(memory))
 	if start > size || n > size-start {
 		return nil, fmt.Errorf("%w: %d bytes at address %d, in a memory of %d", TrapMemoryOutOfBounds, n, start, size)
 	}

@@ -59,7 +59,8 @@ func TestCopyAndFillAtEverySize(t *testing.T) {
 					}
 					check(call(t.Context(), int32(to), int32(from), int32(size)))
 					_, err = memory.ReadAt(got, 0)
-					if check(err); !bytes.Equal(got, want) {
+					check(err)
+					if !bytes.Equal(got, want) {
 						t.Fatalf("%s: %s(%d, %d, %d) leaves the wrong bytes", backend, name, to, from, size)
 					}
 				}

@@ -120,7 +120,8 @@ func TestGuestWaitsForCallsMadeWithItsContext(t *testing.T) {
 		inside, done := make(chan struct{}), make(chan error, 1)
 		calls, finished := 0, false
 		in := r.withHost(func(c *tamarack.Caller) error {
-			if calls++; calls == 2 {
+			calls++
+			if calls == 2 {
 				close(inside)
 				r.eventually("time passes", func() bool { calls++; return calls > 5 })
 				finished = true
@@ -149,7 +150,8 @@ func TestHostPanicLeavesStoreUsable(t *testing.T) {
 	eachEngine(t, func(r rig) {
 		depth := 0
 		in := r.withHost(func(c *tamarack.Caller) error {
-			if depth++; depth%3 == 0 {
+			depth++
+			if depth%3 == 0 {
 				panic("boom")
 			}
 			return callIn(c.Context(), c.Instance(), "run")

@@ -136,7 +136,8 @@ func errorAs[E error](r rig, err error) E {
 func (r rig) eventually(what string, done func() bool) {
 	r.Helper()
 	for range 2000 {
-		if runtime.GC(); done() {
+		runtime.GC()
+		if done() {
 			return
 		}
 		time.Sleep(time.Millisecond)

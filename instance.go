@@ -63,7 +63,8 @@ func (in *Instance) Export(name string) Extern {
 	if export == nil {
 		return nil
 	}
-	switch inner, i := in.inner, export.Index; export.Kind {
+	inner, i := in.inner, export.Index
+	switch export.Kind {
 	case wasm.ExternFunc:
 		name, def := inner.FuncName(i)
 		return &Func{name, def}

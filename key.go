@@ -51,7 +51,8 @@ func (k *Key[T]) Set(scope Scope, value T) {
 	entry := &attachment{key: k, value: &value}
 	for a := scope.attached(); ; {
 		old := a.first.Load()
-		if entry.next = old.without(k); a.first.CompareAndSwap(old, entry) {
+		entry.next = old.without(k)
+		if a.first.CompareAndSwap(old, entry) {
 			return
 		}
 	}

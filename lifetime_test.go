@@ -74,7 +74,8 @@ func TestBlockedHostFunctionIsTold(t *testing.T) {
 			ctx, cancel := context.WithCancel(r.Context())
 			in := r.withHost(func(c *tamarack.Caller) error {
 				check(c.Err())
-				if s := c.Store(); want == tamarack.ErrClosed {
+				s := c.Store()
+				if want == tamarack.ErrClosed {
 					go func() { check(s.Close()) }()
 				} else {
 					go cancel()

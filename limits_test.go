@@ -101,7 +101,8 @@ func TestInstancesLiveAtOnceUntilTheAddressSpaceIsFull(t *testing.T) {
 		live = append(live, in)
 		r.equal(r.call(in, "load", last), int32('x'))
 	}
-	if t.Logf("%d instances", len(live)); len(live) < 10_000 {
+	t.Logf("%d instances", len(live))
+	if len(live) < 10_000 {
 		t.Error("too few instances fit")
 	}
 	for _, in := range live {

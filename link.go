@@ -52,7 +52,8 @@ func findImports(s *store.Store, m *Module, sets []*Imports) ([]store.Extern, er
 		var given *ExternType
 		var err error
 		if extern := lookup(sets, def.Module, def.Name); extern != nil {
-			if externs[i], err = extern.resolve(s); err == nil {
+			externs[i], err = extern.resolve(s)
+			if err == nil {
 				have := externs[i].ExternType()
 				if have.Matches(want) {
 					continue

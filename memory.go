@@ -90,7 +90,8 @@ func (m *Memory) ReadAt(p []byte, offset int64) (n int, err error) {
 		if offset < 0 {
 			return fmt.Errorf("%w: offset %d is negative", TrapMemoryOutOfBounds, offset)
 		}
-		if n = copy(p, data[min(offset, int64(len(data))):]); n < len(p) {
+		n = copy(p, data[min(offset, int64(len(data))):])
+		if n < len(p) {
 			return io.EOF
 		}
 		return nil
@@ -110,7 +111,8 @@ func (m *Memory) WriteAt(p []byte, offset int64) (n int, err error) {
 // grow so far, the error wraps [ErrOutOfMemory].
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 	err = view(m, func([]byte) error {
-		if old, err = m.inner.Grow(delta); err != nil {
+		old, err = m.inner.Grow(delta)
+		if err != nil {
 			return fmt.Errorf("%v cannot grow from %d pages by %d: %w", m.Type(), old, delta, err)
 		}
 		return nil

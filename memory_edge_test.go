@@ -62,7 +62,8 @@ func TestEveryAccessStopsAtTheLastByte(t *testing.T) {
 					if offset > size {
 						r.is(r.fail(in, name, at(32)), tamarack.TrapMemoryOutOfBounds)
 					}
-					if must(must(in.Memory("m")).ReadAt(tail, size-32)); !bytes.Equal(tail, make([]byte, 32)) {
+					must(must(in.Memory("m")).ReadAt(tail, size-32))
+					if !bytes.Equal(tail, make([]byte, 32)) {
 						r.Errorf("%s in %v wrote %x before it trapped", name, memory, tail)
 					}
 					if offset < size {

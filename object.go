@@ -115,7 +115,8 @@ func (s *Store) Same(ctx context.Context, a, b any) (bool, error) {
 			if !ok {
 				return false, fmt.Errorf("%s does not refer to anything in a store", describe(value))
 			}
-			if refs[i], err = r.refIn(s.inner); err != nil {
+			refs[i], err = r.refIn(s.inner)
+			if err != nil {
 				return false, err
 			}
 			_, funcs[i] = value.(*Func)

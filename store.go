@@ -38,10 +38,16 @@ func (e *Engine) newStore(limits Limits) *Store {
 	s := &Store{engine: e}
 	s.inner = &s.storage
 	s.inner.Init(store.Config{
-		NewMachine: e.newMachine, Limits: store.Limits(limits), Instances: e.instances, Checked: e.config.Checked,
-		Stress: e.config.GCStress, WrapPanic: wrapPanic, Sampler: &e.sampler,
+		NewMachine: e.newMachine,
+		Limits:     store.Limits(limits),
+		Instances:  e.instances,
+		Checked:    e.config.Checked,
+		Stress:     e.config.GCStress,
+		WrapPanic:  wrapPanic,
+		Sampler:    &e.sampler,
 	})
-	s.inner.Owner, *s.inner.Fuel = s, fuelCount(e.config.Fuel)
+	s.inner.Owner = s
+	*s.inner.Fuel = fuelCount(e.config.Fuel)
 	return s
 }
 

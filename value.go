@@ -34,7 +34,8 @@ func lift(s *store.Store, types []canon.ValType, slots []uint64) []any {
 }
 
 func liftValue(s *store.Store, t canon.ValType, slots []uint64) any {
-	switch bits := slots[0]; t.Unpacked() {
+	bits := slots[0]
+	switch t.Unpacked() {
 	case wasm.I32:
 		return int32(bits)
 	case wasm.I64:
@@ -74,8 +75,8 @@ func liftRef(s *store.Store, t canon.ValType, ref uint32) any {
 	}
 }
 
-// lower checks Go values, each of which is a noun, and converts them to slots.
-// It may collect.
+// lower checks Go values and converts them to slots. An error calls each a noun, such as
+// "argument". Converting one may collect, so the references before it are pinned meanwhile.
 func lower(s *store.Store, noun string, types []canon.ValType, values []any, slots []uint64) (err error) {
 	if len(values) != len(types) {
 		return fmt.Errorf("wrong number of %ss: expected %d, got %d", noun, len(types), len(values))
@@ -84,7 +85,8 @@ func lower(s *store.Store, noun string, types []canon.ValType, values []any, slo
 	slot := 0
 	for i, t := range types {
 		var value [2]uint64
-		if value, err = lowerValue(s, t, values[i]); err != nil {
+		value, err = lowerValue(s, t, values[i])
+		if err != nil {
 			err = fmt.Errorf("%s %d: %w", noun, i, publicError(err))
 			break
 		}
@@ -101,23 +103,30 @@ func lower(s *store.Store, noun string, types []canon.ValType, values []any, slo
 }
 
 func lowerValue(s *store.Store, t canon.ValType, value any) (slots [2]uint64, err error) {
-	var ok bool
-	if t.IsRef() {
-		var ref uint32
-		ref, ok, err = lowerRef(s, t, value)
-		slots[0], ok = uint64(ref), ok && err == nil && s.Matches(ref, t)
-	} else {
-		slots, ok = lowerNumber(t.Unpacked(), value)
-		if ok && !fits(t.ValType, value, slots[0]) {
+	if !t.IsRef() {
+		slots, ok := lowerNumber(t.Unpacked(), value)
+		if !ok {
+			return slots, wrongType(t, value)
+		}
+		if !fits(t.ValType, value, slots[0]) {
 			return slots, fmt.Errorf("%v does not fit in an %v", value, t)
 		}
+		return slots, nil
 	}
-	if err == errOtherStore {
-		err = fmt.Errorf("cannot use this %T: %w", value, err)
-	} else if err == nil && !ok {
-		err = fmt.Errorf("expected %v, got %s", t, describe(value))
+	ref, ok, err := lowerRef(s, t, value)
+	switch {
+	case err == errOtherStore:
+		return slots, fmt.Errorf("cannot use this %T: %w", value, err)
+	case err != nil:
+		return slots, err
+	case !ok || !s.Matches(ref, t):
+		return slots, wrongType(t, value)
 	}
-	return slots, err
+	return [2]uint64{uint64(ref)}, nil
+}
+
+func wrongType(t canon.ValType, value any) error {
+	return fmt.Errorf("expected %v, got %s", t, describe(value))
 }
 
 // fits reports whether a number has kept its value, but for rounding, as the bits of a t.
@@ -136,30 +145,36 @@ func fits(t wasm.ValType, value any, bits uint64) bool {
 	return true
 }
 
+// lowerNumber returns the bits of a Go number, and whether its type can stand for t.
 func lowerNumber(t wasm.ValType, value any) (slots [2]uint64, ok bool) {
 	switch v := value.(type) {
 	case int32:
-		slots[0], ok = uint64(uint32(v)), t == wasm.I32
+		return [2]uint64{uint64(uint32(v))}, t == wasm.I32
 	case uint32:
-		slots[0], ok = uint64(v), t == wasm.I32
+		return [2]uint64{uint64(v)}, t == wasm.I32
 	case int64:
-		slots[0], ok = uint64(v), t == wasm.I64
+		return [2]uint64{uint64(v)}, t == wasm.I64
 	case uint64:
-		slots[0], ok = v, t == wasm.I64
+		return [2]uint64{v}, t == wasm.I64
 	case int:
-		if slots[0], ok = uint64(v), t == wasm.I64; t == wasm.I32 {
-			slots[0], ok = uint64(uint32(v)), v >= math.MinInt32 && int64(v) <= math.MaxUint32
+		if t == wasm.I32 {
+			inRange := v >= math.MinInt32 && int64(v) <= math.MaxUint32
+			return [2]uint64{uint64(uint32(v))}, inRange
 		}
+		return [2]uint64{uint64(v)}, t == wasm.I64
 	case float32:
-		slots[0], ok = uint64(math.Float32bits(v)), t == wasm.F32
+		return [2]uint64{uint64(math.Float32bits(v))}, t == wasm.F32
 	case float64:
-		if slots[0], ok = math.Float64bits(v), t == wasm.F64; t == wasm.F32 {
+		if t == wasm.F32 {
 			return lowerNumber(t, float32(v))
 		}
+		return [2]uint64{math.Float64bits(v)}, t == wasm.F64
 	case [16]byte:
-		slots, ok = [2]uint64{binary.LittleEndian.Uint64(v[:]), binary.LittleEndian.Uint64(v[8:])}, t == wasm.V128
+		low := binary.LittleEndian.Uint64(v[:])
+		high := binary.LittleEndian.Uint64(v[8:])
+		return [2]uint64{low, high}, t == wasm.V128
 	}
-	return slots, ok
+	return slots, false
 }
 
 // A reference is a Go value that stands for something in a store.
@@ -188,12 +203,15 @@ func lowerRef(s *store.Store, t canon.ValType, value any) (ref uint32, ok bool, 
 	case *Exception:
 		ok = top == wasm.HeapExn
 	}
-	if ok {
+	switch {
+	case ok:
 		ref, err = value.(reference).refIn(s)
-	} else if ok = holdsGo; ok {
+	case holdsGo:
 		ref, err = s.NewHost(value)
+	default:
+		return 0, false, nil
 	}
-	return ref, ok, err
+	return ref, true, err
 }
 
 // describe names a value that does not fit.

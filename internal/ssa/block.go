@@ -35,8 +35,12 @@ func (f *Func) NewBlock() *Block {
 	}
 	b := f.spare[f.used]
 	f.used++
-	b.ID, b.Cold, b.Hint = int32(len(f.Blocks)), false, NoHint
-	b.Insts, b.Preds, b.Succs = b.Insts[:0], b.Preds[:0], b.Succs[:0]
+	b.ID = int32(len(f.Blocks))
+	b.Cold = false
+	b.Hint = NoHint
+	b.Insts = b.Insts[:0]
+	b.Preds = b.Preds[:0]
+	b.Succs = b.Succs[:0]
 	f.Blocks = append(f.Blocks, b)
 	return b
 }
@@ -97,7 +101,8 @@ func (b *Block) SwapSuccs() {
 // operands. The last edge takes its index. The other end is left to the caller.
 func (f *Func) RemovePred(b *Block, i int32) {
 	last := len(b.Preds) - 1
-	if moved := b.Preds[last]; int(i) != last {
+	if int(i) != last {
+		moved := b.Preds[last]
 		b.Preds[i] = moved
 		moved.Block.Succs[moved.Index].Index = i
 	}
@@ -118,13 +123,15 @@ func (f *Func) RemovePred(b *Block, i int32) {
 // KeepSucc turns b's terminator into a Jump along its outgoing edge i.
 func (f *Func) KeepSucc(b *Block, i int) {
 	for j := range b.Succs {
-		if e := b.Succs[j]; j != i {
+		if j != i {
+			e := b.Succs[j]
 			f.RemovePred(e.Block, e.Index)
 		}
 	}
 	kept := b.Succs[i]
 	kept.Block.Preds[kept.Index].Index = 0
-	b.Succs, b.Hint = append(b.Succs[:0], kept), NoHint
+	b.Succs = append(b.Succs[:0], kept)
+	b.Hint = NoHint
 	f.Insts[b.Terminator()] = Inst{Op: Jump}
 }
 
@@ -145,7 +152,8 @@ func (f *Func) Redirect(from, like Edge) {
 
 // SplitEdge puts a new block on b's outgoing edge i, and returns it.
 func (f *Func) SplitEdge(b *Block, i int) *Block {
-	middle, to := f.NewBlock(), b.Succs[i]
+	middle := f.NewBlock()
+	to := b.Succs[i]
 	middle.Insts = append(middle.Insts, f.Add(Inst{Op: Jump}))
 	middle.Preds = append(middle.Preds, Edge{b, int32(i)})
 	middle.Succs = append(middle.Succs, to)

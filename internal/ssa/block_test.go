@@ -95,7 +95,8 @@ func TestSwapSuccsKeepsTheLikelyOne(t *testing.T) {
 		b.Reset()
 		b.Block = b.NewBlock()
 		b.Branch(b.Zero(ssa.I32), b.NewBlock(), b.NewBlock(), ssa.Hint(hint))
-		if b.Entry().SwapSuccs(); b.Entry().Hint != want {
+		b.Entry().SwapSuccs()
+		if b.Entry().Hint != want {
 			t.Errorf("hint %d becomes %d, want %d", hint, b.Entry().Hint, want)
 		}
 	}

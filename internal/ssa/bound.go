@@ -12,10 +12,12 @@ func (f *Func) upperBound(v Value, depth int) uint64 {
 	if inst.Op == Const {
 		return inst.Imm
 	}
-	if depth--; depth < 0 {
+	if depth == 0 {
 		return all
 	}
-	switch x, y := inst.Args[0], inst.Args[1]; inst.Op {
+	depth--
+	x, y := inst.Args[0], inst.Args[1]
+	switch inst.Op {
 	case Load, AtomicLoad:
 		return inst.Shape.Mask()
 	case ExtractLaneU:

@@ -66,7 +66,8 @@ func (f *Func) intern(op Op, t Type, bits [2]uint64) Value {
 	}
 	v := f.Add(inst)
 	*slot = v
-	if f.constants.count++; f.constants.count*2 > len(f.constants.slots) {
+	f.constants.count++
+	if f.constants.count*2 > len(f.constants.slots) {
 		f.growConstants()
 	}
 	return v
@@ -85,7 +86,11 @@ func (f *Func) constantSlot(op Op, t Type, bits [2]uint64) *Value {
 	slots := f.constants.slots
 	for i := int(hashConstant(t, bits)); ; i++ {
 		slot := &slots[i&(len(slots)-1)]
-		if inst := &f.Insts[*slot]; *slot == None || inst.Op == op && inst.Type == t && f.ConstBits(*slot) == bits {
+		if *slot == None {
+			return slot
+		}
+		inst := &f.Insts[*slot]
+		if inst.Op == op && inst.Type == t && f.ConstBits(*slot) == bits {
 			return slot
 		}
 	}
@@ -97,7 +102,8 @@ func (f *Func) growConstants() {
 	both := append(f.constants.slots, make([]Value, 4*size)...)
 	f.constants.slots = both[size:]
 	for _, v := range both[:size] {
-		if inst := &f.Insts[v]; v != None {
+		if v != None {
+			inst := &f.Insts[v]
 			*f.constantSlot(inst.Op, inst.Type, f.ConstBits(v)) = v
 		}
 	}

@@ -18,7 +18,8 @@ func TestConstantsSpreadOverTheirTable(t *testing.T) {
 		}
 		run, longest := 0, 0
 		for _, v := range f.constants.slots {
-			if run++; v == None {
+			run++
+			if v == None {
 				run = 0
 			}
 			longest = max(longest, run)

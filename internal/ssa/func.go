@@ -60,11 +60,17 @@ type Func struct {
 
 // Reset empties f and keeps its buffers.
 func (f *Func) Reset() {
-	f.Name, f.Level, f.Source = "", AnyLevel, nil
+	f.Name = ""
+	f.Level = AnyLevel
+	f.Source = nil
 	f.Signature = Signature{f.Signature.Params[:0], f.Signature.Results[:0]}
 	f.Insts = append(f.Insts[:0], Inst{})
-	f.Blocks, f.Vectors, f.Inlined = f.Blocks[:0], f.Vectors[:0], f.Inlined[:0]
-	f.lists, f.cases, f.used = f.lists[:0], f.cases[:0], 0
+	f.Blocks = f.Blocks[:0]
+	f.Vectors = f.Vectors[:0]
+	f.Inlined = f.Inlined[:0]
+	f.lists = f.lists[:0]
+	f.cases = f.cases[:0]
+	f.used = 0
 	f.weighAt = weighEvery
 	f.constants.reset()
 }

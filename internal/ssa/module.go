@@ -102,7 +102,9 @@ type Source struct {
 func (m *Module) Define(s *Symbol) *Func {
 	f := new(Func)
 	f.Reset()
-	f.Name, f.Source, s.Func = s.Name, &Source{m, map[*Block]string{}, map[Value]string{}}, f
+	f.Name = s.Name
+	f.Source = &Source{m, map[*Block]string{}, map[Value]string{}}
+	s.Func = f
 	f.Level = Portable
 	f.Signature = s.Signature.Clone()
 	f.NewBlock()
@@ -126,10 +128,13 @@ func (op Op) NamesSymbol() bool {
 // CopyFrom makes f a copy of the code of from, without its Source, and at AnyLevel.
 func (f *Func) CopyFrom(from *Func) {
 	f.Reset()
-	f.Name, f.Signature = from.Name, from.Signature.Clone()
-	f.Insts, f.Vectors = append(f.Insts[:0], from.Insts...), append(f.Vectors, from.Vectors...)
+	f.Name = from.Name
+	f.Signature = from.Signature.Clone()
+	f.Insts = append(f.Insts[:0], from.Insts...)
+	f.Vectors = append(f.Vectors, from.Vectors...)
 	f.Inlined = append(f.Inlined, from.Inlined...)
-	f.lists, f.cases = append(f.lists, from.lists...), append(f.cases, from.cases...)
+	f.lists = append(f.lists, from.lists...)
+	f.cases = append(f.cases, from.cases...)
 	f.constants = constantTable{append(f.constants.slots[:0], from.constants.slots...), from.constants.count}
 	for range from.Blocks {
 		f.NewBlock()
@@ -142,8 +147,11 @@ func (f *Func) CopyFrom(from *Func) {
 	}
 	for i, old := range from.Blocks {
 		b := f.Blocks[i]
-		b.Cold, b.Hint, b.Insts = old.Cold, old.Hint, append(b.Insts, old.Insts...)
-		b.Preds, b.Succs = copyEdges(b.Preds, old.Preds), copyEdges(b.Succs, old.Succs)
+		b.Cold = old.Cold
+		b.Hint = old.Hint
+		b.Insts = append(b.Insts, old.Insts...)
+		b.Preds = copyEdges(b.Preds, old.Preds)
+		b.Succs = copyEdges(b.Succs, old.Succs)
 	}
 }
 

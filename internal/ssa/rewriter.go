@@ -106,7 +106,8 @@ func (r *Rewriter) setExitsAside() {
 
 // LeaveIf goes to a cold block if cond is not zero. The function fill must end that block.
 func (r *Rewriter) LeaveIf(cond Value, fill func()) {
-	cold, next := r.NewBlock(), r.NewBlock()
+	cold := r.NewBlock()
+	next := r.NewBlock()
 	r.Branch(cond, cold, next, FirstCold)
 	r.Continue(cold)
 	fill()

@@ -55,7 +55,8 @@ func randomInteger(r *rand.Rand, b *ssa.Builder, t ssa.Type, depth int) (ssa.Val
 		return b.Const(t, bits), bits
 	case n < 4 || depth == 0:
 		op, shape := ssa.Load+ssa.Op(r.IntN(2)), []ssa.Type{ssa.I8, ssa.I16, ssa.I32}[r.IntN(3)]
-		if bits &= shape.Mask(); op == ssa.LoadS {
+		bits &= shape.Mask()
+		if op == ssa.LoadS {
 			bits = uint64(shape.Signed(bits)) & t.Mask()
 		}
 		return b.Emit(ssa.Inst{Op: op, Type: t, Shape: shape, Args: [3]ssa.Value{b.Zero(ssa.I32)}}), bits

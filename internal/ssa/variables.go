@@ -29,16 +29,16 @@ type Variables struct {
 	head, filled *Block
 
 	blocks   []blockValues
-	walk     []visit
-	pending  []Value
-	phis     []event
-	searched int // edges
+	walk     []visit // the stack of the backward search
+	pending  []Value // the values found so far for the predecessors of those blocks
+	phis     []event // made, but not yet put in their blocks
+	searched int     // how many edges the search has followed
 }
 
 type variable struct {
 	current     Value // holds in run
 	run         uint32
-	defs, reads uint32
+	defs, reads uint32 // the heads of lists in Variables.events
 	typ         Type
 }
 
@@ -64,7 +64,10 @@ type visit struct {
 
 // Reset forgets all variables and starts on f.
 func (vs *Variables) Reset(f *Func) {
-	vs.f, vs.vars, vs.events, vs.run = f, vs.vars[:0], append(vs.events[:0], event{}), 1
+	vs.f = f
+	vs.vars = vs.vars[:0]
+	vs.events = append(vs.events[:0], event{})
+	vs.run = 1
 }
 
 // Declare adds a variable. Variables are numbered from 0 in order.
@@ -104,7 +107,8 @@ func (vs *Variables) Set(x Variable, v Value) {
 func (vs *Variables) Get(x Variable) Value {
 	s := &vs.vars[x]
 	if s.run != vs.run {
-		s.current, s.run = vs.placeholder(s.typ), vs.run
+		s.current = vs.placeholder(s.typ)
+		s.run = vs.run
 		s.reads = vs.record(vs.head, s.current, s.reads)
 	}
 	return s.current
@@ -168,7 +172,8 @@ func (vs *Variables) finish() {
 // settle makes a placeholder stand for v. Only in a cycle that nothing reaches
 // can v stand for the placeholder, and there any value will do.
 func (vs *Variables) settle(placeholder, v Value) {
-	if v = vs.f.Resolve(v); v == placeholder {
+	v = vs.f.Resolve(v)
+	if v == placeholder {
 		v = vs.f.Zero(vs.f.TypeOf(v))
 	}
 	vs.f.Replace(placeholder, v)
@@ -245,7 +250,8 @@ func (vs *Variables) fillPhi(v Value, stamp uint32, incoming []Value) {
 	f := vs.f
 	f.Meter.Spend(budget.Merges, 2+len(incoming))
 	f.Weigh()
-	f.Insts[v].Op, f.Insts[v].Aux = Phi, HintAux(stamp)
+	f.Insts[v].Op = Phi
+	f.Insts[v].Aux = HintAux(stamp)
 	f.SetArgs(v, incoming)
 }
 
@@ -254,7 +260,8 @@ func (vs *Variables) fillPhi(v Value, stamp uint32, incoming []Value) {
 func (f *Func) OnlyValue(values []Value, self Value) (Value, bool) {
 	only := None
 	for _, v := range values {
-		if v = f.Resolve(v); v != self && v != only {
+		v = f.Resolve(v)
+		if v != self && v != only {
 			if only != None {
 				return None, false
 			}
@@ -273,10 +280,11 @@ func (vs *Variables) dropTrivialPhis() {
 		before := len(vs.phis)
 		vs.phis = slices.DeleteFunc(vs.phis, func(phi event) bool {
 			only, ok := f.OnlyValue(f.Args(phi.value), phi.value)
-			if ok = ok && only != None; ok {
+			trivial := ok && only != None
+			if trivial {
 				f.Replace(phi.value, only)
 			}
-			return ok
+			return trivial
 		})
 		if len(vs.phis) == before {
 			return
@@ -285,6 +293,7 @@ func (vs *Variables) dropTrivialPhis() {
 	}
 }
 
+// placePhis appends each phi to its block, and then moves them to the front, in order of value.
 func (vs *Variables) placePhis() {
 	f := vs.f
 	for _, phi := range vs.phis {

@@ -67,7 +67,7 @@ type resolver struct {
 	stamp    uint32
 	marked   []*Block
 	regions  []region
-	enclosed []*Block
+	enclosed []*Block // in findRegions: the marked blocks that dominate the current number
 }
 
 type joinEdge struct {
@@ -109,7 +109,8 @@ func (r *resolver) restore(join int) { r.setLeaf(join, r.number(r.Idom(r.joins[j
 
 func (r *resolver) setLeaf(join int, number int32) {
 	node := len(r.least)/2 + join
-	for r.least[node] = number; node > 1; {
+	r.least[node] = number
+	for node > 1 {
 		node /= 2
 		least := min(r.least[2*node], r.least[2*node+1])
 		if r.least[node] == least {
@@ -123,8 +124,12 @@ func (r *resolver) setLeaf(join int, number int32) {
 // leave the subtree from first up to end. It takes them out, so each is followed once.
 // It recurses only as deep as the binary tree is.
 func (r *resolver) markFrontier(first, end int32, node, low, high int) {
-	if r.least[node] >= first || r.joins[low].source >= end || r.joins[min(high, len(r.joins))-1].source < first {
-		return
+	if r.least[node] >= first {
+		return // None of them leads out of the subtree.
+	}
+	last := min(high, len(r.joins)) - 1
+	if r.joins[low].source >= end || r.joins[last].source < first {
+		return // None of them starts in it.
 	}
 	if middle := (low + high) / 2; middle > low {
 		r.markFrontier(first, end, 2*node, low, middle)
@@ -141,8 +146,13 @@ func (r *resolver) markFrontier(first, end int32, node, low, high int) {
 	known.in, known.inStamp = None, r.stamp
 }
 
+// resolve settles the reads of one variable: it marks the assignments and their iterated
+// frontier, answers each read from the nearest mark, and fills the phis that this has needed.
 func (r *resolver) resolve(s *variable, stamp uint32) {
-	r.variable, r.stamp, r.marked, r.taken = s, stamp, r.marked[:0], r.taken[:0]
+	r.variable = s
+	r.stamp = stamp
+	r.marked = r.marked[:0]
+	r.taken = r.taken[:0]
 	for i := s.defs; i != 0; i = r.events[i].next {
 		if b := r.filledAs[r.events[i].block]; !b.Dropped() {
 			r.blocks[b.ID].out, r.blocks[b.ID].outStamp = r.events[i].value, stamp
@@ -177,21 +187,25 @@ func (r *resolver) resolve(s *variable, stamp uint32) {
 	}
 }
 
+// findRegions splits the numbers of the blocks by their nearest marked dominator.
 func (r *resolver) findRegions() {
 	slices.SortFunc(r.marked, func(x, y *Block) int { return cmp.Compare(r.number(x), r.number(y)) })
-	r.regions, r.enclosed = append(r.regions[:0], region{}), append(r.enclosed[:0], nil)
+	r.regions = append(r.regions[:0], region{})
+	r.enclosed = append(r.enclosed[:0], nil)
 	leaveUpTo := func(number int32) {
 		for top := len(r.enclosed) - 1; top > 0; top-- {
 			_, end := r.Subtree(r.enclosed[top])
 			if end > number {
 				return
 			}
-			r.regions, r.enclosed = append(r.regions, region{end, r.enclosed[top-1]}), r.enclosed[:top]
+			r.regions = append(r.regions, region{end, r.enclosed[top-1]})
+			r.enclosed = r.enclosed[:top]
 		}
 	}
 	for _, b := range r.marked {
 		leaveUpTo(r.number(b))
-		r.regions, r.enclosed = append(r.regions, region{r.number(b), b}), append(r.enclosed, b)
+		r.regions = append(r.regions, region{r.number(b), b})
+		r.enclosed = append(r.enclosed, b)
 	}
 	leaveUpTo(math.MaxInt32)
 }
@@ -212,7 +226,8 @@ func (r *resolver) onEntry(b *Block) Value {
 
 func (r *resolver) onExit(b *Block) Value {
 	number := r.number(b)
-	nearest := r.regions[sort.Search(len(r.regions), func(i int) bool { return r.regions[i].start > number })-1].block
+	after := sort.Search(len(r.regions), func(i int) bool { return r.regions[i].start > number })
+	nearest := r.regions[after-1].block
 	switch {
 	case nearest == nil:
 		return r.f.Zero(r.variable.typ)

@@ -35,7 +35,8 @@ var WasmOps = sync.OnceValue(func() *Correspondence {
 	for w := range wasm.Op(wasm.NumOps) {
 		name := w.Info().Name
 		form := Form{Op: byName[name]}
-		if prefix, rest, _ := strings.Cut(name, "."); form.Op == Invalid {
+		if form.Op == Invalid {
+			prefix, rest, _ := strings.Cut(name, ".")
 			if shape, ok := TypeNamed(prefix); ok && shape != Ref {
 				form = Form{byName[withoutOperandShape(rest)], shape}
 			}

@@ -28,7 +28,8 @@ func BeforeCollecting(f func()) { letGo.Store(&f) }
 // collect runs a collection and the cleanups that it finds, and reports whether any of those
 // has called Found. The caller holds collecting.
 func collect() (fruitful bool) {
-	start, foundBefore := time.Since(started), found.Load()
+	start := time.Since(started)
+	foundBefore := found.Load()
 	if f := letGo.Load(); f != nil {
 		(*f)()
 	}

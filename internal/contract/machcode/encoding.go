@@ -42,11 +42,18 @@ func (m *Module) UnmarshalBinary(data []byte) error {
 	}
 	data = data[header:]
 	*m = Module{
-		Code: data[:n.Code], Events: data[n.Code:][:n.Events],
-		Funcs: make([]Func, n.Funcs), Calls: make([]Call, n.Calls), RefSlots: make([]uint32, n.RefSlots), Inlined: make(ssa.Inlinings, n.Inlined),
+		Code:     data[:n.Code],
+		Events:   data[n.Code:][:n.Events],
+		Funcs:    make([]Func, n.Funcs),
+		Calls:    make([]Call, n.Calls),
+		RefSlots: make([]uint32, n.RefSlots),
+		Inlined:  make(ssa.Inlinings, n.Inlined),
 	}
 	data = data[n.Code:][n.Events:]
-	m.eachWord(func(word *uint32) { *word, data = binary.LittleEndian.Uint32(data), data[4:] })
+	m.eachWord(func(word *uint32) {
+		*word = binary.LittleEndian.Uint32(data)
+		data = data[4:]
+	})
 	return nil
 }
 

@@ -41,16 +41,20 @@ type Event struct {
 	Value uint32 // the position or the depth
 }
 
-// AppendEvents encodes the events of one function, which are in order of PC.
+// AppendEvents encodes the events of one function, which are in order of PC. Each starts with a
+// varint of its kind and its distance from the one before. A depth follows as it is, and a
+// position as the difference from the last one. A trap point ends with its trap, in one byte.
 func AppendEvents(out []byte, events []Event) []byte {
 	var pc, pos uint32
 	for _, e := range events {
-		out, pc = binary.AppendUvarint(out, uint64(e.PC-pc)<<kindBits|uint64(e.Kind)), e.PC
+		out = binary.AppendUvarint(out, uint64(e.PC-pc)<<kindBits|uint64(e.Kind))
+		pc = e.PC
 		if e.Kind == Depth {
 			out = binary.AppendUvarint(out, uint64(e.Value))
 			continue
 		}
-		out, pos = binary.AppendVarint(out, int64(int32(e.Value-pos))), e.Value
+		out = binary.AppendVarint(out, int64(int32(e.Value-pos)))
+		pos = e.Value
 		if e.Kind == TrapPoint {
 			out = append(out, byte(e.Trap))
 		}
@@ -64,19 +68,24 @@ func ReadEvents(events []byte) iter.Seq[Event] {
 		var pc, pos uint32
 		for {
 			head, n := binary.Uvarint(events)
-			pc, events = pc+uint32(head>>kindBits), events[n:]
+			events = events[n:]
+			pc += uint32(head >> kindBits)
 			e := Event{PC: pc, Kind: EventKind(head & (1<<kindBits - 1))}
 			switch e.Kind {
 			case endOfEvents:
 				return
 			case Depth:
 				depth, n := binary.Uvarint(events)
-				e.Value, events = uint32(depth), events[n:]
+				events = events[n:]
+				e.Value = uint32(depth)
 			default:
 				delta, n := binary.Varint(events)
+				events = events[n:]
 				pos += uint32(delta)
-				if e.Value, events = pos, events[n:]; e.Kind == TrapPoint {
-					e.Trap, events = trap.Code(events[0]), events[1:]
+				e.Value = pos
+				if e.Kind == TrapPoint {
+					e.Trap = trap.Code(events[0])
+					events = events[1:]
 				}
 			}
 			if !yield(e) {
@@ -106,13 +115,16 @@ func (m *Module) StateAt(function int, pc uint32) State {
 	var s State
 	f := &m.Funcs[function]
 	for e := range ReadEvents(m.Events[f.Events:]) {
-		switch at := f.Start + e.PC; {
+		at := f.Start + e.PC
+		switch {
 		case at > pc:
 			return s
 		case e.Kind == Depth:
 			s.Depth = e.Value
 		default:
-			s.Pos, s.Trap, s.Exact = ssa.Pos(e.Value), e.Trap, at == pc && (e.Kind == Position || e.Trap != trap.None)
+			s.Pos = ssa.Pos(e.Value)
+			s.Trap = e.Trap
+			s.Exact = at == pc && (e.Kind == Position || e.Trap != trap.None)
 		}
 	}
 	return s

@@ -69,7 +69,8 @@ const throughHost = `(import "env" "f" (func $f (param i32 f64) (result f64)))
 // grow uses about n kilobytes of stack, and collects at the bottom.
 func grow(n int) byte {
 	var frame [1024]byte
-	if frame[n%len(frame)] = byte(n); n == 0 {
+	frame[n%len(frame)] = byte(n)
+	if n == 0 {
 		runtime.GC()
 		return 0
 	}
@@ -80,7 +81,8 @@ func TestGoStackMovesUnderGuests(t *testing.T) {
 	var run func(context.Context, int32, float64) (float64, error)
 	in := start(t, throughHost, externs{"f": tamarack.HostFunc2(func(c *tamarack.Caller, depth int32, x float64) (float64, error) {
 		grow(1 << (10 - depth))
-		if runtime.GC(); depth == 0 { // which shrinks it again
+		runtime.GC()
+		if depth == 0 { // which shrinks it again
 			return x, nil
 		}
 		return run(c.Context(), depth-1, 2*x)

@@ -72,7 +72,8 @@ func stopGuest(m *tamarack.Module, starts int, delay time.Duration, stop func(co
 	stopped := make(chan time.Time, 1)
 	in := must(system.Instantiate(ctx, s, m, externs{
 		"started": tamarack.HostProc0(func(*tamarack.Caller) error {
-			if starts--; starts == 0 {
+			starts--
+			if starts == 0 {
 				time.AfterFunc(delay, func() { stopped <- time.Now(); stop(cancel, s) })
 			}
 			return nil

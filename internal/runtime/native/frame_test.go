@@ -131,7 +131,8 @@ func TestEveryFrameShapeUnwinds(t *testing.T) {
 					in := must(s.Instantiate(ctx, must(engine.Compile(ctx, []byte(shapeModule(shape.funcs, act.code)))), imports))
 					run := must(tamarack.Func1[int32, int32](in, "run"))
 					for range 2 {
-						switch stack := wantTrap(t, errorOf(run(ctx, -1)), act.trap); act.trap {
+						stack := wantTrap(t, errorOf(run(ctx, -1)), act.trap)
+						switch act.trap {
 						case tamarack.TrapStackExhausted:
 							wantRecursion(t, stack, shape.frames)
 						case tamarack.TrapIntegerOverflow:

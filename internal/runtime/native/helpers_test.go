@@ -98,7 +98,8 @@ func wantStack(t *testing.T, stack tamarack.Stack, want ...string) {
 func eventually(t *testing.T, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
-		if runtime.GC(); done() {
+		runtime.GC()
+		if done() {
 			return
 		}
 	}

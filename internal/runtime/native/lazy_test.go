@@ -37,12 +37,14 @@ func runScripts(t *testing.T, folder fs.FS) {
 			return err
 		}
 		report := wast.Run(t.Context(), engine, name, must(fs.ReadFile(folder, name)), wast.Options{})
-		if passed += report.Passed; report.Failed > 0 {
+		passed += report.Passed
+		if report.Failed > 0 {
 			t.Errorf("%d failures, first %v", report.Failed, report.Failures[0])
 		}
 		return nil
 	}))
-	if t.Log(passed, "passed"); passed == 0 {
+	t.Log(passed, "passed")
+	if passed == 0 {
 		t.Error("nothing ran")
 	}
 }
@@ -121,7 +123,8 @@ func TestLazyCodeIsCachedOnceWaitedFor(t *testing.T) {
 	holdBackground(t)
 	done, cancel := context.WithCancel(t.Context())
 	cancel()
-	if m = compile(config, chain(links)); m.Wait(done) != nil {
+	m = compile(config, chain(links))
+	if m.Wait(done) != nil {
 		t.Error("the cached code was not used")
 	}
 	runChain(t, m, nothing)
@@ -164,7 +167,8 @@ func TestDroppedModuleStopsCompiling(t *testing.T) {
 	lazy := must(code.LoadLazily(compiler, code.Source{Defined: 1}))
 	done, cancel := context.WithCancel(t.Context())
 	cancel()
-	if runtime.GC(); !errors.Is(lazy.Wait(done), context.Canceled) {
+	runtime.GC()
+	if !errors.Is(lazy.Wait(done), context.Canceled) {
 		t.Error("Wait ignores its context")
 	}
 	eventually(t, "the compiler is cancelled", func() bool {

@@ -25,7 +25,8 @@ func Bytes[T uint32 | uint64](words []T) []byte {
 // one little-endian number.
 func LoadAtomic(b []byte) uint64 {
 	var copied [8]byte
-	if p := unsafe.Pointer(&b[0]); len(b) == 4 {
+	p := unsafe.Pointer(&b[0])
+	if len(b) == 4 {
 		binary.NativeEndian.PutUint32(copied[:], atomic.LoadUint32((*uint32)(p)))
 	} else {
 		binary.NativeEndian.PutUint64(copied[:], atomic.LoadUint64((*uint64)(p)))
@@ -59,6 +60,7 @@ func FromBits[T Scalar](bits uint64) T {
 // never panics, and it may say false of values that are only equal.
 func SameContext(a, b context.Context) bool {
 	type words struct{ table, data unsafe.Pointer }
-	x, y := (*words)(unsafe.Pointer(&a)), (*words)(unsafe.Pointer(&b))
+	x := (*words)(unsafe.Pointer(&a))
+	y := (*words)(unsafe.Pointer(&b))
 	return x.data == y.data && x.table == y.table
 }

@@ -25,7 +25,8 @@ func (o operation) elemSize() uint64 { return uint64(o.arrayType().Fields[0].Siz
 
 // elements returns the heap offset and the bytes of a range of an array's elements.
 func (o operation) elements(ref, start, length uint64) (offset uint64, b []byte, err error) {
-	heap, size := &o.in.Store.Heap, o.elemSize()
+	heap := &o.in.Store.Heap
+	size := o.elemSize()
 	if ref == 0 {
 		return 0, nil, trap.NullArray
 	}

@@ -39,7 +39,8 @@ func (s *Store) attend() (attended bool) {
 		s.free()
 		s.state.Store(freed)
 		return true
-	case s.alerts.And(^uint32(alertSweep))&alertSweep != 0:
+	case s.alerts.Load()&alertSweep != 0:
+		s.alerts.And(^uint32(alertSweep))
 		s.sweep()
 	}
 	s.state.Store(was)

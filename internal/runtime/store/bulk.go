@@ -28,7 +28,8 @@ func copyRange[T any](o operation, to, from []T, slots []uint64, outOfBounds tra
 // say whether target starts after source.
 func copyChunks[T any](o operation, target, source []T, backward bool) error {
 	for len(target) > chunk {
-		if rest := len(target) - chunk; backward {
+		if backward {
+			rest := len(target) - chunk
 			copy(target[rest:], source[rest:])
 			target, source = target[:rest], source[:rest]
 		} else {

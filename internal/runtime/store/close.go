@@ -3,7 +3,8 @@ package store
 // Close frees the store: at once if no call is under way, or else when the last has ended,
 // which Poll hastens. Any goroutine may call it, any number of times.
 func (s *Store) Close() {
-	if s.alerts.Or(alertClosing)&alertClosing != 0 {
+	before := s.alerts.Or(alertClosing)
+	if before&alertClosing != 0 {
 		return
 	}
 	s.announceClosing()
@@ -23,7 +24,8 @@ func (in *Instance) Close() {
 		return
 	}
 	s := in.Store
-	if s.open.Add(-1) == 0 {
+	stillOpen := s.open.Add(-1)
+	if stillOpen == 0 {
 		s.Close()
 		return
 	}
@@ -99,9 +101,18 @@ func (s *Store) free() {
 		m.Release()
 	}
 	s.admission.end()
-	s.recycleFrame()
+	s.recycleKit()
 	s.firstInstance[0], s.firstMemory[0] = nil, nil
-	s.instances, s.hostOnly, s.records, s.funcs = nil, nil, nil, nil
-	s.descriptors, s.types, s.defined = nil, nil, nil
-	s.memories, s.tables, s.tracedTables, s.tracedGlobals, s.hostMade = nil, nil, nil, nil, nil
+	s.instances = nil
+	s.hostOnly = nil
+	s.records = nil
+	s.funcs = nil
+	s.descriptors = nil
+	s.types = nil
+	s.defined = nil
+	s.memories = nil
+	s.tables = nil
+	s.tracedTables = nil
+	s.tracedGlobals = nil
+	s.hostMade = nil
 }

@@ -9,21 +9,28 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 )
 
-// evaluate returns the slots of a valid constant expression, or zeros if it is empty.
+// evaluate returns the slots of a valid constant expression, or zeros if it is empty. Its
+// operand stack is s.pinned, so that the collector sees the references on it.
 func (in *Instance) evaluate(expr wasm.Expr) (value [2]uint64, err error) {
 	s := in.Store
 	base := len(s.pinned)
+	defer func() { s.pinned = s.pinned[:base] }()
 	var instr wasm.Instr
-	for r := binary.NewReader(expr); !r.Done() && err == nil; {
-		if err = r.Next(&instr); err == nil && instr.Op != wasm.OpEnd {
-			var result operand
-			result, err = in.evaluateInstr(&instr)
-			s.pinned = append(s.pinned, result)
-			value = result.slots
+	for r := binary.NewReader(expr); !r.Done(); {
+		if err := r.Next(&instr); err != nil {
+			return value, err
 		}
+		if instr.Op == wasm.OpEnd {
+			continue
+		}
+		result, err := in.evaluateInstr(&instr)
+		if err != nil {
+			return value, err
+		}
+		s.pinned = append(s.pinned, result)
+		value = result.slots
 	}
-	s.pinned = s.pinned[:base]
-	return value, err
+	return value, nil
 }
 
 // evaluateInstr pops an instruction's operands and returns its result.
@@ -55,7 +62,8 @@ func (in *Instance) evaluateInstr(instr *wasm.Instr) (operand, error) {
 }
 
 func (in *Instance) evaluateAllocation(instr *wasm.Instr) (uint32, error) {
-	s, t := in.Store, in.Type(instr.X)
+	s := in.Store
+	t := in.Type(instr.X)
 	switch instr.Op {
 	case wasm.OpStructNew:
 		return s.NewObject(t, s.popSlots(len(t.Fields)))
@@ -75,7 +83,8 @@ func (in *Instance) evaluateAllocation(instr *wasm.Instr) (uint32, error) {
 func scalar(bits uint64) operand { return operand{slots: [2]uint64{bits}} }
 
 func (s *Store) arithmetic(op wasm.Op) uint64 {
-	y, x := s.pop().slots[0], s.pop().slots[0]
+	y := s.pop().slots[0]
+	x := s.pop().slots[0]
 	switch op {
 	case wasm.OpI32Add, wasm.OpI64Add:
 		return x + y
@@ -90,7 +99,8 @@ func (s *Store) popSlots(n int) []uint64 {
 	slots := make([]uint64, 0, n)
 	base := len(s.pinned) - n
 	for _, o := range s.pinned[base:] {
-		if slots = append(slots, o.slots[0]); o.vector {
+		slots = append(slots, o.slots[0])
+		if o.vector {
 			slots = append(slots, o.slots[1])
 		}
 	}

@@ -30,11 +30,13 @@ func (m *Module) ExternType(kind wasm.ExternKind, index uint32) ExternType {
 	case wasm.ExternFunc:
 		t.Func = m.Canon[m.FuncTypes[index]]
 	case wasm.ExternTable:
-		t.Limits, t.Value = m.TableTypes[index].Limits, canon.Resolve(m.Canon, m.TableTypes[index].Elem)
+		t.Limits = m.TableTypes[index].Limits
+		t.Value = canon.Resolve(m.Canon, m.TableTypes[index].Elem)
 	case wasm.ExternMemory:
 		t.Memory = m.MemoryTypes[index]
 	case wasm.ExternGlobal:
-		t.Mutable, t.Value = m.GlobalTypes[index].Mutable, canon.Resolve(m.Canon, m.GlobalTypes[index].Type)
+		t.Mutable = m.GlobalTypes[index].Mutable
+		t.Value = canon.Resolve(m.Canon, m.GlobalTypes[index].Type)
 	case wasm.ExternTag:
 		t.Func = m.Canon[m.TagTypes[index]]
 	}
@@ -76,7 +78,8 @@ func (t ExternType) String() string {
 	case wasm.ExternMemory:
 		inner = t.Memory.String()
 	case wasm.ExternGlobal:
-		if inner = t.Value.String(); t.Mutable {
+		inner = t.Value.String()
+		if t.Mutable {
 			inner = "(mut " + inner + ")"
 		}
 	default:

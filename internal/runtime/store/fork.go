@@ -13,10 +13,13 @@ import (
 	"github.com/tamarack/tamarack/internal/runtime/vmem"
 )
 
-// A frame is the arrays that a fork cannot share with its snapshot. It goes from a
-// closed fork to the next, and its records, which hold the addresses of the context
-// and of memory 0, need no work as long as it gets that memory's mapping again.
-type frame struct {
+// A fork is an instance that starts in the state that a snapshot captured. It shares with the
+// snapshot all that never changes.
+
+// A forkKit is the arrays that a fork cannot share. It goes from a closed fork to the next.
+// Its function records hold the addresses of the context and of memory 0, so they need no
+// work as long as the next fork gets that memory's mapping again.
+type forkKit struct {
 	of      *Snapshot
 	context []uint64
 	records []layout.FuncRecord
@@ -25,36 +28,39 @@ type frame struct {
 	memory  uint64 // what the records hold
 }
 
-// spareRecords is the room that a frame has for the functions that its fork calls from Go.
+// spareRecords is the room that a kit has for the functions that its fork calls from Go.
 const spareRecords = 4
 
-func (p *Snapshot) takeFrame() *frame {
-	if f, ok := p.frames.Get().(*frame); ok {
-		return f
+func (p *Snapshot) takeKit() *forkKit {
+	if kit, ok := p.kits.Get().(*forkKit); ok {
+		return kit
 	}
 	room := len(p.records) + spareRecords
-	f := &frame{
-		of: p, context: make([]uint64, len(p.context)), tables: make([][]uint32, len(p.tables)),
+	kit := &forkKit{
+		of:      p,
+		context: make([]uint64, len(p.context)),
+		tables:  make([][]uint32, len(p.tables)),
 		records: append(make([]layout.FuncRecord, 0, room), p.records...),
 		funcs:   append(make([]funcID, 0, room), p.funcs...),
 	}
-	f.moveTo(0)
-	return f
+	kit.moveTo(0)
+	return kit
 }
 
-func (f *frame) moveTo(memory uint64) {
-	f.memory = memory
-	records, context := f.records[1:], raw.Address(&f.context[0])
+func (kit *forkKit) moveTo(memory uint64) {
+	kit.memory = memory
+	records := kit.records[1:]
+	context := raw.Address(&kit.context[0])
 	for i := range records {
 		records[i].Context, records[i].Memory = context, memory
 	}
 }
 
-// recycleFrame relies on records never changing once they are made.
-func (s *Store) recycleFrame() {
-	if f := s.frame; f != nil {
-		s.frame = nil
-		f.of.frames.Put(f)
+// recycleKit relies on records never changing once they are made.
+func (s *Store) recycleKit() {
+	if kit := s.kit; kit != nil {
+		s.kit = nil
+		kit.of.kits.Put(kit)
 	}
 }
 
@@ -75,29 +81,40 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 	if err := s.admission.admit(s); err != nil {
 		return nil, err
 	}
-	f := p.takeFrame()
-	memories, err := s.takeForFork(p, f)
+	kit := p.takeKit()
+	memories, err := s.takeForFork(p, kit)
 	if err != nil {
 		s.admission.dismiss()
 		s.alerts.Or(alertSweep)
 		return nil, err
 	}
-	s.frame, s.records, s.funcs = f, f.records, f.funcs
-	s.descriptors, s.types, s.defined, s.sharesTypes, s.hostType = p.descriptors, p.types, p.defined, true, p.hostType
+	s.kit = kit
+	s.records = kit.records
+	s.funcs = kit.funcs
+	s.descriptors = p.descriptors
+	s.types = p.types
+	s.defined = p.defined
+	s.sharesTypes = true
+	s.hostType = p.hostType
 
-	copy(f.context, p.context)
-	in := s.newInstance(p.Module, imports, f.context)
+	copy(kit.context, p.context)
+	in := s.newInstance(p.Module, imports, kit.context)
 	s.open.Add(1)
-	in.origin, in.refs, in.types, in.Memories = fromSnapshot, p.refs, p.moduleTypes, memories
-	in.applied, in.dropped = uint32(len(p.Module.Datas)), maps.Clone(p.dropped)
+	in.origin = fromSnapshot
+	in.refs = p.refs
+	in.types = p.moduleTypes
+	in.Memories = memories
+	in.applied = uint32(len(p.Module.Datas))
+	in.dropped = maps.Clone(p.dropped)
 	if len(memories) > 0 {
 		base := memories[0].base()
-		if in.setWord(layout.MemoryBase, base); f.memory != base {
-			f.moveTo(base)
+		in.setWord(layout.MemoryBase, base)
+		if kit.memory != base {
+			kit.moveTo(base)
 		}
 	}
 	in.forkGlobals()
-	in.forkTables(p, f)
+	in.forkTables(p, kit)
 	in.forkElems(p)
 	in.forkTags(p)
 	in.publishAddresses()
@@ -105,11 +122,11 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 }
 
 // takeForFork does all that can fail in a fork, and returns its memories.
-func (s *Store) takeForFork(p *Snapshot, f *frame) ([]*Memory, error) {
+func (s *Store) takeForFork(p *Snapshot, kit *forkKit) ([]*Memory, error) {
 	if err := s.tableQuota.take(p.tableElems); err != nil {
 		return nil, err
 	}
-	memories, err := s.forkMemories(p, f.memory)
+	memories, err := s.forkMemories(p, kit.memory)
 	if err == nil {
 		err = s.Heap.Restore(&p.heap)
 	}
@@ -123,13 +140,15 @@ func (s *Store) takeForFork(p *Snapshot, f *frame) ([]*Memory, error) {
 func (s *Store) forkMemories(p *Snapshot, preferred uint64) ([]*Memory, error) {
 	memories := make([]*Memory, len(p.memories))
 	for i, start := range p.memories {
-		var err error
 		start.preferred = preferred
-		if memories[i], err = s.addMemory(p.Module.Memories[i], start); errors.Is(err, vmem.ErrImageClosed) {
+		memory, err := s.addMemory(p.Module.Memories[i], start)
+		if errors.Is(err, vmem.ErrImageClosed) {
 			return nil, ErrClosed
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, fmt.Errorf("memory %d: %w", i, err)
 		}
+		memories[i] = memory
 	}
 	return memories, nil
 }
@@ -143,15 +162,15 @@ func (in *Instance) forkGlobals() {
 }
 
 // forkTables copies only those that code or the collector may write to.
-func (in *Instance) forkTables(p *Snapshot, f *frame) {
+func (in *Instance) forkTables(p *Snapshot, kit *forkKit) {
 	m := in.Module
 	for i, elems := range p.tables {
 		t := &m.Tables[i].Type
 		elem := canon.Resolve(m.Canon, t.Elem)
 		borrowed := !m.TableAccessed[i] && !Traced(elem)
 		if !borrowed {
-			f.tables[i] = append(f.tables[i][:0], elems...)
-			elems = f.tables[i]
+			kit.tables[i] = append(kit.tables[i][:0], elems...)
+			elems = kit.tables[i]
 		}
 		in.Tables = append(in.Tables, in.Store.addTable(t.Limits, elem, elems))
 		in.Tables[i].borrowed = borrowed
@@ -175,7 +194,8 @@ func (in *Instance) forkTags(p *Snapshot) {
 	}
 	for i, object := range p.tags {
 		tag := &Tag{Store: s, Type: in.Module.Canon[in.Module.Tags[i]], Object: object}
-		tag.Object.Tag, s.types[heap.TypeIndex(object.ID)] = tag, &tag.Object
+		tag.Object.Tag = tag
+		s.types[heap.TypeIndex(object.ID)] = &tag.Object
 		in.Tags = append(in.Tags, tag)
 	}
 }

@@ -71,11 +71,15 @@ func (in *Instance) Func(index uint32) *Func {
 	case *Func:
 		return imported
 	case *HostFunc:
-		f.Type, f.Host, f.Scalar = imported.Type, imported.Host, imported.Scalar
+		f.Type = imported.Type
+		f.Host = imported.Host
+		f.Scalar = imported.Scalar
 	default:
 		f.Type = in.Module.Canon[in.Module.FuncTypes[index]]
 	}
-	f.Ref, f.ParamSlots, f.ResultSlots = in.FuncRef(index), Slots(f.Type.Params), Slots(f.Type.Results)
+	f.Ref = in.FuncRef(index)
+	f.ParamSlots = Slots(f.Type.Params)
+	f.ResultSlots = Slots(f.Type.Results)
 	if in.funcs == nil {
 		in.funcs = map[uint32]*Func{}
 	}
@@ -124,7 +128,8 @@ func (s *Store) NewFunc(host *HostFunc) *Func {
 	}
 	in := s.hostOnly
 	index := uint32(len(in.refs))
-	in.imports.funcs, in.refs = append(in.imports.funcs, host), append(in.refs, in.newHostRecord(index, host))
+	in.imports.funcs = append(in.imports.funcs, host)
+	in.refs = append(in.refs, in.newHostRecord(index, host))
 	return in.Func(index)
 }
 
@@ -154,7 +159,8 @@ func (s *Store) takeRecord() uint32 {
 
 func (s *Store) reserveRecords(n int) {
 	if len(s.records)+n > cap(s.records) {
-		s.records, s.funcs = slices.Grow(s.records, n), slices.Grow(s.funcs, n)
+		s.records = slices.Grow(s.records, n)
+		s.funcs = slices.Grow(s.funcs, n)
 		s.publishAll()
 	}
 }

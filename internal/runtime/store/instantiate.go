@@ -13,6 +13,7 @@ import (
 
 // Instantiate makes an instance of m, which Start then initializes.
 func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
+	// A pristine instance depends on nothing but its module, so it can be a fork of an earlier one.
 	pristine := s.isEmpty() && imports.unfit == nil
 	if first := m.template.first.Load(); first != nil && pristine {
 		return s.Fork(first, imports)
@@ -22,7 +23,8 @@ func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
 	}
 	in := s.newInstance(m, imports, make([]uint64, m.Layout.Size/8))
 	s.open.Add(1)
-	in.types, in.pristine = make([]*Type, len(m.Types)), pristine
+	in.types = make([]*Type, len(m.Types))
+	in.pristine = pristine
 	if err := in.build(); err != nil {
 		in.Abandon()
 		return nil, err
@@ -155,7 +157,8 @@ func (in *Instance) addElems() error {
 	in.elems = make([][]uint32, len(in.Module.Elems))
 	for i := range in.Module.Elems {
 		def := &in.Module.Elems[i]
-		if def.Mode == wasm.Declarative || def.Mode == wasm.Active && in.Module.hides(def.Table) {
+		forHiddenTable := def.Mode == wasm.Active && in.Module.hides(def.Table)
+		if def.Mode == wasm.Declarative || forHiddenTable {
 			continue
 		}
 		in.listRefs()

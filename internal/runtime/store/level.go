@@ -48,7 +48,9 @@ func (s *Store) Level() *Level { return s.level }
 
 // Open starts an entry, as Enter describes it.
 func (l *Level) Open(ctx context.Context, via *Instance) {
-	l.ctx, l.via, l.importer = ctx, via, nil
+	l.ctx = ctx
+	l.via = via
+	l.importer = nil
 }
 
 // Slots returns room for the values of a call or a host function at this level.
@@ -129,7 +131,8 @@ const maxOthers = 8
 func (l *Level) changeCall(importer *Instance) *call {
 	previous := l.recent
 	if previous == nil || !raw.SameContext(previous.ctx, l.ctx) {
-		l.recent, l.others = newCall(l, importer), nil
+		l.recent = newCall(l, importer)
+		l.others = nil
 		return l.recent
 	}
 	for i, other := range l.others {
@@ -141,12 +144,17 @@ func (l *Level) changeCall(importer *Instance) *call {
 	if len(l.others) == maxOthers {
 		l.others = nil
 	}
-	l.recent, l.others = newCall(l, importer), append(l.others, previous)
+	l.recent = newCall(l, importer)
+	l.others = append(l.others, previous)
 	return l.recent
 }
 
 // forget drops all that the level still has of earlier entries.
 func (l *Level) forget() {
-	l.ctx, l.via, l.importer = nil, nil, nil
-	l.caller, l.recent, l.others = nil, nil, nil
+	l.ctx = nil
+	l.via = nil
+	l.importer = nil
+	l.caller = nil
+	l.recent = nil
+	l.others = nil
 }

@@ -169,14 +169,16 @@ func (m *Memory) Pages() uint64 { return m.length.Load() >> m.Type.PageShift() }
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 	m.growing.Lock()
 	defer m.growing.Unlock()
-	old, shift := m.Pages(), m.Type.PageShift()
+	old = m.Pages()
+	shift := m.Type.PageShift()
 	if delta > m.limit>>shift-old {
 		return old, fmt.Errorf("%w: the memory can have at most %d pages", vmem.ErrExhausted, m.limit>>shift)
 	}
 	if err := m.quota.take(delta << shift); err != nil {
 		return old, err
 	}
-	if err = m.resize((old + delta) << shift); err != nil {
+	err = m.resize((old + delta) << shift)
+	if err != nil {
 		m.quota.give(delta << shift)
 	}
 	return old, err

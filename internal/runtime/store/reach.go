@@ -129,7 +129,8 @@ func (r *reach) markObject(ref uint32) {
 }
 
 func (r *reach) scanObject(ref uint32) {
-	h, t := &r.store.Heap, r.store.TypeOf(ref)
+	h := &r.store.Heap
+	t := r.store.TypeOf(ref)
 	repeats := uint32(1)
 	if t.Kind == layout.KindArray {
 		repeats = h.Length(ref)

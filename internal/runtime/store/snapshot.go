@@ -39,7 +39,7 @@ type Snapshot struct {
 	hostType           *Type
 	heap               heap.Image
 
-	frames sync.Pool
+	kits   sync.Pool
 	closed atomic.Bool
 }
 

@@ -62,6 +62,8 @@ func (o operation) applySegment(offset wasm.Expr, length int, initialize func(op
 		return err
 	}
 	slots := o.in.Store.level.slots[:]
-	slots[0], slots[1], slots[2] = value[0], 0, uint64(length)
+	slots[0] = value[0]
+	slots[1] = 0
+	slots[2] = uint64(length)
 	return initialize(o, slots)
 }

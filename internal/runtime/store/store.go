@@ -1,10 +1,3 @@
-// Package store holds the state of running modules: instances, with their
-// functions, memories, tables, globals and tags, and the heap that they share.
-// A Machine runs their code, and leaves the rarer instructions to Perform.
-//
-// Unless it says otherwise, whatever takes or belongs to a Store may be used only
-// between Enter and Leave. A traced reference that Go holds in a variable is
-// stale after anything that may allocate, perform or call.
 package store
 
 import (
@@ -86,7 +79,7 @@ type Store struct {
 	memoryQuota *Quota // apart, since a shared memory that outlives the store must not keep it alive
 	tableQuota  Quota
 	admission   admission
-	frame       *frame // if the first instance is a fork
+	kit         *forkKit // if the first instance is a fork
 
 	// Fuel points to what metered code has left, which is negative once it has run
 	// out. Native code moves that into its instance's context, and changes this
@@ -111,9 +104,15 @@ var (
 
 // Init makes the zero Store an empty one. It must not be copied after that.
 func (s *Store) Init(config Config) {
-	s.Stress, s.Limits, s.checked = config.Stress, config.Limits, config.Checked
-	s.newMachine, s.wrapPanic, s.sampler = config.NewMachine, config.WrapPanic, config.Sampler
-	s.records, s.funcs, s.descriptors = nullRecord[:], nullFunc[:], nullDescriptor[:]
+	s.Stress = config.Stress
+	s.Limits = config.Limits
+	s.checked = config.Checked
+	s.newMachine = config.NewMachine
+	s.wrapPanic = config.WrapPanic
+	s.sampler = config.Sampler
+	s.records = nullRecord[:]
+	s.funcs = nullFunc[:]
+	s.descriptors = nullDescriptor[:]
 	s.memoryQuota = &Quota{Resource: MemoryBytes, Limit: config.Limits.Memory}
 	s.tableQuota.Resource, s.tableQuota.Limit = TableElements, config.Limits.TableElements
 	s.admission.quota = config.Instances

@@ -128,7 +128,8 @@ func TestLongOperationsEqualShortOnes(t *testing.T) {
 		length := random.Uint64N(size)
 		to, from := random.Uint64N(size-length+1), random.Uint64N(size-length+1)
 		op := ssa.MemoryCopy
-		if copy(want[to:to+length], memory[from:]); random.IntN(3) == 0 {
+		copy(want[to:to+length], memory[from:])
+		if random.IntN(3) == 0 {
 			op = ssa.MemoryFill
 			copy(want[to:], bytes.Repeat([]byte{byte(from)}, int(length)))
 		}
@@ -146,7 +147,8 @@ func TestLongOperationsWatchContext(t *testing.T) {
 	cancel()
 	for _, op := range []ssa.Op{ssa.MemoryFill, ssa.MemoryCopy, ssa.TableFill, ssa.TableCopy, ssa.ArrayNew, ssa.ArrayFill, ssa.ArrayCopy} {
 		slots := []uint64{1, 0, 590_000}
-		switch ref := uint64(array.Ref); op {
+		ref := uint64(array.Ref)
+		switch op {
 		case ssa.ArrayNew:
 			slots = []uint64{1, 100_000}
 		case ssa.ArrayFill:

@@ -65,7 +65,10 @@ func (s *Store) sweepTables(reached *reach) {
 
 func (s *Store) remove(in *Instance, reached *reach) {
 	in.swept = true
-	in.elems, in.funcs, in.refs, in.lateRefs = nil, nil, nil, nil
+	in.elems = nil
+	in.funcs = nil
+	in.refs = nil
+	in.lateRefs = nil
 	for _, tag := range in.Tags {
 		tag.Swept = !reached.externs[tag]
 	}
@@ -79,7 +82,7 @@ func (s *Store) remove(in *Instance, reached *reach) {
 
 // sweepRecords frees those of the instances that have just been removed.
 func (s *Store) sweepRecords() {
-	s.frame = nil // its next user would count on the records
+	s.kit = nil // its next user would count on the records
 	for i := 1; i < len(s.records); i++ {
 		inUse := s.records[i].Self != 0
 		if inUse && s.instances[s.funcs[i].instance] == nil {

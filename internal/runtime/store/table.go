@@ -65,7 +65,8 @@ func (t *Table) setElems(elems []uint32) {
 	if len(elems) > 0 {
 		first = &elems[0]
 	}
-	t.Elems, t.header = elems, layout.TableHeader{Elems: raw.Address(first), Length: uint64(len(elems))}
+	t.Elems = elems
+	t.header = layout.TableHeader{Elems: raw.Address(first), Length: uint64(len(elems))}
 }
 
 // own comes before anything that may change the table.
@@ -96,7 +97,9 @@ func (t *Table) grow(o operation, delta uint64, ref uint32) (old uint64, err err
 	}
 	elems, size := t.Elems, old+delta
 	if t.borrowed || size > uint64(cap(elems)) {
-		if elems, err = o.makeElems(max(size, min(old+old/2, limit))); err == nil {
+		capacity := max(size, min(old+old/2, limit))
+		elems, err = o.makeElems(capacity)
+		if err == nil {
 			err = copyChunks(o, elems[:old], t.Elems, false)
 		}
 	}

@@ -37,7 +37,8 @@ func (t *template) learnFrom(in *Instance) {
 	}
 	if t.images.Load() == nil {
 		ends, ok := in.dataEnds()
-		if t.hopeless = !ok; !ok {
+		if !ok {
+			t.hopeless = true
 			return
 		}
 		images := make([]*vmem.Image, len(ends))
@@ -59,7 +60,8 @@ func (in *Instance) dataEnds() (ends []uint64, ok bool) {
 	// An instance whose element segment fails has no data yet, and an imported
 	// table would let others see that.
 	isActive := func(e wasm.Elem) bool { return e.Mode == wasm.Active }
-	if m.Imported[wasm.ExternMemory] > 0 || m.Imported[wasm.ExternTable] > 0 && slices.ContainsFunc(m.Elems, isActive) {
+	mayFailInView := m.Imported[wasm.ExternTable] > 0 && slices.ContainsFunc(m.Elems, isActive)
+	if m.Imported[wasm.ExternMemory] > 0 || mayFailInView {
 		return nil, false
 	}
 	ends = make([]uint64, len(m.Memories))
@@ -70,11 +72,14 @@ func (in *Instance) dataEnds() (ends []uint64, ok bool) {
 			continue
 		}
 		offset, err := in.evaluate(def.Offset)
-		if err != nil || m.Imported[wasm.ExternGlobal] > 0 && readsGlobal(def.Offset) {
+		mayVary := m.Imported[wasm.ExternGlobal] > 0 && readsGlobal(def.Offset)
+		if err != nil || mayVary {
 			return nil, false
 		}
 		end := max(ends[def.Memory], offset[0]+uint64(len(def.Bytes)))
-		data, span, ends[def.Memory] = data+uint64(len(def.Bytes)), span+end-ends[def.Memory], end
+		data += uint64(len(def.Bytes))
+		span += end - ends[def.Memory]
+		ends[def.Memory] = end
 	}
 	return ends, span <= sparseFactor*data+sparseAllowance
 }
@@ -82,7 +87,8 @@ func (in *Instance) dataEnds() (ends []uint64, ok bool) {
 func readsGlobal(expr wasm.Expr) bool {
 	var instr wasm.Instr
 	for r := binary.NewReader(expr); !r.Done(); {
-		if r.Next(&instr) != nil || instr.Op == wasm.OpGlobalGet {
+		err := r.Next(&instr)
+		if err != nil || instr.Op == wasm.OpGlobalGet {
 			return true
 		}
 	}

@@ -57,7 +57,8 @@ func (s *Store) Define(def *canon.Type) *Type {
 	t := &Type{Def: def, Kind: kinds[def.Kind]}
 	s.describe(t, super)
 	if s.defined == nil || s.sharesTypes {
-		s.defined, s.sharesTypes = maps.Collect(maps.All(s.defined)), false
+		s.defined = maps.Collect(maps.All(s.defined))
+		s.sharesTypes = false
 	}
 	s.defined[def] = t
 	switch def.Kind {
@@ -110,7 +111,8 @@ func (s *Store) placeFields(t *Type, types []canon.ValType) {
 			refs = append(refs, offset)
 		}
 	}
-	t.Size, t.traced = uint32(layout.ObjectSize(uint64(end))), tracedSlots(types)
+	t.Size = uint32(layout.ObjectSize(uint64(end)))
+	t.traced = tracedSlots(types)
 	s.Heap.Define(t.ID, heap.Shape{Size: t.Size, Refs: refs})
 }
 

@@ -60,7 +60,8 @@ func (p *pool) put(m *Mapping) {
 	var excess []*Mapping
 	p.mu.Lock()
 	m.aged = false
-	p.mappings, p.warm = append(p.mappings, m), p.warm+m.warm
+	p.mappings = append(p.mappings, m)
+	p.warm = p.warm + m.warm
 	for len(p.mappings) > maxIdle || p.warm > maxIdleWarm {
 		excess = append(excess, p.remove(0))
 	}
@@ -77,12 +78,14 @@ func (p *pool) put(m *Mapping) {
 // age releases what has waited since the last call.
 func (p *pool) age() {
 	p.evict(func(m *Mapping) (old bool) {
-		old, m.aged = m.aged, true
+		old = m.aged
+		m.aged = true
 		return old
 	})
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.aging = len(p.mappings) > 0; p.aging {
+	p.aging = len(p.mappings) > 0
+	if p.aging {
 		time.AfterFunc(idlePeriod, p.age)
 	}
 }

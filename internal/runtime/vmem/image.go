@@ -39,7 +39,8 @@ func NewImage(content []byte, size uint64) *Image {
 	}
 	im := &Image{size: int(roundToPage(size)), end: int(roundToPage(uint64(len(content))))}
 	if im.end > copiedImage {
-		if im.file, im.content = newImageFile(content, im.end); im.file != nil {
+		im.file, im.content = newImageFile(content, im.end)
+		if im.file != nil {
 			return im
 		}
 	}
@@ -107,7 +108,9 @@ func (im *Image) Close() {
 	if im.file != nil {
 		im.file.close()
 	}
-	im.closed, im.file, im.content = true, nil, nil
+	im.closed = true
+	im.file = nil
+	im.content = nil
 	im.mu.Unlock()
 	idle.evict(func(m *Mapping) bool { return m.image == im })
 }

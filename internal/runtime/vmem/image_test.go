@@ -159,7 +159,8 @@ func BenchmarkReuse(b *testing.B) {
 		"unmap": (*Mapping).Release,
 		"mend":  (*Mapping).Recycle,
 		"drop": func(m *Mapping) {
-			if m.reach = m.committed; m.drop(m.reach) == nil {
+			m.reach = m.committed
+			if m.drop(m.reach) == nil {
 				idle.put(m)
 			}
 		},

@@ -164,6 +164,8 @@ func (m *Mapping) Release() {
 	if m.data != nil {
 		m.cleanup.Stop()
 		m.claim.giveBack()
-		m.data, m.committed, m.image = nil, 0, nil
+		m.data = nil
+		m.committed = 0
+		m.image = nil
 	}
 }

@@ -19,11 +19,11 @@ const (
 // reuse is the state of an Image's Mapping.
 type reuse struct {
 	image  *Image
-	reach  int // no page beyond this is in memory
-	warm   int // at least the bytes of its own that were in memory after the last reset
-	short  int // users in a row, as for maxShortUses
-	wasted int // pages compared in vain since the last drop
-	aged   bool
+	reach  int  // no page beyond this is in memory
+	warm   int  // at least the bytes of its own that were in memory after the last reset
+	short  int  // users in a row, as for maxShortUses
+	wasted int  // pages compared in vain since the last drop
+	aged   bool // it has waited in the pool for a whole period
 	runs   *scanBuffer
 }
 
@@ -47,7 +47,8 @@ func (m *Mapping) Recycle() {
 
 func (m *Mapping) reset() error {
 	m.reach = max(m.reach, m.committed)
-	if !m.mendWritten() {
+	mended := m.mendWritten()
+	if !mended {
 		// What lies beyond this user's reach has cost nothing to keep.
 		end := m.committed
 		if m.short > maxShortUses || m.warm > MaxWarm {
@@ -71,22 +72,31 @@ func (m *Mapping) reset() error {
 func (m *Mapping) mendWritten() bool {
 	if m.reach <= unscannedSize && m.image.file == nil {
 		m.warm = m.reach
-		clear(m.data[copy(m.data, m.image.content):m.committed])
+		copied := copy(m.data, m.image.content)
+		clear(m.data[copied:m.committed])
 		return true
 	}
-	if m.short++; 2*(m.committed-m.image.size) >= m.reach-m.image.size {
+	m.short++
+	grown, grownBefore := m.committed-m.image.size, m.reach-m.image.size
+	if 2*grown >= grownBefore {
 		m.short = 0
 	}
 	// What lies beyond was mended before it became inaccessible.
 	m.warm = m.reach - m.committed
 	pages, changed := 0, 0
-	complete := m.short <= maxShortUses && m.eachPrivateRun(func(r run) bool {
-		if m.warm += r.end - r.start; m.warm > MaxWarm {
+	mendRun := func(r run) (goOn bool) {
+		m.warm += r.end - r.start
+		if m.warm > MaxWarm {
 			return false
 		}
-		pages, changed = pages+(r.end-r.start)/int(pageSize), changed+m.mend(r)
+		pages += (r.end - r.start) / int(pageSize)
+		changed += m.mend(r)
 		return true
-	})
+	}
+	complete := false
+	if m.short <= maxShortUses {
+		complete = m.eachPrivateRun(mendRun)
+	}
 	// Pages that only earlier users wrote are dropped once they have cost as much
 	// as faulting all in again would. A copied image has pages that nobody wrote.
 	if m.image.file == nil {
@@ -99,7 +109,9 @@ func (m *Mapping) mendWritten() bool {
 // mend returns the number of pages in r that it had to restore.
 func (m *Mapping) mend(r run) (changed int) {
 	for at := r.start; at < r.end; at += int(pageSize) {
-		if page, want := m.data[at:][:pageSize], m.image.page(at); !bytes.Equal(page, want) {
+		page := m.data[at:][:pageSize]
+		want := m.image.page(at)
+		if !bytes.Equal(page, want) {
 			copy(page, want)
 			changed++
 		}
@@ -117,7 +129,9 @@ func (m *Mapping) drop(end int) error {
 			return err
 		}
 	}
-	if m.warm, m.wasted = m.reach-end, 0; end == m.reach {
+	m.warm = m.reach - end
+	m.wasted = 0
+	if end == m.reach {
 		m.reach, m.short = 0, 0
 	}
 	if m.image.file == nil {

@@ -44,7 +44,8 @@ func (m *Mapping) eachPrivateRun(visit func(run) bool) bool {
 	if m.runs == nil {
 		m.runs = new(scanBuffer)
 	}
-	b, base := m.runs, raw.Address(&m.data[0])
+	b := m.runs
+	base := raw.Address(&m.data[0])
 	for start, end := base, base+uint64(m.committed); start < end; start = b.request.walkEnd {
 		b.request = scanRequest{
 			size: uint64(unsafe.Sizeof(b.request)), start: start, end: end,

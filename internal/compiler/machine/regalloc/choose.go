@@ -5,19 +5,22 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
+// This file picks a register for a value. The choice among free ones never makes code wrong: it
+// only saves moves, or saves and restores.
+
 const (
 	// savingCost is what the first use of a callee-saved register costs, in memory
 	// accesses for each call of the function. It is two, less the code it saves.
 	savingCost = 1.5
-	// A value prefers a callee-saved register if calls cross it this often for
-	// each run of the current block.
+	// A value prefers a callee-saved register if it lives across this many calls for each
+	// run of the current block.
 	crossingShare = 0.2
 	// maxFeeds bounds how far a hint is followed through tied instructions.
 	maxFeeds = 4
 )
 
-// fresh returns the callee-saved registers that the function does not use yet.
-func (a *Allocator) fresh() mach.RegSet { return a.Convention.CalleeSaved &^ a.Saved }
+// unsaved returns the callee-saved registers that the function does not use yet.
+func (a *Allocator) unsaved() mach.RegSet { return a.Convention.CalleeSaved &^ a.Saved }
 
 // free returns the empty registers that could hold v.
 func (a *Allocator) free(v ssa.Value) mach.RegSet {
@@ -27,14 +30,19 @@ func (a *Allocator) free(v ssa.Value) mach.RegSet {
 // savedFor returns the callee-saved registers that are worth giving to v.
 func (a *Allocator) savedFor(v ssa.Value) mach.RegSet {
 	val, w := &a.values[v], a.webOf(v)
-	switch {
-	case val.isRef || val.isConst || w.crossing == 0:
+	if val.isRef || val.isConst || w.callFreq == 0 {
 		return 0
-	case min(w.crossing, w.useFreq)+min(w.crossing, w.defFreq) > savingCost:
+	}
+	loadsSaved := min(w.callFreq, w.useFreq)
+	storesSaved := min(w.callFreq, w.defFreq)
+	if loadsSaved+storesSaved > savingCost {
 		return a.Convention.CalleeSaved
 	}
-	return a.Saved
+	return a.Saved // those that are paid for already
 }
+
+// crossesCalls reports whether w lives across enough calls to matter in the current block.
+func (a *Allocator) crossesCalls(w *web) bool { return w.callFreq > a.freq*crossingShare }
 
 // hint returns the register in which v would save a move, or noReg.
 func (a *Allocator) hint(v ssa.Value) mach.Reg {
@@ -43,7 +51,7 @@ func (a *Allocator) hint(v ssa.Value) mach.Reg {
 		switch {
 		case w.home != noReg:
 			return w.home
-		case w.crossing > a.freq*crossingShare && a.savedFor(v) != 0:
+		case a.crossesCalls(w) && a.savedFor(v) != 0:
 			return noReg
 		case val.wanted != noReg:
 			return val.wanted
@@ -55,9 +63,9 @@ func (a *Allocator) hint(v ssa.Value) mach.Reg {
 	return noReg
 }
 
-// preferred returns the registers that suit v, which calls may or may not cross.
+// preferred returns the callee-saved registers that v should have, or none if any will do.
 func (a *Allocator) preferred(v ssa.Value) mach.RegSet {
-	if a.webOf(v).crossing > a.freq*crossingShare {
+	if a.crossesCalls(a.webOf(v)) {
 		return a.savedFor(v)
 	}
 	return 0
@@ -69,12 +77,16 @@ func (a *Allocator) choose(v ssa.Value, free mach.RegSet) mach.Reg {
 		return r
 	}
 	if saved := free & a.preferred(v); saved != 0 {
-		return narrow(narrow(saved, ^a.carried), a.Saved).First()
+		saved = narrow(saved, ^a.loopRegs)
+		return narrow(saved, a.Saved).First()
 	}
+	// Each line is a preference, the strongest first. Only in a hot block is a move on the
+	// back edge dearer than saving one more register.
 	if a.freq <= savingCost {
-		free = narrow(free, ^a.fresh())
+		free = narrow(free, ^a.unsaved())
 	}
-	free = narrow(narrow(free, ^a.carried), ^a.fresh())
+	free = narrow(free, ^a.loopRegs)
+	free = narrow(free, ^a.unsaved())
 	return narrow(free, ^a.Convention.CalleeSaved).First()
 }
 
@@ -90,7 +102,7 @@ func narrow(set, better mach.RegSet) mach.RegSet {
 func (a *Allocator) take(v ssa.Value, allowed mach.RegSet) mach.Reg {
 	allowed &= a.Convention.Allocatable[a.values[v].class]
 	if a.Graph.Cold[a.block.ID] {
-		allowed = narrow(allowed, ^a.fresh())
+		allowed = narrow(allowed, ^a.unsaved())
 	}
 	if free := allowed &^ a.occupied; free != 0 {
 		return a.choose(v, free)
@@ -103,7 +115,8 @@ func (a *Allocator) take(v ssa.Value, allowed mach.RegSet) mach.Reg {
 // settle puts v in r, and makes r the home of its web if it has none.
 func (a *Allocator) settle(r mach.Reg, v ssa.Value, dirty bool) {
 	a.occupy(r, v, dirty)
-	if w := a.webOf(v); w.home == noReg && !a.values[v].isConst {
+	w := a.webOf(v)
+	if w.home == noReg && !a.values[v].isConst {
 		w.home = r
 	}
 }

@@ -11,9 +11,9 @@ import (
 )
 
 type finisher struct {
-	byStart, byEnd []ssa.Value
+	byStart, byEnd []ssa.Value // the webs that have a slot, by where their lives start and end
 	freeSlots      [2][]uint32 // of 8 and of 16 bytes
-	batch          []mach.Move
+	batch          []mach.Move // the parallel move that is being collected
 	sequencer      sequencer
 }
 
@@ -23,9 +23,12 @@ func (a *Allocator) finish() {
 	a.byStart = a.byStart[:0]
 	for v := range a.values {
 		val := &a.values[v]
+		// One store at the definition, if that runs no more often than the spills would.
 		val.spillOnce = val.spillCost >= a.Graph.Freq[val.defBlock]
 		if val.banished {
-			val.spillOnce, val.hasSlot, val.hull = true, true, span{0, math.MaxUint32}
+			val.spillOnce = true
+			val.hasSlot = true
+			val.hull = span{0, math.MaxUint32}
 		}
 		if val.hasSlot {
 			a.byStart = append(a.byStart, ssa.Value(v))
@@ -40,7 +43,8 @@ func (a *Allocator) finish() {
 	for i, r := range a.OnEdge {
 		a.OnEdge[i] = a.writeMoves(len(a.Moves), r)
 	}
-	a.RefSlots, a.Pinned = a.RefSlots[:0], a.null != ssa.None
+	a.Pinned = a.null != ssa.None
+	a.RefSlots = a.RefSlots[:0]
 	for _, v := range a.mapped {
 		a.RefSlots = append(a.RefSlots, a.final(a.slotOf(v)))
 	}
@@ -49,24 +53,36 @@ func (a *Allocator) finish() {
 // assignSlots lets webs share a slot if one ends before the other starts.
 func (a *Allocator) assignSlots() {
 	a.byEnd = append(a.byEnd[:0], a.byStart...)
-	slices.SortFunc(a.byStart, func(x, y ssa.Value) int { return cmp.Compare(a.values[x].hull.start, a.values[y].hull.start) })
-	slices.SortFunc(a.byEnd, func(x, y ssa.Value) int { return cmp.Compare(a.values[x].hull.end, a.values[y].hull.end) })
-	a.SlotBytes, a.freeSlots = 0, [...][]uint32{a.freeSlots[0][:0], a.freeSlots[1][:0]}
-	freeList := func(v ssa.Value) *[]uint32 { return &a.freeSlots[mach.SlotSize(a.IR.TypeOf(v))/16] }
-	ending := a.byEnd
+	slices.SortFunc(a.byStart, func(x, y ssa.Value) int {
+		return cmp.Compare(a.values[x].hull.start, a.values[y].hull.start)
+	})
+	slices.SortFunc(a.byEnd, func(x, y ssa.Value) int {
+		return cmp.Compare(a.values[x].hull.end, a.values[y].hull.end)
+	})
+	a.SlotBytes = 0
+	for size := range a.freeSlots {
+		a.freeSlots[size] = a.freeSlots[size][:0]
+	}
+	ending := a.byEnd // never empty below, since no web ends before it starts
 	for _, v := range a.byStart {
 		w := &a.values[v].web
-		for ; a.values[ending[0]].hull.end <= w.hull.start; ending = ending[1:] {
-			free := freeList(ending[0])
+		for a.values[ending[0]].hull.end <= w.hull.start {
+			free := a.freeSlotsFor(ending[0])
 			*free = append(*free, a.values[ending[0]].slot)
+			ending = ending[1:]
 		}
-		if free := freeList(v); len(*free) > 0 {
+		free := a.freeSlotsFor(v)
+		if len(*free) > 0 {
 			w.slot = container.Pop(free)
 		} else {
 			w.slot = a.SlotBytes
 			a.SlotBytes += mach.SlotSize(a.IR.TypeOf(v))
 		}
 	}
+}
+
+func (a *Allocator) freeSlotsFor(v ssa.Value) *[]uint32 {
+	return &a.freeSlots[mach.SlotSize(a.IR.TypeOf(v))/16]
 }
 
 // final replaces the web that names a slot with its offset.
@@ -77,27 +93,33 @@ func (a *Allocator) final(loc mach.Loc) mach.Loc {
 	return loc
 }
 
+// finishBlock writes the moves before each of b's instructions. The store of a result becomes
+// the first move before the next instruction, and that of a phi before the block's first.
 func (a *Allocator) finishBlock(b *ssa.Block) {
 	start := len(a.Moves)
 	entry := a.blocks[b.ID].entry
 	holders := a.snapshots[entry.holders:]
 	for r := range entry.occupied.All {
-		if v := holders[0]; a.values[v].defBlock == b.ID {
+		v := holders[0]
+		holders = holders[1:]
+		if a.values[v].defBlock == b.ID {
 			a.spillAtDef(v, r.Loc())
 		}
-		holders = holders[1:]
 	}
-	for i := a.Code[b.ID].Start; i < a.Code[b.ID].End; i++ {
+	code := a.Code[b.ID]
+	for i := code.Start; i < code.End; i++ {
 		a.Before[i] = a.writeMoves(start, a.Before[i])
-		if start = len(a.Moves); b.ID == 0 && i == a.Code[0].Start {
+		start = len(a.Moves)
+		if b.ID == 0 && i == code.Start {
 			a.clearPinned()
 		}
 		operands := a.OperandsOf(&a.Insts[i])
 		for j := range operands {
-			if op := &operands[j]; op.Role != mach.Use {
-				a.spillAtDef(op.Value, op.Loc)
-			} else {
+			op := &operands[j]
+			if op.Role == mach.Use {
 				op.Loc = a.final(op.Loc)
+			} else {
+				a.spillAtDef(op.Value, op.Loc)
 			}
 		}
 	}
@@ -127,6 +149,7 @@ func (a *Allocator) writeMoves(start int, pending mach.Range) mach.Range {
 	return mach.Range{Start: uint32(start), End: uint32(len(a.Moves))}
 }
 
+// flushBatch appends the parallel move that has been collected, as a sequence.
 func (a *Allocator) flushBatch() {
 	if len(a.batch) > 0 {
 		a.sequencer.sequence(a.batch)

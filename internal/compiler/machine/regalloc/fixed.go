@@ -17,20 +17,22 @@ func (a *Allocator) placeFixed(inst *mach.Inst, operands []mach.Operand, after [
 		if op.Constraint == mach.Fixed && op.Loc.IsReg() {
 			fixed |= op.Loc.Reg().Set()
 		}
-		switch {
-		case op.Role != mach.Use || op.Value == ssa.None:
-		case op.Constraint == mach.Fixed:
+		if op.Role != mach.Use || op.Value == ssa.None {
+			continue
+		}
+		if op.Constraint == mach.Fixed {
 			a.group = append(a.group, move{from: a.locate(op.Value), to: op.Loc, value: op.Value, parallel: true})
-		default:
+		} else {
 			inUse |= a.values[op.Value].reg.Set()
 		}
 	}
 	a.Saved |= fixed & a.Convention.CalleeSaved
+
+	// The move reads the fixed uses, so those that die here need not be kept.
 	for j, op := range operands {
-		if val := &a.values[op.Value]; op.Role == mach.Use && val.reg != noReg && !inUse.Has(val.reg) {
-			if val.urgency = after[j]; val.urgency == 0 {
-				a.release(val.reg)
-			}
+		val := &a.values[op.Value]
+		if op.Role == mach.Use && val.reg != noReg && !inUse.Has(val.reg) {
+			a.passUse(val, after[j])
 		}
 	}
 	isCall := inst.Flags&mach.Call != 0
@@ -40,7 +42,8 @@ func (a *Allocator) placeFixed(inst *mach.Inst, operands []mach.Operand, after [
 	}
 	var refilled mach.RegSet
 	for a.occupied&fixed != 0 {
-		refilled |= a.evacuate(a.mostUrgent(a.occupied&fixed), ^(fixed | refilled), isCall)
+		r := a.mostUrgent(a.occupied & fixed)
+		refilled |= a.evacuate(r, ^(fixed | refilled), isCall)
 	}
 	a.pending = append(a.pending, a.group...)
 	return fixed
@@ -49,13 +52,15 @@ func (a *Allocator) placeFixed(inst *mach.Inst, operands []mach.Operand, after [
 // prepareSafepoint puts in slots what the collector or a handler will look for.
 func (a *Allocator) prepareSafepoint(call *mach.Inst) {
 	if call.Flags&mach.Throws != 0 {
+		// Unwinding restores no register, so this frame must save all that its caller relies on.
 		a.Saved = a.Convention.CalleeSaved
 		for _, live := range a.liveInto(a.block.Succs[1].Block) {
-			a.clean(a.values[live.value].reg)
+			a.writeBack(a.values[live.value].reg)
 		}
 	}
 	for r := range a.occupied.All {
-		if val := &a.values[a.holder[r]]; val.isRef || val.isConst {
+		val := &a.values[a.holder[r]]
+		if val.isRef || val.isConst {
 			a.evict(r)
 		}
 	}
@@ -75,28 +80,41 @@ func (a *Allocator) mostUrgent(set mach.RegSet) mach.Reg {
 // or else to its slot.
 func (a *Allocator) evacuate(r mach.Reg, allowed mach.RegSet, isCall bool) mach.RegSet {
 	v := a.holder[r]
-	val := &a.values[v]
-	allowed &= a.Convention.Allocatable[val.class]
-	switch {
-	case val.isConst, a.Graph.Cold[a.block.ID] && isCall:
-		allowed = 0
-	case isCall:
-		if allowed &= a.savedFor(v); !a.dirty.Has(r) && val.urgency < likelyUse {
-			allowed = 0
-		}
-	}
+	allowed &= a.worthMovingTo(r, isCall)
 	if allowed != 0 && allowed&^a.occupied == 0 {
-		if victim, urgency := a.leastUrgent(allowed); urgency*displaceFactor < min(val.urgency, 1) && !a.carried.Has(victim) {
+		victim, urgency := a.leastUrgent(allowed)
+		muchLessUrgent := urgency*displaceFactor < min(a.values[v].urgency, 1)
+		if muchLessUrgent && !a.loopRegs.Has(victim) {
 			a.evict(victim)
 		}
 	}
-	if allowed &^= a.occupied; allowed == 0 {
+	free := allowed &^ a.occupied
+	if free == 0 {
 		a.evict(r)
 		return 0
 	}
-	to, dirty := a.choose(v, allowed), a.dirty.Has(r)
+	to := a.choose(v, free)
+	dirty := a.dirty.Has(r)
 	a.group = append(a.group, move{from: r.Loc(), to: to.Loc(), value: v, parallel: true})
 	a.release(r)
 	a.settle(to, v, dirty)
 	return to.Set()
+}
+
+// worthMovingTo returns the registers that are a better place than its slot for the value in r.
+func (a *Allocator) worthMovingTo(r mach.Reg, isCall bool) mach.RegSet {
+	v := a.holder[r]
+	val := &a.values[v]
+	all := a.Convention.Allocatable[val.class]
+	switch {
+	case val.isConst:
+		return 0
+	case !isCall:
+		return all
+	case a.Graph.Cold[a.block.ID]:
+		return 0
+	case !a.dirty.Has(r) && val.urgency < likelyUse:
+		return 0 // It is in its slot already, and may never be loaded.
+	}
+	return all & a.savedFor(v)
 }

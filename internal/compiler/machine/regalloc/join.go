@@ -15,12 +15,12 @@ const rareEdges = 0.05
 
 type joins struct {
 	candidates []candidate
-	group      []move
+	group      []move // the parallel move that placeFixed is making
 }
 
 // A candidate is a value that may get a register on entry to a block.
 type candidate struct {
-	value   ssa.Value
+	value   ssa.Value // None once it has been admitted
 	score   float32
 	current mach.Reg // on the hottest edge; for a phi, that of its operand
 	dirty   bool
@@ -35,82 +35,102 @@ func (a *Allocator) inherits(b *ssa.Block) bool { return len(b.Preds) == 1 && le
 func (a *Allocator) enter(b *ssa.Block) {
 	for _, live := range a.liveInto(b) {
 		val := &a.values[live.value]
-		val.stamp, val.urgency, val.held = b.ID+1, live.urgency, 0
+		val.mark = markOf(b)
+		val.urgency = live.urgency
+		val.arrivalFreq = 0
 	}
 	for _, phi := range a.IR.Phis(b) {
 		val := &a.values[phi]
-		val.urgency, val.held = val.entryUrgency, 0
+		val.urgency = val.entryUrgency
+		val.arrivalFreq = 0
 	}
-	a.carried = 0
+	a.loopRegs = 0
 	loop := a.Graph.LoopOf(b.ID)
-	if header := a.Graph.Loops[loop].Header; loop != cfg.NoLoop && a.blocks[header.ID].done {
-		a.carried = a.blocks[header.ID].entry.occupied
+	header := a.Graph.Loops[loop].Header
+	if loop != cfg.NoLoop && a.blocks[header.ID].done {
+		a.loopRegs = a.blocks[header.ID].entry.occupied
 	}
 	switch {
 	case b.ID == 0:
+		// Its first instruction defines the parameters.
 	case a.inherits(b):
 		a.restoreEdge(b.Preds[0])
 		for r := range a.occupied.All {
-			if a.values[a.holder[r]].stamp != b.ID+1 {
+			if a.values[a.holder[r]].mark != markOf(b) {
 				a.release(r)
 			}
 		}
 	case a.Graph.IsHeader(b):
 		a.enterLoop(b, loop)
 		a.blocks[b.ID].entry = a.snapshot()
-		a.carried = a.occupied
+		a.loopRegs = a.occupied
 	default:
 		a.enterJoin(b)
 		a.blocks[b.ID].entry = a.snapshot()
 	}
 }
 
-// survey makes every value that is live into b a candidate, and measures on the
-// edges allocated so far how often each arrives in a register. A phi counts as
-// doing so unless its operand is already in the phi's slot. It returns the summed
-// frequency of those edges.
+// survey lists the candidates for b's registers. It returns the summed frequency of the edges
+// into b that have been allocated so far.
 func (a *Allocator) survey(b *ssa.Block) (total float32) {
-	phis := a.IR.Phis(b)
-	hottest, best := 0, float32(-1)
+	hottest, hottestFreq := 0, float32(-1)
 	for i, e := range b.Preds {
 		if !a.blocks[e.Block.ID].done {
 			continue
 		}
 		freq := a.Graph.EdgeFreq(e.Block, int(e.Index))
-		if total += freq; freq >= best {
-			hottest, best = i, freq
+		total += freq
+		if freq >= hottestFreq {
+			hottest, hottestFreq = i, freq
 		}
-		a.restoreEdge(e)
-		for r := range a.occupied.All {
-			if val := &a.values[a.holder[r]]; val.stamp == b.ID+1 {
-				val.held += freq
-				val.arrivesDirty = val.arrivesDirty || a.dirty.Has(r)
-			}
-		}
-		for _, phi := range phis {
-			if arg := a.IR.Args(phi)[i]; a.values[arg].reg != noReg || a.root(arg) != a.root(phi) {
-				a.values[phi].held += freq
-			}
-		}
-		a.releaseAll()
+		a.countArrivals(b, i, freq)
 	}
+	a.listCandidates(b, hottest)
+	return total
+}
+
+// countArrivals adds freq for each value that arrives in a register on edge i into b. A phi
+// counts as doing so unless its operand is already in the phi's slot.
+func (a *Allocator) countArrivals(b *ssa.Block, i int, freq float32) {
+	a.restoreEdge(b.Preds[i])
+	for r := range a.occupied.All {
+		val := &a.values[a.holder[r]]
+		if val.mark == markOf(b) {
+			val.arrivalFreq += freq
+			val.arrivesDirty = val.arrivesDirty || a.dirty.Has(r)
+		}
+	}
+	for _, phi := range a.IR.Phis(b) {
+		arg := a.IR.Args(phi)[i]
+		if a.values[arg].reg != noReg || a.root(arg) != a.root(phi) {
+			a.values[phi].arrivalFreq += freq
+		}
+	}
+	a.releaseAll()
+}
+
+// listCandidates takes the values that arrive in a register or are likely to be used, and the
+// live phis. It notes where each is on the hottest edge.
+func (a *Allocator) listCandidates(b *ssa.Block, hottest int) {
 	a.candidates = a.candidates[:0]
 	a.restoreEdge(b.Preds[hottest])
 	for _, live := range a.liveInto(b) {
 		val := &a.values[live.value]
-		if val.held > 0 || live.score > unusedInLoop {
-			a.candidates = append(a.candidates, candidate{value: live.value, score: live.score, current: val.reg, dirty: val.arrivesDirty})
+		if val.arrivalFreq > 0 || live.score > unusedInLoop {
+			c := candidate{value: live.value, score: live.score, current: val.reg, dirty: val.arrivesDirty}
+			a.candidates = append(a.candidates, c)
 		}
 		val.arrivesDirty = false
 	}
-	for _, phi := range phis {
-		if val := &a.values[phi]; val.urgency != 0 && !val.banished {
-			current := a.values[a.IR.Args(phi)[hottest]].reg
-			a.candidates = append(a.candidates, candidate{value: phi, score: val.score, current: current, dirty: true, isPhi: true})
+	for _, phi := range a.IR.Phis(b) {
+		val := &a.values[phi]
+		if val.urgency != 0 && !val.banished {
+			arg := a.IR.Args(phi)[hottest]
+			c := candidate{value: phi, score: val.score, current: a.values[arg].reg, dirty: true, isPhi: true}
+			a.candidates = append(a.candidates, c)
 		}
 	}
 	a.releaseAll()
-	return total
 }
 
 // enterJoin keeps what the hottest edge has in registers, unless the other edges
@@ -118,30 +138,43 @@ func (a *Allocator) survey(b *ssa.Block) (total float32) {
 func (a *Allocator) enterJoin(b *ssa.Block) {
 	total := a.survey(b)
 	a.candidates = slices.DeleteFunc(a.candidates, func(c candidate) bool {
-		missing := 1 - a.values[c.value].held/total
+		missing := 1 - a.values[c.value].arrivalFreq/total
 		return missing > max(c.score*callDecay, rareEdges)
 	})
+
+	// First those that can stay where they are.
 	for i := range a.candidates {
-		if c := &a.candidates[i]; c.current != noReg && !a.occupied.Has(c.current) {
+		c := &a.candidates[i]
+		if c.current != noReg && !a.occupied.Has(c.current) {
 			a.admit(c, c.current)
 		}
 	}
 	a.candidates = slices.DeleteFunc(a.candidates, func(c candidate) bool { return c.value == ssa.None })
+
+	// Then the rest, best first.
 	a.sortCandidates()
 	for i := range a.candidates {
 		c := &a.candidates[i]
-		free := a.free(c.value) &^ (a.fresh() &^ a.preferred(c.value))
+		notWorthSaving := a.unsaved() &^ a.preferred(c.value)
+		free := a.free(c.value) &^ notWorthSaving
 		if free == 0 && c.isPhi {
-			victim, urgency := a.leastUrgent(a.occupied & a.Convention.Allocatable[a.values[c.value].class])
-			if victim != noReg && urgency < a.values[c.value].urgency/2 {
-				a.release(victim) // the edges store it
-				free = victim.Set()
-			}
+			free = a.makeRoomFor(c.value)
 		}
 		if free != 0 {
 			a.admit(c, a.choose(c.value, free))
 		}
 	}
+}
+
+// makeRoomFor frees the register of a value that is much less urgent than phi, if there is one.
+func (a *Allocator) makeRoomFor(phi ssa.Value) mach.RegSet {
+	val := &a.values[phi]
+	victim, urgency := a.leastUrgent(a.occupied & a.Convention.Allocatable[val.class])
+	if victim == noReg || urgency >= val.urgency/2 {
+		return 0
+	}
+	a.release(victim) // The edges store it.
+	return victim.Set()
 }
 
 func (a *Allocator) sortCandidates() {

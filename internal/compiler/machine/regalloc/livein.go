@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tamarack/tamarack/internal/base/container"
+	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
@@ -36,16 +37,22 @@ type liveAt struct {
 // means walking twice. It reports false if references take too much.
 func (a *Allocator) findLiveIns() bool {
 	total, each := liveInBudget(len(a.Insts))
-	if !a.countLiveIns(total, math.MaxInt) && !a.countLiveIns(math.MaxInt, each) {
+	fits := a.countLiveIns(total, math.MaxInt)
+	if !fits {
+		fits = a.countLiveIns(math.MaxInt, each) // which banishes
+	}
+	if !fits {
 		return false
 	}
 	next := uint32(0)
 	for i := range a.blocks {
 		r := &a.blocks[i].liveIn
-		r.Start, r.End, next = next, next, next+r.End
+		size := r.End
+		*r = mach.Range{Start: next, End: next} // empty until it is filled
+		next += size
 	}
 	a.liveIns = int(next)
-	a.weigh()
+	a.reportMemory()
 	a.liveIn = container.Sized(a.liveIn, a.liveIns)
 	a.fillLiveIns()
 	clear(a.marks)
@@ -55,7 +62,8 @@ func (a *Allocator) findLiveIns() bool {
 			a.walkBack(ssa.Value(i), math.MaxInt)
 			a.fillLiveIns()
 		}
-		val.stamp, val.uses = 0, 0
+		val.mark = 0
+		val.uses = 0
 	}
 	return true
 }
@@ -73,34 +81,42 @@ func (a *Allocator) fillLiveIns() {
 // countLiveIns puts the size of each block's set in the end of its range, and reports
 // whether values cross at most total edges. It banishes those in more than each blocks.
 func (a *Allocator) countLiveIns(total, each int) bool {
-	a.marks, a.found, a.forgotten = container.Zeroed(a.marks, len(a.blocks)), a.found[:0], len(a.values)
+	a.marks = container.Zeroed(a.marks, len(a.blocks))
+	a.found = a.found[:0]
+	a.forgotten = len(a.values)
 	for i := range a.blocks {
 		a.blocks[i].liveIn.End = 0
 	}
 	for i := range a.values {
-		val, limit := &a.values[i], each
+		val := &a.values[i]
 		if val.uses == 0 || val.banished {
 			continue
 		}
+		limit := each
 		if val.isRef {
 			limit = math.MaxInt
 		}
-		earlier, edges := len(a.found), 0
-		if val.banished = !a.walkBack(ssa.Value(i), limit); val.banished {
+		earlier := len(a.found)
+		withinLimit := a.walkBack(ssa.Value(i), limit)
+		if !withinLimit {
+			val.banished = true
 			a.found = a.found[:earlier]
 			continue
 		}
+		edges := 0
 		for _, e := range a.found[earlier:] {
 			a.blocks[e.block].liveIn.End++
 			edges += len(a.IR.Blocks[e.block].Preds)
 		}
 		if len(a.found) > maxRemembered || a.forgotten < i {
-			a.found, a.forgotten = a.found[:earlier], min(a.forgotten, i)
+			a.found = a.found[:earlier]
+			a.forgotten = min(a.forgotten, i)
 		}
-		if limit > each {
+		if limit > each { // a reference that has been spared
 			a.refRoom -= edges
 		}
-		if total -= edges; total < 0 || a.refRoom < 0 {
+		total -= edges
+		if total < 0 || a.refRoom < 0 {
 			return false
 		}
 	}
@@ -110,8 +126,9 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 // walkBack adds to a.found the blocks between the uses of v and its definition, and reports
 // whether there are at most limit.
 func (a *Allocator) walkBack(v ssa.Value, limit int) bool {
-	val, first := &a.values[v], len(a.found)
-	a.marks[val.defBlock] = v
+	val := &a.values[v]
+	first := len(a.found)
+	a.marks[val.defBlock] = v // The walk stops there.
 	for use := val.uses; use != 0; use = a.exposed[use].next {
 		a.markLiveIn(v, a.exposed[use].block, a.exposed[use].score)
 	}

@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"slices"
+
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 	"github.com/tamarack/tamarack/internal/ssa"
@@ -19,27 +21,28 @@ const (
 	unusedInLoop = exitDecay
 
 	tiny        = 1e-12 // keeps live values above 0, and products clear of slow denormals
-	usedInBlock = 2
+	usedInBlock = 2     // the least urgency of a value that the current block will use
 
 	// Live-in sets with more entries than this are scored only once.
 	maxRescored = 1 << 20
 )
 
 type liveness struct {
-	exposed []exposure
+	exposed []exposure // lists that start at value.uses; element 0 is unused
 	// found holds where the values before forgotten are live, and then where one more is.
+	// The others must be walked again.
 	found     []liveAt
 	forgotten int
-	liveIn    []liveValue
-	liveIns   int // its length, known before it is allocated
-	liveOut   []ssa.Value
-	marks     []ssa.Value // by block
+	liveIn    []liveValue // the sets of all blocks
+	liveIns   int         // its length, known before it is allocated
+	liveOut   []ssa.Value // of the block that was scored last
+	marks     []ssa.Value // by block: the last value that was found to be live into it
 
-	after     []float32 // by operand: the value's urgency after the instruction
-	callsUpTo []float64 // by position: the frequencies of the calls before it
-	loops     []loopLoad
-	liveRefs  []ssa.Value
-	untracked []ssa.Value
+	after     []float32   // by operand: the value's urgency after the instruction
+	callsUpTo []float64   // by instruction number: the summed frequency of the calls before it
+	loops     []loopLoad  // by cfg.LoopID
+	liveRefs  []ssa.Value // the references that the scan of a block has met; some have died
+	untracked []ssa.Value // likewise, the constants and banished values
 	mapped    []ssa.Value // what StackMaps indexes until finish
 	hasRefs   bool
 }
@@ -51,6 +54,7 @@ type exposure struct {
 	score float32 // 0 if only an edge uses it
 }
 
+// A liveValue is an element of a block's live-in set.
 type liveValue struct {
 	value   ssa.Value
 	score   float32
@@ -60,8 +64,8 @@ type liveValue struct {
 
 // A loopLoad is what a loop's hot blocks ask of the registers.
 type loopLoad struct {
-	calls    float32 // their summed frequency
-	pressure [mach.NumClasses]int32
+	calls    float32                // the summed frequency of its calls
+	pressure [mach.NumClasses]int32 // the most values that are live at once
 }
 
 func (a *Allocator) liveInto(b *ssa.Block) []liveValue {
@@ -73,36 +77,50 @@ func (a *Allocator) liveInto(b *ssa.Block) []liveValue {
 func (a *Allocator) findLiveness() bool {
 	a.loops = container.Zeroed(a.loops, len(a.Graph.Loops))
 	a.findUses()
-	if a.mapped = a.mapped[:0]; a.null != ssa.None {
+	a.mapped = a.mapped[:0]
+	if a.null != ssa.None {
 		a.pinReferences()
 	}
 	if !a.findLiveIns() {
 		return false
 	}
-	// Scores take one round to cross each back edge.
-	rounds := min(len(a.Graph.Loops)-1, 2)
-	if len(a.liveIn) > maxRescored {
-		rounds = 0
-	}
-	for range rounds {
-		for i := len(a.Order) - 1; i >= 0; i-- {
-			a.scoreBlock(a.Order[i])
-			a.clearLiveOut()
-		}
-	}
+	a.spreadScoresRoundLoops()
+
 	a.after = container.Sized(a.after, len(a.Operands))
-	a.links, a.StackMaps = append(a.links[:0], link{}), a.StackMaps[:0]
+	a.links = append(a.links[:0], link{})
+	a.StackMaps = a.StackMaps[:0]
 	if a.hasRefs {
 		a.StackMaps = container.Zeroed(a.StackMaps, len(a.Insts))
 	}
-	for i := len(a.Order) - 1; i >= 0; i-- {
+	for _, b := range slices.Backward(a.Order) {
 		a.IR.Meter.Poll()
-		a.weigh()
-		a.scoreBlock(a.Order[i])
-		if a.scanBlock(a.Order[i]); a.refRoom < 0 {
+		a.reportMemory()
+		a.scoreBlock(b)
+		a.scanBlock(b)
+		if a.refRoom < 0 {
 			return false
 		}
 	}
+	a.addInnerLoops()
+	return true
+}
+
+// spreadScoresRoundLoops scores every block up to twice: a score takes a round to cross each back edge.
+func (a *Allocator) spreadScoresRoundLoops() {
+	if len(a.liveIn) > maxRescored {
+		return
+	}
+	loops := len(a.Graph.Loops) - 1 // The first stands for the code outside any.
+	for range min(loops, 2) {
+		for _, b := range slices.Backward(a.Order) {
+			a.scoreBlock(b)
+			a.clearLiveOut()
+		}
+	}
+}
+
+// addInnerLoops makes the load of each loop include that of the loops inside it.
+func (a *Allocator) addInnerLoops() {
 	for id := 1; id < len(a.loops); id++ {
 		inner, outer := &a.loops[id], &a.loops[a.Graph.Loops[id].Parent]
 		outer.calls += inner.calls
@@ -110,67 +128,6 @@ func (a *Allocator) findLiveness() bool {
 			outer.pressure[class] = max(outer.pressure[class], pressure)
 		}
 	}
-	return true
-}
-
-// findUses numbers the instructions, and lists for each value the other blocks
-// that use it.
-func (a *Allocator) findUses() {
-	a.exposed, a.callsUpTo, a.hasRefs = append(a.exposed[:0], exposure{}), a.callsUpTo[:0], false
-	calls := 0.0
-	for _, b := range a.Order {
-		info, code, freq := &a.blocks[b.ID], a.Code[b.ID], a.Graph.Freq[b.ID]
-		info.start, info.decay = uint32(len(a.callsUpTo)), 1
-		for _, phi := range a.IR.Phis(b) {
-			a.noteDef(phi, b, 0)
-			a.values[phi].inPhi = true
-		}
-		for i := code.Start; i < code.End; i++ {
-			inst := &a.Insts[i]
-			for _, op := range a.OperandsOf(inst) {
-				if op.Role != mach.Use {
-					a.noteDef(op.Value, b, freq)
-				} else if op.Value != ssa.None {
-					a.values[op.Value].useFreq += freq
-					a.noteUse(op.Value, b, info.decay)
-				}
-			}
-			a.callsUpTo = append(a.callsUpTo, calls)
-			if info.decay = max(info.decay*instDecay, tiny); inst.Flags&mach.Call != 0 {
-				calls += float64(freq)
-				info.decay *= callDecay
-				info.throws = info.throws || inst.Flags&mach.Throws != 0
-				a.loops[a.Graph.LoopOf(b.ID)].calls += freq
-			}
-		}
-		for _, e := range b.Succs {
-			for _, phi := range a.IR.Phis(e.Block) {
-				arg := a.IR.Args(phi)[e.Index]
-				a.values[arg].inPhi = true
-				a.noteUse(arg, b, 0)
-			}
-		}
-	}
-	a.callsUpTo = append(a.callsUpTo, calls)
-}
-
-func (a *Allocator) noteDef(v ssa.Value, b *ssa.Block, freq float32) {
-	val := &a.values[v]
-	val.defBlock, val.defFreq = b.ID, freq
-	a.hasRefs = a.hasRefs || val.isRef
-}
-
-func (a *Allocator) noteUse(v ssa.Value, b *ssa.Block, score float32) {
-	val := &a.values[v]
-	if val.stamp == b.ID+1 || val.isConst {
-		return
-	}
-	if val.stamp = b.ID + 1; val.defBlock == b.ID {
-		val.usedAtOnce, val.score = score != 0, score // counts for a phi
-		return
-	}
-	a.exposed = append(a.exposed, exposure{b.ID, val.uses, score})
-	val.uses = uint32(len(a.exposed) - 1)
 }
 
 // scoreBlock gives the values that are live out of b their urgency there, and
@@ -192,7 +149,8 @@ func (a *Allocator) scoreBlock(b *ssa.Block) {
 			}
 		}
 	}
-	decay, liveIn := a.blocks[b.ID].decay, a.liveInto(b)
+	decay := a.blocks[b.ID].decay
+	liveIn := a.liveInto(b)
 	for i := range liveIn {
 		if live := &liveIn[i]; !live.used {
 			live.score = max(a.values[live.value].urgency*decay, tiny)
@@ -210,7 +168,8 @@ func (a *Allocator) addLiveOut(v ssa.Value, score float32) {
 	if val.urgency == 0 {
 		a.liveOut = append(a.liveOut, v)
 	}
-	if val.urgency += score + tiny; val.urgency > 1 {
+	val.urgency += score + tiny
+	if val.urgency > 1 {
 		val.urgency = 1
 	}
 }

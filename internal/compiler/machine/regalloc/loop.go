@@ -21,7 +21,8 @@ const (
 func (a *Allocator) enterLoop(header *ssa.Block, loop cfg.LoopID) {
 	a.survey(header)
 	for i := range a.candidates {
-		if c := &a.candidates[i]; c.isPhi {
+		c := &a.candidates[i]
+		if c.isPhi {
 			c.score *= phiWeight
 		}
 	}
@@ -31,70 +32,100 @@ func (a *Allocator) enterLoop(header *ssa.Block, loop cfg.LoopID) {
 	// Those that need callee-saved registers go first. In each of the two groups,
 	// values that can stay where they are do so before the others are placed.
 	for _, needSaved := range [...]bool{true, false} {
-		for _, staying := range [...]bool{true, false} {
-			for i := range a.candidates {
-				c := &a.candidates[i]
-				free := c.allowed &^ a.occupied
-				if c.value == ssa.None || free == 0 || (c.allowed&^a.Convention.CalleeSaved == 0) != needSaved {
-					continue
-				}
-				v, r := c.value, c.current
-				if !free.Has(r) {
-					if staying {
-						continue
-					}
-					r = a.choose(v, narrow(free, ^taken))
-				}
-				a.admit(c, r)
-				a.webOf(v).home = r
+		for i := range a.candidates {
+			c := &a.candidates[i]
+			if a.placesFor(c, needSaved).Has(c.current) {
+				a.admitToLoop(c, c.current)
+			}
+		}
+		for i := range a.candidates {
+			c := &a.candidates[i]
+			free := a.placesFor(c, needSaved)
+			if free != 0 {
+				a.admitToLoop(c, a.choose(c.value, narrow(free, ^taken)))
 			}
 		}
 	}
 }
 
+// placesFor returns the free registers that c may have, if it is waiting and in the given group.
+func (a *Allocator) placesFor(c *candidate, needSaved bool) mach.RegSet {
+	onlySaved := c.allowed&^a.Convention.CalleeSaved == 0
+	if c.value == ssa.None || onlySaved != needSaved {
+		return 0
+	}
+	return c.allowed &^ a.occupied
+}
+
+// admitToLoop also moves the web's home, so that the back edge finds the value in place.
+func (a *Allocator) admitToLoop(c *candidate, r mach.Reg) {
+	w := a.webOf(c.value)
+	a.admit(c, r)
+	w.home = r
+}
+
+// A loopRoom counts the registers of one class that a loop's header has left to give.
+type loopRoom struct {
+	forUsed   int32 // for values that the loop uses
+	forUnused int32 // for those that only pass through it
+	saved     int   // how many of them are callee-saved
+}
+
+func (a *Allocator) roomInLoop(header *ssa.Block, load *loopLoad) (rooms [mach.NumClasses]loopRoom) {
+	for class, all := range a.Convention.Allocatable {
+		size := int32(all.Len())
+		rooms[class] = loopRoom{
+			forUsed:   size,
+			forUnused: size - load.pressure[class],
+			saved:     (all & a.Convention.CalleeSaved).Len(),
+		}
+	}
+	// The pressure counts the values that pass through, which need no register.
+	for _, live := range a.liveInto(header) {
+		if live.score <= unusedInLoop {
+			rooms[a.values[live.value].class].forUnused++
+		}
+	}
+	for class := range rooms {
+		if rooms[class].forUnused < 0 {
+			rooms[class].forUsed -= headroom
+		}
+	}
+	return rooms
+}
+
 // selectForLoop says which registers each candidate may have, best first, until
 // they run out. It returns the registers that the chosen ones are in now.
 func (a *Allocator) selectForLoop(header *ssa.Block, load *loopLoad) (taken mach.RegSet) {
-	var room, spare [mach.NumClasses]int32
-	var savedRoom [mach.NumClasses]int
-	for class, all := range a.Convention.Allocatable {
-		room[class] = int32(all.Len())
-		spare[class] = room[class] - load.pressure[class]
-		savedRoom[class] = (all & a.Convention.CalleeSaved).Len()
-	}
-	for _, live := range a.liveInto(header) {
-		if live.score <= unusedInLoop {
-			spare[a.values[live.value].class]++
-		}
-	}
-	for class := range room {
-		if spare[class] < 0 {
-			room[class] -= headroom
-		}
-	}
+	rooms := a.roomInLoop(header, load)
 	for i := range a.candidates {
 		c := &a.candidates[i]
 		class := a.values[c.value].class
-		all := a.Convention.Allocatable[class]
-		calls := min(load.calls, a.webOf(c.value).crossing) / a.freq
-		switch saved := all & a.savedFor(c.value); {
-		case room[class] <= 0:
-		case c.score <= unusedInLoop && !c.isPhi:
-			if spare[class] > 0 && calls <= rareCalls && c.current != noReg {
+		room := &rooms[class]
+		if room.forUsed <= 0 {
+			continue
+		}
+		callsPerTrip := min(load.calls, a.webOf(c.value).callFreq) / a.freq
+		if c.score <= unusedInLoop && !c.isPhi {
+			if room.forUnused > 0 && callsPerTrip <= rareCalls && c.current != noReg {
 				c.allowed = c.current.Set()
-				spare[class]--
+				room.forUnused--
 			}
 			continue
-		case calls > rareCalls && saved != 0 && savedRoom[class] > 0:
+		}
+		all := a.Convention.Allocatable[class]
+		saved := all & a.savedFor(c.value)
+		switch {
+		case callsPerTrip > rareCalls && saved != 0 && room.saved > 0:
 			c.allowed = saved
-			savedRoom[class]--
-		case calls <= rareCalls || calls < c.score:
+			room.saved--
+		case callsPerTrip <= rareCalls || callsPerTrip < c.score:
 			c.allowed = all
+		default:
+			continue // Calls would evict it more often than it is used.
 		}
-		if c.allowed != 0 {
-			room[class]--
-			taken |= c.current.Set()
-		}
+		room.forUsed--
+		taken |= c.current.Set()
 	}
 	return taken
 }

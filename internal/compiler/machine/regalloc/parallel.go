@@ -5,11 +5,12 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/mach"
 )
 
-// A sequencer orders moves that are meant to happen at once, in linear time.
+// A sequencer orders moves that are meant to happen at once, in linear time. A move is ready
+// once no other still has to read its destination. Those that never get ready form cycles.
 type sequencer struct {
 	f     *mach.Func
-	cells []cell // registers, then slots; all zero between calls
-	ready []int32
+	cells []cell   // registers, then slots; all zero between calls
+	ready []int32  // indices of moves
 	spare mach.Loc // a slot for breaking cycles, made when first needed
 }
 
@@ -20,7 +21,8 @@ type cell struct {
 }
 
 func (s *sequencer) reset(f *mach.Func) {
-	s.f, s.spare = f, 0
+	s.f = f
+	s.spare = 0
 	s.cells = container.Zeroed(s.cells, mach.MaxRegs+int(f.SlotBytes/8))
 }
 
@@ -45,8 +47,10 @@ func (s *sequencer) sequence(moves []mach.Move) {
 	}
 	s.ready = s.ready[:0]
 	for i, m := range moves {
-		switch to := s.cell(m.To); {
+		to := s.cell(m.To)
+		switch {
 		case m.From == m.To:
+			// There is nothing to do.
 		case to != nil && to.readers > 0:
 			to.writer = int32(i) + 1
 		default:
@@ -56,10 +60,14 @@ func (s *sequencer) sequence(moves []mach.Move) {
 	for next := 0; next < len(s.ready); next++ {
 		m := moves[s.ready[next]]
 		s.f.Moves = append(s.f.Moves, m)
-		if from := s.cell(m.From); from != nil {
-			if from.readers--; from.readers == 0 && from.writer != 0 {
-				s.ready, from.writer = append(s.ready, from.writer-1), 0
-			}
+		from := s.cell(m.From)
+		if from == nil {
+			continue
+		}
+		from.readers--
+		if from.readers == 0 && from.writer != 0 {
+			s.ready = append(s.ready, from.writer-1)
+			from.writer = 0
 		}
 	}
 	for _, m := range moves {
@@ -69,14 +77,17 @@ func (s *sequencer) sequence(moves []mach.Move) {
 	}
 }
 
-// breakCycle makes the moves of the cycle through start.
+// breakCycle makes the moves of the cycle through start. It keeps start's value in a scratch
+// register or a spare slot meanwhile, or uses swaps if the target has no scratch register.
 func (s *sequencer) breakCycle(moves []mach.Move, start mach.Loc) {
 	s.ready = s.ready[:0]
 	inRegisters := true
 	for at := start; s.cell(at).writer != 0; {
 		i := s.cell(at).writer - 1
 		*s.cell(at) = cell{}
-		s.ready, inRegisters, at = append(s.ready, i), inRegisters && at.IsReg(), moves[i].From
+		s.ready = append(s.ready, i)
+		inRegisters = inRegisters && at.IsReg()
+		at = moves[i].From
 	}
 	last := moves[container.Pop(&s.ready)] // the one that reads start
 	temporary := s.f.Convention.Scratch[mach.ClassOf(last.Type)]

@@ -20,17 +20,13 @@ type pins struct {
 
 // pinReferences follows findUses.
 func (a *Allocator) pinReferences() {
-	callsAtDef, calls := make([]int32, len(a.values)), int32(0)
-	pin := func(v ssa.Value) {
-		if val := &a.values[v]; val.isRef && !val.isConst && !val.banished {
-			val.banished, a.pinned = true, append(a.pinned, v)
-		}
-	}
+	calls := int32(0) // so far
+	callsAtDef := make([]int32, len(a.values))
 	for _, b := range a.Order {
 		for _, phi := range a.IR.Phis(b) {
-			pin(phi)
+			a.pin(phi)
 			for _, arg := range a.IR.Args(phi) {
-				pin(arg)
+				a.pin(arg)
 			}
 		}
 		for i := a.Code[b.ID].Start; i < a.Code[b.ID].End; i++ {
@@ -41,13 +37,26 @@ func (a *Allocator) pinReferences() {
 			for _, op := range a.OperandsOf(&a.Insts[i]) {
 				if op.Role != mach.Use {
 					callsAtDef[op.Value] = calls
-				} else if a.values[op.Value].uses != 0 || callsAtDef[op.Value] != before {
-					pin(op.Value)
+					continue
+				}
+				outlivesBlock := a.values[op.Value].uses != 0
+				outlivesCall := callsAtDef[op.Value] != before
+				if outlivesBlock || outlivesCall {
+					a.pin(op.Value)
 				}
 			}
 		}
 	}
 	a.mapped = append(a.mapped, a.pinned...)
+}
+
+// pin ignores values that are not references.
+func (a *Allocator) pin(v ssa.Value) {
+	val := &a.values[v]
+	if val.isRef && !val.isConst && !val.banished {
+		val.banished = true
+		a.pinned = append(a.pinned, v)
+	}
 }
 
 // clearPinned appends the moves that make every pinned slot null.

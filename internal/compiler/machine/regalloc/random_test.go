@@ -57,7 +57,8 @@ func TestBanishedValues(t *testing.T) {
 		// A number in a pinned slot would be taken for a reference.
 		if at := slices.IndexFunc(f.Moves, func(m mach.Move) bool { return f.Pinned && m.To == f.RefSlots[0] }); at >= 0 {
 			f.Moves[at].Type = ssa.I64
-			if planted++; check.Allocation(f) == nil {
+			planted++
+			if check.Allocation(f) == nil {
 				t.Fatalf("seed %d: the checker lets a number into a pinned slot", seed)
 			}
 		}

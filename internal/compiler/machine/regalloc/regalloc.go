@@ -1,21 +1,3 @@
-// Package regalloc assigns registers and stack slots to machine code in SSA
-// form. It knows no instruction set: constraints come as data from package mach.
-//
-// The allocator walks the blocks once, hot ones first, and keeps a register file
-// as it goes. When it needs a register and none is free, it evicts the value that
-// is least likely to be needed soon (liveness.go). A block with one predecessor
-// inherits that block's registers; a join or a loop header chooses its own
-// (join.go, loop.go), and edges get the moves that this takes (edge.go). Cold
-// blocks come last, so they adapt to hot code and never the other way round.
-//
-// Invariants:
-//   - A live value is in at most one register. If it is in none it is in its slot,
-//     or it is a constant. A register is dirty if its value is not also in its slot.
-//   - A phi and its operands form a web where their lives do not overlap (web.go).
-//     A web has one slot and prefers one register, so most phis cost nothing.
-//   - A value never changes, so one store after its definition can replace all
-//     of its spills. That is done where it is estimated to be cheaper (finish.go).
-//   - No reference is in a register during a call.
 package regalloc
 
 import (
@@ -33,6 +15,7 @@ type Allocator struct {
 	values []value
 	blocks []block
 
+	// The state of each step, which its file describes.
 	liveness
 	pins
 	webs
@@ -42,53 +25,62 @@ type Allocator struct {
 
 	block    *ssa.Block // being allocated
 	freq     float32    // of that block
-	nextCall int        // its first call at or after some instruction already reached
+	nextCall int        // what callAfter found last in that block, or -1
 	pending  []move     // what Before and OnEdge index until finish
 }
 
 // noReg is in no set of allocatable registers.
 const noReg mach.Reg = mach.MaxRegs - 1
 
+// A value is all that the allocator knows of one ssa.Value. It is one flat record, shared by
+// all the steps, because most of the allocator's time goes to reading it.
 type value struct {
-	// urgency says how soon the value is needed, from the point that a pass is
-	// at: 0 for never, up to 1 for a chance of use in later blocks, and from
-	// usedInBlock up for a use in this one.
-	urgency float32
-	// score is, for a phi, that chance on entry to its block.
-	score float32
+	urgency float32 // at the point that the current walk has reached
+	score   float32 // of a phi, on entry to its block
 
 	reg          mach.Reg // where it is now
-	entryReg     mach.Reg // where the join being handled wants it
-	wanted       mach.Reg // where an instruction will need it
+	entryReg     mach.Reg // where the join whose edges are being resolved wants it
+	wanted       mach.Reg // a register in which some instruction will need it
 	class        mach.Class
 	isConst      bool
 	isRef        bool
-	banished     bool // see livein.go
+	banished     bool
 	inPhi        bool // it is a phi or an operand of one
-	usedAtOnce   bool // in the block that defines it
-	arrivesDirty bool // at a join: on some edge
-	spillOnce    bool // it is stored right after its definition
+	usedAtOnce   bool // an instruction uses it in the block that defines it
+	arrivesDirty bool // on some edge into the current join
+	spillOnce    bool // it is stored right after its definition, and nowhere else
 
-	stamp        int32     // for passes that visit blocks: the last one's ID plus one
-	defBlock     int32     // ID
-	uses         uint32    // a list in liveness.exposed, then in webs.links
+	mark         blockMark
+	defBlock     int32     // the ID of the block that defines it
+	uses         uint32    // the head of a list: first in liveness.exposed, later in webs.links
 	end          uint32    // of the span that the backward scan is in
-	feeds        ssa.Value // the result that would best take over its register
-	spillCost    float32
-	entryUrgency float32 // of a phi
-	held         float32 // at a join: the frequency of the edges that have it in a register
+	feeds        ssa.Value // the result of a tied instruction, which would best take over its register
+	spillCost    float32   // the summed frequency of its spills
+	entryUrgency float32   // of a phi, at the top of its block
+	arrivalFreq  float32   // of the edges into the current join that have it in a register
 
 	parent ssa.Value // towards the value that stands for its web; None there
-	web
+	web              // valid if parent is None
 }
 
+// A blockMark makes a set of values for one block at no cost of clearing: a value is in the set
+// if it has the block's mark. No block has the mark 0.
+type blockMark int32
+
+// markOf is the mark for the values that b uses (in uses.go) or that are live into it (in join.go).
+func markOf(b *ssa.Block) blockMark { return blockMark(b.ID + 1) }
+
+// edgeMarkOf is the mark for the values that are live into b in edge.go, where some values
+// still have markOf(b). The entry block has no edges, so it needs none.
+func edgeMarkOf(b *ssa.Block) blockMark { return blockMark(-b.ID) }
+
 type block struct {
-	start       uint32 // the position of its first instruction, along Order
-	liveIn      mach.Range
-	decay       float32 // of a score, across the whole block
-	throws      bool
-	done        bool
-	entry, exit snapshot
+	start       uint32     // the number of its first instruction, along Order
+	liveIn      mach.Range // in liveness.liveIn
+	decay       float32    // the factor by which a score shrinks across the whole block
+	throws      bool       // it has a call whose exceptions go to its second successor
+	done        bool       // it has been allocated
+	entry, exit snapshot   // entry is empty if the block inherits its registers
 }
 
 // A move is a mach.Move whose slots are still named by their webs.
@@ -101,8 +93,12 @@ type move struct {
 
 // Allocate fills in f's operands and its Allocation.
 func (a *Allocator) Allocate(f *mach.Func) {
-	a.Func, a.pinned, a.null = f, a.pinned[:0], ssa.None
-	if a.reset(); !a.findLiveness() {
+	a.Func = f
+	a.pinned = a.pinned[:0]
+	a.null = ssa.None
+	a.reset()
+	if !a.findLiveness() {
+		// Start again, with references pinned.
 		a.null = f.IR.Zero(ssa.Ref)
 		a.reset()
 		a.findLiveness()
@@ -122,19 +118,29 @@ func (a *Allocator) reset() {
 	a.values = container.Zeroed(a.values, len(f.IR.Insts))
 	for v := range a.values {
 		inst, val := &f.IR.Insts[v], &a.values[v]
-		val.reg, val.entryReg, val.wanted, val.home = noReg, noReg, noReg, noReg
-		val.class, val.isConst, val.isRef = mach.ClassOf(inst.Type), inst.Op == ssa.Const, inst.Type.IsTraced()
+		val.reg = noReg
+		val.entryReg = noReg
+		val.wanted = noReg
+		val.home = noReg
+		val.class = mach.ClassOf(inst.Type)
+		val.isConst = inst.Op == ssa.Const
+		val.isRef = inst.Type.IsTraced()
 		if inst.Type == ssa.HostRef { // its stack maps go to others, who expect exact ones
 			a.refRoom = math.MaxInt
 		}
 	}
 	a.blocks = container.Zeroed(a.blocks, len(f.IR.Blocks))
 	a.Before = container.Sized(a.Before, len(f.Insts))
-	a.pending, a.snapshots, a.Saved = a.pending[:0], a.snapshots[:0], 0
-	a.links, a.mapped, a.liveIns = a.links[:0], a.mapped[:0], 0
+	a.Saved = 0
+	a.pending = a.pending[:0]
+	a.snapshots = a.snapshots[:0]
+	a.links = a.links[:0]
+	a.mapped = a.mapped[:0]
+	a.liveIns = 0
 	a.orderBlocks()
 }
 
+// orderBlocks puts the hot blocks before the cold ones, each in reverse postorder.
 func (a *Allocator) orderBlocks() {
 	a.Order = a.Order[:0]
 	for _, cold := range [...]bool{false, true} {
@@ -148,17 +154,24 @@ func (a *Allocator) orderBlocks() {
 
 func (a *Allocator) allocateBlock(b *ssa.Block) {
 	info, code := &a.blocks[b.ID], a.Code[b.ID]
-	a.block, a.freq = b, a.Graph.Freq[b.ID]
+	a.block = b
+	a.freq = a.Graph.Freq[b.ID]
 	a.enter(b)
 	a.nextCall = -1
 	for i := code.Start; i < code.End; i++ {
-		if i%64 == 0 {
-			a.weigh()
+		if i%instsPerReport == 0 {
+			a.reportMemory()
 		}
 		start := len(a.pending)
 		a.allocateInst(i)
-		a.Before[i] = mach.Range{Start: uint32(start), End: uint32(len(a.pending))}
+		a.Before[i] = a.pendingSince(start)
 	}
-	info.exit, info.done = a.snapshot(), true
+	info.exit = a.snapshot()
+	info.done = true
 	a.releaseAll()
+}
+
+// pendingSince returns the range of the moves that have been added since there were start.
+func (a *Allocator) pendingSince(start int) mach.Range {
+	return mach.Range{Start: uint32(start), End: uint32(len(a.pending))}
 }

@@ -7,18 +7,19 @@ import (
 
 // registers is the register file at the point that allocation has reached.
 type registers struct {
-	holder          [mach.MaxRegs]ssa.Value
+	holder          [mach.MaxRegs]ssa.Value // of each occupied register
 	occupied, dirty mach.RegSet
-	// carried holds the registers that the current loop's header expects filled.
+	// loopRegs holds the registers that the current loop's header expects filled.
 	// Other values keep out of them if they can, to spare the back edge a move.
-	carried   mach.RegSet
+	loopRegs  mach.RegSet
 	snapshots []ssa.Value
 }
 
-// A snapshot is a saved register file. Its holders are in registers.snapshots.
+// A snapshot is a saved register file. Its holders lie in registers.snapshots, in the
+// order of their registers.
 type snapshot struct {
 	occupied, dirty mach.RegSet
-	holders         uint32
+	holders         uint32 // the index of the first
 }
 
 func (a *Allocator) snapshot() snapshot {
@@ -33,20 +34,26 @@ func (a *Allocator) snapshot() snapshot {
 func (a *Allocator) restore(s snapshot) {
 	holders := a.snapshots[s.holders:]
 	for r := range s.occupied.All {
-		a.holder[r], a.values[holders[0]].reg, holders = holders[0], r, holders[1:]
+		v := holders[0]
+		holders = holders[1:]
+		a.holder[r] = v
+		a.values[v].reg = r
 	}
 	a.occupied, a.dirty = s.occupied, s.dirty
 }
 
 // restoreEdge fills the empty register file as it is on an incoming edge.
 func (a *Allocator) restoreEdge(e ssa.Edge) {
-	if pred := &a.blocks[e.Block.ID]; !pred.throws || e.Index == 0 {
+	pred := &a.blocks[e.Block.ID]
+	byException := pred.throws && e.Index != 0 // which keeps no register
+	if !byException {
 		a.restore(pred.exit)
 	}
 }
 
 func (a *Allocator) occupy(r mach.Reg, v ssa.Value, dirty bool) {
-	a.holder[r], a.values[v].reg = v, r
+	a.holder[r] = v
+	a.values[v].reg = r
 	a.occupied |= r.Set()
 	a.Saved |= r.Set() & a.Convention.CalleeSaved
 	if dirty {
@@ -54,6 +61,7 @@ func (a *Allocator) occupy(r mach.Reg, v ssa.Value, dirty bool) {
 	}
 }
 
+// release empties r without a store: its value is dead, or is in its slot.
 func (a *Allocator) release(r mach.Reg) {
 	a.values[a.holder[r]].reg = noReg
 	a.occupied &^= r.Set()
@@ -69,7 +77,8 @@ func (a *Allocator) releaseAll() {
 
 // locate returns where v can be read.
 func (a *Allocator) locate(v ssa.Value) mach.Loc {
-	switch val := &a.values[v]; {
+	val := &a.values[v]
+	switch {
 	case val.reg != noReg:
 		return val.reg.Loc()
 	case val.isConst:
@@ -78,6 +87,12 @@ func (a *Allocator) locate(v ssa.Value) mach.Loc {
 	return a.slotOf(v)
 }
 
+// addMove adds a move of v, from wherever it is now.
+func (a *Allocator) addMove(v ssa.Value, to mach.Loc) {
+	a.pending = append(a.pending, move{from: a.locate(v), to: to, value: v})
+}
+
+// slotOf returns the slot of v's web, which it names by the web's root until finish.
 func (a *Allocator) slotOf(v ssa.Value) mach.Loc {
 	root := a.root(v)
 	a.values[root].hasSlot = true
@@ -96,7 +111,8 @@ func (a *Allocator) spill(r mach.Reg, freq float32) move {
 	return move{from: r.Loc(), to: a.slotOf(v), value: v, spill: true}
 }
 
-func (a *Allocator) clean(r mach.Reg) {
+// writeBack spills r if it is dirty. The value stays in it.
+func (a *Allocator) writeBack(r mach.Reg) {
 	if a.dirty.Has(r) {
 		a.pending = append(a.pending, a.spill(r, a.freq))
 		a.dirty &^= r.Set()
@@ -104,7 +120,7 @@ func (a *Allocator) clean(r mach.Reg) {
 }
 
 func (a *Allocator) evict(r mach.Reg) {
-	a.clean(r)
+	a.writeBack(r)
 	a.release(r)
 }
 
@@ -116,7 +132,7 @@ func (a *Allocator) leastUrgent(set mach.RegSet) (victim mach.Reg, urgency float
 		val := &a.values[a.holder[r]]
 		u := val.urgency
 		if val.isConst {
-			u = min(u, usedInBlock) / 8
+			u = min(u, usedInBlock) / 8 // It can be made again, with no store or load.
 		} else if !a.dirty.Has(r) && u < usedInBlock {
 			u /= 2
 		}

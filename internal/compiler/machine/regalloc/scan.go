@@ -7,14 +7,12 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Instruction number n along Order reads at point 2n and writes at point 2n+1.
-
 // scanBlock walks b backward from the values that scoreBlock found live. It
 // records each operand's next use, the spans of lives, register pressure, hints
 // and the references that live across calls. It leaves every urgency at 0.
 func (a *Allocator) scanBlock(b *ssa.Block) {
-	code, start := a.Code[b.ID], a.blocks[b.ID].start
-	point := 2 * (start + code.End - code.Start)
+	code := a.Code[b.ID]
+	point := 2 * (a.blocks[b.ID].start + code.End - code.Start)
 	var live, pressure [mach.NumClasses]int32
 	a.liveRefs = a.liveRefs[:0]
 	for _, v := range a.liveOut {
@@ -22,31 +20,34 @@ func (a *Allocator) scanBlock(b *ssa.Block) {
 		live[a.values[v].class]++
 	}
 	for i := code.End; i > code.Start; {
-		i, point = i-1, point-2
+		i--
+		point -= 2
 		inst := &a.Insts[i]
-		operands, after := a.OperandsOf(inst), a.after[inst.Operands.Start:inst.Operands.End]
+		operands := a.OperandsOf(inst)
+		after := a.after[inst.Operands.Start:inst.Operands.End]
 		for j, op := range operands {
 			after[j] = a.values[op.Value].urgency
 		}
-		uses := 0
-		for ; uses < len(operands) && operands[uses].Role != mach.Use; uses++ {
-			val := &a.values[operands[uses].Value]
+		// Going backward, a result's life ends here.
+		defs := 0
+		for ; defs < len(operands) && operands[defs].Role != mach.Use; defs++ {
+			val := &a.values[operands[defs].Value]
 			pressure[val.class] = max(pressure[val.class], live[val.class])
 			if val.urgency != 0 {
 				live[val.class]--
 			}
-			a.endSpan(operands[uses].Value, point+1)
+			a.endSpan(operands[defs].Value, point+1)
 		}
 		if inst.Flags&mach.Call != 0 && a.hasRefs {
 			a.recordStackMap(i)
 		}
-		for j := uses; j < len(operands); j++ {
+		for j := defs; j < len(operands); j++ {
 			op := &operands[j]
 			if op.Value == ssa.None {
 				continue
 			}
 			val := &a.values[op.Value]
-			if val.urgency == 0 {
+			if val.urgency == 0 { // This is its last use.
 				a.beginSpan(op.Value, point+1)
 				live[val.class]++
 				if j == 1 && operands[0].Constraint == mach.Tied {
@@ -71,6 +72,7 @@ func (a *Allocator) scanBlock(b *ssa.Block) {
 // urgencyAt returns the urgency of a value that instruction i uses next.
 func urgencyAt(code mach.Range, i uint32) float32 { return usedInBlock + float32(code.End-i) }
 
+// finishScan ends the spans of all that is live at the top of b, which is at point.
 func (a *Allocator) finishScan(b *ssa.Block, point uint32) {
 	liveIn := a.liveInto(b)
 	for i := range liveIn {
@@ -88,6 +90,7 @@ func (a *Allocator) finishScan(b *ssa.Block, point uint32) {
 	a.untracked = a.untracked[:0]
 }
 
+// beginSpan notes that v is live up to end. The scan meets a span's end first.
 func (a *Allocator) beginSpan(v ssa.Value, end uint32) {
 	val := &a.values[v]
 	val.end = end
@@ -98,21 +101,24 @@ func (a *Allocator) beginSpan(v ssa.Value, end uint32) {
 	}
 }
 
+// endSpan completes the span of v that the scan is in.
 func (a *Allocator) endSpan(v ssa.Value, start uint32) {
 	val := &a.values[v]
 	if val.urgency == 0 {
-		val.end = start + 1
+		val.end = start + 1 // It is never used, but is still written.
 	}
 	val.urgency = 0
 	val.hull = span{start, max(val.hull.end, val.end)}
-	if first, last := (start+1)/2, val.end/2; first < last {
-		val.crossing += float32(a.callsUpTo[last] - a.callsUpTo[first])
+	first, last := (start+1)/2, val.end/2 // the instructions that it lives across
+	if first < last {
+		val.callFreq += float32(a.callsUpTo[last] - a.callsUpTo[first])
 	}
 	if val.inPhi {
 		a.addSpan(val, span{start, val.end})
 	}
 }
 
+// recordStackMap lists the references that live across a call.
 func (a *Allocator) recordStackMap(call uint32) {
 	if a.null != ssa.None || a.refRoom < 0 {
 		a.StackMaps[call] = mach.Range{End: uint32(len(a.pinned))}
@@ -122,6 +128,6 @@ func (a *Allocator) recordStackMap(call uint32) {
 	a.refRoom -= len(a.liveRefs)
 	start := len(a.mapped)
 	a.mapped = append(a.mapped, a.liveRefs...)
-	a.weigh()
+	a.reportMemory()
 	a.StackMaps[call] = mach.Range{Start: uint32(start), End: uint32(len(a.mapped))}
 }

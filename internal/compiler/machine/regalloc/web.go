@@ -14,13 +14,13 @@ import (
 type web struct {
 	// The summed frequencies of its uses, its definitions, and the calls that it
 	// lives across.
-	useFreq, defFreq, crossing float32
+	useFreq, defFreq, callFreq float32
 
-	hull     span
+	hull     span       // from its first point to its last
 	spans    mach.Range // in webs.spans, sorted; empty until first needed
-	capacity uint32
-	slot     uint32
-	home     mach.Reg // the register that its values prefer
+	capacity uint32     // the room that spans has; 0 until first needed
+	slot     uint32     // its offset, from finish on
+	home     mach.Reg   // the register that its values prefer
 	hasSlot  bool
 }
 
@@ -40,7 +40,8 @@ type link struct {
 
 // addSpan adds a span that lies before those that val has.
 func (a *Allocator) addSpan(val *value, s span) {
-	if first := &a.links[val.uses]; val.uses != 0 && first.start == s.end {
+	first := &a.links[val.uses]
+	if val.uses != 0 && first.start == s.end {
 		first.start = s.start
 		return
 	}
@@ -91,7 +92,8 @@ func (a *Allocator) unite(x, y ssa.Value) {
 	if !a.values[x].isTracked() || !a.values[y].isTracked() {
 		return
 	}
-	if x, y = a.root(x), a.root(y); x == y {
+	x, y = a.root(x), a.root(y)
+	if x == y {
 		return
 	}
 	if a.countSpans(x) < a.countSpans(y) {
@@ -104,7 +106,7 @@ func (a *Allocator) unite(x, y ssa.Value) {
 	a.mergeSpans(large, small)
 	large.useFreq += small.useFreq
 	large.defFreq += small.defFreq
-	large.crossing += small.crossing
+	large.callFreq += small.callFreq
 	large.hull = span{min(large.hull.start, small.hull.start), max(large.hull.end, small.hull.end)}
 	a.values[y].parent = x
 }
@@ -125,9 +127,11 @@ func (a *Allocator) countSpans(root ssa.Value) uint32 {
 	return val.spans.End - val.spans.Start
 }
 
+// overlap reports whether two sorted lists of spans have a point in common.
 func overlap(large, small []span) bool {
 	for _, s := range small {
-		large = large[sort.Search(len(large), func(i int) bool { return large[i].end > s.start }):]
+		before := sort.Search(len(large), func(i int) bool { return large[i].end > s.start })
+		large = large[before:]
 		if len(large) > 0 && large[0].start < s.end {
 			return true
 		}
@@ -143,13 +147,15 @@ func (a *Allocator) mergeSpans(large, small *web) {
 		start := len(a.spans)
 		a.spans = slices.Grow(a.spans, 2*total)[:start+2*total]
 		copy(a.spans[start:], a.spansOf(large))
-		large.spans.Start, large.capacity = uint32(start), uint32(2*total)
+		large.spans.Start = uint32(start)
+		large.capacity = uint32(2 * total)
 	}
 	large.spans.End = large.spans.Start + uint32(total)
 	merged := a.spansOf(large)
 	for n, s := range slices.Backward(a.spansOf(small)) {
 		at := sort.Search(old, func(i int) bool { return merged[i].start > s.start })
 		copy(merged[at+n+1:], merged[at:old])
-		merged[at+n], old = s, at
+		merged[at+n] = s
+		old = at
 	}
 }

@@ -39,7 +39,8 @@ func (d *Draft) Allocate(size int) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make room for %d bytes of code: %w", size, err)
 	}
-	d.pages, d.code = pages, pages.bytes()[:size]
+	d.pages = pages
+	d.code = pages.bytes()[:size]
 	return d.code, nil
 }
 

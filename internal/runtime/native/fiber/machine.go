@@ -88,7 +88,9 @@ func (*Machine) HostEntry(t *canon.Type) uint64 {
 // Rest implements store.Machine.
 func (m *Machine) Rest() {
 	m.dropStack()
-	m.callees, m.direct, m.sites = nil, nil, nil
+	m.callees = nil
+	m.direct = nil
+	m.sites = nil
 	m.lastSeen, m.lastInstance = nil, nil
 }
 

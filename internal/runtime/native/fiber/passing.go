@@ -146,7 +146,8 @@ func (m *Machine) slot(p place, area uintptr) *uint64 {
 
 // pass puts slots where the guest expects them.
 func (m *Machine) pass(slots []uint64, simple bool, places []place, area uintptr) {
-	if c := m.control; simple {
+	if simple {
+		c := m.control
 		for i, x := range slots { //nolint:staticcheck // copy is slower for a word or two
 			c.integers[i] = x
 		}
@@ -158,7 +159,8 @@ func (m *Machine) pass(slots []uint64, simple bool, places []place, area uintptr
 
 // fetch undoes pass.
 func (m *Machine) fetch(slots []uint64, simple bool, places []place, area uintptr) {
-	if c := m.control; simple {
+	if simple {
+		c := m.control
 		for i := range slots {
 			slots[i] = c.integers[i]
 		}

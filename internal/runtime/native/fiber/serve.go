@@ -58,7 +58,8 @@ func serve(m *Machine, g goabi.Goroutine) {
 }
 
 func (m *Machine) serveSlowly(record uint32) {
-	switch a := m.current; {
+	a := m.current
+	switch {
 	case m.request == checkInRequest:
 		m.checkIn()
 	case m.request == yieldRequest:
@@ -222,7 +223,8 @@ func (m *Machine) compileCallee(a *activation, function uint32) {
 
 // materialize returns the address of a lazy function, or the reason why the guest cannot go there.
 func (m *Machine) materialize(instance *store.Instance, function uint32) (uintptr, error) {
-	ctx, module := m.context(), instance.Module
+	ctx := m.context()
+	module := instance.Module
 	size := len(module.Funcs[function-module.Imported[wasm.ExternFunc]].Body.Code)
 	address, err := codeOf(instance).Materialize(ctx, m.store.CallClosed(), function, size)
 	if err == nil && m.guestSP < m.limit()+word {

@@ -73,7 +73,8 @@ func checkedBottom() uintptr { return layout.StackFloor - uintptr(os.Getpagesize
 func (s *stack) resize(size uint64, checked bool) error {
 	floor, bottom := uintptr(guardSize), uintptr(guardSize)
 	if checked {
-		floor, bottom = layout.StackFloor, checkedBottom()
+		floor = layout.StackFloor
+		bottom = checkedBottom()
 	}
 	s.bottom = raw.Start(s.region) + bottom
 	pageMask := uintptr(os.Getpagesize() - 1)

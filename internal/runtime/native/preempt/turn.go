@@ -48,7 +48,8 @@ func (w *Watch) turnEnd() instant {
 func (w *Watch) TakeTurns() {
 	monitor.Lock()
 	defer monitor.Unlock()
-	t, start := &w.turn, now()
+	t := &w.turn
+	start := now()
 	switch {
 	case t.end == never:
 		*t = turn{length: shortestTurn, end: start.add(shortestTurn), arrivals: monitor.arrivals}

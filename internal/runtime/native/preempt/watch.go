@@ -79,7 +79,8 @@ func (w *Watch) CheckIn(ctx context.Context, beacon *Beacon) (yieldFlag uintptr)
 	if !w.registered {
 		w.enlist()
 	}
-	thread, turnEnd := w.thread, w.turnEnd()
+	thread := w.thread
+	turnEnd := w.turnEnd()
 	monitor.Unlock()
 
 	w.setAlarm(ctx, thread, turnEnd) // a system call, for which others should not wait

@@ -25,7 +25,9 @@ type liveness struct {
 // findLiveness walks back from the uses of each value to its definition.
 func (c *checker) findLiveness() error {
 	values := len(c.IR.Insts)
-	c.home, c.mark, c.lastUse = make([]*ssa.Block, values), make([]uint32, values), make([]uint32, values)
+	c.home = make([]*ssa.Block, values)
+	c.mark = make([]uint32, values)
+	c.lastUse = make([]uint32, values)
 	users := make([][]*ssa.Block, values)
 	for _, b := range c.IR.Blocks {
 		for _, phi := range c.IR.Phis(b) {
@@ -57,7 +59,8 @@ func (c *checker) findLiveness() error {
 			if b == c.home[v] || latest[b.ID] == v {
 				continue
 			}
-			latest[b.ID], c.liveIn[b.ID] = v, append(c.liveIn[b.ID], v)
+			latest[b.ID] = v
+			c.liveIn[b.ID] = append(c.liveIn[b.ID], v)
 			for _, e := range b.Preds {
 				work = append(work, e.Block)
 			}

@@ -155,7 +155,9 @@ func (c *checker) checkMove(m mach.Move) error {
 // checkPlace checks that loc exists and can hold a t.
 func (c *checker) checkPlace(loc mach.Loc, t ssa.Type) error {
 	class := mach.ClassOf(t)
-	switch kind, index := loc.Kind(), loc.Index(); kind {
+	kind := loc.Kind()
+	index := loc.Index()
+	switch kind {
 	case mach.Register:
 		if index >= mach.MaxRegs || !c.Convention.Allocatable[class].Has(loc.Reg()) && loc != c.Convention.Scratch[class] {
 			return fmt.Errorf("%v is not a register that may be given a value of type %v", loc, t)

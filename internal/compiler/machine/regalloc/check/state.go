@@ -81,7 +81,8 @@ type cell struct {
 const wordSize = 8
 
 func (s *state) cell(loc mach.Loc) *cell {
-	i, cells := int(loc.Index()), &s.cells[loc.Kind()]
+	i := int(loc.Index())
+	cells := &s.cells[loc.Kind()]
 	if !loc.IsReg() {
 		i /= wordSize
 	}
@@ -92,7 +93,8 @@ func (s *state) cell(loc mach.Loc) *cell {
 func (s *state) set(loc mach.Loc, values []ssa.Value) {
 	c := s.cell(loc)
 	if !c.touched && len(values) > 0 {
-		c.touched, s.touched = true, append(s.touched, loc)
+		c.touched = true
+		s.touched = append(s.touched, loc)
 	}
 	c.values = values
 }
@@ -143,7 +145,8 @@ func (s *state) write(loc mach.Loc, t ssa.Type, values ...ssa.Value) {
 }
 
 func (s *state) swap(a, b mach.Loc) {
-	inA, inB := s.cell(a).values, s.cell(b).values
+	inA := s.cell(a).values
+	inB := s.cell(b).values
 	s.write(a, ssa.Void, inB...)
 	s.write(b, ssa.Void, inA...)
 }
