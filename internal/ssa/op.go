@@ -264,7 +264,7 @@ const (
 
 	// What lowering adds for native code. Addresses are I64.
 	Context       // in no block; the address of the instance's context
-	SymbolAddress // Aux is an machcode.Symbol
+	SymbolAddress // Aux is a machcode.Symbol
 	HeapAddress   // heap base plus reference, valid up to the next safepoint
 	TrapIf
 	YieldIf  // lets Go run if its operand is not zero; it is no safepoint, and changes no register
