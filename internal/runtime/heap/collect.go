@@ -8,9 +8,21 @@ import (
 	"github.com/tamarack/tamarack/internal/contract/layout"
 )
 
-// forwarded marks the first word of an object that has moved. The rest of the
-// word is then its new reference rather than its type.
+// A collection first copies the objects that the roots refer to. It then scans the copies in
+// order, and copies what their fields refer to, until the scan catches up with the last copy. The
+// new space is thus its own work queue, and nothing recurses. An object that has been copied is
+// overwritten with a forwarding address, so each is copied once.
+//
+// Handles are traced after the roots, in a second round. What that round copies is held: only
+// handles keep it alive, and Go may have dropped those without our knowing yet.
+
+// forwarded is set in the first 32 bits of an object that has moved. The other bits are then its
+// new reference. A type's ID is even, so it never has this bit.
 const forwarded = 1
+
+// An object's head is its first eight bytes. The lower half is its type. The upper half is an
+// array's length, a host object's index in Heap.values, or part of a struct's fields.
+const headSize = 8
 
 // Collect frees what is unreachable, and moves the rest.
 func (h *Heap) Collect() {
@@ -19,13 +31,14 @@ func (h *Heap) Collect() {
 	}
 }
 
-// collect reports whether it has made room for need more bytes.
+// collect collects, and reports whether there is then room for need more bytes.
 func (h *Heap) collect(need uint64) bool {
 	defer h.last.record(time.Now())
 	fits, held := h.copyLive(need)
-	if held > 0 && (!fits || held > 2*h.lastHeld+minHeld) {
-		// Handles are too small to prompt Go's collector, which alone can tell
-		// which of them are dead.
+	// Only Go's collector can tell which handles are dead, and they are too small to prompt it.
+	// So it is run here if the held bytes stand in the way, or have grown a lot.
+	outOfRoom := held > 0 && !fits
+	if outOfRoom || held > 2*h.lastHeld+minHeld {
 		runtime.GC()
 		fits, held = h.copyLive(need)
 		h.lastHeld = held
@@ -34,21 +47,20 @@ func (h *Heap) collect(need uint64) bool {
 	return fits
 }
 
-// copyLive is one collection. It also returns the bytes that only handles hold.
+// copyLive is one collection. It reports whether there is then room for need more bytes, and
+// how many bytes only handles keep alive.
 func (h *Heap) copyLive(need uint64) (fits bool, held uint64) {
 	oldStart, oldTop := h.start, h.cursor()
 	start := uint64(layout.HeapHeader)
 	if h.stress {
 		start = h.stressStart(need)
 	}
-	if size := layout.HeapHeader + h.limit; h.spare.Mapping == nil && h.spare.open(size, size) != nil {
-		return false, 0
-	}
-	if h.spare.Commit(max(oldTop, start+oldTop-oldStart)) != nil {
+	topIfAllSurvive := start + oldTop - oldStart
+	if err := h.prepareSpare(max(oldTop, topIfAllSurvive)); err != nil {
 		return false, 0
 	}
 	if h.stress {
-		// A stale reference would be resolved against the new base.
+		// A stale reference would be resolved against the new base, so it must find poison there too.
 		h.spare.poison(oldStart, oldTop)
 	}
 
@@ -60,37 +72,60 @@ func (h *Heap) copyLive(need uint64) (fits bool, held uint64) {
 	}
 	h.owner.VisitRoots(visit)
 	c.scan(uint32(start))
-	reachable := c.top
+	firstHeld := c.top
 	h.visitHandles(visit)
-	c.scan(reachable)
+	c.scan(firstHeld)
 
 	if h.stress {
 		h.current.poison(oldStart, oldTop)
 	}
 	top := uint64(c.top)
+	h.values = c.values
+	h.adoptSurvivors(start, top)
+	h.collections++
+	h.owner.HeapMoved()
+
+	// Each root counts as the smallest object, so that a deep stack also makes collections rarer.
+	work := top - start + roots*layout.ObjectAlign
+	fits = h.resize(work, need)
+	return fits, top - uint64(firstHeld)
+}
+
+// prepareSpare makes the first size bytes of the spare space usable.
+func (h *Heap) prepareSpare(size uint64) error {
+	if h.spare.Mapping == nil {
+		if err := h.spare.open(h.capacity(), h.capacity()); err != nil {
+			return err
+		}
+	}
+	return h.spare.Commit(size)
+}
+
+// adoptSurvivors makes the objects between start and top in the spare space those of the heap.
+func (h *Heap) adoptSurvivors(start, top uint64) {
 	h.spare.dirty = max(h.spare.dirty, top)
 	if h.large() {
-		copy(c.from[start:top], c.to[start:top])
+		copy(h.Bytes[start:top], h.spare.Bytes()[start:top])
 	} else {
 		h.current, h.spare = h.spare, h.current
 	}
-	h.Bytes, h.start, h.values = h.current.Bytes(), start, c.values
+	h.Bytes = h.current.Bytes()
+	h.start = start
 	h.setStretch(top, top)
-	h.collections++
-	h.owner.HeapMoved()
-	return h.resize(top-start+roots*layout.ObjectAlign, need), top - uint64(reachable)
 }
 
-// A copier moves objects in Cheney's order: those in to, from the one being
-// scanned up to top, are the queue of objects whose fields still point into from.
+// A copier is the state of one collection.
 type copier struct {
-	from, to          []byte
-	top               uint32
-	shapes            []Shape
+	from, to []byte
+	// top is the end of the copies in to. Those that scan has not reached yet still have
+	// fields that refer to from.
+	top    uint32
+	shapes []Shape
+	// The Go values of the host objects that survive are moved from oldValues to values.
 	oldValues, values []any
 }
 
-// forward returns the new reference for ref, moving its object if need be.
+// forward returns the new reference for ref. It copies the object if that has not been done yet.
 func (c *copier) forward(ref uint32) uint32 {
 	if !IsObject(ref) {
 		return ref
@@ -102,24 +137,27 @@ func (c *copier) forward(ref uint32) uint32 {
 	}
 	shape := &c.shapes[TypeIndex(uint32(head))]
 	if shape.Host {
+		newIndex := uint64(len(c.values))
 		c.values = append(c.values, c.oldValues[head>>32])
-		head = uint64(len(c.values)-1)<<32 | uint64(uint32(head))
+		head = newIndex<<32 | uint64(uint32(head))
 	}
-	size, moved := shape.sizeOf(head), c.top
+	size := shape.sizeOf(head)
+	moved := c.top
 	c.top += size
 	target := c.to[moved:c.top]
 	binary.LittleEndian.PutUint64(target, head)
-	if size == 16 {
-		binary.LittleEndian.PutUint64(target[8:], binary.LittleEndian.Uint64(object[8:]))
-	} else if size > 16 {
-		copy(target[8:], object[8:size])
+	if size == headSize+8 { // This size is common, and one move is faster than a call of copy.
+		binary.LittleEndian.PutUint64(target[headSize:], binary.LittleEndian.Uint64(object[headSize:]))
+	} else if size > headSize+8 {
+		copy(target[headSize:], object[headSize:size])
 	}
 	binary.LittleEndian.PutUint32(object, moved|forwarded)
 	return moved
 }
 
-// scan forwards the fields of all objects from the given one on.
+// scan forwards the fields of all copies from the given one on, including those that it adds.
 func (c *copier) scan(object uint32) {
+	const refSize = 4
 	for object < c.top {
 		head := binary.LittleEndian.Uint64(c.to[object:])
 		shape := &c.shapes[TypeIndex(uint32(head))]
@@ -127,21 +165,23 @@ func (c *copier) scan(object uint32) {
 			c.update(c.to[object+offset:])
 		}
 		if shape.TracedElem {
-			for i := range uint32(head >> 32) {
-				c.update(c.to[object+layout.ArrayElems+4*i:])
+			length := uint32(head >> 32)
+			for i := range length {
+				c.update(c.to[object+layout.ArrayElems+refSize*i:])
 			}
 		}
 		object += shape.sizeOf(head)
 	}
 }
 
+// update forwards the reference at the start of field.
 func (c *copier) update(field []byte) {
 	if ref := binary.LittleEndian.Uint32(field); ref != 0 {
 		binary.LittleEndian.PutUint32(field, c.forward(ref))
 	}
 }
 
-// sizeOf returns the size of the object whose first eight bytes are head.
+// sizeOf returns the size of the object with the given head.
 func (s *Shape) sizeOf(head uint64) uint32 {
 	if s.ElemSize == 0 {
 		return s.Size

@@ -93,7 +93,8 @@ func (m *model) edge(ref uint32, k int) uint32 {
 }
 
 func (f *fixture) makeRandom(t *testing.T, random *rand.Rand, number uint32) (ref uint32, m *model) {
-	switch length := random.Uint32N(9); random.IntN(5) {
+	length := random.Uint32N(9)
+	switch random.IntN(5) {
 	case 0:
 		return number<<1 | layout.I31Tag, &model{number: number}
 	case 1:
@@ -128,7 +129,8 @@ func (f *fixture) compare(t *testing.T, ref uint32, m *model, seen map[*model]ui
 	seen[m] = ref
 	got := model{number: ref >> 1}
 	if IsObject(ref) {
-		switch got = (model{id: f.TypeID(ref)}); got.id {
+		got = model{id: f.TypeID(ref)}
+		switch got.id {
 		case hostType:
 			got.number = f.Host(ref).(uint32)
 		case bytesType:

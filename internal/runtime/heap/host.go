@@ -12,15 +12,16 @@ import (
 // No Go pointer is ever in a space.
 var HostShape = Shape{Size: layout.ObjectAlign, Host: true}
 
-// minValues is how many Go values may be added between collections, at least.
-// Their objects are tiny whatever they hold on to, so they are counted too.
+// minValues is the least number of Go values that may be added between two collections. A host
+// object is tiny however large its value is, so values are limited by number as well.
 const minValues = 16
 
-// minHeld is how many more bytes handles alone must hold before it is worth
-// running Go's collector to find the dead ones.
+// minHeld is by how many bytes the objects that only handles keep alive must grow before it is
+// worth running Go's collector to find the dead handles.
 const minHeld = 64 << 20
 
-// NewHost is Allocate for an object that stands for value. Its type has HostShape.
+// NewHost allocates a host object for value, or returns zero if the heap is exhausted. It may
+// collect. The type id must have HostShape.
 func (h *Heap) NewHost(id layout.TypeID, value any) uint32 {
 	if len(h.values) >= h.maxValues {
 		h.Collect()
@@ -43,13 +44,15 @@ func (h *Heap) Host(ref uint32) any { return h.values[h.Load(ref+layout.FirstFie
 // A Handle keeps an object alive for as long as Go can reach the Handle.
 type Handle struct {
 	Ref uint32
-	// Go batches small objects without pointers, and they die only together.
+	// Go packs small objects without pointers into one allocation, and frees them only together.
+	// This field prevents that.
 	_ *byte
 }
 
 // NewHandle returns a handle to the object ref.
 func (h *Heap) NewHandle(ref uint32) *Handle {
 	if len(h.handles) == cap(h.handles) {
+		// Forget the dead handles, and leave room for as many more as there are live ones.
 		h.visitHandles(func(ref uint32) uint32 { return ref })
 		h.handles = slices.Grow(h.handles, len(h.handles)+1)
 	}
@@ -58,7 +61,7 @@ func (h *Heap) NewHandle(ref uint32) *Handle {
 	return handle
 }
 
-// EachHandle shows visit the object of each handle that Go can reach.
+// EachHandle calls visit with the object of each handle that Go can reach.
 func (h *Heap) EachHandle(visit func(ref uint32)) {
 	h.visitHandles(func(ref uint32) uint32 {
 		visit(ref)

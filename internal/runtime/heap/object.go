@@ -8,18 +8,18 @@ import (
 
 // A Shape is what the collector knows of a type.
 type Shape struct {
-	Size       uint32   // of a struct or a host object
-	ElemSize   uint32   // of an array
-	Refs       []uint32 // the offsets of a struct's traced fields
-	TracedElem bool
-	Host       bool
+	Size       uint32   // of a struct or a host object, in bytes
+	ElemSize   uint32   // of an array's elements; 0 for other types
+	Refs       []uint32 // the offsets of a struct's fields that refer to this heap
+	TracedElem bool     // an array's elements refer to this heap
+	Host       bool     // it is the type of host objects
 }
 
-// TypeIndex returns a small number that is different for each type of a store,
-// whose descriptors are all longer than the divisor.
+// TypeIndex returns a small number that is different for each type of a store. A TypeID is the
+// offset of the type's descriptor, and no descriptor is shorter than the divisor.
 func TypeIndex(id layout.TypeID) uint32 { return id / (4 * layout.MinDisplay) }
 
-// Define gives the shape of the objects of a type.
+// Define sets the shape of a type. It must come before the first object of that type.
 func (h *Heap) Define(id layout.TypeID, shape Shape) {
 	for int(TypeIndex(id)) >= len(h.shapes) {
 		h.shapes = append(h.shapes, Shape{})
@@ -47,7 +47,8 @@ func (h *Heap) Length(ref uint32) uint32 {
 
 // Load returns the size bytes at offset, extended with zeros. Size is 1, 2, 4 or 8.
 func (h *Heap) Load(offset, size uint32) uint64 {
-	switch b := h.Bytes[offset:]; size {
+	b := h.Bytes[offset:]
+	switch size {
 	case 1:
 		return uint64(b[0])
 	case 2:
@@ -61,7 +62,8 @@ func (h *Heap) Load(offset, size uint32) uint64 {
 
 // Store writes the low size bytes of value at offset. Size is 1, 2, 4 or 8.
 func (h *Heap) Store(offset, size uint32, value uint64) {
-	switch b := h.Bytes[offset:]; size {
+	b := h.Bytes[offset:]
+	switch size {
 	case 1:
 		b[0] = byte(value)
 	case 2:
@@ -73,7 +75,7 @@ func (h *Heap) Store(offset, size uint32, value uint64) {
 	}
 }
 
-// LoadSlots is Load for a value of any size. It returns the slots after the value's.
+// LoadSlots loads a value of up to 16 bytes into the first one or two slots, and returns the rest.
 func (h *Heap) LoadSlots(offset, size uint32, slots []uint64) []uint64 {
 	slots[0] = h.Load(offset, size)
 	if size <= 8 {
@@ -83,7 +85,7 @@ func (h *Heap) LoadSlots(offset, size uint32, slots []uint64) []uint64 {
 	return slots[2:]
 }
 
-// StoreSlots is Store for a value of any size. It returns the slots after the value's.
+// StoreSlots stores a value of up to 16 bytes from the first one or two slots, and returns the rest.
 func (h *Heap) StoreSlots(offset, size uint32, slots []uint64) []uint64 {
 	h.Store(offset, size, slots[0])
 	if size <= 8 {

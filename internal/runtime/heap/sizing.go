@@ -1,11 +1,11 @@
 package heap
 
-import "github.com/tamarack/tamarack/internal/contract/layout"
-
-// After a collection that traced n bytes, the next one comes after
-// min(smallRatio*n, largeBase+largeRatio*n) bytes of allocation, or minFree if
-// that is more. So copying is a bounded share of the work, and the share is
-// smallest where memory is cheap.
+// After a collection that has traced n bytes, the program may allocate
+//
+//	max(minFree, min(smallRatio*n, largeBase+largeRatio*n))
+//
+// bytes before the next one. The allowance grows with n, so copying stays a bounded share of the
+// work. A small heap gets the more generous ratio, since there the memory costs little.
 const (
 	minFree    = 4 << 20
 	smallRatio = 8
@@ -13,29 +13,34 @@ const (
 	largeRatio = 2
 )
 
-// large reports whether the survivors of a collection are moved back in one
-// block, rather than the spaces swapped. The spare space then needs memory only
-// for them, and no page is given back just to be faulted in again.
+// large reports whether a collection should copy the survivors back in one block, instead of
+// swapping the spaces. The spare space then needs memory only for the survivors, and no page is
+// given back to the system just to be faulted in again.
 func (h *Heap) large() bool { return h.end > largeBase && !h.stress }
 
-// resize decides when to collect next, from the work that the last collection
-// took, and reports whether need more bytes fit.
+// resize decides when to collect next, from the bytes that the last collection has traced. It
+// reports whether need more bytes fit.
 func (h *Heap) resize(work, need uint64) bool {
-	top, capacity := h.cursor(), layout.HeapHeader+h.limit
-	h.maxValues = 2*len(h.values) + minValues + int(work/1024)
-	h.end = top
-	fits := top+need <= capacity
+	const workPerValue = 1024
+	h.maxValues = 2*len(h.values) + minValues + int(work/workPerValue)
+
+	top := h.cursor()
+	fits := top+need <= h.capacity()
 	if !fits {
 		need = 0
 	}
 	free := max(minFree, min(smallRatio*work, largeBase+largeRatio*work))
-	if end := min(top+need+free, capacity); h.current.Commit(end) == nil {
-		h.end = end
-	} else if h.current.Commit(top+need) == nil {
+	wanted := min(top+need+free, h.capacity())
+	// If the system refuses the memory, make do with less.
+	if err := h.current.Commit(wanted); err == nil {
+		h.end = wanted
+	} else if err := h.current.Commit(top + need); err == nil {
 		h.end = top + need
 	} else {
+		h.end = top
 		fits = false
 	}
+
 	h.current.trim(h.end)
 	if h.large() {
 		h.spare.trim(top)

@@ -2,21 +2,25 @@ package heap
 
 import "github.com/tamarack/tamarack/internal/contract/layout"
 
-// poisonByte repeats to a TypeID that does not exist and a reference that is far
-// out of bounds. It is even, so that it passes for neither an i31 nor a moved object.
+// poisonByte fills the memory of stale objects. Four of them make a TypeID that does not exist, and
+// a reference that is far out of bounds. It is even, so it passes for neither an i31 nor a
+// forwarding address.
 const poisonByte = 0xda
 
-// stressStart returns where to put the survivors so that, room permitting, none
-// of the old references is a new one.
+// stressStart returns where to put the survivors of a collection. If there is room, that is wholly
+// below or wholly above the old objects, so that no stale reference happens to be valid.
 func (h *Heap) stressStart(need uint64) uint64 {
 	top := h.cursor()
 	size := top - h.start + need
-	if layout.HeapHeader+size <= h.start || top+size > h.limit {
+	fitsBelow := layout.HeapHeader+size <= h.start
+	fitsAbove := top+size <= h.limit
+	if fitsBelow || !fitsAbove {
 		return layout.HeapHeader
 	}
 	return top
 }
 
+// poison fills a range with poisonByte, by doubling the part that is filled.
 func (s *space) poison(from, to uint64) {
 	b := s.Bytes()[from:to]
 	if len(b) > 0 {
