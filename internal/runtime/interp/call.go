@@ -10,34 +10,39 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A target is what a function reference stands for, once it has been called.
+// A target is what a function reference stands for. It is zero until the first call through it.
 type target struct {
 	typ      *canon.Type
 	instance *store.Instance
-	fn       *function   // of a guest, or else
-	host     *store.Func // of the host
+	// Exactly one of these is set.
+	fn   *function
+	host *store.Func
 }
 
+// target resolves a function reference, and compiles the function if need be.
 func (m *machine) target(ctx context.Context, ref uint32) (*target, error) {
 	index := int(ref / layout.RecordSize)
 	if missing := index + 1 - len(m.targets); missing > 0 {
 		m.targets = append(m.targets, make([]target, missing)...)
 	}
 	t := &m.targets[index]
-	if t.typ == nil {
-		f := m.store.Func(ref)
-		var err error
-		if f.Host != nil {
-			t.host = f
-		} else if t.fn, err = f.Instance.Module.Code.(*module).function(ctx, f.Index); err != nil {
-			return nil, err
-		}
-		t.typ, t.instance = f.Type, f.Instance
+	if t.typ != nil {
+		return t, nil
 	}
+	f := m.store.Func(ref)
+	if f.Host != nil {
+		*t = target{typ: f.Type, instance: f.Instance, host: f}
+		return t, nil
+	}
+	fn, err := f.Instance.Module.Code.(*module).function(ctx, f.Index)
+	if err != nil {
+		return nil, err
+	}
+	*t = target{typ: f.Type, instance: f.Instance, fn: fn}
 	return t, nil
 }
 
-// callee returns the target of a call whose last operand, if it is indirect, is x.
+// callee returns the target of a call. If the call is indirect, x is its reference or table index.
 func (m *machine) callee(ctx context.Context, op ssa.Op, site *site, x uint64) (*target, error) {
 	switch op {
 	case ssa.Call, ssa.ReturnCall:
@@ -55,16 +60,21 @@ func (m *machine) callee(ctx context.Context, op ssa.Op, site *site, x uint64) (
 	case ref == 0:
 		return nil, trap.UninitializedElement
 	}
-	if t, err := m.target(ctx, ref); err != nil || t.typ.IsSubtypeOf(site.callee) {
-		return t, err
+	t, err := m.target(ctx, ref)
+	if err != nil {
+		return nil, err
 	}
-	return nil, trap.IndirectCallType
+	if !t.typ.IsSubtypeOf(site.callee) {
+		return nil, trap.IndirectCallType
+	}
+	return t, nil
 }
 
-// call makes any kind of call.
+// call makes any kind of call. For a guest's function, it only sets up the frame.
 func (m *machine) call(ctx context.Context, in *instr, x uint64) error {
 	caller := *m.top
-	site, tail := &caller.fn.sites[in.c], in.op.Has(ssa.Terminator)
+	site := &caller.fn.sites[in.c]
+	tail := in.op.Has(ssa.Terminator)
 	t, err := m.callee(ctx, in.op, site, x)
 	if err != nil {
 		return err
@@ -77,18 +87,23 @@ func (m *machine) call(ctx context.Context, in *instr, x uint64) error {
 	switch {
 	case t.host != nil:
 		return m.callHost(t.host, out+firstArg, tail)
-	case tail && m.reserve(caller.base+t.fn.size):
+	case tail: // The callee takes over the caller's frame.
+		if reserved := m.reserve(caller.base + t.fn.size); !reserved {
+			return trap.StackExhausted
+		}
 		copy(m.stack[caller.base+firstArg:], m.stack[out+firstArg:][:len(site.args)])
-		*m.top = frame{fn: t.fn, instance: t.instance, base: caller.base}
-	case tail || !m.push(t.fn, t.instance, out):
-		return trap.StackExhausted
+		*m.top = callFrame{fn: t.fn, instance: t.instance, base: caller.base}
+	default:
+		if pushed := m.push(t.fn, t.instance, out); !pushed {
+			return trap.StackExhausted
+		}
 	}
 	return nil
 }
 
-// callHost runs f on the arguments at a place in the stack. If f calls back in,
-// that may overwrite slots beyond the frame, or move the stack away from under
-// f's slice. So f writes results that the frame has no room for to a copy.
+// callHost runs f on the arguments that start at the index args of the stack. If f calls back into
+// the guest, that may overwrite the slots beyond this frame, so f gets a copy if the frame has no
+// room for its results. It may also move the stack, so the results are always delivered from f's slice.
 func (m *machine) callHost(f *store.Func, args uint32, tail bool) error {
 	n := max(f.ParamSlots, f.ResultSlots)
 	slots := m.stack[args : m.top.base+m.top.fn.size]
@@ -118,7 +133,8 @@ func (m *machine) leave(results []uint64) {
 
 // deliver gives the top frame the results of the call that it is in.
 func (m *machine) deliver(results []uint64) {
-	if r := m.stack[m.top.base:]; len(results) == 1 {
+	r := m.stack[m.top.base:]
+	if len(results) == 1 {
 		r[m.top.current().d] = results[0]
 	} else {
 		copy(r[m.top.fn.out+firstArg:], results)

@@ -15,18 +15,25 @@ func f64(x uint64) float64 { return math.Float64frombits(x) }
 // addPairs adds two i32 lanes to two others.
 func addPairs(x, y uint64) uint64 { return uint64(uint32(x+y)) | (x>>32+y>>32)<<32 }
 
+// address returns the effective address of an access, given the sum of its operands.
 func (in *instr) address(sum uint64) uint64 { return uint64(uint32(sum)) + uint64(in.c) }
 
-// dispatch runs guest code within one instance. It returns the first instruction
-// that it does not handle, with the top frame's pc after it, or nil when it is
-// time to poll. What is unusual about a common instruction, such as a trap or a
-// NaN, also makes it return that instruction, undone.
+// dispatch runs guest code within one instance, until it meets an instruction that it does not
+// handle. It returns that instruction, with the top frame's pc after it. It also returns a common
+// instruction, before that has had any effect, if the case is unusual: a trap, a NaN, a negative
+// divisor, or a call that needs more stack. When it is time to poll, it returns nil.
 //
-// It must call nothing that is not inlined, or Go keeps its variables in memory.
+// Here r is the slots from the top frame's first on, and x and y are as instr defines them. The
+// labels at the end are code that several opcodes share. A slice of memory is checked against its
+// capacity, which equals its length, since that lets Go drop its own bounds check.
+//
+// It must call nothing that is not inlined, or Go keeps its variables in memory, not in registers.
 // Go also inlines less into a function that is much longer than this.
 func (m *machine) dispatch() *instr {
 newFrame:
-	code, pc, r := m.top.fn.code, m.top.pc, m.stack[m.top.base:]
+	code := m.top.fn.code
+	pc := m.top.pc
+	r := m.stack[m.top.base:]
 	for {
 		var (
 			single       float32
@@ -45,12 +52,14 @@ newFrame:
 			v := &m.top.fn.vectors[in.c]
 			r[in.d], r[in.d+1] = v[0], v[1]
 		case opSelect:
-			if z := r[in.c]; x != 0 {
+			z := r[in.c] // Loading it on both paths lets Go use a conditional move.
+			if x != 0 {
 				y = z
 			}
 			r[in.d] = y
 		case opSelectNot:
-			if z := r[in.c]; x == 0 {
+			z := r[in.c]
+			if x == 0 {
 				y = z
 			}
 			r[in.d] = y
@@ -61,7 +70,8 @@ newFrame:
 		case opFuelGet:
 			r[in.d] = uint64(*m.store.Fuel)
 		case opFuelSet:
-			if *m.store.Fuel = int64(y); int64(y) < 0 {
+			*m.store.Fuel = int64(y)
+			if int64(y) < 0 {
 				goto stop
 			}
 
@@ -382,7 +392,9 @@ newFrame:
 			if x >= uint64(len(elems)) || int(elems[x]/layout.RecordSize) >= len(m.targets) {
 				goto stop
 			}
-			if t := &m.targets[elems[x]/layout.RecordSize]; t.typ == site.callee && t.instance == m.instance {
+			// Only a target that has been called before, with exactly this type, is called from here.
+			t := &m.targets[elems[x]/layout.RecordSize]
+			if t.typ == site.callee && t.instance == m.instance {
 				callee = t.fn
 			}
 			goto call
@@ -391,7 +403,8 @@ newFrame:
 			if caller.instance != m.instance {
 				goto stop
 			}
-			m.depth, m.top = m.depth-1, caller
+			m.depth--
+			m.top = caller
 			m.stack[caller.base+caller.current().d] = y
 			goto newFrame
 		default:
@@ -399,7 +412,7 @@ newFrame:
 		}
 		continue
 
-	singleResult:
+	singleResult: // Package numeric decides which NaN a result is.
 		if single != single {
 			goto stop
 		}
@@ -417,15 +430,16 @@ newFrame:
 		r[in.d] = math.Float64bits(double)
 		continue
 
-	call:
+	call: // The callee must be compiled already, and its slots and its frame must fit.
 		if caller := m.top; callee != nil && int(caller.fn.out+callee.size) <= len(r) && m.depth+1 < len(m.frames) {
 			caller.pc = pc
 			m.depth++
 			m.top = &m.frames[m.depth]
-			*m.top = frame{fn: callee, instance: m.instance, base: caller.base + caller.fn.out}
+			*m.top = callFrame{fn: callee, instance: m.instance, base: caller.base + caller.fn.out}
 			caller.fn.gather(r, &caller.fn.sites[in.c])
 			r[caller.fn.out] = 0
-			if m.untilPoll--; m.untilPoll < 0 {
+			m.untilPoll--
+			if m.untilPoll < 0 {
 				return nil
 			}
 			goto newFrame
@@ -437,7 +451,8 @@ newFrame:
 	jump:
 		pc = in.d
 	jumped:
-		if m.untilPoll--; m.untilPoll < 0 {
+		m.untilPoll--
+		if m.untilPoll < 0 {
 			m.top.pc = pc
 			return nil
 		}

@@ -1,146 +1,78 @@
-// Package interp interprets wasm-level IR. It is the oracle for the compiler,
-// which is why it runs no optimizer, and the engine where there is no back end.
-//
-// On its first call a function is flattened into register code: select.go picks
-// instructions, live.go and slots.go give each value a slot in the frame, and
-// emit.go lays the code out. The loop in dispatch.go runs the common
-// instructions and calls nothing; it hands all else to machine.go.
 package interp
 
 import (
-	"context"
-	"sync"
-	"sync/atomic"
-
-	"github.com/tamarack/tamarack/internal/base/budget"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
-	"github.com/tamarack/tamarack/internal/format/wasm/validate"
-	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A Source supplies the IR of a module's functions. It must be safe for concurrent use.
-type Source interface {
-	// Translate fills f with the wasm-level IR of the function numbered then.Index, and goes on
-	// with that job. Both are charged to the module's budget, through f.Meter. The blocks of f
-	// are sorted, and it has no aliases. The errors are those of budget.Meter.Run.
-	Translate(ctx context.Context, f *ssa.Func, then budget.Job) error
-}
-
-// Compile returns the code of m. It asks source for each function on that function's first call.
-func Compile(m *validate.Module, source Source) store.Code {
-	return &module{m, source, make([]lazyFunction, len(m.FuncTypes))}
-}
-
-type module struct {
-	*validate.Module
-	source Source
-	funcs  []lazyFunction
-}
-
-// Entry implements store.Code. Calls find a function by its index instead.
-func (*module) Entry(uint32) uint64 { return 0 }
-
-var compilers = sync.Pool{New: func() any { return new(compiler) }}
-
-// function returns a defined function, unless ctx ends or it is too complex to flatten.
-func (m *module) function(ctx context.Context, index uint32) (*function, error) {
-	lazy := &m.funcs[index]
-	if f := lazy.Load(); f != nil {
-		return f, nil
-	}
-	lazy.Lock()
-	defer lazy.Unlock()
-	if lazy.Load() == nil {
-		var f *function
-		c := compilers.Get().(*compiler)
-		job := budget.Job{Index: index, Do: func() { f = c.compile(m) }, Forget: func() { *c = compiler{} }}
-		if err := m.source.Translate(ctx, &c.f, job); err != nil {
-			return nil, err
-		}
-		compilers.Put(c)
-		lazy.Store(f)
-	}
-	return lazy.Load(), nil
-}
-
-// A lazyFunction is nil for an import, and until the first call. Its lock has the
-// module's budget pay for it only once.
-type lazyFunction struct {
-	atomic.Pointer[function]
-	sync.Mutex
-}
-
-// A function is register code. It never changes.
+// A function is compiled code. It never changes. Its frame has these slots:
 //
-// Its frame is a run of slots: one that always holds zero, the parameters, the
-// other values, and from out on the start of a callee's frame, which is also
-// where operands are gathered for Go. Results replace the parameters.
+//	0              always zero
+//	firstArg...    the parameters, which the results replace; then the other values
+//	out            slot 0 of a callee's frame
+//	out+firstArg   the callee's parameters and results, up to size
+//
+// So frames overlap, and a call passes its arguments in place. The slots from out+firstArg on
+// also receive the operands of an opPerform, and a caught exception.
 type function struct {
 	code      []instr
 	out, size uint32
 	module    *module
 	sites     []site
-	tables    []uint32 // the targets of switches
-	vectors   [][2]uint64
+	tables    []uint32    // the targets of all switches
+	vectors   [][2]uint64 // the vector constants
 	roots     []root
 }
 
-// bytes returns about how much memory f takes.
-func (f *function) bytes() int {
-	bytes := 160 + 32*len(f.code) + 64*len(f.sites) + 4*len(f.tables) + 16*len(f.vectors) + 32*len(f.roots)
-	for i := range f.sites {
-		bytes += 16 * len(f.sites[i].args)
-	}
-	for i := range f.roots {
-		bytes += 8 * len(f.roots[i].spans)
-	}
-	return bytes
-}
+const (
+	firstArg    = 1 // the slot of the first parameter
+	vectorSlots = 2 // the most slots that a value takes
+)
 
-// firstArg is the slot of the first parameter.
-const firstArg = 1
-
-// A site holds what does not fit in an instr.
+// A site holds the details of a call or an opPerform, which do not fit in an instr.
 type site struct {
-	args    []operand // one for each slot
-	imm     uint64
-	aux     uint32
-	result  ssa.Type
-	callee  *canon.Type // that an indirect call expects
-	catches bool
-	handler uint32 // where to go on after an exception, if it catches
+	args []operand // one for each slot
+	// These three are those of the IR instruction.
+	imm    uint64
+	aux    uint32
+	result ssa.Type
+
+	callee  *canon.Type // the type that an indirect call expects
+	catches bool        // the call has a handler
+	handler uint32      // the pc of that handler
 }
 
-// An operand is the sum of a slot and a constant.
+// An operand is the sum of a slot and a constant. With slot 0, it is just the constant.
 type operand struct {
 	slot uint32
 	imm  uint64
 }
 
-// A root is a slot that holds a traced reference which is needed after the
-// instructions in its spans.
+// A root is a slot that holds a reference which the collector must update.
 type root struct {
 	slot  uint32
-	spans spans
+	spans spans // the pcs of the instructions that the reference must survive
 }
 
-// A compiler holds the buffers for flattening one function.
-type compiler struct {
-	f      ssa.Func
-	module *module
-	selection
-	liveness
-	allocation
-	emission
+// gather copies a site's operands to where a callee's parameters are. The slots r start with
+// those of fn's frame.
+func (fn *function) gather(r []uint64, s *site) {
+	to := int(fn.out + firstArg)
+	for i, arg := range s.args {
+		r[to+i] = r[arg.slot] + arg.imm
+	}
 }
 
-func (c *compiler) compile(m *module) *function {
-	c.module = m
-	c.selectSteps()
-	c.findLiveSpans()
-	c.assignSlots()
-	f := c.emit()
-	c.f.Meter.Keep(f.bytes())
-	return f
+// bytes estimates the memory that fn takes, from the sizes of its parts on a 64-bit system.
+func (fn *function) bytes() int {
+	const functionBytes, instrBytes, siteBytes, targetBytes = 160, 32, 64, 4
+	const vectorBytes, rootBytes, operandBytes, spanBytes = 16, 32, 16, 8
+	bytes := functionBytes + instrBytes*len(fn.code) + targetBytes*len(fn.tables) + vectorBytes*len(fn.vectors)
+	for i := range fn.sites {
+		bytes += siteBytes + operandBytes*len(fn.sites[i].args)
+	}
+	for i := range fn.roots {
+		bytes += rootBytes + spanBytes*len(fn.roots[i].spans)
+	}
+	return bytes
 }

@@ -2,13 +2,16 @@ package interp
 
 import "github.com/tamarack/tamarack/internal/ssa"
 
-// An instr computes slot d from x, which is slot a, and y, which is slot b plus
-// imm. Since slot 0 holds zero, y can be a value or a constant, and no operation
-// needs a second form for constants.
+// An instr is one instruction of the register machine. Most compute
+//
+//	slot d = x op y,  where x = slot a  and  y = slot b + imm.
+//
+// Slot 0 holds zero, so y can be a value (imm is 0) or a constant (b is 0), and no operation needs
+// a second form for constants. The opcodes below say where they use c, or use d in another way.
 type instr struct {
 	opcode     opcode
 	shape      ssa.Type
-	op         ssa.Op // with shape, what it was made from
+	op         ssa.Op // with shape, the IR operation that it was made from
 	d, a, b, c uint32
 	pos        ssa.Pos
 	imm        uint64
@@ -16,10 +19,10 @@ type instr struct {
 
 type opcode uint8
 
-// Values are zero-extended, so an opcode without a width serves both.
+// Values are extended with zeros, so an opcode without a width serves both i32 and i64.
 const (
-	// These are left to Go.
-	opPerform  opcode = iota // op, with the operands of site c
+	// dispatch leaves these to the slow path.
+	opPerform  opcode = iota // op, by machine.perform, with the operands of site c
 	opScalar                 // op through package numeric
 	opVector                 // likewise, with a third operand in slot c and the lane in imm
 	opToScalar               // an opVector that gives a scalar
@@ -27,11 +30,11 @@ const (
 
 	opMove // d is y
 	opMoveVector
-	opVectorConst // number c
-	opSelect      // slot c if x, else y
-	opSelectNot   // y if x, else slot c
-	opGlobalGet   // number c
-	opGlobalSet
+	opVectorConst // d is vector constant number c
+	opSelect      // d is slot c if x is not 0, else y
+	opSelectNot   // d is y if x is not 0, else slot c
+	opGlobalGet   // d is global number c
+	opGlobalSet   // global number c becomes y
 	opFuelGet
 	opFuelSet
 
@@ -91,7 +94,7 @@ const (
 	opSubF64x2
 	opMulF64x2
 
-	// Comparisons, each with the opcode at ifOffset from it that goes to d if it holds.
+	// The comparisons of integers. Adding ifOffset to one gives the opcode that jumps to d if it holds.
 	opEq
 	opNe
 	opLtU
@@ -122,7 +125,7 @@ const (
 	opIfGeS64
 
 	opJump   // to d
-	opSwitch // through the table from c on, whose last index is y
+	opSwitch // to tables[c+x], or to the default, tables[c+y], if x is larger
 
 	// Calls take their arguments from site c, and leave a lone scalar result in d.
 	opCall         // of function imm
@@ -148,7 +151,7 @@ const (
 	ifOffset = opIfEq - opEq
 )
 
-// arithmetic gives the opcodes of their own that operations have, by shape.
+// arithmetic gives the opcode for an operation on a shape, or opPerform if it has none of its own.
 var arithmetic = [ssa.NumOps][ssa.NumTypes]opcode{
 	ssa.Eq:  {ssa.I32: opEq, ssa.I64: opEq},
 	ssa.Ne:  {ssa.I32: opNe, ssa.I64: opNe},
@@ -191,7 +194,7 @@ var arithmetic = [ssa.NumOps][ssa.NumTypes]opcode{
 	ssa.ConvertI32S: {ssa.F64: opConvertI32ToF64},
 }
 
-// accesses gives opcodes by the size of the access.
+// accesses gives the opcodes for loads and stores by their size in bytes, with opPerform for none.
 var accesses = [...]struct{ load, signed32, signed64, store opcode }{
 	1:  {opLoad8, opLoad8S32, opPerform, opStore8},
 	2:  {opLoad16, opLoad16S32, opPerform, opStore16},
@@ -199,6 +202,11 @@ var accesses = [...]struct{ load, signed32, signed64, store opcode }{
 	8:  {load: opLoad64, store: opStore64},
 	16: {load: opLoad128, store: opStore128},
 }
+
+// jumpsToD reports whether d is the target of a jump.
+func (o opcode) jumpsToD() bool { return opIfEq <= o && o <= opJump }
+
+func (o opcode) isAccess() bool { return opLoad8 <= o && o <= opStore128 }
 
 // slotCount returns how many slots a value of type t takes.
 func slotCount(t ssa.Type) uint32 { return uint32(t.Size()+7) / 8 }

@@ -3,149 +3,177 @@ package interp
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/tamarack/tamarack/internal/base/budget"
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Step i reads its operands at point 2i and runs at point 2i+1. Its result is
-// there from point 2i+2 on, so it may take the slot of an operand.
-
-// A span is the points from start up to end.
-type span struct{ start, end uint32 }
-
-// spans are sorted and do not touch.
-type spans []span
-
-// after returns the index of the first span that ends after point.
-func (all spans) after(point uint32) int {
-	return sort.Search(len(all), func(i int) bool { return all[i].end > point })
-}
-
-func (all spans) overlap(s span) bool {
-	i := all.after(s.start)
-	return i < len(all) && all[i].start < s.end
-}
-
-// with adds a span that overlaps none.
-func (all spans) with(s span) spans {
-	from := all.after(s.start)
-	to := from
-	if from > 0 && all[from-1].end == s.start {
-		from--
-		s.start = all[from].start
-	}
-	if to < len(all) && all[to].start == s.end {
-		s.end = all[to].end
-		to++
-	}
-	return slices.Replace(all, from, to, s)
-}
+// Liveness is computed one value at a time, by walking the control-flow graph backward from the
+// value's uses to its definition.
+//
+// The result is a set of points. Step i reads its operands at point 2i and runs at point 2i+1. Its
+// result exists from point 2i+2 on, so the result may take the slot of an operand. A phi is defined
+// at the first point of its block, and its operands are live to the end of the predecessors.
 
 type liveness struct {
-	live     []spans // by value; empty for one that has no slot
-	storage  spans
-	mentions []mention // 0 ends a list
-	values   []struct{ def, uses uint32 }
-	reached  []mention // by block, how far the value in next is needed
-	touched  []int32
-	// effort is how many more edges may be followed freely. Once it runs out, a value that
-	// crosses more than longLived keeps its slot throughout. A reference cannot, since
-	// roots must be exact, so it is paid for from the function's budget.
+	live    []spans // by value; empty for one that needs no slot
+	storage spans   // what those are parts of
+
+	defs     []place  // by value
+	lastUse  []uint32 // by value, the head of its list in useLists
+	useLists []use    // Index 0 ends a list.
+
+	reached []reach // by block
+	touched []int32 // the blocks that the current walk has reached
+	// effort is how many more edges may be walked for free. Once it runs out, a value that crosses
+	// more than maxEdgesWhenSpent edges counts as live everywhere. A reference cannot, since roots
+	// must be exact, so its walk is charged to the function's budget.
 	effort int
 }
 
-const longLived = 256
+const (
+	baseEffort        = 1 << 20
+	effortPerValue    = 100
+	maxEdgesWhenSpent = 256
+)
 
-// A mention is a place up to which a value must last, or where it is defined.
-type mention struct {
-	block       int32
-	point, next uint32
+// A place is a point and the block that it belongs to.
+type place struct {
+	block int32
+	point uint32
 }
 
-func (c *compiler) mention(block int32, point, next uint32) uint32 {
-	c.mentions = append(c.mentions, mention{block, point, next})
-	return uint32(len(c.mentions) - 1)
+// noDefinition is the place of a value that needs no slot.
+var noDefinition = place{block: -1}
+
+// A use says that a value must last up to a point, not including it.
+type use struct {
+	place
+	next uint32
 }
 
-func (c *compiler) noteUse(v ssa.Value, block int32, end uint32) {
-	if v != ssa.None && !c.isConst(v) {
-		c.values[v].uses = c.mention(block, end, c.values[v].uses)
-	}
+// A reach says up to which point of a block a value is live. It is stale unless that value is the
+// one being walked, so the table needs no clearing between walks.
+type reach struct {
+	value ssa.Value
+	until uint32
 }
 
-func (c *compiler) blockEnd(b *ssa.Block) uint32 { return 2 * c.starts[b.ID+1] }
+func (c *compiler) blockStart(id int32) uint32 { return 2 * c.starts[id] }
+func (c *compiler) blockEnd(id int32) uint32   { return 2 * c.starts[id+1] }
 
 func (c *compiler) findLiveSpans() {
 	f := &c.f
-	c.values, c.mentions = container.Zeroed(c.values, len(f.Insts)), append(c.mentions[:0], mention{})
-	for _, b := range f.Blocks {
-		for _, v := range b.Insts {
-			if op := f.Inst(v).Op; op != ssa.Phi && op != ssa.Param {
-				break
-			} else if c.uses[v] == 0 {
-				continue
-			}
-			c.values[v].def = c.mention(b.ID, 2*c.starts[b.ID], 0)
-			for i, arg := range f.Args(v) {
-				c.noteUse(arg, b.Preds[i].Block.ID, c.blockEnd(b.Preds[i].Block))
-			}
-		}
-		for i := c.starts[b.ID]; i < c.starts[b.ID+1]; i++ {
-			s := &c.steps[i]
-			for _, v := range [...]ssa.Value{s.x, s.y, s.z} {
-				c.noteUse(v, b.ID, 2*i+1)
-			}
-			for _, v := range s.args {
-				c.noteUse(v, b.ID, 2*i+1)
-			}
-			if s.dest != ssa.None {
-				c.values[s.dest].def = c.mention(b.ID, 2*i+2, 0)
-			}
-		}
-	}
-	c.live, c.reached = container.Zeroed(c.live, len(f.Insts)), container.Zeroed(c.reached, len(f.Blocks))
-	c.storage, c.effort = c.storage[:0], 1<<20+100*len(f.Insts)
-	for v, lists := range c.values {
-		if lists.def != 0 {
-			c.live[v] = c.explore(uint32(v), c.mentions[lists.def], lists.uses)
+	c.listUses()
+	c.live = container.Zeroed(c.live, len(f.Insts))
+	c.reached = container.Zeroed(c.reached, len(f.Blocks))
+	c.storage = c.storage[:0]
+	c.effort = baseEffort + effortPerValue*len(f.Insts)
+	for v, def := range c.defs {
+		if def != noDefinition {
+			c.live[v] = c.liveSpans(ssa.Value(v))
 		}
 	}
 }
 
-// explore follows the paths from a value's uses back to its definition.
-func (c *compiler) explore(v uint32, def mention, uses uint32) spans {
-	c.touched = c.touched[:0]
-	reach := func(block int32, end uint32) {
-		r := &c.reached[block]
-		if r.next != v {
-			r.next, r.point, c.touched = v, 0, append(c.touched, block)
+// listUses records where each value is defined and used.
+func (c *compiler) listUses() {
+	f := &c.f
+	c.defs = container.Sized(c.defs, len(f.Insts))
+	for v := range c.defs {
+		c.defs[v] = noDefinition
+	}
+	c.lastUse = container.Zeroed(c.lastUse, len(f.Insts))
+	c.useLists = append(c.useLists[:0], use{})
+	for _, b := range f.Blocks {
+		c.listPhisAndParams(b)
+		for i := c.starts[b.ID]; i < c.starts[b.ID+1]; i++ {
+			s := &c.steps[i]
+			afterReading := place{b.ID, 2*i + 1}
+			for _, v := range [...]ssa.Value{s.x, s.y, s.z} {
+				c.noteUse(v, afterReading)
+			}
+			for _, v := range s.args {
+				c.noteUse(v, afterReading)
+			}
+			if s.dest != ssa.None {
+				c.defs[s.dest] = place{b.ID, 2*i + 2}
+			}
 		}
-		r.point = max(r.point, end)
 	}
-	reach(def.block, def.point+1)
-	for ; uses != 0; uses = c.mentions[uses].next {
-		reach(c.mentions[uses].block, c.mentions[uses].point)
+}
+
+// listPhisAndParams does listUses for the instructions that start a block and have no step.
+func (c *compiler) listPhisAndParams(b *ssa.Block) {
+	for _, v := range b.Insts {
+		if op := c.f.Inst(v).Op; op != ssa.Phi && op != ssa.Param {
+			return
+		}
+		if c.uses[v] == 0 {
+			continue
+		}
+		c.defs[v] = place{b.ID, c.blockStart(b.ID)}
+		for i, arg := range c.f.Args(v) {
+			pred := b.Preds[i].Block.ID
+			c.noteUse(arg, place{pred, c.blockEnd(pred)})
+		}
 	}
-	edges, mayGiveUp := 0, c.effort < 0 && c.f.Insts[v].Type != ssa.Ref
+}
+
+func (c *compiler) noteUse(v ssa.Value, until place) {
+	if v == ssa.None || c.isConst(v) {
+		return
+	}
+	c.useLists = append(c.useLists, use{until, c.lastUse[v]})
+	c.lastUse[v] = uint32(len(c.useLists) - 1)
+}
+
+// liveSpans walks from v's uses back to its definition, and returns the points on the way.
+func (c *compiler) liveSpans(v ssa.Value) spans {
+	def := c.defs[v]
+	c.touched = c.touched[:0]
+	c.extend(v, def.block, def.point+1)
+	for u := c.lastUse[v]; u != 0; u = c.useLists[u].next {
+		c.extend(v, c.useLists[u].block, c.useLists[u].point)
+	}
+
+	mayGiveUp := c.effort < 0 && c.f.TypeOf(v) != ssa.Ref
+	edges := 0
+	// The list is also the work queue. The walk stops at its first block, which has the definition.
 	for i := 1; i < len(c.touched); i++ {
 		preds := c.f.Blocks[c.touched[i]].Preds
-		if edges += len(preds); mayGiveUp && edges > longLived {
+		edges += len(preds)
+		if mayGiveUp && edges > maxEdgesWhenSpent {
 			return spans{{0, math.MaxUint32}}
 		}
 		for _, e := range preds {
-			reach(e.Block.ID, c.blockEnd(e.Block))
+			c.extend(v, e.Block.ID, c.blockEnd(e.Block.ID))
 		}
 	}
-	if c.effort -= edges; c.effort < 0 && !mayGiveUp {
+	c.effort -= edges
+	if c.effort < 0 && !mayGiveUp {
 		c.f.Meter.Spend(budget.LiveReferences, edges)
 	}
+	return c.touchedSpans(def)
+}
+
+// extend notes that v is live in a block up to a point.
+func (c *compiler) extend(v ssa.Value, block int32, until uint32) {
+	r := &c.reached[block]
+	if r.value != v {
+		*r = reach{value: v}
+		c.touched = append(c.touched, block)
+	}
+	r.until = max(r.until, until)
+}
+
+// touchedSpans turns the blocks that a walk has reached into spans.
+func (c *compiler) touchedSpans(def place) spans {
 	slices.Sort(c.touched)
 	first := len(c.storage)
 	for _, block := range c.touched {
-		s := span{2 * c.starts[block], c.reached[block].point}
+		s := span{c.blockStart(block), c.reached[block].until}
 		if block == def.block {
 			s.start = def.point
 		}
@@ -155,7 +183,7 @@ func (c *compiler) explore(v uint32, def mention, uses uint32) spans {
 			c.storage = append(c.storage, s)
 		}
 	}
-	const spanBytes = 48 // with the outgrown arrays that earlier values still point into
+	const spanBytes = 48 // including the outgrown arrays that earlier values still point into
 	c.f.Meter.Hold(budget.LiveValues, spanBytes*int64(len(c.storage)))
 	return slices.Clip(c.storage[first:])
 }

@@ -16,16 +16,20 @@ const pollInterval = 1024
 // NewMachine returns an interpreter for the code that Compile returns.
 func NewMachine(s *store.Store) store.Machine { return &machine{store: s, depth: -1} }
 
+// A machine runs the guest code of one store.
 type machine struct {
-	store     *store.Store
-	stack     []uint64
-	frames    []frame // those up to depth are in use
-	depth     int
-	top       *frame
-	instance  *store.Instance // top's, while dispatch runs
-	memory    []byte          // that instance's first, as large as it was when dispatch began
-	targets   []target        // by function record
-	untilPoll int
+	store  *store.Store
+	stack  []uint64    // the slots of all frames
+	frames []callFrame // those up to and including depth are in use
+	depth  int         // -1 if nothing runs
+	top    *callFrame  // frames[depth]
+
+	// run sets these two before each dispatch.
+	instance *store.Instance // that of top
+	memory   []byte          // the instance's first memory, as large as it was then
+
+	targets   []target // a cache, by the number of a function's record in the store
+	untilPoll int      // how many more jumps and calls may come before the next poll
 }
 
 // HostEntry implements store.Machine.
@@ -40,8 +44,9 @@ func (*machine) YieldEntry() uint64 { return 0 }
 // Rest implements store.Machine.
 func (m *machine) Rest() { *m = machine{store: m.store, depth: -1} }
 
-// boundary is the function of the frame below a call from Go. It seems to have
-// made that call, and shares its slots with the callee.
+// boundary is the function of the frame that lies below each call from Go. It looks as if it had
+// made that call, so the callee's return needs no special case: it leads to the opExit. The frame
+// shares its slots with the callee's.
 var boundary = function{code: []instr{{opcode: opCall, d: firstArg}, {opcode: opExit}}, size: firstArg + 1}
 
 // Call implements store.Machine.
@@ -51,15 +56,15 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 		base = m.top.base + m.top.fn.size
 	}
 	defer m.endCall(m.store.Level(), m.depth)
-	if !m.push(&boundary, f.Instance, base) {
+	if pushed := m.push(&boundary, f.Instance, base); !pushed {
 		return &store.Trap{Code: trap.StackExhausted}
 	}
-	m.top.pc = 1
+	m.top.pc = 1 // after the opCall
 	callee, err := m.target(ctx, f.Ref)
 	if err != nil {
 		return &store.Stopped{Err: err}
 	}
-	if !m.push(callee.fn, f.Instance, base) {
+	if pushed := m.push(callee.fn, f.Instance, base); !pushed {
 		return &store.Trap{Code: trap.StackExhausted}
 	}
 	copy(m.stack[base+firstArg:], slots[:f.ParamSlots])
@@ -70,7 +75,8 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 	return nil
 }
 
-// endCall must be deferred. It adds the guest's frames to a host function's panic.
+// endCall removes the frames of a call from Go. If a host function has panicked, it adds the
+// guest's frames to the panic. It must be deferred, since it recovers.
 func (m *machine) endCall(level *store.Level, depth int) {
 	if level.InHost() {
 		level.Finish()
@@ -79,26 +85,29 @@ func (m *machine) endCall(level *store.Level, depth int) {
 	m.unwindTo(depth)
 }
 
-// An uncaught exception has left all frames down to the boundary.
+// An uncaught is the error for an exception that has unwound all frames down to the boundary.
 type uncaught struct{ *store.Exception }
 
-// run runs the top frame until it returns to the boundary.
+// run runs the top frame until it returns to the boundary. It alternates between dispatch and the
+// slow path.
 func (m *machine) run(ctx context.Context) error {
 	for {
-		if m.instance = m.top.instance; len(m.instance.Memories) > 0 {
+		m.instance = m.top.instance
+		if len(m.instance.Memories) > 0 {
 			m.memory = m.instance.Memories[0].Bytes()
 		}
 		var err error
 		switch in := m.dispatch(); {
 		case in == nil:
 			m.untilPoll = pollInterval
-			if err = m.store.Poll(ctx); err != nil {
-				m.top.pc++ // a trace shows the instruction before it
+			err = m.store.Poll(ctx)
+			if err != nil {
+				m.top.pc++ // A trace shows the instruction before the pc.
 			}
 		case in.opcode == opExit:
 			return nil
 		default:
-			err = m.finish(ctx, in)
+			err = m.slowPath(ctx, in)
 		}
 		if err == nil {
 			continue
@@ -110,22 +119,13 @@ func (m *machine) run(ctx context.Context) error {
 	}
 }
 
-// finish does an instruction that dispatch has not.
-func (m *machine) finish(ctx context.Context, in *instr) error {
+// slowPath does an instruction that dispatch has returned.
+func (m *machine) slowPath(ctx context.Context, in *instr) error {
 	r := m.stack[m.top.base:]
 	x, y := r[in.a], r[in.b]+in.imm
 	switch {
 	case in.shape.IsVector() && in.op.Has(ssa.Regular):
-		// Operations on vectors come in runs, which are not worth a return to dispatch.
-		for code := m.top.fn.code; ; m.top.pc++ {
-			result := numeric.EvalVector(in.op, in.shape, in.imm, vector(r, in.a), vector(r, in.b), vector(r, in.c))
-			if r[in.d] = result.Low; in.opcode != opToScalar {
-				r[in.d+1] = result.High
-			}
-			if in = &code[m.top.pc]; in.opcode != opVector {
-				break
-			}
-		}
+		m.runVectors(in, r)
 	case in.op.Has(ssa.IsCall):
 		return m.call(ctx, in, x)
 	case in.opcode == opPerform:
@@ -140,17 +140,11 @@ func (m *machine) finish(ctx context.Context, in *instr) error {
 		}
 	case in.opcode == opFuelSet:
 		return trap.OutOfFuel
-	case in.opcode == opReturn:
+	case in.opcode == opReturn: // to another instance
 		r[firstArg] = y
 		m.leave(r[firstArg:][:1])
-	case in.opcode >= opLoad8:
-		if in.op == ssa.Store {
-			y = uint64(in.d)
-		}
-		if in.address(x+y)+uint64(in.shape.Size()) > uint64(len(m.instance.Memories[0].Bytes())) {
-			return trap.MemoryOutOfBounds
-		}
-		m.top.pc-- // another thread has grown the memory
+	case in.opcode.isAccess():
+		return m.retryAccess(in, x, y)
 	default:
 		result, code := numeric.Scalar(in.op, in.shape, x, y)
 		if code != trap.None {
@@ -161,14 +155,38 @@ func (m *machine) finish(ctx context.Context, in *instr) error {
 	return nil
 }
 
+// runVectors does a vector operation and the opVectors that follow it. They come in runs, and a
+// return to dispatch for each would cost more than the work.
+func (m *machine) runVectors(in *instr, r []uint64) {
+	code := m.top.fn.code
+	for {
+		result := numeric.EvalVector(in.op, in.shape, in.imm, vector(r, in.a), vector(r, in.b), vector(r, in.c))
+		r[in.d] = result.Low
+		if in.opcode != opToScalar {
+			r[in.d+1] = result.High
+		}
+		in = &code[m.top.pc]
+		if in.opcode != opVector {
+			return
+		}
+		m.top.pc++
+	}
+}
+
 func vector(r []uint64, slot uint32) numeric.Vector {
 	return numeric.Vector{Low: r[slot], High: r[slot+1]}
 }
 
-// gather copies a site's operands to where a callee's parameters are.
-func (fn *function) gather(r []uint64, s *site) {
-	to := int(fn.out + firstArg)
-	for i, arg := range s.args {
-		r[to+i] = r[arg.slot] + arg.imm
+// retryAccess handles an access that dispatch has found to be out of bounds. It traps, unless
+// another thread has grown the memory meanwhile. Then dispatch runs the access again.
+func (m *machine) retryAccess(in *instr, x, y uint64) error {
+	if in.op == ssa.Store {
+		y = uint64(in.d)
 	}
+	end := in.address(x+y) + uint64(in.shape.Size())
+	if end > uint64(len(m.instance.Memories[0].Bytes())) {
+		return trap.MemoryOutOfBounds
+	}
+	m.top.pc--
+	return nil
 }

@@ -28,7 +28,8 @@ func TestEveryEndlessGuestStops(t *testing.T) {
 	for _, export := range m.Exports() {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 		_, err := must(instantiate(t, m, nil).Func(export.Name)).Call(ctx)
-		if cancel(); !errors.Is(err, context.DeadlineExceeded) {
+		cancel()
+		if !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("%s: %v", export.Name, err)
 		}
 	}

@@ -10,24 +10,29 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/numeric"
 )
 
-// fence is updated for atomic.fence, since Go orders all atomic operations.
+// fence implements atomic.fence. Go has no fence, but it puts all atomic operations in one order,
+// so updating any variable will do.
 var fence atomic.Uint32
 
-// access does any load, store or read-modify-write on a memory.
+// access does any load, store or read-modify-write on a memory. The slots hold the address and the
+// other operands, and receive the result.
 func access(memory []byte, in *instr, site *site, slots []uint64) error {
 	size, length := uint64(in.shape.Size()), uint64(len(memory))
 	address := slots[0] + site.imm
 	if in.op.Has(ssa.Atomic) && address%size != 0 {
 		return trap.UnalignedAtomic
 	}
-	if address < site.imm || address > length || size > length-address {
+	wrapped := address < site.imm
+	if wrapped || address > length || size > length-address {
 		return trap.MemoryOutOfBounds
 	}
 	var buffer [16]byte
-	switch cell := memory[address:][:size]; in.op {
+	cell := memory[address:][:size]
+	switch in.op {
 	case ssa.Load, ssa.LoadS:
 		copy(buffer[:], cell)
-		slots[0], slots[1] = binary.LittleEndian.Uint64(buffer[:]), binary.LittleEndian.Uint64(buffer[8:])
+		slots[0] = binary.LittleEndian.Uint64(buffer[:])
+		slots[1] = binary.LittleEndian.Uint64(buffer[8:])
 		if in.op == ssa.LoadS {
 			slots[0] = uint64(numeric.SignExtend(slots[0], 8*size)) & site.result.Mask()
 		}
@@ -47,7 +52,8 @@ func access(memory []byte, in *instr, site *site, slots []uint64) error {
 
 // modify returns what an atomic operation replaces old with.
 func modify(in *instr, old uint64, operands []uint64) uint64 {
-	switch x := operands[0]; in.op {
+	x := operands[0]
+	switch in.op {
 	case ssa.AtomicAdd:
 		return old + x
 	case ssa.AtomicSub:
@@ -63,7 +69,7 @@ func modify(in *instr, old uint64, operands []uint64) uint64 {
 			return operands[1]
 		}
 		return old
-	default:
+	default: // a store or an exchange
 		return x
 	}
 }

@@ -5,12 +5,15 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// A mover puts in order moves that are meant to happen at once.
+// A mover turns moves that must act as if made at once into a sequence. A move can be made as soon
+// as no other still reads its destination. When no such move is left, the rest form cycles, and
+// each cycle is broken by saving one of its slots in a spare one.
 type mover struct {
 	moves []move
-	spare uint32   // the last slot, which holds nothing
-	reads []uint32 // by slot, how many moves that are not yet made read it
-	fills []*move  // by slot, the move to it that is not yet made
+	spare uint32 // the last slot, which holds no value
+	// These two are by slot, and count only the moves not yet made. So they end up clear again.
+	readers []uint32 // how many moves read it
+	writer  []*move  // the move that writes it
 }
 
 type move struct {
@@ -19,7 +22,9 @@ type move struct {
 }
 
 func (m *mover) resetMoves(spare uint32) {
-	m.spare, m.reads, m.fills = spare, container.Zeroed(m.reads, int(spare+1)), container.Zeroed(m.fills, int(spare+1))
+	m.spare = spare
+	m.readers = container.Zeroed(m.readers, int(spare+1))
+	m.writer = container.Zeroed(m.writer, int(spare+1))
 }
 
 func (m *mover) addMove(to uint32, from operand) {
@@ -28,31 +33,39 @@ func (m *mover) addMove(to uint32, from operand) {
 	}
 }
 
+// appendMoves appends the code for m.moves.
 func (m *mover) appendMoves(code []instr, pos ssa.Pos) []instr {
 	for i, move := range m.moves {
-		m.reads[move.from.slot]++
-		m.fills[move.to] = &m.moves[i]
-	}
-	// Filling a slot that nothing reads any more may free the slot that it reads.
-	chain := func(to uint32) {
-		for m.fills[to] != nil && m.reads[to] == 0 {
-			from := m.fills[to].from
-			code = append(code, instr{opcode: opMove, d: to, b: from.slot, imm: from.imm, pos: pos})
-			m.fills[to], to = nil, from.slot
-			m.reads[to]--
-		}
+		m.readers[move.from.slot]++
+		m.writer[move.to] = &m.moves[i]
 	}
 	for _, move := range m.moves {
-		chain(move.to)
+		code = m.appendChain(code, move.to, pos)
 	}
-	// Only cycles are left.
 	for i := range m.moves {
-		if move := &m.moves[i]; m.fills[move.to] != nil {
-			saved := move.from.slot
-			code = append(code, instr{opcode: opMove, d: m.spare, b: saved, pos: pos})
-			move.from.slot, m.reads[m.spare], m.reads[saved] = m.spare, 1, 0
-			chain(saved)
+		move := &m.moves[i]
+		if made := m.writer[move.to] == nil; made {
+			continue
 		}
+		saved := move.from.slot
+		code = append(code, instr{opcode: opMove, d: m.spare, b: saved, pos: pos})
+		move.from.slot = m.spare
+		m.readers[m.spare] = 1
+		m.readers[saved] = 0
+		code = m.appendChain(code, saved, pos)
+	}
+	return code
+}
+
+// appendChain makes the move to a slot if nothing reads that slot any more. That may in turn free
+// the slot which the move reads, and so on.
+func (m *mover) appendChain(code []instr, to uint32, pos ssa.Pos) []instr {
+	for m.writer[to] != nil && m.readers[to] == 0 {
+		from := m.writer[to].from
+		code = append(code, instr{opcode: opMove, d: to, b: from.slot, imm: from.imm, pos: pos})
+		m.writer[to] = nil
+		m.readers[from.slot]--
+		to = from.slot
 	}
 	return code
 }

@@ -12,7 +12,8 @@ import (
 // leaves its result there.
 func (m *machine) perform(ctx context.Context, in *instr, site *site, slots []uint64) error {
 	instance := m.instance
-	switch op := in.op; op {
+	op := in.op
+	switch op {
 	case ssa.Return:
 		m.leave(slots[:len(site.args)])
 	case ssa.Throw:
@@ -23,11 +24,13 @@ func (m *machine) perform(ctx context.Context, in *instr, site *site, slots []ui
 		if slots[0] != 0 {
 			return trap.Code(site.aux)
 		}
-	case ssa.Select: // of vectors, like the next two
-		if slots[0] == 0 {
-			copy(slots, slots[3:5])
+	// The next three come here only for vectors.
+	case ssa.Select:
+		yes, no := slots[1:][:vectorSlots], slots[1+vectorSlots:][:vectorSlots]
+		if slots[0] != 0 {
+			copy(slots, yes)
 		} else {
-			copy(slots, slots[1:3])
+			copy(slots, no)
 		}
 	case ssa.GlobalGet:
 		copy(slots, instance.Globals[site.aux].Cell[:])
@@ -48,11 +51,10 @@ func (m *machine) perform(ctx context.Context, in *instr, site *site, slots []ui
 	default:
 		switch {
 		case store.Performs(op):
-			// Few of these fit between two polls, if they are long.
 			if err := instance.Perform(ctx, op, in.shape, site.aux, site.imm, slots); err != nil {
 				return err
 			}
-			return m.store.Poll(ctx)
+			return m.store.Poll(ctx) // These can take long, so waiting for the next poll will not do.
 		case op.HasAddress():
 			return access(instance.Memories[site.aux].Bytes(), in, site, slots)
 		}

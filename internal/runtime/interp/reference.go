@@ -20,9 +20,10 @@ var onNull = [ssa.NumOps]trap.Code{
 	ssa.ArrayLen:     trap.NullArray,
 }
 
-// performOnReference is perform for what makes or looks into references.
+// performOnReference is the part of perform for the operations that make or inspect references.
 func (m *machine) performOnReference(op ssa.Op, site *site, slots []uint64) (err error) {
-	s, instance, ref := m.store, m.instance, uint32(slots[0])
+	s, instance := m.store, m.instance
+	ref := uint32(slots[0]) // the first operand, and then the result
 	if ref == 0 && onNull[op] != trap.None {
 		return onNull[op]
 	}
@@ -78,7 +79,8 @@ func (m *machine) performOnReference(op ssa.Op, site *site, slots []uint64) (err
 
 // moveField reads a field or an element into result, or sets it to value.
 func (m *machine) moveField(op ssa.Op, offset, size uint32, result, value []uint64) {
-	switch heap := &m.store.Heap; op {
+	heap := &m.store.Heap
+	switch op {
 	case ssa.StructSet, ssa.ArraySet:
 		heap.StoreSlots(offset, size, value)
 	case ssa.StructGetS, ssa.ArrayGetS:

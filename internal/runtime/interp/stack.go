@@ -3,8 +3,8 @@ package interp
 import "github.com/tamarack/tamarack/internal/runtime/store"
 
 const (
-	// What a frame and a slot each count toward the stack limit. A slot counts for less
-	// than its size, since frames here have more slots than native ones have words.
+	// These are the bytes that a frame and a slot count toward the stack limit. A slot counts for
+	// less than its size, since frames here have more slots than native ones have words.
 	bytesPerFrame, bytesPerSlot = 32, 2
 	// An idle machine keeps no more frames or slots than this.
 	maxIdle = 1 << 14
@@ -12,20 +12,24 @@ const (
 	maxTrace = 256
 )
 
-// A frame is one running function.
-type frame struct {
+// A callFrame is the record of one running function. Its values are in machine.stack.
+type callFrame struct {
 	fn       *function
 	instance *store.Instance
 	base     uint32 // of its slots in the stack
-	pc       uint32 // the next instruction, unless dispatch is running it
+	pc       uint32 // the next instruction; stale while dispatch runs this frame
 }
 
 // enlarged returns s with at least n elements, if that is within limit.
 func enlarged[T any](s []T, n, limit int) ([]T, bool) {
-	if n <= len(s) || n > limit {
-		return s, n <= limit
+	if n > limit {
+		return s, false
 	}
-	larger := make([]T, min(max(n, 2*len(s), 32), limit))
+	if n <= len(s) {
+		return s, true
+	}
+	const least = 32
+	larger := make([]T, min(max(n, 2*len(s), least), limit))
 	copy(larger, s)
 	return larger, true
 }
@@ -38,15 +42,18 @@ func (m *machine) reserve(end uint32) (ok bool) {
 
 // push starts a frame, if there is room. It may move the stack and the frames.
 func (m *machine) push(fn *function, instance *store.Instance, base uint32) (ok bool) {
-	if !m.reserve(base + fn.size) {
+	if reserved := m.reserve(base + fn.size); !reserved {
 		return false
 	}
-	if m.frames, ok = enlarged(m.frames, m.depth+2, int(m.store.Limits.Stack/bytesPerFrame)); ok {
-		m.depth++
-		m.top, m.stack[base] = &m.frames[m.depth], 0
-		*m.top = frame{fn: fn, instance: instance, base: base}
+	m.frames, ok = enlarged(m.frames, m.depth+2, int(m.store.Limits.Stack/bytesPerFrame))
+	if !ok {
+		return false
 	}
-	return ok
+	m.depth++
+	m.top = &m.frames[m.depth]
+	*m.top = callFrame{fn: fn, instance: instance, base: base}
+	m.stack[base] = 0
+	return true
 }
 
 func (m *machine) pop() {
@@ -54,9 +61,10 @@ func (m *machine) pop() {
 	m.top = &m.frames[m.depth]
 }
 
-// unwindTo ends a call from Go, however that went.
+// unwindTo removes all frames above depth. If none is left, it frees a stack that has grown large.
 func (m *machine) unwindTo(depth int) {
-	switch m.depth = depth; {
+	m.depth = depth
+	switch {
 	case depth >= 0:
 		m.top = &m.frames[depth]
 	case max(len(m.stack), len(m.frames)) > maxIdle:
@@ -65,7 +73,7 @@ func (m *machine) unwindTo(depth int) {
 }
 
 // current returns the instruction that a frame is in.
-func (f *frame) current() *instr { return &f.fn.code[f.pc-1] }
+func (f *callFrame) current() *instr { return &f.fn.code[f.pc-1] }
 
 // trace returns the frames above the last call from Go.
 func (m *machine) trace() (frames []store.Frame) {
@@ -88,11 +96,13 @@ func (m *machine) Roots(visit func(ref uint32) uint32) {
 	}
 }
 
-// throw goes on at the nearest handler, or ends the call from Go.
+// throw unwinds to the nearest handler, and hands it the exception. If there is none above the last
+// call from Go, it returns an uncaught.
 func (m *machine) throw(exception uint32) error {
 	for ; m.top.fn != &boundary; m.pop() {
 		if site := &m.top.fn.sites[m.top.current().c]; site.catches {
-			m.stack[m.top.base+m.top.fn.out+firstArg], m.top.pc = uint64(exception), site.handler
+			m.stack[m.top.base+m.top.fn.out+firstArg] = uint64(exception)
+			m.top.pc = site.handler
 			return nil
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/cpu"
 )
 
+// little32 converts between little-endian and the byte order of this machine.
 func little32(x uint32) uint32 {
 	if cpu.IsBigEndian {
 		return bits.ReverseBytes32(x)
@@ -28,13 +29,17 @@ func little64(x uint64) uint64 {
 	return x
 }
 
+// whole returns a cell of 8 bytes as a word.
 func whole(cell []byte) *uint64 { return (*uint64)(unsafe.Pointer(&cell[0])) }
 
 // around returns the word that holds a short cell, and the cell's bits in it.
 func around(cell []byte) (word *uint32, shift int, mask uint32) {
 	at := unsafe.Pointer(&cell[0])
 	offset := int(uintptr(at) % 4)
-	return (*uint32)(unsafe.Add(at, -offset)), 8 * offset, ^uint32(0) >> (32 - 8*len(cell)) << (8 * offset)
+	word = (*uint32)(unsafe.Add(at, -offset))
+	shift = 8 * offset
+	ones := ^uint32(0) >> (32 - 8*len(cell))
+	return word, shift, ones << shift
 }
 
 // Load returns the number in cell.
@@ -46,19 +51,29 @@ func Load(cell []byte) uint64 {
 	return uint64(little32(atomic.LoadUint32(word)) & mask >> shift)
 }
 
-// Update replaces the number in cell with as much of what change makes of it as
-// fits, and returns the old one. It may call change more than once.
+// Update replaces the number in cell with the result of change, cut to the cell's size,
+// and returns the old number. It may call change more than once.
 func Update(cell []byte, change func(old uint64) uint64) uint64 {
-	for len(cell) == 8 {
-		old := little64(atomic.LoadUint64(whole(cell)))
-		if atomic.CompareAndSwapUint64(whole(cell), little64(old), little64(change(old))) {
+	if len(cell) == 8 {
+		return updateWhole(whole(cell), change)
+	}
+	word, shift, mask := around(cell)
+	for {
+		before := little32(atomic.LoadUint32(word))
+		old := uint64(before & mask >> shift)
+		changed := uint32(change(old)) << shift & mask
+		after := before&^mask | changed
+		if swapped := atomic.CompareAndSwapUint32(word, little32(before), little32(after)); swapped {
 			return old
 		}
 	}
-	for word, shift, mask := around(cell); ; {
-		all := little32(atomic.LoadUint32(word))
-		old := uint64(all & mask >> shift)
-		if atomic.CompareAndSwapUint32(word, little32(all), little32(all&^mask|uint32(change(old))<<shift&mask)) {
+}
+
+func updateWhole(word *uint64, change func(old uint64) uint64) uint64 {
+	for {
+		old := little64(atomic.LoadUint64(word))
+		changed := change(old)
+		if swapped := atomic.CompareAndSwapUint64(word, little64(old), little64(changed)); swapped {
 			return old
 		}
 	}
