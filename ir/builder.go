@@ -5,38 +5,43 @@ import (
 
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/typing"
-	"github.com/tamarack/tamarack/internal/ssa/verify"
 )
 
-// A Builder defines one function, by appending instructions to its current block.
-// Blocks may be filled in any order, and left and entered again. Each must end with
-// one terminator: Jump, Branch, Switch, Return, Trap, Throw or a tail call.
+// A Builder defines the body of one function, by appending instructions to its current block.
+// [Func.Build] returns one.
 //
-// After a misuse its methods do nothing, and return zero Values.
+// Blocks may be filled in any order, and a block may be left and entered again later. Each must end
+// with exactly one terminator: [Builder.Jump], [Builder.Branch], [Builder.Switch], [Builder.Return],
+// [Builder.Trap], [Builder.Throw] or a tail call.
+//
+// If a method is misused, the module records an error for [Module.Verify] to return. From then on
+// the methods do nothing, and return zero Values.
 type Builder struct {
-	module  *Module
-	defines Func
-	code    ssa.Builder
-	vars    ssa.Variables
-	names   []string // of the variables
-	params  []Value
-	slots   []ssa.Value
-	blocks  []*block
-	current *block
+	module   *Module
+	function Func
+	code     ssa.Builder // Its Block is nil after a terminator.
+	vars     ssa.Variables
+	names    []string // by variable
+	params   []Value
+	slots    []ssa.Value // the StackSlots, which finish puts in the entry block
+	blocks   []*block
+	current  *block
 
-	handler    *block
-	annotation *annotation // for the next call
-	finished   bool
+	handler  *block    // set by Catch
+	stackMap *stackMap // for the next call
+	finished bool
 }
 
-// A Value is the result of an instruction, or a constant. It may be used in the
-// blocks that can be reached only through its own; use a [Var] for the rest.
+// A Value is the result of an instruction, or a constant. It never changes.
+//
+// A result may be used later in its own block, and in the blocks that its block dominates: those
+// that can be reached only through it. To carry a value anywhere else, use a [Var].
 type Value struct {
 	builder *Builder
 	id      ssa.Value
 }
 
-// Type returns v's type.
+// Type returns v's type, or 0 for the zero Value.
 func (v Value) Type() Type {
 	if v.builder == nil {
 		return 0
@@ -44,78 +49,48 @@ func (v Value) Type() Type {
 	return Type(v.builder.code.TypeOf(v.id))
 }
 
-// Build starts the definition of f, in its entry block.
+// Build starts the definition of f. The Builder's current block is the function's entry.
+// Call it once for each function that is not imported.
 func (f Func) Build() *Builder {
 	s := f.core()
 	if f.module == nil || s.Func != nil || s.Linkage == ssa.Imported {
 		f.fail("it is imported, or has been built before")
 		return new(Builder)
 	}
-	b := &Builder{module: f.module, defines: f}
+	b := &Builder{module: f.module, function: f}
 	b.code.Func = f.module.inner.Define(s)
 	b.vars.Reset(b.code.Func)
-	b.Enter(b.adopt(b.code.Entry(), "entry"))
-	b.code.Block = b.code.Entry()
+	entry := b.adopt(b.code.Entry(), "entry")
+	b.Enter(entry)
+	b.code.Block = b.code.Entry() // After a misuse, Enter does nothing.
 	for i, t := range s.Signature.Params {
-		b.params = append(b.params, Value{b, b.code.Emit(ssa.Inst{Op: ssa.Param, Type: t, Imm: uint64(i)})})
+		param := b.code.Emit(ssa.Inst{Op: ssa.Param, Type: t, Imm: uint64(i)})
+		b.params = append(b.params, Value{b, param})
 	}
 	f.module.builders = append(f.module.builders, b)
 	return b
 }
 
-// ok reports whether building goes on.
-func (b *Builder) ok(method string) bool {
-	if b.module == nil {
-		return false
-	}
-	if b.finished {
-		b.fail(method, "the function was finished when its module was verified, printed or compiled")
-	}
-	return b.module.misuse == nil
-}
-
-// open reports whether an instruction can be appended.
-func (b *Builder) open(method string) bool {
-	if b.ok(method) && b.code.Block == nil {
-		b.fail(method, "the block already has its terminator")
-	}
-	return b.ok(method)
-}
-
-func (b *Builder) fail(method, format string, args ...any) {
-	if b.module.misuse == nil {
-		fault := verify.InBlock(b.code.Func, b.current.first, format, args...)
-		fault.Instruction = method
-		b.module.fail(fault)
-	}
-}
-
-// operands reports whether the values are this function's, and can be appended to.
-func (b *Builder) operands(method string, values ...Value) ([]ssa.Value, bool) {
-	ids := make([]ssa.Value, len(values))
-	for i, v := range values {
-		if ids[i] = v.id; v.builder != b && b.ok(method) {
-			b.fail(method, "operand %d is not a value of this function", i)
-		}
-	}
-	return ids, b.open(method)
-}
-
-// emit appends inst, with the type that its operation gives unless it has one.
+// emit appends inst with the given operands. If inst has no type, it gets the one that its
+// operation usually gives. The types of the operands are left for Verify to check.
 func (b *Builder) emit(method string, inst ssa.Inst, values ...Value) Value {
 	args, ok := b.operands(method, values...)
 	if !ok {
 		return Value{}
 	}
 	rule, exists := typing.In(b.code.Func, &inst)
-	if arity := int(inst.Op.Info().Arity); !exists {
+	if !exists {
 		b.fail(method, "%s", typing.Fault(b.code.Func, &inst))
 		return Value{}
-	} else if arity != ssa.List && arity != len(args) {
+	}
+	arity := int(inst.Op.Info().Arity)
+	if arity != ssa.List && arity != len(args) {
 		b.fail(method, "%v takes %d operands, not %d", inst.Op, arity, len(args))
 		return Value{}
 	}
-	if usual, _ := rule.Usual(&inst); inst.Type == ssa.Void || usual == ssa.Void && rule.Result.Has(ssa.Void) {
+	usual, _ := rule.Usual(&inst)
+	hasNoResult := usual == ssa.Void && rule.Result.Has(ssa.Void)
+	if inst.Type == ssa.Void || hasNoResult {
 		inst.Type = usual
 	}
 	v := b.code.EmitList(inst, args...)
@@ -128,8 +103,8 @@ func (b *Builder) emit(method string, inst ssa.Inst, values ...Value) Value {
 	return Value{b, v}
 }
 
-// emitWith is emit for an operation that names a symbol.
-func (b *Builder) emitWith(method string, s symbol, inst ssa.Inst, values ...Value) Value {
+// emitWithSymbol is emit for an operation that names a symbol.
+func (b *Builder) emitWithSymbol(method string, s symbol, inst ssa.Inst, values ...Value) Value {
 	if fault := s.faultIn(b.module); b.ok(method) && fault != "" {
 		b.fail(method, "%s", fault)
 	}
@@ -137,7 +112,7 @@ func (b *Builder) emitWith(method string, s symbol, inst ssa.Inst, values ...Val
 	return b.emit(method, inst, values...)
 }
 
-// Param returns parameter number i.
+// Param returns the function's parameter number i, counting from 0.
 func (b *Builder) Param(i int) Value {
 	if i >= 0 && i < len(b.params) {
 		return b.params[i]
@@ -148,7 +123,7 @@ func (b *Builder) Param(i int) Value {
 	return Value{}
 }
 
-// Const returns a constant, which may be used anywhere in the function.
+// Const returns c as a Value, which may be used anywhere in the function.
 func (b *Builder) Const(c Const) Value {
 	if c.fault == "" && !typing.Portable.Has(c.t) {
 		c.fault = fmt.Sprintf("a value cannot have the type %v", c.t)

@@ -117,7 +117,8 @@ func TestPrintingMidway(t *testing.T) {
 	if b.Verify() == nil || !strings.Contains(b.String(), "call[callee]") {
 		t.Errorf("half a function verifies, or is not shown:\n%s", b.String())
 	}
-	if b.Return(); b.Verify() != nil {
+	b.Return()
+	if b.Verify() != nil {
 		t.Error(b.Verify())
 	}
 }
@@ -152,7 +153,8 @@ func TestRandomCalls(t *testing.T) {
 			method := receiver.Method(r.IntN(receiver.NumMethod()))
 			var args []reflect.Value
 			for i := range method.Type().NumIn() {
-				if in := method.Type().In(i); !method.Type().IsVariadic() || i < method.Type().NumIn()-1 {
+				in := method.Type().In(i)
+				if !method.Type().IsVariadic() || i < method.Type().NumIn()-1 {
 					args = append(args, draw(in))
 					continue
 				}
@@ -169,7 +171,8 @@ func TestRandomCalls(t *testing.T) {
 		if !b.Terminated() {
 			b.Return()
 		}
-		if text := b.String(); b.Verify() == nil && seed%4 == 0 {
+		text := b.String()
+		if b.Verify() == nil && seed%4 == 0 {
 			valid++
 			if _, err := ir.Parse([]byte(text)); err != nil {
 				t.Fatalf("seed %d: %v in\n%s", seed, err, text)

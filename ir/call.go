@@ -1,41 +1,42 @@
 package ir
 
 import (
+	"slices"
+
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/typing"
 )
 
-type annotation struct {
+// A stackMap is a call of Builder.StackMap that waits for the call which it describes.
+type stackMap struct {
 	id     uint64
 	values []Value
 }
 
-// StackMap gives the next call in this block a record with an id in the stack maps
-// of a native object. The values of type Ref stay alive across the call; the others
-// are the record's extra values. Every call has its live references listed, with or
-// without this. In wasm it does nothing. See docs/reference/stackmaps.md.
+// StackMap attaches an id and some values to the next call, which must be in the current block.
+// They appear in that call's record in the stack maps of a native object, where a garbage collector
+// or a debugger can find them. Values of type [Ref] are kept alive across the call. The others
+// become the record's extra values.
+//
+// The stack maps list the live references of every call, with or without StackMap. In WebAssembly it
+// does nothing. The format is in docs/reference/stackmaps.md.
 func (b *Builder) StackMap(id uint64, values ...Value) {
-	if _, ok := b.operands("StackMap", values...); ok && b.isUnannotated("StackMap") {
-		b.annotation = &annotation{id, append([]Value(nil), values...)}
+	if _, ok := b.operands("StackMap", values...); ok && b.noPendingStackMap("StackMap") {
+		b.stackMap = &stackMap{id, slices.Clone(values)}
 	}
 }
 
-func (b *Builder) isUnannotated(method string) bool {
-	if b.ok(method) && b.annotation != nil {
-		b.fail(method, "a StackMap still waits for its call")
-	}
-	return b.ok(method)
-}
-
-func (b *Builder) annotate() {
-	if a := b.annotation; a != nil {
-		b.annotation = nil
-		b.emit("StackMap", ssa.Inst{Op: ssa.StackMap, Imm: a.id}, a.values...)
+// emitStackMap appends the pending StackMap, if there is one. The call must come next.
+func (b *Builder) emitStackMap() {
+	if pending := b.stackMap; pending != nil {
+		b.stackMap = nil
+		b.emit("StackMap", ssa.Inst{Op: ssa.StackMap, Imm: pending.id}, pending.values...)
 	}
 }
 
-// results completes a call. They are as many as the types, even after a misuse.
-func (b *Builder) results(call Value, types []ssa.Type) []Value {
+// finishCall appends a call's results and the edge to its handler. It returns one Value for each
+// type even after a misuse, so that the caller can index them.
+func (b *Builder) finishCall(call Value, types []ssa.Type) []Value {
 	results := make([]Value, len(types))
 	if call.builder != nil {
 		for i, t := range types {
@@ -46,37 +47,40 @@ func (b *Builder) results(call Value, types []ssa.Type) []Value {
 	return results
 }
 
-// Call calls a function, and returns as many values as that has results.
+// Call calls a function, and returns one Value for each of its results.
 func (b *Builder) Call(callee Func, args ...Value) []Value {
-	b.annotate()
-	return b.results(b.emitWith("Call", callee.symbol, ssa.Inst{Op: ssa.Call}, args...), callee.core().Signature.Results)
+	b.emitStackMap()
+	call := b.emitWithSymbol("Call", callee.symbol, ssa.Inst{Op: ssa.Call}, args...)
+	return b.finishCall(call, callee.core().Signature.Results)
 }
 
-// CallPointer calls the function whose [Builder.Address] is callee. That must take
-// the types of args and give those of results: wasm traps if it does not.
+// CallPointer calls a function through a pointer, such as one from [Builder.Address]. The function's
+// parameters must have the types of args, and its results the given types. In WebAssembly, the call
+// traps if they do not.
 func (b *Builder) CallPointer(callee Value, results []Type, args ...Value) []Value {
 	for _, t := range results {
 		if b.ok("CallPointer") && !typing.Passed.Has(t.core()) {
 			b.fail("CallPointer", "a result cannot have the type %v", t)
 		}
 	}
-	b.annotate()
-	return b.results(b.emit("CallPointer", ssa.Inst{Op: ssa.CallAddress}, withLast(args, callee)...), coreTypes(results))
+	b.emitStackMap()
+	call := b.emit("CallPointer", ssa.Inst{Op: ssa.CallAddress}, withLast(args, callee)...)
+	return b.finishCall(call, coreTypes(results))
 }
 
-// TailCall ends the function with a call that takes its place on the stack. The
-// function's stack memory is gone by then.
+// TailCall ends the current block with a call whose results become those of this function. The
+// callee replaces this function on the stack, so the memory from [Builder.StackSlot] and
+// [Builder.StackAlloc] is freed before it runs.
 func (b *Builder) TailCall(callee Func, args ...Value) {
-	if b.isUnannotated("TailCall") {
-		b.emitWith("TailCall", callee.symbol, ssa.Inst{Op: ssa.ReturnCall}, args...)
+	if b.noPendingStackMap("TailCall") {
+		b.emitWithSymbol("TailCall", callee.symbol, ssa.Inst{Op: ssa.ReturnCall}, args...)
 	}
 }
 
-// TailCallPointer is [Builder.TailCall] through a pointer.
+// TailCallPointer is like [Builder.TailCall], but calls through a pointer to a function.
 func (b *Builder) TailCallPointer(callee Value, args ...Value) {
-	b.end("TailCallPointer", ssa.Inst{Op: ssa.ReturnCallAddress}, nil, withLast(args, callee)...)
+	b.terminate("TailCallPointer", ssa.Inst{Op: ssa.ReturnCallAddress}, nil, withLast(args, callee)...)
 }
 
-func withLast(values []Value, last Value) []Value {
-	return append(values[:len(values):len(values)], last)
-}
+// withLast appends to a copy of list, which belongs to the user.
+func withLast[T any](list []T, last T) []T { return append(slices.Clip(list), last) }

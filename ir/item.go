@@ -12,7 +12,8 @@ import (
 // returns. Numbers and addresses are aligned to their size, like the fields of a
 // C struct.
 type Item interface {
-	item(*Module) (ssa.Item, string)
+	// item returns the internal form for use in a module, and why it is invalid there, if it is.
+	item(*Module) (converted ssa.Item, fault string)
 }
 
 type plainItem ssa.Item

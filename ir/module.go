@@ -9,8 +9,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/verify"
 )
 
-// A Module is a set of symbols that are compiled together. The zero Module is empty
-// and ready for use.
+// A Module is a set of functions, data, globals and tags that are compiled together. The zero
+// Module is empty and ready for use.
 //
 // One goroutine at a time may build it. After that, any number may verify, print
 // and compile it at once.
@@ -23,8 +23,11 @@ type Module struct {
 	misuse   *verify.Error
 }
 
+// A seal lets package compile get at the verified IR of a Module, with no exported method for that.
 type seal = ssa.Seal
 
+// core returns the IR behind m. Throughout this package, core leads from a public type to the
+// internal one that it wraps.
 func (m *Module) core() *ssa.Module {
 	if m.inner == nil {
 		m.adopt(new(ssa.Module))
@@ -33,7 +36,9 @@ func (m *Module) core() *ssa.Module {
 }
 
 func (m *Module) adopt(inner *ssa.Module) {
-	m.inner, m.seal, m.byName = inner, ssa.NewSeal(m.verified), make(map[string]uint32, len(inner.Symbols))
+	m.inner = inner
+	m.seal = ssa.NewSeal(m.verified)
+	m.byName = make(map[string]uint32, len(inner.Symbols))
 	for i, s := range inner.Symbols {
 		m.admit(uint32(i), s)
 	}
@@ -43,6 +48,7 @@ func (m *Module) adopt(inner *ssa.Module) {
 // it also bounds what one short instruction can cost.
 const maxSignature = 1000
 
+// admit indexes a new symbol by its name, and checks the size of its signature.
 func (m *Module) admit(index uint32, s *ssa.Symbol) {
 	m.byName[s.Name] = index
 	if n := max(len(s.Signature.Params), len(s.Signature.Results)); n > maxSignature {
@@ -65,8 +71,10 @@ func Parse(src []byte) (*Module, error) {
 	return m, nil
 }
 
-// Verify returns the first misuse or fault in m, as an [*Error]. A function all of
-// whose blocks have their terminators is finished by this, and takes no more code.
+// Verify checks m, and returns the first mistake in it as an [*Error].
+//
+// It also finishes each function whose blocks all have their terminators. No more code can be added
+// to such a function.
 func (m *Module) Verify() error {
 	_, err := m.verified()
 	return err
@@ -86,12 +94,13 @@ func (m *Module) verified() (*ssa.Module, error) {
 	return m.inner, nil
 }
 
-// String returns m in the text form, with the names that errors use. It finishes
-// functions as [Module.Verify] does, and also serves a module that has faults.
+// String returns m in the text form that [Parse] reads, with the same names that errors use. It works
+// on an invalid module too. It finishes functions as [Module.Verify] does.
 func (m *Module) String() string {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if _ = m.finish(); m.inner == nil { // Verify reports what is unfinished
+	_ = m.finish() // Faults are for Verify to report.
+	if m.inner == nil {
 		return tir.PrintModule(new(ssa.Module))
 	}
 	return tir.PrintModule(m.inner)
@@ -103,8 +112,8 @@ func (m *Module) fail(fault *verify.Error) {
 	}
 }
 
-// An Error is a fault in a module, or something in it that a target cannot do. The
-// fields that do not apply are zero.
+// An Error describes a mistake in a module, or something in it that the target does not support.
+// The fields that do not apply are zero.
 type Error struct {
 	Line, Column int    // in the text that was parsed, from 1
 	Kind, Name   string // of the symbol: "function", "data", "global" or "tag"

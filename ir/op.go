@@ -4,20 +4,21 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// An Op is an operation, which means what the wasm instructions of that name do.
-// Its number may differ between releases.
+// An Op is an operation for [Builder.Op], [Builder.Lane] or [Builder.Access]. It has the meaning of
+// the WebAssembly instructions of the same name. The numeric values may change between releases.
 type Op uint16
 
 // String returns op as the text form spells it.
 func (op Op) String() string { return op.core().String() }
 
-// core makes what is none of the constants below Invalid.
+// core returns the internal operation, or ssa.Invalid if op is none of the constants below.
 func (op Op) core() ssa.Op {
 	c := ssa.Op(op)
 	if c >= ssa.NumOps || !c.ExistsAt(ssa.Portable) {
 		return ssa.Invalid
 	}
-	if c.Computes() || c.HasAddress() || c.Class() == ssa.ClassPointer && c != ssa.PtrSize {
+	convertsPtr := c.Class() == ssa.ClassPointer && c != ssa.PtrSize
+	if c.Computes() || c.HasAddress() || convertsPtr {
 		return c
 	}
 	return ssa.Invalid

@@ -2,8 +2,9 @@ package ir
 
 import "github.com/tamarack/tamarack/internal/ssa"
 
-// A Type is the type of a value, or a shape: the way in which an operation looks at
-// a vector or at memory. Its number may differ between releases.
+// A Type is the type of a value, or a shape. A shape tells an operation how to interpret its data:
+// I32x4 treats a V128 as four 32-bit integers, and I8 makes a load read one byte. The numeric values
+// may change between releases.
 type Type uint8
 
 // The types of values.
@@ -15,10 +16,10 @@ const (
 	V128 = Type(ssa.V128)
 	// Ptr is an integer as wide as the target's addresses.
 	Ptr = Type(ssa.Ptr)
-	// Ref is a reference that a collector traces: in wasm an externref, and in a
-	// native object an address that the stack maps list.
+	// Ref is a reference that a garbage collector traces. In WebAssembly it is an externref.
+	// In a native object it is an address that the stack maps list.
 	Ref = Type(ssa.Ref)
-	// Exn is an exception. It cannot leave its function but by being thrown.
+	// Exn is an exception. The only way for it to leave its function is to be thrown.
 	Exn = Type(ssa.Exn)
 )
 
@@ -37,7 +38,7 @@ const (
 // String returns t as the text form spells it.
 func (t Type) String() string { return t.core().String() }
 
-// core makes what is no type Void, which every rule refuses.
+// core returns the internal type. An unknown one becomes ssa.Void, which every typing rule refuses.
 func (t Type) core() ssa.Type {
 	if t >= Type(ssa.NumTypes) {
 		return ssa.Void

@@ -5,7 +5,8 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/typing"
 )
 
-// A Var is a mutable variable. It has no address, and starts as zero.
+// A Var is a mutable local variable of one function. It starts as zero, and may be read and assigned in
+// any block. It has no address; for a variable that needs one, use [Builder.StackSlot].
 type Var struct {
 	builder *Builder
 	id      ssa.Variable
@@ -23,22 +24,17 @@ func (b *Builder) NewVar(name string, t Type) Var {
 	return Var{b, b.vars.Declare(t.core())}
 }
 
-func (b *Builder) owns(method string, x Var) bool {
-	if b.open(method) && x.builder != b {
-		b.fail(method, "the variable is not one of this function")
-	}
-	return b.ok(method)
-}
-
-// Get returns the value that x has here.
+// Get returns the value that x has at this point of the current block.
 func (b *Builder) Get(x Var) Value {
 	if !b.owns("Get", x) {
 		return Value{}
 	}
-	return b.named(x, b.vars.Get(x.id))
+	v := b.vars.Get(x.id)
+	b.nameAfter(x, v)
+	return Value{b, v}
 }
 
-// Set gives x a value.
+// Set assigns v to x. Their types must be the same.
 func (b *Builder) Set(x Var, v Value) {
 	if _, ok := b.operands("Set", v); !ok || !b.owns("Set", x) {
 		return
@@ -47,12 +43,13 @@ func (b *Builder) Set(x Var, v Value) {
 		b.fail("Set", "the variable %q is %v, not %v", b.names[x.id], want, v.Type())
 		return
 	}
-	b.vars.Set(x.id, b.named(x, v.id).id)
+	b.nameAfter(x, v.id)
+	b.vars.Set(x.id, v.id)
 }
 
-func (b *Builder) named(x Var, v ssa.Value) Value {
+// nameAfter gives v the name of x in the text form, unless it has a name.
+func (b *Builder) nameAfter(x Var, v ssa.Value) {
 	if names := b.code.Source.Names; names[v] == "" {
 		names[v] = b.names[x.id]
 	}
-	return Value{b, v}
 }
