@@ -31,9 +31,7 @@ func (in *instr) address(sum uint64) uint64 { return uint64(uint32(sum)) + uint6
 // Go also inlines less into a function that is much longer than this.
 func (m *machine) dispatch() *instr {
 newFrame:
-	code := m.top.fn.code
-	pc := m.top.pc
-	r := m.stack[m.top.base:]
+	code, pc, r := m.top.fn.code, m.top.pc, m.stack[m.top.base:]
 	for {
 		var (
 			single       float32

@@ -204,8 +204,7 @@ func (b *Backend) closeFinishedLoops() {
 // writeCode appends a node's code. Only its first instruction can combine with what came before.
 func (b *Backend) writeCode(code []instr) {
 	if len(code) > 0 {
-		b.body = b.peephole(b.body, code[0])
-		b.body = append(b.body, code[1:]...)
+		b.body = append(b.peephole(b.body, code[0]), code[1:]...)
 	}
 }
 
