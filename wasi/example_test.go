@@ -27,9 +27,9 @@ func ExampleRun() {
 		(data (i32.const 0) "\08\00\00\00\06\00\00\00hello\n") ;; an address, a length and the text
 		(func (export "_start")
 			(drop (call $write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 16))))`))
-			if err != nil {
-				log.Fatal(err)
-			}
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	config := wasi.Config{
 		Args:   []string{"greeter"},
@@ -55,9 +55,9 @@ func ExampleSystem_Instantiate() {
 		(data (i32.const 0) "\08\00\00\00\06\00\00\00hello\n") ;; an address, a length and the text
 		(func (export "greet")
 			(drop (call $write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 16))))`))
-			if err != nil {
-				log.Fatal(err)
-			}
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	system, err := wasi.New(wasi.Config{Stdout: os.Stdout})
 	if err != nil {
@@ -100,9 +100,9 @@ func ExampleConfig_listeners() {
 		(func (export "_start")
 			(drop (call $accept (i32.const 3) (i32.const 0) (i32.const 16)))
 			(drop (call $write (i32.load (i32.const 16)) (i32.const 0) (i32.const 1) (i32.const 16))))`))
-			if err != nil {
-				log.Fatal(err)
-			}
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -144,9 +144,9 @@ func ExampleConfig_deterministic() {
 		(func (export "_start")
 			(drop (call $time (i32.const 0) (i64.const 0) (i32.const 0)))
 			(call $exit (i32.wrap_i64 (i64.div_u (i64.load (i32.const 0)) (i64.const 1_000_000_000)))))`))
-			if err != nil {
-				log.Fatal(err)
-			}
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	err = wasi.Run(ctx, module, wasi.Config{Deterministic: true, Seed: 7})
 	exit, ok := errors.AsType[*tamarack.ExitError](err)

@@ -19,6 +19,8 @@ var (
 	heading      = regexp.MustCompile(`(?m)^#+ (.*)$`)
 	notInAnchor  = regexp.MustCompile(`[^\w -]`)
 	pageMention  = regexp.MustCompile(`\bdocs/[\w/-]+\.md\b`)
+	testMention  = regexp.MustCompile("`((?:Test|Fuzz)[A-Z]\\w*)`")
+	testFunction = regexp.MustCompile(`(?m)^func ((?:Test|Fuzz)\w*)`)
 
 	// repositoryPath matches a path that starts at one of the top-level folders.
 	repositoryPath = regexp.MustCompile("(?:^|[\\s`(])(?:\\./)?((?:\\.ci|\\.github|bench|cmd|compile|docs|examples|internal|ir|wasi)/[\\w./*-]*)")
@@ -102,6 +104,22 @@ func TestPagesNamePathsThatExist(t *testing.T) {
 			name := strings.TrimRight(match[1], "./") // a full stop, or the "/..." of a package pattern
 			if !exists(name) {
 				t.Errorf("%s names %s, which does not exist", page, name)
+			}
+		}
+	}
+}
+
+func TestPagesNameTestsThatExist(t *testing.T) {
+	declared := map[string]bool{}
+	for _, file := range goFiles() {
+		for _, match := range testFunction.FindAllStringSubmatch(readText(file), -1) {
+			declared[match[1]] = true
+		}
+	}
+	for _, page := range pages() {
+		for _, match := range testMention.FindAllStringSubmatch(readText(page), -1) {
+			if !declared[match[1]] {
+				t.Errorf("%s names %s, which does not exist", page, match[1])
 			}
 		}
 	}
