@@ -76,7 +76,8 @@ func Build(ctx context.Context, m *ir.Module, options Options) (*Output, error) 
 	out, err := options.build(ctx, module)
 	if fault, ok := errors.AsType[*verify.Error](err); ok {
 		return nil, (*ir.Error)(fault)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return out, nil
@@ -101,12 +102,13 @@ func (o Options) makesObject() bool { return o.Object || o.machine() != nil }
 func (o Options) build(ctx context.Context, m *ssa.Module) (*Output, error) {
 	if machine := o.machine(); machine != nil {
 		file, maps, err := portable.NativeObject(ctx, m, portable.NativeOptions{Machine: machine, Verify: o.CheckCompiler})
-		return &Output{file, publicMaps(maps)}, err
+		return &Output{Bytes: file, StackMaps: publicMaps(maps)}, err
 	}
-	wasm, write := portable.WasmOptions{Ptr: ssa.I32, StackSize: cmp.Or(o.StackSize, DefaultStackSize), Verify: o.CheckCompiler}, portable.WasmModule
+	wasm := portable.WasmOptions{Ptr: ssa.I32, StackSize: cmp.Or(o.StackSize, DefaultStackSize), Verify: o.CheckCompiler}
 	if o.Target == Wasm64 {
 		wasm.Ptr = ssa.I64
 	}
+	write := portable.WasmModule
 	if o.Object {
 		write = portable.WasmObject
 	}

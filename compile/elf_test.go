@@ -26,7 +26,8 @@ func TestELFSymbols(t *testing.T) {
 	file := must(elf.NewFile(bytes.NewReader(out.Bytes)))
 	var got strings.Builder
 	for _, s := range must(file.Symbols()) {
-		if section := file.Sections[s.Section]; elf.ST_TYPE(s.Info) == elf.STT_OBJECT {
+		section := file.Sections[s.Section]
+		if elf.ST_TYPE(s.Info) == elf.STT_OBJECT {
 			fmt.Fprintln(&got, s.Name, elf.ST_BIND(s.Info), section.Name, s.Size, section.Addralign)
 		} else if s.Name != "" {
 			fmt.Fprintf(&got, "%s %v %q\n", s.Name, elf.ST_BIND(s.Info), section.Name)

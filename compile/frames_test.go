@@ -26,7 +26,8 @@ func listing(file []byte) string {
 		if err := r.Next(&in); err != nil {
 			panic(err)
 		}
-		switch out.WriteString("  " + in.Op.String()); in.Op.Info().Immediates {
+		out.WriteString("  " + in.Op.String())
+		switch in.Op.Info().Immediates {
 		case wasm.ImmNone, wasm.ImmBlock:
 		case wasm.ImmI32:
 			fmt.Fprint(&out, " ", int32(in.Value))

@@ -56,7 +56,8 @@ func operationBody(f *ssa.Func, inst ssa.Inst, rule typing.Rule) string {
 	if inst.Op.Info().Imm == ssa.ImmNumber {
 		line += "[1]"
 	}
-	if line += " " + strings.Join(args, ", ") + "\n"; inst.Type != ssa.Void {
+	line += " " + strings.Join(args, ", ") + "\n"
+	if inst.Type != ssa.Void {
 		line = fmt.Sprintf("%%r: %v = %s%[1]v.store[offset=16] %%buffer, %%r\n", inst.Type, line)
 	}
 	return body + line + "%digest = call[digest] %buffer\nreturn %digest\n"

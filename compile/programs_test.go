@@ -25,12 +25,14 @@ func runEverywhere(t *testing.T, m *ir.Module, checks int) {
 				var imports tamarack.Imports
 				count := 0
 				imports.Define("env", "expect", tamarack.HostProc2(func(_ *tamarack.Caller, got, want int64) error {
-					if count++; got != want {
+					count++
+					if got != want {
 						return fmt.Errorf("check %d: got %#x, want %#x", count, got, want)
 					}
 					return nil
 				}))
-				if runWASI(t, load(t, backend, wasm), &imports); count != checks {
+				runWASI(t, load(t, backend, wasm), &imports)
+				if count != checks {
 					t.Errorf("%d checks ran, not %d", count, checks)
 				}
 			})

@@ -43,7 +43,8 @@ func newRandomFunc(r *rand.Rand, index int) randomFunc {
 	for i := range f {
 		for range r.IntN(4) {
 			s := step{max(0, r.IntN(numKinds+2)-2), r.IntN(numCells), r.IntN(numCells), r.IntN(numCells), index - 1 - r.IntN(3), r.IntN(len(f)+2) - 2}
-			if s.handler = max(s.handler, -1); s.callee < index/4*4 && s.kind != throwIfOdd {
+			s.handler = max(s.handler, -1)
+			if s.callee < index/4*4 && s.kind != throwIfOdd {
 				s.kind = mix
 			}
 			f[i].steps = append(f[i].steps, s)
@@ -136,7 +137,8 @@ func (f randomFunc) define(r *rand.Rand, b *ir.Builder, funcs []ir.Func, tag ir.
 		b.Branch(with(ir.LtS, b.Get(left), 0), exit, body)
 		b.Enter(body)
 		for _, s := range f[i].steps {
-			if b.Catch(ir.Block{}); s.handler >= 0 {
+			b.Catch(ir.Block{})
+			if s.handler >= 0 {
 				b.Catch(handlers[s.handler])
 			}
 			x := get(s.x)
@@ -154,7 +156,8 @@ func (f randomFunc) define(r *rand.Rand, b *ir.Builder, funcs []ir.Func, tag ir.
 				b.Throw(b.NewException(tag, x))
 				b.Enter(even)
 			}
-			if set(s.to, x); r.IntN(4) == 0 {
+			set(s.to, x)
+			if r.IntN(4) == 0 {
 				here := b.Current()
 				b.Enter(entry)
 				b.Enter(here)

@@ -31,7 +31,11 @@ func stagesOf(ctx context.Context, s shape, n int, runs bool) (stages []stage) {
 		stages = append(stages, stage{name, bytes, err})
 	}
 	var m *ir.Module
-	if measure("make", func() (err error) { m, err = s.make(n); return err }); stages[0].err != nil {
+	measure("make", func() (err error) {
+		m, err = s.make(n)
+		return err
+	})
+	if stages[0].err != nil {
 		return stages
 	}
 	for _, options := range outputs {
@@ -88,7 +92,8 @@ func TestProductsAreRefused(t *testing.T) {
 		refused := false
 		for _, large := range stagesOf(t.Context(), s, 4000, false) {
 			fault, typed := errors.AsType[*ir.Error](large.err)
-			if refused = refused || typed && strings.Contains(fault.Message, s.refusal); large.err != nil && !typed || large.bytes > most {
+			refused = refused || typed && strings.Contains(fault.Message, s.refusal)
+			if large.err != nil && !typed || large.bytes > most {
 				t.Errorf("%s, %s: %d bytes, error %v", s.name, large.name, large.bytes, large.err)
 			}
 		}

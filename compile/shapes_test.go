@@ -27,7 +27,8 @@ func written(source string) func(int) (*ir.Module, error) {
 		var out strings.Builder
 		for {
 			before, rest, found := strings.Cut(source, open)
-			if out.WriteString(before); !found {
+			out.WriteString(before)
+			if !found {
 				return out.String()
 			}
 			var part string

@@ -52,19 +52,21 @@ func (l Location) String() string {
 }
 
 func publicMaps(functions []stackmap.Function) (maps []StackMap) {
-	locations := func(from []stackmap.Location) (to []Location) {
-		to = slices.Grow(to, len(from))
-		for _, l := range from {
-			to = append(to, Location{LocationKind(l.Kind), l.Size, l.Register, l.Value})
-		}
-		return to
-	}
 	for _, f := range functions {
 		each := StackMap{Func: f.Name, FrameSize: f.FrameSize, Dynamic: f.Dynamic}
 		for _, r := range f.Records {
-			each.Calls = append(each.Calls, Call{r.ID, r.Offset, locations(r.Extra), locations(r.Refs)})
+			call := Call{ID: r.ID, Offset: r.Offset, Extra: publicLocations(r.Extra), Refs: publicLocations(r.Refs)}
+			each.Calls = append(each.Calls, call)
 		}
 		maps = append(maps, each)
 	}
 	return maps
+}
+
+func publicLocations(from []stackmap.Location) (to []Location) {
+	to = slices.Grow(to, len(from))
+	for _, l := range from {
+		to = append(to, Location{Kind: LocationKind(l.Kind), Size: l.Size, Register: l.Register, Value: l.Value})
+	}
+	return to
 }

@@ -83,7 +83,8 @@ func TestSectionWithLLVM(t *testing.T) {
 	rest := listing
 	for _, line := range want {
 		var found bool
-		if _, rest, found = strings.Cut(rest, line); !found {
+		_, rest, found = strings.Cut(rest, line)
+		if !found {
 			t.Fatalf("%q is not at its place in\n%s", line, listing)
 		}
 	}

@@ -35,7 +35,8 @@ func TestUnwinding(t *testing.T) {
 	test := func(t *testing.T, src string) {
 		check := func(t *testing.T, output string, least int) {
 			var walks, arrivals int
-			if must(fmt.Sscan(output, &walks, &arrivals)); walks < least || arrivals != walks {
+			must(fmt.Sscan(output, &walks, &arrivals))
+			if walks < least || arrivals != walks {
 				t.Errorf("%d of %d walks found the caller's registers", arrivals, walks)
 			}
 		}

@@ -54,7 +54,8 @@ func TestLinkedModule(t *testing.T) {
 		}
 		var exports []string
 		for _, export := range load(t, tamarack.Interpreter, wasm).Exports() {
-			if exports = append(exports, export.Name); export.Name == "memory" && export.Type.Memory.Min != 1 {
+			exports = append(exports, export.Name)
+			if export.Name == "memory" && export.Type.Memory.Min != 1 {
 				t.Errorf("%s: the memory has %d pages", target, export.Type.Memory.Min)
 			}
 		}

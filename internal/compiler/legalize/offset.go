@@ -2,9 +2,11 @@ package legalize
 
 import "github.com/tamarack/tamarack/internal/ssa"
 
-// FoldOffsets moves a constant below limit from the address of an access into its
-// offset. The sum in an address wraps and the one with an offset does not, so the
-// first limit bytes of memory must hold nothing, unless addresses have 64 bits.
+// FoldOffsets moves a constant below limit from the address of an access into its offset.
+//
+// The sum in an address wraps around, but the sum with an offset does not. The two differ only
+// for a result below the constant. So where addresses have 32 bits, the first limit bytes of
+// memory must hold nothing.
 func FoldOffsets(f *ssa.Func, limit uint64) {
 	for _, b := range f.Blocks {
 		for _, v := range b.Insts {
@@ -12,8 +14,10 @@ func FoldOffsets(f *ssa.Func, limit uint64) {
 			if !access.Op.HasAddress() {
 				continue
 			}
-			if base, c := splitConstant(f, access.Args[0]); c < limit && access.Imm < MaxOffset-c {
-				access.Args[0], access.Imm = base, access.Imm+c
+			base, c := splitConstant(f, access.Args[0])
+			if c < limit && access.Imm < MaxOffset-c {
+				access.Args[0] = base
+				access.Imm += c
 			}
 		}
 	}

@@ -12,7 +12,8 @@ func retype(f *ssa.Func, from, to ssa.Type) {
 		if inst.Type != from {
 			continue
 		}
-		if inst.Type = to; inst.Op == ssa.Const {
+		inst.Type = to
+		if inst.Op == ssa.Const {
 			// Equal constants must stay one value.
 			bits := inst.Imm
 			inst.Op = ssa.Alias
@@ -29,8 +30,8 @@ func retype(f *ssa.Func, from, to ssa.Type) {
 	f.DropAliases()
 }
 
-// conversions has the conversions to and from Ptr, as those between I32 and I64
-// that they are where the widths differ.
+// conversions maps each conversion that may involve Ptr to the one between I32 and I64 that it
+// becomes. Where both types have the same width, it disappears instead.
 var conversions = map[ssa.Op]ssa.Op{
 	ssa.WrapI64: ssa.WrapI64, ssa.ExtendI32S: ssa.ExtendI32S, ssa.ExtendI32U: ssa.ExtendI32U,
 	ssa.WrapPtr: ssa.WrapI64, ssa.ExtendPtrS: ssa.ExtendI32S, ssa.ExtendPtrU: ssa.ExtendI32U,
@@ -41,7 +42,8 @@ func ResolvePointers(f *ssa.Func, ptr ssa.Type) {
 	retype(f, ssa.Ptr, ptr)
 	r := new(rewriter)
 	r.Run(f, func(v ssa.Value, inst ssa.Inst) {
-		switch op, converts := conversions[inst.Op]; {
+		op, converts := conversions[inst.Op]
+		switch {
 		case inst.Op == ssa.PtrSize:
 			r.Replace(v, r.Const(ptr, uint64(ptr.Size())))
 		case converts && r.TypeOf(inst.Args[0]) == inst.Type:

@@ -1,9 +1,10 @@
-// Package legalize rewrites a portable function for one machine, until a back end
-// can take it. Each pass works in place, on a copy that has no Source and only
-// blocks that can be reached.
 package legalize
 
-import "github.com/tamarack/tamarack/internal/ssa"
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/ssa"
+)
 
 // stackAlign is what both C conventions keep the stack pointer a multiple of.
 const stackAlign = 16
@@ -17,11 +18,24 @@ func (r *rewriter) stackSlot(t ssa.Type, size, align uint64) ssa.Value {
 	return r.Emit(ssa.Inst{Op: ssa.StackSlot, Type: t, Imm: size, Aux: ssa.AlignmentAux(uint32(align))})
 }
 
-// afterParams returns how many instructions must stay at the head of the entry.
-func afterParams(f *ssa.Func) int {
-	n := 0
-	for f.Inst(f.Entry().Insts[n]).Op == ssa.Param {
-		n++
+func (r *rewriter) symbolAddress(symbol uint32) ssa.Value {
+	return r.Emit(ssa.Inst{Op: ssa.SymbolAddress, Type: ssa.I64, Aux: ssa.IndexAux(symbol)})
+}
+
+func typesOf(f *ssa.Func, values []ssa.Value) []ssa.Type {
+	types := make([]ssa.Type, len(values))
+	for i, v := range values {
+		types[i] = f.TypeOf(v)
 	}
-	return n
+	return types
+}
+
+// prependToEntry puts instructions at the start of f, just after its parameters.
+func prependToEntry(f *ssa.Func, values ...ssa.Value) {
+	entry := f.Entry()
+	params := 0
+	for f.Inst(entry.Insts[params]).Op == ssa.Param {
+		params++
+	}
+	entry.Insts = slices.Insert(entry.Insts, params, values...)
 }

@@ -17,8 +17,9 @@ import (
 //	                  what StackAlloc takes
 //	stack pointer  ->
 //
-// A function without calls may use redZone bytes without moving the global. A
-// function that throws leaves the global where it is, and a handler restores it.
+// A function keeps its stack pointer in an SSA variable, and publishes it by storing it in the
+// global, for its callees. A function without calls may use redZone bytes without publishing. A
+// function that throws leaves the global where it is, and a handler publishes its own again.
 
 const redZone = 128
 
@@ -27,13 +28,16 @@ type shadowFrame struct {
 	*Wasm
 	*rewriter
 	offsets     map[ssa.Value]uint64 // of the addresses in slots, from the frame pointer
-	size, align uint64
-	// tooLarge says that the slots exceed the address space.
-	needed, calls, dynamic, tooLarge bool
+	size, align uint64               // of the slots together
 
-	base, frame ssa.Value
-	vars        ssa.Variables
-	pointer     ssa.Variable
+	needed   bool // the function does something with the stack
+	calls    bool // it makes a call that returns to it
+	dynamic  bool // it moves the stack pointer after its prologue
+	tooLarge bool // its slots exceed the address space
+
+	basePointer, framePointer ssa.Value
+	vars                      ssa.Variables
+	stackPointer              ssa.Variable
 }
 
 // ShadowStack replaces the operations on stack memory. It follows Resolve, and
@@ -41,11 +45,12 @@ type shadowFrame struct {
 func (w *Wasm) ShadowStack(f *ssa.Func) {
 	s := shadowFrame{Wasm: w, rewriter: new(rewriter), offsets: map[ssa.Value]uint64{}, align: stackAlign}
 	s.Start(f)
-	if s.survey(); !s.needed {
+	s.survey()
+	if !s.needed {
 		return
 	}
 	s.vars.Reset(f)
-	s.pointer = s.vars.Declare(w.Ptr)
+	s.stackPointer = s.vars.Declare(w.Ptr)
 	for _, b := range f.Blocks {
 		s.vars.Enter(b)
 		s.Visit(b, s.visit)
@@ -53,24 +58,23 @@ func (w *Wasm) ShadowStack(f *ssa.Func) {
 	s.vars.Resolve()
 }
 
+// survey lays out the slots, and finds out how the function uses the stack.
 func (s *shadowFrame) survey() {
-	limit := s.Ptr.Mask() - s.StackLimit - 4*ssa.MaxAlign // leaves room for all rounding
 	for _, b := range s.Blocks {
 		for _, v := range b.Insts {
-			switch inst := s.Inst(v); inst.Op {
+			switch op := s.Inst(v).Op; op {
 			case ssa.StackSlot:
-				if s.size > limit || inst.Imm > limit-s.size {
-					s.tooLarge = true
-				} else {
-					s.size, s.align = alignUp(s.size+inst.Imm, uint64(inst.Alignment())), max(s.align, uint64(inst.Alignment()))
-				}
-				s.offsets[v], s.needed = s.size, true
+				s.needed = true
+				s.addSlot(v)
 			case ssa.StackAlloc, ssa.StackRestore:
-				s.needed, s.dynamic = true, true
+				s.needed = true
+				s.dynamic = true
 			case ssa.StackSave, ssa.StackFrame, ssa.Invoke:
 				s.needed = true
 			default:
-				s.calls = s.calls || inst.Op.Has(ssa.IsCall) && !inst.Op.Has(ssa.Terminator)
+				if op.Has(ssa.IsCall) && !op.Has(ssa.Terminator) {
+					s.calls = true
+				}
 			}
 		}
 	}
@@ -80,37 +84,54 @@ func (s *shadowFrame) survey() {
 	}
 }
 
+// addSlot puts a slot below the others. Its offset counts down from the top, until survey knows the size.
+func (s *shadowFrame) addSlot(v ssa.Value) {
+	slot := s.Inst(v)
+	limit := s.Ptr.Mask() - s.StackLimit - 4*ssa.MaxAlign // leaves room for all rounding
+	if s.size > limit || slot.Imm > limit-s.size {
+		s.tooLarge = true
+	} else {
+		align := uint64(slot.Alignment())
+		s.size = alignUp(s.size+slot.Imm, align)
+		s.align = max(s.align, align)
+	}
+	s.offsets[v] = s.size
+}
+
 func (s *shadowFrame) inRedZone() bool { return !s.calls && s.size <= redZone }
 
 func (s *shadowFrame) visit(v ssa.Value, inst ssa.Inst) {
-	if s.base == ssa.None && inst.Op != ssa.Param {
+	if s.basePointer == ssa.None && inst.Op != ssa.Param {
 		s.prologue()
 	}
+	// Each user of an address in a slot computes it anew. Only a phi cannot, and uses this one.
 	if slot, c := splitConstant(s.Func, v); c < MaxOffset {
 		if offset, ok := s.offsets[slot]; ok {
 			s.offsets[v] = offset + c
-			s.Replace(v, s.BinaryConst(ssa.Add, s.frame, offset+c)) // for phis
+			s.Replace(v, s.BinaryConst(ssa.Add, s.framePointer, offset+c))
 			return
 		}
 	}
 	switch inst.Op {
 	case ssa.StackFrame:
-		s.Replace(v, s.frame)
+		s.Replace(v, s.framePointer)
 	case ssa.StackSave:
-		s.Replace(v, s.vars.Get(s.pointer))
+		s.Replace(v, s.vars.Get(s.stackPointer))
 	case ssa.StackRestore:
-		if s.vars.Set(s.pointer, inst.Args[0]); !s.movesAgain() {
+		s.vars.Set(s.stackPointer, inst.Args[0])
+		if !s.movesAgain() {
 			s.publish(inst.Args[0])
 		}
 	case ssa.StackAlloc:
 		s.Replace(v, s.allocate(inst.Args[0], uint64(inst.Alignment())))
 	case ssa.Caught:
 		s.Keep(v)
-		s.publish(s.vars.Get(s.pointer))
+		s.publish(s.vars.Get(s.stackPointer))
 	case ssa.Phi:
 		s.Keep(v)
 	default:
-		if inst.Op == ssa.Return || inst.Op.Has(ssa.Terminator) && inst.Op.Has(ssa.IsCall) {
+		isTailCall := inst.Op.Has(ssa.Terminator) && inst.Op.Has(ssa.IsCall)
+		if inst.Op == ssa.Return || isTailCall {
 			s.epilogue()
 		}
 		s.addressSlots(v)
@@ -122,32 +143,43 @@ func (s *shadowFrame) visit(v ssa.Value, inst ssa.Inst) {
 // that no local holds a slot's address for long.
 func (s *shadowFrame) addressSlots(v ssa.Value) {
 	if access := s.Inst(v); access.Op.HasAddress() {
-		if offset, ok := s.offsets[access.Args[0]]; ok && offset < MaxOffset && access.Imm < MaxOffset {
-			access.Args[0], access.Imm = s.frame, offset+access.Imm
+		offset, inSlot := s.offsets[access.Args[0]]
+		if inSlot && max(offset, access.Imm) < MaxOffset {
+			access.Args[0] = s.framePointer
+			access.Imm += offset
 		}
 	}
 	for i, arg := range slices.Clone(s.Args(v)) {
 		if offset, ok := s.offsets[arg]; ok {
-			address := s.BinaryConst(ssa.Add, s.frame, offset)
+			address := s.BinaryConst(ssa.Add, s.framePointer, offset)
 			s.Args(v)[i] = address
 		}
 	}
 }
 
 func (s *shadowFrame) prologue() {
-	s.base = s.Emit(ssa.Inst{Op: ssa.GlobalGet, Type: s.Ptr, Aux: ssa.IndexAux(s.StackPointer)})
-	// The unused memory below the limit has room for a red zone, however aligned.
-	if s.tooLarge {
-		s.TrapIf(s.Const(ssa.I32, 1), trap.StackExhausted)
-	} else if s.StackLimit != 0 && s.moves() && !s.inRedZone() {
-		s.TrapIf(s.BinaryConst(ssa.LtU, s.base, s.StackLimit+s.size+s.align-stackAlign), trap.StackExhausted)
-	}
-	s.frame = s.BinaryConst(ssa.Sub, s.base, s.size)
+	s.basePointer = s.Emit(ssa.Inst{Op: ssa.GlobalGet, Type: s.Ptr, Aux: ssa.IndexAux(s.StackPointer)})
+	s.checkRoom()
+	s.framePointer = s.BinaryConst(ssa.Sub, s.basePointer, s.size)
 	if s.align > stackAlign {
-		s.frame = s.BinaryConst(ssa.And, s.frame, -s.align)
+		s.framePointer = s.BinaryConst(ssa.And, s.framePointer, -s.align)
 	}
-	if s.vars.Set(s.pointer, s.frame); s.moves() {
-		s.publish(s.frame)
+	s.vars.Set(s.stackPointer, s.framePointer)
+	if s.moves() {
+		s.publish(s.framePointer)
+	}
+}
+
+// checkRoom traps if the slots do not fit on the stack.
+func (s *shadowFrame) checkRoom() {
+	// The unused memory below the limit has room for a red zone, however aligned.
+	mayOverflow := s.moves() && !s.inRedZone()
+	switch {
+	case s.tooLarge:
+		s.TrapIf(s.Const(ssa.I32, 1), trap.StackExhausted)
+	case mayOverflow && s.StackLimit != 0:
+		lowestBase := s.StackLimit + s.size + s.align - stackAlign
+		s.TrapIf(s.BinaryConst(ssa.LtU, s.basePointer, lowestBase), trap.StackExhausted)
 	}
 }
 
@@ -156,22 +188,23 @@ func (s *shadowFrame) moves() bool { return s.size > 0 || s.align > stackAlign }
 
 func (s *shadowFrame) epilogue() {
 	switch {
-	case s.inRedZone(), !s.moves() && !s.dynamic:
+	case s.inRedZone(), !s.moves() && !s.dynamic: // the global has not changed
 	case s.align > stackAlign:
-		s.publish(s.base)
-	default:
-		s.publish(s.BinaryConst(ssa.Add, s.frame, s.size))
+		s.publish(s.basePointer)
+	default: // the sum saves a local for the base pointer
+		s.publish(s.BinaryConst(ssa.Add, s.framePointer, s.size))
 	}
 }
 
 func (s *shadowFrame) allocate(size ssa.Value, align uint64) ssa.Value {
-	old := s.vars.Get(s.pointer)
+	old := s.vars.Get(s.stackPointer)
 	address := s.BinaryConst(ssa.And, s.Binary(ssa.Sub, old, size), -max(align, stackAlign))
 	if s.StackLimit != 0 {
 		wraps := s.Binary(ssa.GtU, size, old)
-		s.TrapIf(s.Binary(ssa.Or, wraps, s.BinaryConst(ssa.LtU, address, s.StackLimit)), trap.StackExhausted)
+		overflows := s.BinaryConst(ssa.LtU, address, s.StackLimit)
+		s.TrapIf(s.Binary(ssa.Or, wraps, overflows), trap.StackExhausted)
 	}
-	s.vars.Set(s.pointer, address)
+	s.vars.Set(s.stackPointer, address)
 	s.publish(address)
 	return address
 }
@@ -179,10 +212,11 @@ func (s *shadowFrame) allocate(size ssa.Value, align uint64) ssa.Value {
 // movesAgain reports whether the block sets the global anew before any call.
 func (s *shadowFrame) movesAgain() bool {
 	for _, v := range s.Rest {
-		if op := s.Inst(v).Op; op == ssa.StackAlloc || op == ssa.StackRestore || op == ssa.Return {
+		switch op := s.Inst(v).Op; {
+		case op == ssa.StackAlloc, op == ssa.StackRestore, op == ssa.Return:
 			return true
-		} else if op.Has(ssa.IsCall) {
-			break
+		case op.Has(ssa.IsCall):
+			return false
 		}
 	}
 	return false

@@ -65,20 +65,30 @@ func (w *Wasm) Resolve(f *ssa.Func) {
 				w.packArguments(r, v, len(callee.Signature.Params))
 			}
 		case ssa.CallAddress:
-			r.Inst(v).Op, r.Inst(v).Aux = ssa.CallIndirect, ssa.IndexAux(w.TypeIndex(IndirectSignature(f, v, r.Rest)))
+			w.callThroughTable(r, v, ssa.CallIndirect)
 		case ssa.ReturnCallAddress:
-			r.Inst(v).Op, r.Inst(v).Aux = ssa.ReturnCallIndirect, ssa.IndexAux(w.TypeIndex(IndirectSignature(f, v, r.Rest)))
+			w.callThroughTable(r, v, ssa.ReturnCallIndirect)
 		}
-		if r.Keep(v); inst.Op.NamesSymbol() {
+		r.Keep(v)
+		if inst.Op.NamesSymbol() {
 			r.Inst(v).Aux = ssa.IndexAux(w.Index[inst.Index()])
 		}
 	})
 }
 
+// callThroughTable gives a call through a pointer another op. The pointer is an index in the table.
+func (w *Wasm) callThroughTable(r *rewriter, call ssa.Value, op ssa.Op) {
+	typeIndex := w.TypeIndex(IndirectSignature(r.Func, call, r.Rest))
+	inst := r.Inst(call)
+	inst.Op = op
+	inst.Aux = ssa.IndexAux(typeIndex)
+}
+
 // IndirectSignature returns the signature of a call through a pointer, which rest
 // follows in its block.
 func IndirectSignature(f *ssa.Func, call ssa.Value, rest []ssa.Value) ssa.Signature {
-	signature, args := ssa.Signature{Results: f.ResultTypes(rest)}, f.Args(call)
+	args := f.Args(call) // the pointer is the last
+	signature := ssa.Signature{Results: f.ResultTypes(rest)}
 	if f.Inst(call).Op.Has(ssa.Terminator) {
 		signature.Results = f.Signature.Results
 	}
@@ -86,20 +96,15 @@ func IndirectSignature(f *ssa.Func, call ssa.Value, rest []ssa.Value) ssa.Signat
 	return signature
 }
 
-func typesOf(f *ssa.Func, values []ssa.Value) []ssa.Type {
-	types := make([]ssa.Type, len(values))
-	for i, v := range values {
-		types[i] = f.TypeOf(v)
-	}
-	return types
-}
-
-// typeNulls says which hierarchy each null belongs to, while its type still tells.
+// typeNulls turns each null into a RefNull that names its wasm type. It must come before Exn and
+// Ref become one type.
 func (w *Wasm) typeNulls(f *ssa.Func) {
 	for v := range ssa.Value(len(f.Insts)) {
-		if t := f.TypeOf(v); f.Inst(v).Op == ssa.Const && (t == ssa.Ref || t == ssa.Exn) {
+		t := f.TypeOf(v)
+		isReference := t == ssa.Ref || t == ssa.Exn
+		if isReference && f.Inst(v).Op == ssa.Const {
 			null := f.Add(ssa.Inst{Op: ssa.RefNull, Type: ssa.Ref, Imm: uint64(w.ValType(t))})
-			f.Entry().Insts = slices.Insert(f.Entry().Insts, afterParams(f), null)
+			prependToEntry(f, null)
 			f.Replace(v, null)
 		}
 	}
@@ -108,7 +113,8 @@ func (w *Wasm) typeNulls(f *ssa.Func) {
 // packArguments passes the variadic arguments of a call as clang does: by the
 // address of a buffer in which each is aligned to its size.
 func (w *Wasm) packArguments(r *rewriter, call ssa.Value, fixed int) {
-	args, buffer := slices.Clone(r.Args(call)), r.Zero(w.Ptr)
+	args := slices.Clone(r.Args(call))
+	buffer := r.Zero(w.Ptr)
 	if len(args) > fixed {
 		buffer = r.stackSlot(w.Ptr, 0, stackAlign)
 	}
@@ -116,7 +122,7 @@ func (w *Wasm) packArguments(r *rewriter, call ssa.Value, fixed int) {
 		size := uint64(r.TypeOf(arg).Size())
 		offset := alignUp(r.Inst(buffer).Imm, size)
 		r.Store(r.TypeOf(arg), 0, buffer, offset, arg)
-		r.Inst(buffer).Imm = offset + size
+		r.Inst(buffer).Imm = offset + size // the slot grows
 	}
 	r.SetArgs(call, append(args[:fixed], buffer))
 }
@@ -126,7 +132,8 @@ func (w *Wasm) packArguments(r *rewriter, call ssa.Value, fixed int) {
 func (w *Wasm) NameOverflows(f *ssa.Func) {
 	r := new(rewriter)
 	r.Run(f, func(v ssa.Value, inst ssa.Inst) {
-		if inst.Op != ssa.TrapIf || inst.TrapCode() != trap.StackExhausted || w.StackLimit == 0 {
+		isOverflow := inst.Op == ssa.TrapIf && inst.TrapCode() == trap.StackExhausted
+		if !isOverflow || w.StackLimit == 0 {
 			r.Keep(v)
 			return
 		}

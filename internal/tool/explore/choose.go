@@ -21,7 +21,7 @@ type Module struct {
 	*validate.Module
 	symbols *debuginfo.Table
 	names   map[uint32]string // as stack traces have them, or else of an import
-	mangled map[uint32]string
+	mangled map[uint32]string // as the name section has them
 	exports map[string]uint32
 	// Memory bounds what making a page takes.
 	Memory budget.Limit
@@ -30,8 +30,11 @@ type Module struct {
 // New takes a module that was decoded from the binary format.
 func New(valid *validate.Module) *Module {
 	m := &Module{
-		Module: valid, symbols: debuginfo.New(valid.Module, nil),
-		names: map[uint32]string{}, mangled: binary.FuncNames(valid.Module), exports: map[string]uint32{},
+		Module:  valid,
+		symbols: debuginfo.New(valid.Module, nil),
+		names:   map[uint32]string{},
+		mangled: binary.FuncNames(valid.Module),
+		exports: map[string]uint32{},
 	}
 	for _, imp := range valid.Imports {
 		if imp.Kind == wasm.ExternFunc {
@@ -69,14 +72,16 @@ func (m *Module) Choose(choice string) (uint32, error) {
 	if choice == "" {
 		return m.principal(), nil
 	}
-	first, last := m.firstDefined(), uint32(len(m.FuncTypes)-1)
+	first := m.firstDefined()
+	last := uint32(len(m.FuncTypes) - 1)
 	found := m.named(choice)
 	index, err := strconv.ParseUint(choice, 10, 64)
-	if err == nil && index <= uint64(last) {
+	isNumber := err == nil
+	if isNumber && index <= uint64(last) {
 		found = []uint32{uint32(index)}
 	}
 	switch {
-	case len(found) == 0 && err == nil:
+	case len(found) == 0 && isNumber:
 		return 0, fmt.Errorf("there is no function %d; the module defines %d to %d", index, first, last)
 	case len(found) == 0:
 		return 0, fmt.Errorf("no function is named %q; %s", choice, m.suggest(choice))
@@ -106,6 +111,7 @@ func (m *Module) named(name string) (found []uint32) {
 // those of their wrappers.
 var mains = []string{"main.main", "__main_argc_argv", "__original_main", "main"}
 
+// principal returns main, or else the largest export, or else the largest function.
 func (m *Module) principal() uint32 {
 	imported := func(function uint32) bool { return function < m.firstDefined() }
 	for _, name := range mains {
@@ -133,9 +139,10 @@ func (m *Module) suggest(wanted string) string {
 	if len(distances) == 0 {
 		return fmt.Sprintf("the module names none, so choose an index from %d to %d", m.firstDefined(), len(m.FuncTypes)-1)
 	}
-	return "the nearest are:" + m.list(slices.SortedFunc(maps.Keys(distances), func(f, g uint32) int {
+	nearestFirst := slices.SortedFunc(maps.Keys(distances), func(f, g uint32) int {
 		return cmp.Or(distances[f]-distances[g], len(m.names[f])-len(m.names[g]), cmp.Compare(f, g))
-	}))
+	})
+	return "the nearest are:" + m.list(nearestFirst)
 }
 
 func (m *Module) list(functions []uint32) (lines string) {
@@ -146,17 +153,20 @@ func (m *Module) list(functions []uint32) (lines string) {
 	return lines
 }
 
-// distanceWithin returns the fewest edits that turn part into a substring of whole.
+// distanceWithin returns the fewest edits that turn part into a substring of whole. It is
+// the usual table of edit distances, a row at a time, in which a match may start and end anywhere.
 func distanceWithin(part, whole string) int {
 	row := make([]int, len(whole)+1)
 	for i := range len(part) {
 		diagonal := row[0]
 		row[0]++
 		for j := range len(whole) {
+			replacing := diagonal
 			if part[i] != whole[j] {
-				diagonal++
+				replacing++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			diagonal = row[j+1]
+			row[j+1] = min(replacing, row[j]+1, row[j+1]+1)
 		}
 	}
 	return slices.Min(row)

@@ -3,6 +3,9 @@
 //
 // Text from the module reaches the page only as JSON, which its script puts into
 // text nodes.
+//
+// choose.go finds the function that the user means, and explore.go makes the data of its page from
+// a jit.Trace. page.html, page.css and page.js show that data.
 package explore
 
 import (
@@ -52,7 +55,8 @@ type column struct {
 }
 
 func (c *column) add(line string, position ...uint32) {
-	c.Lines, c.Positions = append(c.Lines, line), append(c.Positions, position)
+	c.Lines = append(c.Lines, line)
+	c.Positions = append(c.Positions, position)
 }
 
 // WritePage writes the page for a function that the module defines. It shows file
@@ -77,21 +81,25 @@ func (m *Module) page(file string, function uint32) (*page, error) {
 	}
 	functions := []uint32{function}
 	for _, offset := range trace.Inlined {
-		if callee := m.firstDefined() + uint32(m.symbols.DefinitionAt(offset)); !slices.Contains(functions, callee) {
+		callee := m.firstDefined() + uint32(m.symbols.DefinitionAt(offset))
+		if !slices.Contains(functions, callee) {
 			functions = append(functions, callee)
 		}
 	}
 	source, err := m.sourceColumn(functions)
+	if err != nil {
+		return nil, err
+	}
 	p := &page{File: file, CodeSize: trace.CodeSize, Columns: []column{source}}
 	for _, index := range functions {
 		code := m.code(index)
-		p.Bodies = append(p.Bodies, body{m.Name(index), index, code.Offset, len(code.Code)})
+		p.Bodies = append(p.Bodies, body{Name: m.Name(index), Index: index, Start: code.Offset, Size: len(code.Code)})
 	}
 	for _, snapshot := range trace.Passes {
 		p.Columns = append(p.Columns, tracedColumn(snapshot.Pass, "ir", snapshot.IR))
 	}
 	p.Columns = append(p.Columns, tracedColumn(trace.Arch, "asm", trace.Assembly))
-	return p, err
+	return p, nil
 }
 
 func (m *Module) sourceColumn(functions []uint32) (column, error) {
@@ -103,7 +111,8 @@ func (m *Module) sourceColumn(functions []uint32) (column, error) {
 			c.add(fmt.Sprint(";; inlined: ", m.Name(functions[i])))
 		}
 		for _, line := range lines {
-			if shown := outdent(line.Text); line.Offset == 0 {
+			shown := outdent(line.Text)
+			if line.Offset == 0 {
 				c.add(shown)
 			} else {
 				c.add(shown, line.Offset)
@@ -115,11 +124,12 @@ func (m *Module) sourceColumn(functions []uint32) (column, error) {
 
 // outdent keeps deeply nested code within a narrow column.
 func outdent(line string) string {
-	const most = 12
-	return line[max(len(line)-len(strings.TrimLeft(line, " "))-most, 0):]
+	const maxIndent = 12
+	indent := len(line) - len(strings.TrimLeft(line, " "))
+	return line[max(indent-maxIndent, 0):]
 }
 
-// tracedColumn parts the lines of a jit.Trace from their positions.
+// tracedColumn separates the lines of a jit.Trace from their positions.
 func tracedColumn(title, kind, listing string) column {
 	c := column{Title: title, Kind: kind}
 	for line := range strings.Lines(listing) {
@@ -154,7 +164,8 @@ func cutPosition(s string) (rest string, offsets []uint32) {
 }
 
 func withoutParameterPositions(header string) string {
-	start, end := strings.LastIndexByte(header, '('), strings.LastIndexByte(header, ')')
+	start := strings.LastIndexByte(header, '(')
+	end := strings.LastIndexByte(header, ')')
 	parameters := strings.Split(header[start:end], ", ")
 	for i := range parameters {
 		parameters[i], _ = cutPosition(parameters[i])

@@ -50,7 +50,8 @@ func TestLinesLeadToTheirSource(t *testing.T) {
 		for i, position := range c.Positions {
 			var chain []string
 			for _, offset := range position {
-				if chain = append(chain, source[offset]); source[offset] == "" {
+				chain = append(chain, source[offset])
+				if source[offset] == "" {
 					t.Errorf("%s: %q is at %d, where the page has no wasm", c.Title, c.Lines[i], offset)
 				}
 			}

@@ -8,7 +8,7 @@
 // Read pipeline.go for the passes, compile.go for the work on a whole module, worker.go for the
 // work on one function, and link.go. veneer.go extends calls that are out of reach, helpers.go
 // compiles the helpers, and lazy.go compiles each function when it is first called. dump.go,
-// stackmaps.go and trace.go show the compiler's work to people.
+// stackmaps.go and trace.go show the compiler's work to people, with the names of names.go.
 package jit
 
 import (

@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -17,32 +16,38 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 )
 
-// A Lazy compiles a module's functions as they are asked for. It implements
-// machcode.Compiler, and finishes with the very code that Module gives.
+// A Lazy compiles a module's functions as they are asked for. It implements machcode.Compiler.
+//
+// At first the module's code is only a stub for each function, which Plan makes. When a guest
+// calls a stub, the runtime asks for that function with Compile, and places it with Link.
+// Meanwhile Finish, "the background", compiles all functions, starting with those that the guest
+// is likely to call next. It ends with the very code that Module gives. Each function is compiled
+// once, by whoever comes first.
 type Lazy struct {
 	*unit
 	pieces []machcode.Piece // by defined function
-	states []lazyState
-	stubs  *linker
-	// The background charges the module's account for every function, and the functions that
-	// are asked for are charged here too. So neither's refusal depends on how far the other is.
+	states []lazyState      // likewise
+	stubs  *linker          // knows where the stubs, the helpers and the call tables are
+	// The background charges the module's account for every function. A function that a guest
+	// asks for is charged to this account too. So whether either side runs out of budget does not
+	// depend on how far the other has come.
 	asked *budget.Account
 
-	sync.Mutex
-	// likely holds the callees of the functions asked for, which the background
-	// takes first, the latest on top.
+	mu sync.Mutex // guards the background's work, which it takes in this order:
+	// likely is a stack of the callees of the functions that were asked for.
 	likely []uint32
-	// reachable queues the callees of what the background has compiled, which come next.
+	// reachable is a queue of the callees of what the background has compiled.
 	reachable []uint32
-	next      uint32 // what the background takes otherwise
+	// next runs through all functions.
+	next uint32
 }
 
 type lazyState struct {
 	once    sync.Once
-	started atomic.Bool
+	started atomic.Bool // someone compiles the function, or is about to
 	err     error
-	cost    *budget.Account // its own
-	// These say that the cost is on the module's account, and on that of what was asked for.
+	cost    *budget.Account // has the cost of this function alone
+	// These say that the cost has been added to the module's account, and to Lazy.asked.
 	charged, chargedAsked atomic.Bool
 }
 
@@ -50,12 +55,14 @@ type lazyState struct {
 func NewLazy(m *validate.Module, options Options) *Lazy {
 	u := newUnit(m, options)
 	return &Lazy{
-		unit: u, asked: u.translated.Account.Fresh(),
-		pieces: make([]machcode.Piece, len(m.Funcs)), states: make([]lazyState, len(m.Funcs)),
+		unit:   u,
+		asked:  u.translated.Account.Fresh(),
+		pieces: make([]machcode.Piece, len(m.Funcs)),
+		states: make([]lazyState, len(m.Funcs)),
 	}
 }
 
-// Room is reserved for this many bytes of machine code for each of wasm code.
+// A plan reserves room for roomPerByte bytes of machine code for each byte of wasm code.
 const roomPerByte, maxRoom = 8, 1 << 30
 
 // Plan implements machcode.Compiler.
@@ -74,11 +81,15 @@ func (z *Lazy) Plan() (*machcode.Plan, error) {
 		}
 	}
 	var err error
-	if plan.Stubs, err = z.stubs.link([]machcode.Piece{stubs}); err != nil {
+	plan.Stubs, err = z.stubs.link([]machcode.Piece{stubs})
+	if err != nil {
 		return nil, err
 	}
-	room := uint64(len(plan.Stubs.Code)) + roomPerByte*(z.translated.CodeSize()+uint64(target.FuncAlign)*uint64(plan.Funcs))
-	plan.Room = uint32(max(min(room, maxRoom, uint64(target.Reach)), uint64(len(plan.Stubs.Code))))
+	stubsSize := uint64(len(plan.Stubs.Code))
+	padding := uint64(target.FuncAlign) * uint64(plan.Funcs)
+	wanted := stubsSize + roomPerByte*(z.translated.CodeSize()+padding)
+	allowed := min(maxRoom, uint64(target.Reach))
+	plan.Room = uint32(max(min(wanted, allowed), stubsSize))
 	return plan, nil
 }
 
@@ -97,8 +108,8 @@ func (z *Lazy) Compile(function uint32) error {
 // noteCallees appends what the defined function i calls and nobody has started on, the
 // first callee last.
 func (z *Lazy) noteCallees(list *[]uint32, i uint32) {
-	z.Lock()
-	defer z.Unlock()
+	z.mu.Lock()
+	defer z.mu.Unlock()
 	relocs := z.pieces[i].Relocs
 	for n := len(relocs) - 1; n >= 0; n-- {
 		callee := relocs[n].Symbol - z.Imported[wasm.ExternFunc]
@@ -111,7 +122,8 @@ func (z *Lazy) noteCallees(list *[]uint32, i uint32) {
 // compile compiles the defined function i if nobody has, and charges an account for it
 // unless charged is set. It cannot be cancelled, since others may be waiting for the same function.
 func (z *Lazy) compile(w *worker, i uint32, account *budget.Account, charged *atomic.Bool) error {
-	state, function := &z.states[i], z.Imported[wasm.ExternFunc]+i
+	state := &z.states[i]
+	function := z.Imported[wasm.ExternFunc] + i
 	if err := account.Overdrawn(function); err != nil {
 		return err
 	}
@@ -141,8 +153,10 @@ func (z *Lazy) compileForWhole(w *worker, i uint32) error {
 // Link implements machcode.Compiler.
 func (z *Lazy) Link(function uint32, placed []uint32) *machcode.Module {
 	imported := z.Imported[wasm.ExternFunc]
-	p, start := &z.pieces[function-imported], placed[function-imported]
+	p := &z.pieces[function-imported]
+	start := placed[function-imported]
 	m := &machcode.Module{Funcs: []machcode.Func{p.Func}, Calls: p.Calls, RefSlots: p.RefSlots, Inlined: p.Inlined, Events: p.Events}
+	// Patch may depend on where an instruction is in its page, so the copy starts at the same offset in one.
 	skew := start % codegen.PageSize
 	pages := make([]byte, uint64(skew)+z.alignFunc(uint64(len(p.Code))))
 	m.Code = pages[skew:]
@@ -161,17 +175,7 @@ func (z *Lazy) Link(function uint32, placed []uint32) *machcode.Module {
 func (z *Lazy) Finish(ctx context.Context, room machcode.Room) (*machcode.Module, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	for range max(runtime.GOMAXPROCS(0)-1, 1) {
-		group.Go(func() error {
-			w := newWorker(z.unit)
-			for i, ok := z.take(); ok; i, ok = z.take() {
-				if err := cmp.Or(ctx.Err(), z.compileForWhole(w, i)); err != nil {
-					return err
-				}
-				z.noteCallees(&z.reachable, i)
-			}
-			w.release()
-			return nil
-		})
+		group.Go(func() error { return z.workInBackground(ctx) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -187,25 +191,52 @@ func (z *Lazy) Finish(ctx context.Context, room machcode.Room) (*machcode.Module
 	return z.linkWhole(z.pieces, room)
 }
 
-// take returns a defined function that nobody has started on.
+// workInBackground compiles functions until all have been started.
+func (z *Lazy) workInBackground(ctx context.Context) error {
+	w := newWorker(z.unit)
+	for {
+		i, ok := z.take()
+		if !ok {
+			w.release()
+			return nil
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := z.compileForWhole(w, i); err != nil {
+			return err
+		}
+		z.noteCallees(&z.reachable, i)
+	}
+}
+
+// take returns a defined function that nobody had started on, and marks it as started.
 func (z *Lazy) take() (uint32, bool) {
-	z.Lock()
-	defer z.Unlock()
-	for len(z.likely) > 0 {
-		if i := container.Pop(&z.likely); !z.states[i].started.Swap(true) {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	for {
+		i, ok := z.nextCandidate()
+		if !ok {
+			return 0, false
+		}
+		if wasStarted := z.states[i].started.Swap(true); !wasStarted {
 			return i, true
 		}
 	}
-	for len(z.reachable) > 0 {
-		i := z.reachable[0]
-		if z.reachable = z.reachable[1:]; !z.states[i].started.Swap(true) {
-			return i, true
-		}
+}
+
+func (z *Lazy) nextCandidate() (i uint32, ok bool) {
+	switch {
+	case len(z.likely) > 0:
+		i = container.Pop(&z.likely)
+	case len(z.reachable) > 0:
+		i = z.reachable[0]
+		z.reachable = z.reachable[1:]
+	case int(z.next) < len(z.states):
+		i = z.next
+		z.next++
+	default:
+		return 0, false
 	}
-	for ; int(z.next) < len(z.states); z.next++ {
-		if !z.states[z.next].started.Swap(true) {
-			return z.next, true
-		}
-	}
-	return 0, false
+	return i, true
 }

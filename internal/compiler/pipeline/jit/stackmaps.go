@@ -7,7 +7,6 @@ import (
 
 	"github.com/tamarack/tamarack/internal/format/stackmap"
 	"github.com/tamarack/tamarack/internal/format/wasm"
-	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
@@ -24,7 +23,8 @@ func dumpStackMaps(ctx context.Context, w io.Writer, m *validate.Module, options
 		stackPointer = stackmap.SP
 	}
 	var functions []stackmap.Function
-	names, last := symbolNames(binary.FuncNames(m.Module)), -1
+	names := namesOf(m)
+	last := -1 // the function that the last record was for
 	for _, call := range code.Calls {
 		if call.NumRefs == 0 {
 			continue
@@ -32,11 +32,13 @@ func dumpStackMaps(ctx context.Context, w io.Writer, m *validate.Module, options
 		i := code.FuncAt(call.PC - 1) // a call may end its function
 		if i != last {
 			name := names.of(m.Imported[wasm.ExternFunc] + uint32(i))
-			functions, last = append(functions, stackmap.Function{Name: name, FrameSize: code.Funcs[i].FrameSize}), i
+			functions = append(functions, stackmap.Function{Name: name, FrameSize: code.Funcs[i].FrameSize})
+			last = i
 		}
 		record := stackmap.Record{ID: stackmap.DefaultID, Offset: call.PC - code.Funcs[i].Start}
 		for _, slot := range code.RefSlots[call.Refs:][:call.NumRefs] {
-			record.Refs = append(record.Refs, stackmap.Location{Kind: stackmap.Indirect, Size: uint16(ssa.Ref.Size()), Register: stackPointer, Value: int64(slot)})
+			location := stackmap.Location{Kind: stackmap.Indirect, Size: uint16(ssa.Ref.Size()), Register: stackPointer, Value: int64(slot)}
+			record.Refs = append(record.Refs, location)
 		}
 		function := &functions[len(functions)-1]
 		function.Records = append(function.Records, record)

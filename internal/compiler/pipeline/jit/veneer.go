@@ -7,9 +7,11 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
-// withVeneers returns pieces, but with each call that may not reach its callee going
-// to a veneer at the end of its own function. It judges by a layout in which every
-// call has one, so adding them puts no other call out of reach.
+// A call instruction reaches only so far: 128 MiB on arm64. A veneer is a few instructions at the
+// end of the caller that jump any distance, and a call that may not reach goes there instead.
+
+// withVeneers returns pieces with the veneers that they need. It judges distances by a layout in
+// which every call has a veneer, so adding some cannot put another call out of reach.
 func (l *linker) withVeneers(pieces []machcode.Piece) []machcode.Piece {
 	target := l.options.Target
 	if target.AppendVeneer == nil {
@@ -26,7 +28,8 @@ func (l *linker) withVeneers(pieces []machcode.Piece) []machcode.Piece {
 	pieces = slices.Clone(pieces)
 	for i := range pieces {
 		l.addVeneers(&pieces[i], func(r machcode.Reloc) bool {
-			from, to := starts[i]+uint64(r.At), starts[l.pieceOf(r.Symbol)]
+			from := starts[i] + uint64(r.At)
+			to := starts[l.pieceOf(r.Symbol)]
 			return max(from, to)-min(from, to) >= uint64(target.Reach)-uint64(veneerSize)
 		})
 	}
@@ -35,14 +38,17 @@ func (l *linker) withVeneers(pieces []machcode.Piece) []machcode.Piece {
 
 func (l *linker) pieceOf(symbol machcode.Symbol) int {
 	if symbol >= machcode.FirstHelper {
-		return l.helperAt[symbol-machcode.FirstHelper]
+		return l.helperPiece[symbol-machcode.FirstHelper]
 	}
 	return int(symbol - l.Imported[wasm.ExternFunc])
 }
 
-// addVeneers changes p, but nothing that it shares.
+// addVeneers gives p one veneer for each far callee. It copies the slices that it changes, which
+// other modules may share.
 func (l *linker) addVeneers(p *machcode.Piece, isFar func(call machcode.Reloc) bool) {
-	target, relocs, veneers := l.options.Target, p.Relocs, map[machcode.Symbol]uint32{}
+	target := l.options.Target
+	veneers := map[machcode.Symbol]uint32{} // their offsets, by callee
+	relocs := p.Relocs
 	p.Relocs = nil
 	for _, r := range relocs {
 		if r.Kind != machcode.RelocCall || !isFar(r) {

@@ -8,7 +8,7 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 )
 
-// A literal is a constant instruction, or with op 0 any other value.
+// A literal is a constant instruction. The zero literal stands for any value that is not known.
 type literal struct {
 	op   wasm.Op
 	bits uint64
@@ -18,7 +18,7 @@ type literal struct {
 type callSite struct {
 	callee    uint32
 	arguments []literal
-	dropped   bool // its one result
+	dropped   bool // the next instruction drops its result
 }
 
 // A usage is how a function uses its parameters and calls others.
@@ -35,7 +35,7 @@ type argumentTracker struct {
 	meter budget.Meter
 }
 
-// The bytes that these take.
+// These are the sizes in memory of a literal and a callSite.
 const literalBytes, callSiteBytes = 16, 48
 
 // meteredTrack is track within an account, since a call of two bytes can have a thousand arguments.
@@ -51,9 +51,10 @@ func (t *argumentTracker) meteredTrack(u *unit, account *budget.Account, index u
 
 // track returns the usage of a function, with the calls of the wanted functions.
 func (t *argumentTracker) track(u *unit, index uint32, wanted []bool) usage {
-	use, in := usage{reads: make([]bool, len(u.Signature(index).Params))}, &t.in
+	use := usage{reads: make([]bool, len(u.Signature(index).Params))}
+	in := &t.in
 	t.meter.Keep(len(use.reads))
-	afterCall := false
+	afterCall := false // the last instruction was the last of use.calls
 	t.stack = t.stack[:0]
 	for reader := binary.NewReader(u.defined(index).Body); !reader.Done(); {
 		_ = reader.Next(in) // it is valid
@@ -65,20 +66,19 @@ func (t *argumentTracker) track(u *unit, index uint32, wanted []bool) usage {
 		case in.Op >= wasm.OpI32Const && in.Op <= wasm.OpF64Const:
 			t.stack = append(t.stack, literal{in.Op, in.Value})
 		case in.Op == wasm.OpLocalGet, in.Op == wasm.OpGlobalGet:
-			if t.apply(0, 1); in.Op == wasm.OpLocalGet && int(in.X) < len(use.reads) {
+			t.apply(0, 1)
+			if in.Op == wasm.OpLocalGet && int(in.X) < len(use.reads) {
 				use.reads[in.X] = true
 			}
-		case in.Op == wasm.OpLocalTee:
+		case in.Op == wasm.OpLocalTee: // leaves the stack as it is
 		case in.Op == wasm.OpSelect:
 			t.apply(3, 1)
 		case in.Op == wasm.OpCall:
-			signature, callee := u.Signature(in.X), u.standIn[in.X]
-			if afterCall = wanted[callee]; afterCall {
-				t.meter.Keep(callSiteBytes + literalBytes*len(signature.Params))
-				arguments := make([]literal, len(signature.Params))
-				known := min(len(arguments), len(t.stack))
-				copy(arguments[len(arguments)-known:], t.stack[len(t.stack)-known:])
-				use.calls = append(use.calls, callSite{callee: callee, arguments: arguments})
+			signature := u.Signature(in.X)
+			callee := u.standIn[in.X]
+			if wanted[callee] {
+				use.calls = append(use.calls, t.callSite(callee, len(signature.Params)))
+				afterCall = true
 			}
 			t.apply(len(signature.Params), len(signature.Results))
 			t.meter.Hold(budget.Nesting, 2*literalBytes*int64(len(t.stack))) // twice while it grows
@@ -91,6 +91,16 @@ func (t *argumentTracker) track(u *unit, index uint32, wanted []bool) usage {
 	return use
 }
 
+// callSite describes a call whose arguments are on top of the stack, as far as that is known.
+func (t *argumentTracker) callSite(callee uint32, params int) callSite {
+	t.meter.Keep(callSiteBytes + literalBytes*params)
+	arguments := make([]literal, params)
+	known := min(params, len(t.stack))
+	copy(arguments[params-known:], t.stack[len(t.stack)-known:])
+	return callSite{callee: callee, arguments: arguments}
+}
+
+// apply pops some values, and pushes some that are not known.
 func (t *argumentTracker) apply(pops, pushes int) {
 	kept := max(len(t.stack)-pops, 0)
 	t.stack = slices.Grow(t.stack[:kept], pushes)[:kept+pushes]

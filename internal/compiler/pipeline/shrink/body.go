@@ -14,10 +14,10 @@ type function struct {
 	wasm.Func
 	references []reference // in order
 	traits     traits
-	rewritten  bool
+	rewritten  bool // it has been through the IR
 }
 
-// size returns the bytes that f takes in the code section, but for its length.
+// size returns about how many bytes f takes in the code section, without the prefix that gives its length.
 func (f *function) size() int { return len(f.Body.Code) + 1 + 2*len(f.Locals) }
 
 // A reference is an instruction that has an index which link may change. That
@@ -32,7 +32,7 @@ type reference struct {
 type space uint8
 
 const (
-	fixed space = iota
+	fixed space = iota // any other
 	funcs
 	globals
 	types
@@ -57,13 +57,21 @@ func (r reference) isSigned() bool {
 	return form == wasm.ImmBlock || form == wasm.ImmTryTable
 }
 
-// end returns the offset after r's index.
+// An index is a LEB128, of which each byte holds seven bits.
+const (
+	bitsPerByte = 7
+	signBit     = 0x40
+	moreFollows = 0x80
+)
+
+// end returns the offset after r's index, which is in its shortest form.
 func (r reference) end() uint32 {
 	significant := bits.Len32(r.index | 1)
 	if r.isSigned() {
 		significant++
 	}
-	return r.offset + 1 + uint32(significant+6)/7
+	const opcodeSize = 1
+	return r.offset + opcodeSize + uint32(significant+bitsPerByte-1)/bitsPerByte
 }
 
 // traits are the kinds of instruction that a body has.
@@ -76,6 +84,8 @@ const (
 	tailCalls
 	catches   // try_table
 	legacyTry // try, which the back end does not write
+
+	handlers = catches | legacyTry
 )
 
 var traitsOf = func() (table [wasm.NumOps]traits) {
@@ -84,13 +94,15 @@ var traitsOf = func() (table [wasm.NumOps]traits) {
 			table[op] |= t
 		}
 	}
-	mark(signExtension, 0xc0, 0xc4)
+	const i32Extend8S, i64Extend32S = 0xc0, 0xc4
+	mark(signExtension, i32Extend8S, i64Extend32S)
 	mark(wideArithmetic, wasm.OpI64Add128, wasm.OpI64MulWideU)
 	mark(typedReferences, wasm.OpCallRef, wasm.OpReturnCallRef)
 	mark(typedReferences, wasm.OpRefEq, wasm.OpI31GetU)
 	mark(tailCalls, wasm.OpReturnCall, wasm.OpReturnCallIndirect)
 	table[wasm.OpReturnCallRef] |= tailCalls
-	table[wasm.OpTryTable], table[wasm.OpTry] = catches, legacyTry
+	table[wasm.OpTryTable] = catches
+	table[wasm.OpTry] = legacyTry
 	return table
 }()
 
@@ -108,31 +120,28 @@ type scanner struct {
 	lists      container.Arena[reference]
 }
 
+// scan drops the nops, encodes the other instructions in their shortest form, and notes the
+// references and the traits.
 func (s *scanner) scan(source wasm.Func) function {
-	f := function{Func: wasm.Func{Type: source.Type}}
-	for _, run := range source.Locals {
-		if last := len(f.Locals) - 1; last >= 0 && f.Locals[last].Type == run.Type {
-			f.Locals[last].Count += run.Count
-		} else if run.Count > 0 {
-			f.Locals = append(f.Locals, run)
-		}
-	}
+	f := function{Func: wasm.Func{Type: source.Type, Locals: mergedLocals(source.Locals)}}
 	typed := slices.ContainsFunc(f.Locals, func(run wasm.Locals) bool { return isTyped(run.Type) })
-	code, references, in := s.code[:0], s.references[:0], &s.in
+	code, references := s.code[:0], s.references[:0]
+	in := &s.in
 	for reader := binary.NewReader(source.Body); !reader.Done(); {
 		_ = reader.Next(in) // it is valid
 		f.traits |= traitsOf[in.Op]
-		r := reference{uint32(len(code)), in.X, in.Op}
+		r := reference{offset: uint32(len(code)), index: in.X, op: in.Op}
 		switch in.Op {
 		case wasm.OpNop:
 			continue
-		case wasm.OpLocalGet, wasm.OpLocalSet, wasm.OpLocalTee:
+		case wasm.OpLocalGet, wasm.OpLocalSet, wasm.OpLocalTee: // the commonest, and quicker this way
 			code = binary.AppendU32(append(code, byte(in.Op)), in.X)
 			continue
 		case wasm.OpRefNull, wasm.OpSelectTyped:
 			typed = typed || isTyped(in.Type)
 		case wasm.OpBlock, wasm.OpLoop, wasm.OpIf, wasm.OpTry, wasm.OpTryTable:
-			if r.index = in.Block.Index; in.Block.HasIndex {
+			if in.Block.HasIndex {
+				r.index = in.Block.Index
 				references = append(references, r)
 			} else {
 				typed = typed || isTyped(in.Block.Result)
@@ -148,8 +157,23 @@ func (s *scanner) scan(source wasm.Func) function {
 		f.traits |= typedReferences
 	}
 	s.code, s.references = code, references
-	f.Body.Code, f.references = s.bytes.Copy(code), s.lists.Copy(references)
+	f.Body.Code = s.bytes.Copy(code)
+	f.references = s.lists.Copy(references)
 	return f
+}
+
+// mergedLocals joins neighbouring runs of one type, and drops empty ones.
+func mergedLocals(runs []wasm.Locals) (merged []wasm.Locals) {
+	for _, run := range runs {
+		last := len(merged) - 1
+		switch {
+		case last >= 0 && merged[last].Type == run.Type:
+			merged[last].Count += run.Count
+		case run.Count > 0:
+			merged = append(merged, run)
+		}
+	}
+	return merged
 }
 
 // appendPatched appends f's code, with what patch appends in place of the opcode
@@ -157,15 +181,18 @@ func (s *scanner) scan(source wasm.Func) function {
 func (f *function) appendPatched(b []byte, patch func([]byte, reference) []byte) []byte {
 	done := uint32(0)
 	for _, r := range f.references {
-		b, done = patch(append(b, f.Body.Code[done:r.offset]...), r), r.end()
+		b = append(b, f.Body.Code[done:r.offset]...)
+		b = patch(b, r)
+		done = r.end()
 	}
 	return append(b, f.Body.Code[done:]...)
 }
 
 // appendTo appends r's opcode and another index.
 func (r reference) appendTo(b []byte, index uint32) []byte {
-	if b = binary.AppendU32(append(b, byte(r.op)), index); r.isSigned() && b[len(b)-1]&0x40 != 0 {
-		b[len(b)-1] |= 0x80
+	b = binary.AppendU32(append(b, byte(r.op)), index)
+	if r.isSigned() && b[len(b)-1]&signBit != 0 { // it would read as negative
+		b[len(b)-1] |= moreFollows
 		b = append(b, 0)
 	}
 	return b

@@ -49,15 +49,19 @@ func (l *linker) renameSection(m *wasm.Module) {
 	names.Labels = renumbered(names.Labels, l.numbers[funcs])
 	names.Globals = renumbered(names.Globals, l.numbers[globals])
 	names.Types = renumbered(names.Types, l.numbers[types])
-	if m.Customs[at].Bytes = binary.EncodeNames(names); len(m.Customs[at].Bytes) == 0 {
+	m.Customs[at].Bytes = binary.EncodeNames(names)
+	if len(m.Customs[at].Bytes) == 0 {
 		m.Customs = slices.Delete(m.Customs, at, at+1)
 	}
 }
 
+// paramNames takes the names of a function's old locals, and returns those of its new parameters.
 func (l *linker) paramNames(index uint32, locals map[uint32]string) map[uint32]string {
-	names, old := map[uint32]string{}, uint32(0)
+	names := map[uint32]string{}
+	trimmed := l.trimmings[index]
+	old := uint32(0)
 	for param := range l.Signature(index).Params {
-		for t := l.trimmings[index]; t != nil && t.params[old].removed; {
+		for trimmed != nil && trimmed.params[old].removed {
 			old++
 		}
 		if name, ok := locals[old]; ok {
@@ -70,7 +74,8 @@ func (l *linker) paramNames(index uint32, locals map[uint32]string) map[uint32]s
 
 // renumbered returns the entries of what stays. Of merged ones, the first counts.
 func renumbered[T any](entries map[uint32]T, n numbering) map[uint32]T {
-	kept, taken := map[uint32]T{}, map[uint32]bool{gone: true}
+	kept := map[uint32]T{}
+	taken := map[uint32]bool{gone: true}
 	for old, index := range n.indices {
 		if entry, ok := entries[uint32(old)]; ok && !taken[index] {
 			kept[index] = entry

@@ -1,6 +1,8 @@
 package shrink
 
 import (
+	"slices"
+
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 )
@@ -19,8 +21,8 @@ const (
 // An inlinePlan says which functions are to be inlined at every call.
 type inlinePlan struct {
 	chosen []bool // by function
-	// replaces is the size of a function with all the bodies that inlining in it
-	// makes needless.
+	// replaces has, by function, the size that its new body must not exceed: its own, and that of
+	// the functions which disappear by being inlined into it. It is zero until the function is planned.
 	replaces []int
 	depth    []uint8 // of the inlined calls in a function
 }
@@ -30,26 +32,50 @@ type inlinePlan struct {
 // is still being visited, which keeps recursion out.
 func (u *unit) planInlining(c *census) *inlinePlan {
 	n := len(u.FuncTypes)
-	plan := &inlinePlan{make([]bool, n), make([]int, n), make([]uint8, n)}
+	plan := &inlinePlan{chosen: make([]bool, n), replaces: make([]int, n), depth: make([]uint8, n)}
 	for _, index := range u.calleesFirst(c.reached) {
-		f := u.defined(index)
-		size, calls := f.size(), false
-		for _, r := range f.references {
-			if calls = calls || spaceOf(r.op) != globals; r.op != wasm.OpCall || f.traits&(catches|legacyTry) != 0 {
-				continue
-			}
-			callee := u.standIn[r.index]
-			more, onlyCall := plan.replaces[callee], c.counts[funcs][callee] == 1 && !c.escapes[callee]
-			fits := more > 0 && more <= maxInlinedSize && size+more <= maxGrownSize && plan.depth[callee] < maxInlineDepth
-			if onlyCall && fits && u.defined(callee).canBeInlined() {
-				plan.chosen[callee], plan.depth[index] = true, max(plan.depth[index], plan.depth[callee]+1)
-				size += more + 1
-			}
-		}
-		plan.replaces[index] = size
-		plan.chosen[index] = !calls && f.canBeInlined() && size <= min(callSize+argumentSize*len(u.Signature(index).Params), maxTinySize)
+		plan.replaces[index] = u.chooseCallees(plan, c, index)
+		plan.chosen[index] = u.isTinyLeaf(index)
 	}
 	return plan
+}
+
+// chooseCallees chooses those that only this function calls, and returns its size with them.
+func (u *unit) chooseCallees(plan *inlinePlan, c *census, caller uint32) (size int) {
+	f := u.defined(caller)
+	size = f.size()
+	if f.traits&handlers != 0 {
+		return size
+	}
+	for _, r := range f.references {
+		if r.op != wasm.OpCall {
+			continue
+		}
+		callee := u.standIn[r.index]
+		more := plan.replaces[callee]
+		isOnlyUse := c.counts[funcs][callee] == 1 && !c.escapes[callee]
+		isPlanned := more > 0 // an import is not, nor a function that is still being visited
+		if !isOnlyUse || !isPlanned {
+			continue
+		}
+		fits := more <= maxInlinedSize && size+more <= maxGrownSize && plan.depth[callee] < maxInlineDepth
+		if fits && u.defined(callee).canBeInlined() {
+			plan.chosen[callee] = true
+			plan.depth[caller] = max(plan.depth[caller], plan.depth[callee]+1)
+			size += more + 1 // with the byte that gives the callee's length
+		}
+	}
+	return size
+}
+
+// isTinyLeaf reports whether a function is no longer than a call of it, and refers only to globals.
+func (u *unit) isTinyLeaf(index uint32) bool {
+	f := u.defined(index)
+	limit := min(callSize+argumentSize*len(u.Signature(index).Params), maxTinySize)
+	if f.size() > limit || !f.canBeInlined() {
+		return false
+	}
+	return !slices.ContainsFunc(f.references, func(r reference) bool { return spaceOf(r.op) != globals })
 }
 
 // calleesFirst lists the defined functions that some lead to by direct calls, in postorder.
@@ -62,18 +88,21 @@ func (u *unit) calleesFirst(starts []uint32) (order []uint32) {
 	seen := make([]bool, len(u.FuncTypes))
 	enter := func(index uint32) {
 		if f := u.defined(index); f != nil && !seen[index] {
-			seen[index], stack = true, append(stack, visit{index, f.references})
+			seen[index] = true
+			stack = append(stack, visit{index, f.references})
 		}
 	}
 	for _, start := range starts {
-		for enter(start); len(stack) > 0; {
+		enter(start)
+		for len(stack) > 0 {
 			top := &stack[len(stack)-1]
 			if len(top.rest) == 0 {
 				order = append(order, container.Pop(&stack).index)
 				continue
 			}
 			r := top.rest[0]
-			if top.rest = top.rest[1:]; r.op == wasm.OpCall {
+			top.rest = top.rest[1:]
+			if r.op == wasm.OpCall {
 				enter(u.standIn[r.index])
 			}
 		}
@@ -81,13 +110,13 @@ func (u *unit) calleesFirst(starts []uint32) (order []uint32) {
 	return order
 }
 
-// canBeInlined is false where a tail call would leave the caller too, where the
-// body as it is will be shorter than what the back end makes of it, and where its
-// size says too little about the work that its locals make.
+// canBeInlined is false in three cases. A tail call would leave the caller too. A body with
+// handlers is shorter as it is than what the back end makes of it. And a function with more locals
+// than bytes makes more work than its size says.
 func (f *function) canBeInlined() bool {
 	locals := 0
 	for _, run := range f.Locals {
 		locals += int(run.Count)
 	}
-	return f.traits&(tailCalls|catches|legacyTry) == 0 && locals <= f.size()
+	return f.traits&(tailCalls|handlers) == 0 && locals <= f.size()
 }

@@ -20,28 +20,39 @@ type numbering struct {
 const gone = ^uint32(0)
 
 // number keeps the first few entries where they are, and of the others those that
-// are used. The most used get the shortest indices; else the order stays.
+// are used. With reorder, the most used get the shortest indices.
 func number(counts []uint32, first uint32, reorder bool) numbering {
 	n := numbering{indices: make([]uint32, len(counts))}
 	for i, count := range counts {
-		if n.indices[i] = gone; uint32(i) < first {
-			n.indices[i] = uint32(i)
-		} else if count > 0 {
-			n.order = append(n.order, uint32(i))
+		old := uint32(i)
+		if old < first {
+			n.indices[old] = old
+			continue
+		}
+		n.indices[old] = gone
+		if count > 0 {
+			n.order = append(n.order, old)
 		}
 	}
 	if reorder {
-		slices.SortStableFunc(n.order, func(x, y uint32) int { return cmp.Compare(counts[y], counts[x]) })
-		for start, limit := 0, 1<<7; start < len(n.order); limit <<= 7 {
-			end := min(max(limit-int(first), 0), len(n.order))
-			slices.Sort(n.order[start:end])
-			start = end
-		}
+		sortByUse(n.order, counts, int(first))
 	}
 	for i, old := range n.order {
 		n.indices[old] = first + uint32(i)
 	}
 	return n
+}
+
+// sortByUse puts the most used first in a list that will be numbered from first on. Among the
+// indices that take the same number of bytes, it restores the old order.
+func sortByUse(order, counts []uint32, first int) {
+	slices.SortStableFunc(order, func(x, y uint32) int { return cmp.Compare(counts[y], counts[x]) })
+	start := 0
+	for limit := 1 << bitsPerByte; start < len(order); limit <<= bitsPerByte {
+		end := min(max(limit-first, 0), len(order))
+		slices.Sort(order[start:end])
+		start = end
+	}
 }
 
 // A linker writes the module with new indices.
@@ -53,7 +64,8 @@ type linker struct {
 
 // link returns the module without what nothing refers to.
 func (u *unit) link() ([]byte, error) {
-	l, c := &linker{unit: u}, u.takeCensus()
+	l := &linker{unit: u}
+	c := u.takeCensus()
 	l.numbers[funcs] = number(c.counts[funcs], u.imported, true)
 	for i, other := range u.standIn {
 		l.numbers[funcs].indices[i] = l.numbers[funcs].indices[other]
@@ -68,26 +80,29 @@ func (u *unit) link() ([]byte, error) {
 		m.Funcs[i] = wasm.Func{Type: l.numbers[types].indices[f.Type], Locals: f.Locals, Body: l.code(f)}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	l.renameSection(&m)
 	l.renumberDeclarations(&m)
-	return binary.Encode(&m), err
+	return binary.Encode(&m), nil
 }
 
-// numberGlobals reorders them only if none is made from another.
+// numberGlobals drops those that nothing reads. It reorders the rest only if no initializer reads
+// another, which would have to come before it.
 func (l *linker) numberGlobals(c *census) {
-	counts, independent := c.counts[globals], true
+	counts := c.counts[globals]
 	for i, sets := range c.sets {
 		if counts[i] > 0 {
 			counts[i] += sets
 		}
 	}
 	imported := l.Imported[wasm.ExternGlobal]
-	for _, f := range l.initializers {
-		independent = independent && !slices.ContainsFunc(f.references, func(r reference) bool {
-			return r.op == wasm.OpGlobalGet && r.index >= imported
-		})
-	}
-	l.numbers[globals] = number(counts, imported, independent)
+	readsDefined := func(r reference) bool { return r.op == wasm.OpGlobalGet && r.index >= imported }
+	dependent := slices.ContainsFunc(l.initializers, func(f function) bool {
+		return slices.ContainsFunc(f.references, readsDefined)
+	})
+	l.numbers[globals] = number(counts, imported, !dependent)
 }
 
 // numberTypes merges, removes and reorders types, unless they may name each other.
@@ -100,18 +115,30 @@ func (l *linker) numberTypes(c *census) {
 		counts[l.defined(index).Type]++
 	}
 	if l.features&wasmbackend.TypedReferences != 0 {
-		kept := len(counts)
-		for kept > l.declaredTypes && counts[kept-1] == 0 {
-			kept--
-		}
-		l.numbers[types] = number(counts, uint32(kept), false)
-		l.Types = l.Types[:kept]
-		return
+		l.keepTypes(counts)
+	} else {
+		l.mergeTypes(counts)
 	}
+}
+
+// keepTypes leaves every type at its index. It drops only the unused ones at the end that were
+// declared for the back end.
+func (l *linker) keepTypes(counts []uint32) {
+	kept := len(counts)
+	for kept > l.declaredTypes && counts[kept-1] == 0 {
+		kept--
+	}
+	l.numbers[types] = number(counts, uint32(kept), false)
+	l.Types = l.Types[:kept]
+}
+
+// mergeTypes gives equal types one index.
+func (l *linker) mergeTypes(counts []uint32) {
 	first := map[*canon.Type]int{}
 	for i, t := range l.Canon {
 		if other, isCopy := first[t]; isCopy {
-			counts[other], counts[i] = counts[other]+counts[i], 0
+			counts[other] += counts[i]
+			counts[i] = 0
 		} else {
 			first[t] = i
 		}
@@ -127,15 +154,16 @@ func (l *linker) numberTypes(c *census) {
 func (l *linker) code(f *function) wasm.Expr {
 	return wasm.Expr{Code: f.appendPatched(make([]byte, 0, len(f.Body.Code)), func(b []byte, r reference) []byte {
 		index := l.numbers[spaceOf(r.op)].indices[r.index]
-		if index == gone { // a global that nothing reads
+		if index == gone { // it sets a global that nothing reads
 			return append(b, byte(wasm.OpDrop))
 		}
 		return r.appendTo(b, index)
 	})}
 }
 
+// renumberDeclarations gives m the globals and the types that stay, and new indices in all that
+// is not a function.
 func (l *linker) renumberDeclarations(m *wasm.Module) {
-	funcIndex, globalIndex, typeIndex := l.numbers[funcs].indices, l.numbers[globals].indices, l.numbers[types].indices
 	for _, e := range l.expressions() {
 		f := l.scanner.scan(wasm.Func{Body: *e})
 		*e = l.code(&f)
@@ -151,6 +179,14 @@ func (l *linker) renumberDeclarations(m *wasm.Module) {
 			m.Types = append(m.Types, l.Types[old])
 		}
 	}
+	l.renumberIndices(m)
+}
+
+// renumberIndices changes the plain indices in m's declarations.
+func (l *linker) renumberIndices(m *wasm.Module) {
+	funcIndex := l.numbers[funcs].indices
+	globalIndex := l.numbers[globals].indices
+	typeIndex := l.numbers[types].indices
 	for i := range m.Imports {
 		if entry := &m.Imports[i]; entry.Kind == wasm.ExternFunc || entry.Kind == wasm.ExternTag {
 			entry.Type = typeIndex[entry.Type]

@@ -1,6 +1,3 @@
-// Package shrink makes a WebAssembly module smaller: it takes each function through
-// the IR and back, and removes, merges and renumbers what the module defines.
-// docs/guide/opt.md says what it does and keeps.
 package shrink
 
 import (
@@ -14,6 +11,7 @@ import (
 	wasmbackend "github.com/tamarack/tamarack/internal/compiler/backend/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
+	"github.com/tamarack/tamarack/internal/format/wasm/object"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 )
 
@@ -26,7 +24,7 @@ type Options struct {
 	// Memory bounds what optimizing takes.
 	Memory budget.Limit
 
-	keepSignatures bool
+	keepSignatures bool // trim no function
 }
 
 // A Result is a smaller module.
@@ -54,13 +52,13 @@ type unit struct {
 	declaredTypes int
 	// standIn gives for each function one that does the same: usually itself.
 	standIn   []uint32
-	roots     []reference // from outside the bodies, but not from globals
-	trimmings []*trimming // by function
+	roots     []reference // what is needed even if no code refers to it
+	trimmings []*trimming // by function; nil for one that keeps its signature
 	features  wasmbackend.Features
 }
 
-// passes is the optimizer.
-var passes = []func(*unit) error{
+// steps is the work on a whole module, before it is linked.
+var steps = []func(*unit) error{
 	(*unit).scan,
 	(*unit).mergeDuplicates,
 	(*unit).rewrite,
@@ -70,42 +68,53 @@ var passes = []func(*unit) error{
 // Module returns a module that does what the given one does and is no longer.
 // The result does not depend on the number of processors.
 func Module(ctx context.Context, encoded []byte, options Options) (*Result, error) {
-	source, err := read(ctx, encoded, options.Memory)
+	result, err := attempt(ctx, encoded, options)
+	if errors.Is(err, errKeepSignatures) {
+		options.keepSignatures = true
+		result, err = attempt(ctx, encoded, options)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(source.Customs, func(c wasm.Custom) bool { return c.Name == "linking" }) {
-		return nil, ErrRelocatable
-	}
-	result := &Result{CodeBefore: codeSize(source), Dropped: dropStaleSections(source)}
-
-	u := &unit{ctx: ctx, options: options, declaredTypes: len(source.Types)}
-	wasmbackend.DeclareBlockTypes(source)
-	if u.Module, err = validate.Declarations(source); err != nil {
-		return nil, err
-	}
-	u.imported = u.Imported[wasm.ExternFunc]
-	for _, pass := range passes {
-		if err := pass(u); errors.Is(err, errKeepSignatures) && !options.keepSignatures {
-			options.keepSignatures = true
-			return Module(ctx, encoded, options)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if result.Binary, err = u.link(); err != nil {
-		return nil, err
-	}
-	// A fault of the optimizer's own must not reach the user as a module.
+	// A bug in the optimizer must not reach the user as a module.
 	made, err := read(ctx, result.Binary, options.Memory)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("internal error: the result is not valid: %v", err))
 	}
 	result.CodeAfter = codeSize(made)
-	if grew := len(result.Binary) > len(encoded) || result.CodeAfter > result.CodeBefore; grew && !options.Always {
+	grew := len(result.Binary) > len(encoded) || result.CodeAfter > result.CodeBefore
+	if grew && !options.Always {
 		return &Result{Binary: slices.Clone(encoded), CodeBefore: result.CodeBefore, CodeAfter: result.CodeBefore}, nil
 	}
 	return result, nil
+}
+
+// attempt reads the module and takes it through all steps. It leaves CodeAfter to its caller.
+func attempt(ctx context.Context, encoded []byte, options Options) (*Result, error) {
+	source, err := read(ctx, encoded, options.Memory)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(source.Customs, func(c wasm.Custom) bool { return c.Name == object.LinkingSection }) {
+		return nil, ErrRelocatable
+	}
+	result := &Result{CodeBefore: codeSize(source)}
+	result.Dropped = dropStaleSections(source)
+
+	u := &unit{ctx: ctx, options: options, declaredTypes: len(source.Types)}
+	wasmbackend.DeclareBlockTypes(source)
+	u.Module, err = validate.Declarations(source)
+	if err != nil {
+		return nil, err
+	}
+	u.imported = u.Imported[wasm.ExternFunc]
+	for _, step := range steps {
+		if err := step(u); err != nil {
+			return nil, err
+		}
+	}
+	result.Binary, err = u.link()
+	return result, err
 }
 
 func read(ctx context.Context, encoded []byte, memory budget.Limit) (*wasm.Module, error) {

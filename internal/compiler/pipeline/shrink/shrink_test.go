@@ -177,7 +177,8 @@ func TestCorpusSize(t *testing.T) {
 		product *= ratio
 	}
 	mean := math.Pow(product, 1/float64(len(paths)))
-	if t.Logf("geometric mean: %.3f", mean); !(mean <= goal) {
+	t.Logf("geometric mean: %.3f", mean)
+	if !(mean <= goal) {
 		t.Errorf("the goal is %v", goal)
 	}
 }

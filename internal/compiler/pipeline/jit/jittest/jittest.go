@@ -30,7 +30,8 @@ func Module(t *testing.T, source string) *validate.Module {
 func Golden(t *testing.T, pattern string, target *codegen.Target) {
 	golden.Run(t, pattern, func(t *testing.T, source string) string {
 		var out strings.Builder
-		must(t, jit.Dump(t.Context(), &out, Module(t, source), jit.FormAsm, jit.Options{Target: target, Verify: true, Checked: strings.HasPrefix(source, ";; checked")}))
+		options := jit.Options{Target: target, Verify: true, Checked: strings.HasPrefix(source, ";; checked")}
+		must(t, jit.Dump(t.Context(), &out, Module(t, source), jit.FormAsm, options))
 		return out.String()
 	})
 }

@@ -16,26 +16,34 @@ func (u *unit) scan() error {
 		u.Funcs[i] = u.functions[i].Func
 		return nil
 	})
+	if err != nil {
+		return err
+	}
 	u.standIn = make([]uint32, len(u.FuncTypes))
 	for i := range u.standIn {
 		u.standIn[i] = uint32(i)
 	}
-	var all traits
+	all := u.scanExpressions()
+	u.addDeclaredRoots()
 	for i := range u.functions {
 		all |= u.functions[i].traits
 	}
-	all |= u.findRoots()
 	if u.declaresTypedReferences() {
 		all |= typedReferences
 	}
-	for trait, feature := range map[traits]wasmbackend.Features{
-		signExtension: wasmbackend.SignExtension, wideArithmetic: wasmbackend.WideArithmetic, typedReferences: wasmbackend.TypedReferences,
-	} {
+	for trait, feature := range featureOfTrait {
 		if all&trait != 0 {
 			u.features |= feature
 		}
 	}
-	return err
+	return nil
+}
+
+// featureOfTrait has the extensions that the back end may use, but only if the module does already.
+var featureOfTrait = map[traits]wasmbackend.Features{
+	signExtension:   wasmbackend.SignExtension,
+	wideArithmetic:  wasmbackend.WideArithmetic,
+	typedReferences: wasmbackend.TypedReferences,
 }
 
 // expressions returns the constant expressions of the tables and segments.
@@ -55,19 +63,26 @@ func (u *unit) expressions() (all []*wasm.Expr) {
 	return all
 }
 
-// findRoots lists what is needed whether or not code refers to it, and returns the
-// traits of the constant expressions.
-func (u *unit) findRoots() (all traits) {
+// scanExpressions scans the constant expressions, and returns their traits. What the tables and
+// segments refer to becomes a root. What a global refers to is needed only if the global is.
+func (u *unit) scanExpressions() (all traits) {
 	var s scanner
-	root := func(op wasm.Op, index uint32) { u.roots = append(u.roots, reference{index: index, op: op}) }
 	for _, e := range u.expressions() {
 		f := s.scan(wasm.Func{Body: *e})
-		u.roots, all = append(u.roots, f.references...), all|f.traits
+		u.roots = append(u.roots, f.references...)
+		all |= f.traits
 	}
 	for _, global := range u.Globals {
 		f := s.scan(wasm.Func{Body: global.Init})
-		u.initializers, all = append(u.initializers, f), all|f.traits
+		u.initializers = append(u.initializers, f)
+		all |= f.traits
 	}
+	return all
+}
+
+// addDeclaredRoots adds the roots that are plain indices, each as the instruction that would name it.
+func (u *unit) addDeclaredRoots() {
+	root := func(op wasm.Op, index uint32) { u.roots = append(u.roots, reference{index: index, op: op}) }
 	for _, elem := range u.Elems {
 		for _, index := range elem.Funcs {
 			root(wasm.OpRefFunc, index)
@@ -84,13 +99,12 @@ func (u *unit) findRoots() (all traits) {
 	if u.HasStart {
 		root(wasm.OpRefFunc, u.Start)
 	}
-	// A global may be all that declares a function for ref.func.
+	// Code may use ref.func only on a function that a declaration names, and this may be the only one.
 	for i, f := range u.initializers {
 		if slices.ContainsFunc(f.references, func(r reference) bool { return r.op == wasm.OpRefFunc }) {
 			root(wasm.OpGlobalGet, u.Imported[wasm.ExternGlobal]+uint32(i))
 		}
 	}
-	return all
 }
 
 // declaresTypedReferences reports whether a declaration may name a type by index.
@@ -100,11 +114,20 @@ func (u *unit) declaresTypedReferences() bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(u.Types, func(t wasm.DefType) bool {
-		return t.Kind != wasm.FuncKind || !t.Final || len(t.Supers) > 0 ||
-			slices.ContainsFunc(t.Func.Params, isTyped) || slices.ContainsFunc(t.Func.Results, isTyped)
-	}) ||
-		slices.ContainsFunc(u.GlobalTypes, func(t wasm.GlobalType) bool { return isTyped(t.Type) }) ||
-		slices.ContainsFunc(u.TableTypes, func(t wasm.TableType) bool { return isTyped(t.Elem) }) ||
-		slices.ContainsFunc(u.Elems, func(e wasm.Elem) bool { return isTyped(e.Type) && e.Type != wasm.Ref(wasm.HeapFunc, false) })
+	typedGlobal := func(t wasm.GlobalType) bool { return isTyped(t.Type) }
+	typedTable := func(t wasm.TableType) bool { return isTyped(t.Elem) }
+	// A plain list of functions has the type (ref func) in every version of wasm.
+	typedSegment := func(e wasm.Elem) bool { return isTyped(e.Type) && e.Type != wasm.Ref(wasm.HeapFunc, false) }
+	return slices.ContainsFunc(u.Types, needsTypedReferences) ||
+		slices.ContainsFunc(u.GlobalTypes, typedGlobal) ||
+		slices.ContainsFunc(u.TableTypes, typedTable) ||
+		slices.ContainsFunc(u.Elems, typedSegment)
+}
+
+func needsTypedReferences(t wasm.DefType) bool {
+	isPlainFunc := t.Kind == wasm.FuncKind && t.Final && len(t.Supers) == 0
+	if !isPlainFunc {
+		return true
+	}
+	return slices.ContainsFunc(t.Func.Params, isTyped) || slices.ContainsFunc(t.Func.Results, isTyped)
 }
