@@ -68,7 +68,12 @@ const roomPerByte, maxRoom = 8, 1 << 30
 // Plan implements machcode.Compiler.
 func (z *Lazy) Plan() (*machcode.Plan, error) {
 	target := z.options.Target
-	plan := &machcode.Plan{Funcs: len(z.Funcs), Imported: z.Imported[wasm.ExternFunc], StubSize: target.StubSize, JumpSize: target.StubJumpSize}
+	plan := &machcode.Plan{
+		Funcs:    len(z.Funcs),
+		Imported: z.Imported[wasm.ExternFunc],
+		StubSize: target.StubSize,
+		JumpSize: target.StubJumpSize,
+	}
 	var stubs machcode.Piece
 	target.EmitStubs(&stubs, plan.Imported, plan.Funcs)
 	z.stubs = z.newLinker(plan.Stub)

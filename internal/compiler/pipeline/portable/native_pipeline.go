@@ -17,6 +17,7 @@ const towardsNative = ssa.Portable | ssa.Native
 // nativePipeline compiles a portable function to machine code with C's calling convention.
 var nativePipeline = pass.Pipeline[*nativeWorker]{
 	{Name: "legalize", Passes: []pass.Pass[*nativeWorker]{
+		{Name: "copy", Run: (*nativeWorker).copySource, Leaves: towardsNative, Unfinished: true},
 		{Name: "pointers", Run: (*nativeWorker).resolvePointers, Leaves: towardsNative, Unfinished: true},
 		{Name: "exceptions", Run: (*nativeWorker).lowerExceptions, Leaves: towardsNative, Unfinished: true},
 		{Name: "resolve", Run: (*nativeWorker).resolve, Leaves: ssa.Native},

@@ -42,7 +42,9 @@ func (u *wasmUnit) link() (err error) {
 		u.StackLimit = legalize.UnusedMemory
 		stackTop += alignUp(u.options.StackSize, stackAlign)
 	}
-	u.declare(&ssa.Symbol{Name: stackPointerName, Kind: ssa.GlobalSymbol, Linkage: ssa.Exported, Type: ssa.Ptr, Bits: [2]uint64{stackTop}})
+	stackPointer := &ssa.Symbol{Name: stackPointerName, Kind: ssa.GlobalSymbol, Linkage: ssa.Exported, Type: ssa.Ptr}
+	stackPointer.Bits[0] = stackTop
+	u.declare(stackPointer)
 	u.StackOverflow = u.Index[overflow]
 
 	u.Address = make([]uint64, len(m.Symbols))

@@ -21,6 +21,7 @@ const towardsWasm = ssa.Portable | ssa.Wasm
 // is laid out, so that unused slots take no room, and again for the code that the frame adds.
 var wasmPipeline = pass.Pipeline[*wasmWorker]{
 	{Name: "legalize", Passes: []pass.Pass[*wasmWorker]{
+		{Name: "copy", Run: (*wasmWorker).copySource, Leaves: towardsWasm, Unfinished: true},
 		{Name: "pointers", Run: (*wasmWorker).resolvePointers, Leaves: towardsWasm, Unfinished: true},
 		{Name: "resolve", Run: (*wasmWorker).resolve, Leaves: towardsWasm},
 	}},

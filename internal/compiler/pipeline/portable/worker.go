@@ -40,26 +40,32 @@ func newBatch(ctx context.Context, m *ssa.Module, functions []uint32, verify boo
 // A worker holds what the native and the wasm pipeline both reuse from one function to the next.
 type worker struct {
 	pass.State
-	meter budget.Meter
-	graph cfg.Graph
+	source *ssa.Func // in the module, which must not change
+	meter  budget.Meter
+	graph  cfg.Graph
 }
 
-// compile copies the reachable blocks of a symbol's function, and calls run within the
+// compile makes a symbol's function the current one, and calls run within that
 // function's budget. After any error the worker is unfit for further use.
 func (w *worker) compile(b *batch, symbol uint32, run func() error) (err error) {
 	s := b.module.Symbols[symbol]
 	w.Settings = b.settings
 	w.FuncIndex = symbol
 	w.Func.Meter = &w.meter
-	w.Func.CopyFrom(s.Func)
-	w.graph.Sort(&w.Func)
+	w.source = s.Func
 
-	job := budget.Job{Index: symbol, Size: len(w.Func.Insts), Do: func() { err = run() }}
+	job := budget.Job{Index: symbol, Size: len(s.Func.Insts), Do: func() { err = run() }}
 	stopped := w.meter.Run(b.ctx, b.account, job)
 	if _, tooCostly := errors.AsType[*budget.Error](stopped); tooCostly {
 		return verify.InSymbol(b.module, s, "it is too complex to compile: it has too many %s for its size", b.costly)
 	}
 	return cmp.Or(stopped, err)
+}
+
+// copySource copies the blocks that can be reached.
+func (w *worker) copySource() {
+	w.Func.CopyFrom(w.source)
+	w.graph.Sort(&w.Func)
 }
 
 func (w *worker) removeDeadCode() { w.Optimizer.RemoveDeadCode(&w.Func) }
