@@ -53,3 +53,22 @@ func TestArenaCopiesAreIndependent(t *testing.T) {
 		}
 	}
 }
+
+func TestResetArenaAllocatesNothing(t *testing.T) {
+	var arena Arena[int]
+	round := func() {
+		arena.Reset()
+		for n := range 100 {
+			if s := arena.Make(n); len(s) != 0 || cap(s) != n {
+				t.Fatalf("Make(%d) has length %d and capacity %d", n, len(s), cap(s))
+			}
+		}
+	}
+	// The latest block doubles until it holds a whole round.
+	for range 3 {
+		round()
+	}
+	if allocations := testing.AllocsPerRun(10, round); allocations != 0 {
+		t.Errorf("a round makes %v allocations", allocations)
+	}
+}

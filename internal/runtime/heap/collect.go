@@ -137,8 +137,8 @@ func (c *copier) forward(ref uint32) uint32 {
 	}
 	shape := &c.shapes[TypeIndex(uint32(head))]
 	if shape.Host {
-		newIndex := uint64(len(c.values))
 		c.values = append(c.values, c.oldValues[head>>32])
+		newIndex := uint64(len(c.values) - 1)
 		head = newIndex<<32 | uint64(uint32(head))
 	}
 	size := shape.sizeOf(head)

@@ -270,3 +270,31 @@ func BenchmarkGarbage(b *testing.B) {
 		}
 	})
 }
+
+func TestImageKeepsReferencesWithinTheLimit(t *testing.T) {
+	const length = 1 << 16
+	source := newFixture(t, 1<<20, false)
+	array := source.make(bytesType, length)
+	node := source.make(nodeType, 0)
+	source.Store(node+4, 4, uint64(array))
+	image := source.Capture()
+
+	restore := func(limit uint64) (*fixture, error) {
+		f := &fixture{roots: []uint32{node}}
+		f.Init(f, limit, false)
+		t.Cleanup(f.Close)
+		return f, f.Restore(&image)
+	}
+	f, err := restore(1 << 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f.Collect()
+	if got := f.Length(uint32(f.Load(f.roots[0]+4, 4))); got != length {
+		t.Errorf("the restored array has %d elements, want %d", got, length)
+	}
+	small, err := restore(length / 2)
+	if err == nil || small.current.Mapping != nil {
+		t.Errorf("a heap that is too small must fail and map nothing; the error is %v", err)
+	}
+}
