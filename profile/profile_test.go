@@ -54,15 +54,19 @@ func newRig(t *testing.T) rig {
 	return rig{engine, must(engine.Compile(t.Context(), []byte(guest)))}
 }
 
+// burst is how long the host functions work or wait. Linux looks at a thread's timers only when
+// its own tick finds that running, and a busy machine can start each shorter burst just after one.
+const burst = 12 * time.Millisecond
+
 // run runs an export until stop is called.
 func (r rig) run(t *testing.T, name string) (stop func()) {
 	var imports tamarack.Imports
 	imports.Define("env", "burn", tamarack.HostProc0(func(*tamarack.Caller) error {
-		for began := time.Now(); time.Since(began) < 3*time.Millisecond; {
+		for began := time.Now(); time.Since(began) < burst; {
 		}
 		return nil
 	}))
-	imports.Define("env", "nap", tamarack.HostProc0(func(*tamarack.Caller) error { time.Sleep(3 * time.Millisecond); return nil }))
+	imports.Define("env", "nap", tamarack.HostProc0(func(*tamarack.Caller) error { time.Sleep(burst); return nil }))
 	imports.Define("env", "nest", tamarack.HostProc0(func(c *tamarack.Caller) error {
 		return must(tamarack.Proc0(c.Instance(), "compute"))(c.Context())
 	}))

@@ -83,3 +83,11 @@ func TestHiddenStepsAreFound(t *testing.T) {
 		}
 	}
 }
+
+func TestNoHeaderHidesAStep(t *testing.T) {
+	for _, file := range goFiles() {
+		for _, place := range hiddenSteps(file, nil) {
+			t.Errorf("%v: give the header's first statement a line of its own, unless it declares only what is tested", place)
+		}
+	}
+}
