@@ -33,7 +33,7 @@ var plantedBugs = []struct{ name, file, right, wrong string }{
 	{"a move clears a register between a comparison and its user", "backend/amd64/emit_move.go",
 		"(isVector(to) || !keepFlags)", "true"},
 	{"a handler expects a value in a slot that was never written", "machine/regalloc/fixed.go",
-		"a.clean(a.values[live.value].reg)", "_ = live"},
+		"a.writeBack(a.values[live.value].reg)", "_ = live"},
 	{"the bits of a reference are reused after a collection", "opt/number.go",
 		"inst.Op == ssa.Reinterpret && o.TypeOf(inst.Args[0]) == ssa.Ref", "false"},
 }
