@@ -54,7 +54,8 @@ func randomInteger(r *rand.Rand, b *ssa.Builder, t ssa.Type, depth int) (ssa.Val
 	case n < 2 || depth == 0 && n < 8:
 		return b.Const(t, bits), bits
 	case n < 4 || depth == 0:
-		op, shape := ssa.Load+ssa.Op(r.IntN(2)), []ssa.Type{ssa.I8, ssa.I16, ssa.I32}[r.IntN(3)]
+		op := []ssa.Op{ssa.Load, ssa.LoadS}[r.IntN(2)]
+		shape := []ssa.Type{ssa.I8, ssa.I16, ssa.I32}[r.IntN(3)]
 		bits &= shape.Mask()
 		if op == ssa.LoadS {
 			bits = uint64(shape.Signed(bits)) & t.Mask()
@@ -71,7 +72,7 @@ func randomInteger(r *rand.Rand, b *ssa.Builder, t ssa.Type, depth int) (ssa.Val
 	}
 	x, xBits := randomInteger(r, b, t, depth-1)
 	y, yBits := randomInteger(r, b, t, depth-1)
-	op := ssa.Eq + ssa.Op(r.IntN(int(ssa.Abs-ssa.Eq)))
+	op := integerOps[r.IntN(len(integerOps))]
 	if !numeric.Has(op, t) || op.IsComparison() && t != ssa.I32 {
 		return b.Select(b.Const(ssa.I32, bits&1), x, y), []uint64{yBits, xBits}[bits&1]
 	}
@@ -144,3 +145,14 @@ func TestInlinedPositions(t *testing.T) {
 		}
 	}
 }
+
+// integerOps are the comparisons and the arithmetic that exist for i32.
+var integerOps = func() (ops []ssa.Op) {
+	for op := range ssa.NumOps {
+		inFamily := op.IsComparison() || op.Class() == ssa.ClassArithmetic
+		if inFamily && numeric.Has(op, ssa.I32) {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}()

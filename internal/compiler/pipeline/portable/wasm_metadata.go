@@ -191,14 +191,14 @@ func (u *wasmUnit) features() (names []string) {
 		name string
 		used bool
 	}{
-		{"atomics", u.has(ssa.AtomicLoad, ssa.AtomicFence)},
+		{"atomics", u.hasWith(ssa.Atomic)},
 		{"bulk-memory", u.has(ssa.MemoryFill, ssa.MemoryCopy)},
-		{"exception-handling", u.ops[ssa.Throw] || u.ops[ssa.Invoke] || u.has(ssa.ExnNew, ssa.ExnGet)},
+		{"exception-handling", u.has(ssa.Throw, ssa.Invoke, ssa.ExnNew, ssa.ExnIs, ssa.ExnGet)},
 		{"memory64", u.Ptr == ssa.I64},
-		{"nontrapping-fptoint", u.has(ssa.TruncSatF32S, ssa.TruncSatF64U)},
-		{"relaxed-simd", u.has(ssa.RelaxedTruncS, ssa.RelaxedDotAddS)},
+		{"nontrapping-fptoint", u.has(ssa.TruncSatF32S, ssa.TruncSatF32U, ssa.TruncSatF64S, ssa.TruncSatF64U)},
+		{"relaxed-simd", u.hasWith(ssa.Relaxed)},
 		{"simd128", u.vectors},
-		{"tail-call", u.has(ssa.ReturnCall, ssa.ReturnCallAddress)},
+		{"tail-call", u.hasWith(ssa.IsCall | ssa.Terminator)},
 		// These are on in clang too.
 		{"multivalue", true}, {"mutable-globals", true}, {"reference-types", true}, {"sign-ext", true},
 	} {

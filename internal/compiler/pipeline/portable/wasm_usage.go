@@ -1,6 +1,8 @@
 package portable
 
 import (
+	"slices"
+
 	"github.com/tamarack/tamarack/internal/compiler/legalize"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
@@ -43,7 +45,7 @@ func survey(m *ssa.Module, isRoot func(*ssa.Symbol) bool) usage {
 			s.visit(symbol.Func)
 		}
 	}
-	if s.has(ssa.StackSlot, ssa.StackFrame) || s.ops[ssa.Invoke] {
+	if s.has(ssa.StackSlot, ssa.StackAlloc, ssa.StackSave, ssa.StackRestore, ssa.StackFrame, ssa.Invoke) {
 		s.stack = true
 	}
 	return s.usage
@@ -90,10 +92,15 @@ func (s *surveyor) visit(f *ssa.Func) {
 	}
 }
 
-// has reports whether any operation from first to last is used.
-func (u *usage) has(first, last ssa.Op) bool {
-	for op := first; op <= last; op++ {
-		if u.ops[op] {
+// has reports whether any of the operations is used.
+func (u *usage) has(ops ...ssa.Op) bool {
+	return slices.ContainsFunc(ops, func(op ssa.Op) bool { return u.ops[op] })
+}
+
+// hasWith reports whether some operation that is used has all of the given properties.
+func (u *usage) hasWith(flags ssa.Flags) bool {
+	for op := range ssa.NumOps {
+		if u.ops[op] && op.Info().Flags&flags == flags {
 			return true
 		}
 	}
