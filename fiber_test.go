@@ -124,3 +124,26 @@ func TestAStoreIsFreedOnlyAfterItsParkedCalls(t *testing.T) {
 		r.equal(memory.Size(), uint64(0))
 	})
 }
+
+// A parked call keeps a closed store from being freed, which must not let new calls in.
+func TestAClosedStoreRefusesCallsUntilItIsFreed(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		for _, closeIt := range []func(*parking) error{
+			func(p *parking) error { return p.Store().Close() },
+			func(p *parking) error { return p.Instance.Close() },
+		} {
+			p := newParking(r)
+			spin := must(tamarack.Func1[int32, int32](p.Instance, "spin"))
+			finish := p.park(0, "hold", 0, 0)
+			for range 3 { // by when the call takes the short way
+				must(spin(r.Context(), 1))
+			}
+			check(closeIt(p))
+			for range 3 {
+				r.is(errorOf(spin(r.Context(), 1)), tamarack.ErrClosed)
+			}
+			r.is(errorOf(p.Store().Collect(r.Context())), tamarack.ErrClosed)
+			r.is(errorOf(finish()), tamarack.ErrClosed)
+		}
+	})
+}

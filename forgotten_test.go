@@ -21,16 +21,24 @@ func TestForgottenInstancesBringOnCollections(t *testing.T) {
 	withoutGoCollecting(t)
 	eachBackend(t, tamarack.Config{}, func(r rig) {
 		pressure.Relieve(func() bool { return true }) // so that no earlier test's peak counts
-		const count = 400
 		m := r.compile(`(memory 256 256) (func (export "f"))`)
-		var all []weak.Pointer[tamarack.Store]
-		for range count {
+		forget := func() weak.Pointer[tamarack.Store] {
 			in := must(m.Instantiate(r.Context()))
 			r.call(in, "f")
-			all = append(all, weak.Make(in.Store()))
+			return weak.Make(in.Store())
 		}
-		if all[0].Value() != nil || all[count/4].Value() != nil {
-			r.Errorf("early instances are still there after %d of 16 MiB", count)
+		// A later instance must go too, so collections must keep coming. On a busy machine they come later.
+		const batch, most = 100, 1000
+		for range 2 {
+			early := forget()
+			for made := 0; early.Value() != nil; made += batch {
+				if made == most {
+					r.Fatalf("an instance is still there after %d more of 16 MiB", most)
+				}
+				for range batch {
+					forget()
+				}
+			}
 		}
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa/numeric"
 	"github.com/tamarack/tamarack/internal/ssa/ssatest"
 	"github.com/tamarack/tamarack/internal/ssa/tir"
+	"github.com/tamarack/tamarack/internal/ssa/verify"
 )
 
 // function returns a function that has only its parameters so far.
@@ -207,4 +208,19 @@ func TestFoldingKeepsValues(t *testing.T) {
 			return e
 		})
 	}
+}
+
+// optimize runs Simplify with any switches, and what cleans up after it. The function must verify at each step.
+func optimize(o *opt.Optimizer, f *ssa.Func, switches opt.Switches) error {
+	if err := verify.Func(f); err != nil {
+		return err
+	}
+	o.Simplify(f, switches)
+	o.MergeBlocks(f)
+	if err := verify.Func(f); err != nil {
+		return err
+	}
+	o.RemoveDeadCode(f)
+	o.ThreadJumps(f)
+	return verify.Func(f)
 }

@@ -5,24 +5,27 @@ import (
 	"testing"
 
 	"github.com/tamarack/tamarack/internal/compiler/opt"
+	"github.com/tamarack/tamarack/internal/compiler/pass"
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/tir"
 	"github.com/tamarack/tamarack/internal/ssa/verify"
 	"github.com/tamarack/tamarack/internal/testing/golden"
 )
 
-// optimize runs the middle end on a function, which must verify at each step.
-func optimize(o *opt.Optimizer, f *ssa.Func, switches opt.Switches) error {
+// runTable runs the rows of the optimizer's table that native code gets. The test's functions mix
+// the operations of several levels, so they are verified at none in particular.
+func runTable(f *ssa.Func, without opt.Switches) error {
 	if err := verify.Func(f); err != nil {
 		return err
 	}
-	o.Simplify(f, switches)
-	o.MergeBlocks(f)
-	if err := verify.Func(f); err != nil {
+	state := &pass.State{Func: *f, Settings: pass.Settings{Without: without}}
+	state.Func.Level = ssa.Native
+	pipeline := pass.Pipeline[*pass.State]{{Name: "optimize", OptimizeFor: pass.Speed}}
+	if err := pipeline.Run(state); err != nil {
 		return err
 	}
-	o.RemoveDeadCode(f)
-	o.ThreadJumps(f)
+	*f = state.Func
+	f.Level = ssa.AnyLevel
 	return verify.Func(f)
 }
 
@@ -50,9 +53,9 @@ func TestGolden(t *testing.T) {
 			case strings.HasPrefix(f.Name, "shorten"):
 				err = shorten(&o, f)
 			case strings.HasPrefix(f.Name, "expand"):
-				err = optimize(&o, f, opt.All)
+				err = runTable(f, 0)
 			default:
-				err = optimize(&o, f, opt.All&^opt.Expand)
+				err = runTable(f, opt.Expand)
 			}
 			if err != nil {
 				t.Fatal(err)

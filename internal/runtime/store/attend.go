@@ -11,18 +11,21 @@ const (
 
 // attendSoon follows the setting of an alert. It attends to that at once unless a call is
 // using the store. In that case it returns false, and the call does it as it leaves.
-func (s *Store) attendSoon() (attended bool) {
+func (s *Store) attendSoon() (unused bool) {
 	if s.attend() {
 		return true
 	}
-	// Leaving has no fence, so a call that is doing so just now may miss the alert while
-	// its own change to the state is not visible yet.
+	// Leaving has no fence, so a call that is doing so just now may miss the alert while its own
+	// change to the state is not visible yet. A write becomes visible long before this timer
+	// fires, and any later call sees the alert. raw.Barrier would do too, but interrupts every
+	// processor.
 	time.AfterFunc(time.Millisecond, func() { s.attend() })
 	return false
 }
 
-// attend does what the alerts ask for, unless a call is using the store.
-func (s *Store) attend() (attended bool) {
+// attend does what the alerts ask for, unless a call is using the store. It reports whether
+// the store is unused afterwards, so that there is no guest to interrupt.
+func (s *Store) attend() (unused bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	was, ok := s.claimForTidying()

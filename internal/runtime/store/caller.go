@@ -12,30 +12,31 @@ import (
 var ErrReturned = errors.New("the host function has returned, so its Caller no longer reaches the guest")
 
 // A Caller is an entry into a store, as the host functions called under it see it. It may
-// be kept, and used by any goroutine.
+// be kept, and used by any goroutine. All host functions that one instance calls during one
+// entry get the same Caller, and "its host function" means whichever of them is running.
 //
 // No two entries share a Caller, and its address is its identity: it reaches the store
 // only while Level.running holds that. The host function's own goroutine can rely on what
-// it reads there. Any other must hold the function's return back; see visit.
-type Caller struct{ call *call }
+// it reads there. Any other must hold the function's return back; see Caller.Visit.
+type Caller struct{ pool *callerPool }
 
-// A call is what Callers say of their entry. Consecutive entries that agree on all of it
-// share one, so that each costs only the word of its Caller.
-type call struct {
+// A callerPool hands out Callers to entries that have the same context and instances, and
+// holds those for them. So a series of like entries costs only one word each, the Caller itself.
+type callerPool struct {
 	// These never change.
 	level         *Level
 	ctx           context.Context
 	via, importer *Instance
 
-	entry  uint64   // the latest, by Level.entries
-	batch  []Caller // of which that entry has the one at latest, and later ones are unused
-	latest int
+	entry  uint64   // the number of the last entry that took a Caller; see Level.entries
+	batch  []Caller // those after latest have not been handed out
+	latest int      // the index of that entry's Caller
 	first  [1]Caller
 }
 
-func newCall(l *Level, importer *Instance) *call {
-	c := &call{level: l, ctx: l.ctx, via: l.via, importer: importer, entry: l.entries}
-	c.first[0].call = c
+func newCallerPool(l *Level, importer *Instance) *callerPool {
+	c := &callerPool{level: l, ctx: l.ctx, via: l.via, importer: importer, entry: l.entries}
+	c.first[0].pool = c
 	c.batch = c.first[:]
 	return c
 }
@@ -44,37 +45,37 @@ func newCall(l *Level, importer *Instance) *call {
 const maxBatch = 1024
 
 // nextBatch starts over with Callers that nobody has seen.
-func (c *call) nextBatch() {
+func (c *callerPool) nextBatch() {
 	c.batch = make([]Caller, min(8*len(c.batch), maxBatch))
 	c.latest = 0
 	for i := range c.batch {
-		c.batch[i].call = c
+		c.batch[i].pool = c
 	}
 }
 
 // Store returns the store that was entered.
-func (c *Caller) Store() *Store { return c.call.level.store }
+func (c *Caller) Store() *Store { return c.pool.level.store }
 
 // Instance returns the instance that imported the host function.
-func (c *Caller) Instance() *Instance { return c.call.importer }
+func (c *Caller) Instance() *Instance { return c.pool.importer }
 
 // CallContext is Context without the right to enter, and without allocating.
-func (c *Caller) CallContext() context.Context { return c.call.ctx }
+func (c *Caller) CallContext() context.Context { return c.pool.ctx }
 
 // Closed returns a channel that is closed with the store, or with the instance that was called.
-func (c *Caller) Closed() <-chan struct{} { return c.Store().Closed(c.call.via) }
+func (c *Caller) Closed() <-chan struct{} { return c.Store().Closed(c.pool.via) }
 
 // Err returns why the call must stop, if it must.
 func (c *Caller) Err() error {
-	if c.Store().Closing() || c.call.via.Closed() {
+	if c.Store().Closing() || c.pool.via.Closed() {
 		return ErrClosed
 	}
-	return c.call.ctx.Err()
+	return c.pool.ctx.Err()
 }
 
 // Memory returns the importer's main memory, or nil.
 func (c *Caller) Memory() *Memory {
-	in := c.call.importer
+	in := c.pool.importer
 	if len(in.Memories) == 0 {
 		return nil
 	}
@@ -92,18 +93,18 @@ func (c *Caller) MemoryBytes() []byte {
 }
 
 // Slots returns room for the host function's values. It is good until that returns.
-func (c *Caller) Slots() *[MaxScalars]uint64 { return &c.call.level.slots }
+func (c *Caller) Slots() *[MaxScalars]uint64 { return &c.pool.level.slots }
 
 // Finish is Level.Finish.
-func (c *Caller) Finish() { c.call.level.Finish() }
+func (c *Caller) Finish() { c.pool.level.Finish() }
 
 // IsRunning reports whether c's host function is. Only on its goroutine does the answer last.
-func (c *Caller) IsRunning() bool { return c.call.level.running.Load() == uintptr(raw.Address(c)) }
+func (c *Caller) IsRunning() bool { return c.pool.level.running.Load() == uintptr(raw.Address(c)) }
 
 // isRunningHere reports whether the current goroutine is inside c's host function.
 func (c *Caller) isRunningHere() bool {
 	here := goabi.Current()
-	return c.IsRunning() && here != 0 && uintptr(here) == c.call.level.goroutine.Load()
+	return c.IsRunning() && here != 0 && uintptr(here) == c.pool.level.goroutine.Load()
 }
 
 // Visit holds back the return of c's host function, until a call of Release on the result. On
@@ -123,7 +124,7 @@ func (c *Caller) visitFromElsewhere() (*Visit, error) {
 	if !c.IsRunning() {
 		return nil, ErrReturned
 	}
-	level := c.call.level
+	level := c.pool.level
 	// Finish clears running and then loads shared. After the barrier, either it will see
 	// shared and wait for us, or we see that it has begun.
 	level.share.Do(func() {
@@ -144,7 +145,7 @@ func (v *Visit) Release() { v.visiting.RUnlock() }
 // Use runs work with the store to itself. It fails with ErrReturned unless c's host function
 // is running, and with ErrBusy while that has lent the store to a call.
 func (c *Caller) Use(work func() error) error {
-	if c.isRunningHere() && c.call.level.lent == nil && !c.call.level.shared.Load() {
+	if c.isRunningHere() && c.pool.level.lent == nil && !c.pool.level.shared.Load() {
 		return work()
 	}
 	lent := c.lend()
@@ -164,15 +165,15 @@ func (c *Caller) Context() context.Context {
 	if lent := c.lend(); lent != nil {
 		return lent
 	}
-	return c.call.ctx
+	return c.pool.ctx
 }
 
 // lend returns nil unless c's host function is running.
 func (c *Caller) lend() *lease {
-	level := c.call.level
+	level := c.pool.level
 	if c.isRunningHere() {
 		if level.lent == nil {
-			level.lent = &lease{c.call.ctx, level, level.lending.term()}
+			level.lent = &lease{c.pool.ctx, level, level.lending.term()}
 		}
 		return level.lent
 	}
@@ -183,5 +184,5 @@ func (c *Caller) lend() *lease {
 		return nil
 	}
 	defer visit.Release()
-	return &lease{c.call.ctx, level, term}
+	return &lease{c.pool.ctx, level, term}
 }

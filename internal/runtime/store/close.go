@@ -4,6 +4,7 @@ package store
 // which Poll hastens. Any goroutine may call it, any number of times.
 func (s *Store) Close() {
 	before := s.alerts.Or(alertClosing)
+	s.NextEpoch() // so that no prepared call gets in before the store is freed
 	if before&alertClosing != 0 {
 		return
 	}

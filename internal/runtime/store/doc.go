@@ -5,11 +5,16 @@
 // # Words
 //
 //   - An instance's context is the array that its code reads: addresses, globals and type IDs,
-//     laid out by package layout.
+//     laid out by package layout. A variable named ctx is always a context.Context.
 //   - A record describes a function to code that calls it. A function reference is the offset
 //     of its record, and the collector does not trace it. All other references are traced.
-//   - An entry is one call from Go into the store, and a Level holds its state.
-//   - A fiber is a guest stack, with the levels of the calls on it.
+//   - An entry is one call from Go into the store, and a Level holds its state. If the call is to
+//     an export, via is the instance that exports it.
+//   - A lease is a context.Context through which a host function lends out the store, so that a
+//     nested call can enter it.
+//   - A fiber is a guest stack, with the levels of the calls on it. To park it is to let other
+//     calls use the store while it blocks. To rest it is to take back its stack while it is idle.
+//   - The epoch is a number that changes whenever what a call has cached may be stale.
 //   - A slot is a uint64 that carries one value, or half a vector, between Go and a guest.
 //   - An alert asks for work that can be done only between calls.
 //

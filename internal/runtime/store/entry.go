@@ -9,7 +9,7 @@ import (
 )
 
 // A store serves one call at a time. A call claims it by changing its state from idle to
-// entered, and leaves it with a plain store: that is all the locking on the usual path.
+// entered, and leaves it with an ordinary write: that is all the locking on the usual path.
 //
 // Everything rarer goes through Store.mu. Whoever wants something of a store that may be
 // in use, such as to close it, raises an alert, and the call that leaves attends to that.
@@ -48,8 +48,8 @@ func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
 	}
 	level := s.level
 	level.Open(ctx, via)
-	// If via is closed any later, its Close finds the store in use, and alerts this call.
-	if via.Closed() {
+	// A Close that comes any later finds the store in use, and alerts this call.
+	if via.Closed() || s.Closing() {
 		level.Leave()
 		return nil, ErrClosed
 	}
@@ -127,7 +127,8 @@ func (s *Store) LeaveOutermost() {
 }
 
 // Epoch returns a number that changes whenever something that a call may have kept from an
-// earlier one goes stale: the store's fiber, that fiber's stack, or an instance being open.
+// earlier one goes stale: the store's fiber, that fiber's stack, or the store or an
+// instance being open.
 func (s *Store) Epoch() uint64 { return s.epoch.Load() }
 
 // NextEpoch changes the number. Any goroutine may call it.

@@ -53,12 +53,13 @@ func (s *Store) switchTo(f *fiber) {
 
 // Park runs wait with the store open to other calls, and returns once it has the store
 // again. Meanwhile c reaches nothing of the store, as if its host function had returned.
-// Only that function's own goroutine may park it.
+// Contexts that it has lent before lose their right to enter for good. The caller must be
+// that function's own goroutine.
 func (c *Caller) Park(wait func()) error {
 	if !c.IsRunning() {
 		return ErrReturned
 	}
-	level := c.call.level
+	level := c.pool.level
 	s := level.store
 	if level.lending.isBorrowed() {
 		return ErrBusy // a nested call is under way

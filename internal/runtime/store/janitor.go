@@ -48,7 +48,7 @@ func janitorRound() {
 
 	var remaining []weak.Pointer[Store]
 	for _, listed := range stores {
-		if s := listed.Value(); s != nil && !s.visit() {
+		if s := listed.Value(); s != nil && !s.tidyIfIdle() {
 			remaining = append(remaining, listed)
 		}
 	}
@@ -59,8 +59,8 @@ func janitorRound() {
 	addToJanitor(remaining...)
 }
 
-// visit reports whether the janitor is done with the store.
-func (s *Store) visit() (done bool) {
+// tidyIfIdle reports whether the janitor is done with the store.
+func (s *Store) tidyIfIdle() (done bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	was, ok := s.claimForTidying()

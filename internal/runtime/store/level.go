@@ -13,7 +13,7 @@ import (
 const MaxScalars = 6
 
 // A Level is the state of one entry into a store. A host function that calls back in opens
-// the next one. A fiber keeps a level for each depth, so calls allocate nothing.
+// the next one. A fiber keeps a level for each depth, so an entry need not allocate one.
 type Level struct {
 	store        *Store
 	outer, inner *Level
@@ -27,9 +27,9 @@ type Level struct {
 	// Until the first is called, importer is nil.
 	importer *Instance
 	caller   *Caller
-	entries  uint64  // counts those that have called a host function
-	recent   *call   // the one that was used last
-	others   []*call // with the same context
+	entries  uint64        // counts those that have called a host function
+	recent   *callerPool   // the pool that was used last
+	others   []*callerPool // more pools with the same context
 
 	// What follows tells a Caller whether its host function is running; see caller.go.
 	running   atomic.Uintptr // the address of the Caller, or zero
@@ -112,7 +112,7 @@ func (l *Level) issue(importer *Instance, g goabi.Goroutine) {
 	}
 	c := l.recent
 	if c == nil || c.importer != importer || c.via != l.via || !raw.SameContext(c.ctx, l.ctx) {
-		c = l.changeCall(importer)
+		c = l.changePool(importer)
 	}
 	if c.entry != l.entries {
 		c.entry = l.entries
@@ -127,11 +127,11 @@ func (l *Level) issue(importer *Instance, g goabi.Goroutine) {
 // maxOthers bounds Level.others. Few entries reach the host through more instances than this.
 const maxOthers = 8
 
-// changeCall sets l.recent to a call that fits the entry, and returns that.
-func (l *Level) changeCall(importer *Instance) *call {
+// changePool sets l.recent to a pool that fits the entry, and returns that.
+func (l *Level) changePool(importer *Instance) *callerPool {
 	previous := l.recent
 	if previous == nil || !raw.SameContext(previous.ctx, l.ctx) {
-		l.recent = newCall(l, importer)
+		l.recent = newCallerPool(l, importer)
 		l.others = nil
 		return l.recent
 	}
@@ -144,7 +144,7 @@ func (l *Level) changeCall(importer *Instance) *call {
 	if len(l.others) == maxOthers {
 		l.others = nil
 	}
-	l.recent = newCall(l, importer)
+	l.recent = newCallerPool(l, importer)
 	l.others = append(l.others, previous)
 	return l.recent
 }

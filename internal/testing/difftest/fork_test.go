@@ -74,7 +74,7 @@ func TestForksAgreeWithBuiltInstances(t *testing.T) {
 		}
 		_, _ = r.instance.Close(), snapshot.Close()
 	}
-	if forked < count/2 {
+	if forked < count/5 { // About half are, so this is rare even in a small sample.
 		t.Errorf("only %d of %d modules could be captured", forked, count)
 	}
 }

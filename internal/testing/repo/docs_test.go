@@ -30,7 +30,7 @@ var (
 func pages() []string {
 	var names []string
 	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
-		names = append(names, must(fs.Glob(os.DirFS("."), pattern))...)
+		names = append(names, must(fs.Glob(root(), pattern))...)
 	}
 	return names
 }
@@ -42,7 +42,7 @@ func readText(name string) string {
 
 // exists reports whether any file or folder matches a pattern.
 func exists(pattern string) bool {
-	return len(must(fs.Glob(os.DirFS("."), pattern))) > 0
+	return len(must(fs.Glob(root(), pattern))) > 0
 }
 
 // A link leads to a file, named from the root of the repository, and perhaps to a heading in it.
@@ -126,7 +126,7 @@ func TestPagesNameTestsThatExist(t *testing.T) {
 }
 
 func TestSourcesNamePagesThatExist(t *testing.T) {
-	scripts := must(fs.Glob(os.DirFS("."), ".ci/*"))
+	scripts := must(fs.Glob(root(), ".ci/*"))
 	for _, file := range slices.Concat(goFiles(), scripts) {
 		for _, page := range pageMention.FindAllString(readText(file), -1) {
 			if !exists(page) {

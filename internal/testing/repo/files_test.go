@@ -26,7 +26,7 @@ func check(err error) {
 
 // goFiles lists the Go files of every module, whatever their build tags.
 func goFiles() (names []string) {
-	check(fs.WalkDir(os.DirFS("."), ".", func(name string, entry fs.DirEntry, err error) error {
+	check(fs.WalkDir(root(), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
@@ -48,4 +48,12 @@ func isIgnored(folder string) bool {
 		return true
 	}
 	return folder[0] == '.' || folder[0] == '_'
+}
+
+// root returns the files of the repository.
+func root() fs.FS {
+	// The go command notes which files a test reads, to know when its cached result is stale.
+	// It has not seen TestMain change the folder, so change to it again while a test runs.
+	check(os.Chdir("."))
+	return os.DirFS(".")
 }

@@ -10,7 +10,8 @@ import (
 
 const (
 	// savingCost is what the first use of a callee-saved register costs, in memory
-	// accesses for each call of the function. It is two, less the code it saves.
+	// accesses for each call of the function. A save and a restore make two, but they are
+	// less code than the spills that they replace.
 	savingCost = 1.5
 	// A value prefers a callee-saved register if it lives across this many calls for each
 	// run of the current block.
@@ -80,8 +81,8 @@ func (a *Allocator) choose(v ssa.Value, free mach.RegSet) mach.Reg {
 		saved = narrow(saved, ^a.loopRegs)
 		return narrow(saved, a.Saved).First()
 	}
-	// Each line is a preference, the strongest first. Only in a hot block is a move on the
-	// back edge dearer than saving one more register.
+	// Each line is a preference, the strongest first. Only in a block that runs often is a move
+	// on the back edge dearer than saving one more register.
 	if a.freq <= savingCost {
 		free = narrow(free, ^a.unsaved())
 	}

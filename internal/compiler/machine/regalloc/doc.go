@@ -23,7 +23,7 @@
 //   - The frequency of a block is how often it is estimated to run in one call of the function.
 //   - The score of a value is the chance, from 0 to 1, that it is used soon after the top of a block.
 //   - Its urgency says how soon it is needed after some point. That is 0 if it is dead, a
-//     score if its next use is in a later block, and 2 or more if it is in this one.
+//     score if its next use is in a later block, and 2 or more if it is in this one. Higher is sooner.
 //   - A web is a set of values that are joined by phis, and of which no two are live at once. It
 //     has one slot, and one register that it prefers, its home. So most phis cost no move.
 //   - A register is dirty if its value is not also in its slot. To spill it is to store it there.

@@ -43,7 +43,7 @@ func (a *Allocator) finish() {
 	for i, r := range a.OnEdge {
 		a.OnEdge[i] = a.writeMoves(len(a.Moves), r)
 	}
-	a.Pinned = a.null != ssa.None
+	a.Pinned = a.pinsRefs()
 	a.RefSlots = a.RefSlots[:0]
 	for _, v := range a.mapped {
 		a.RefSlots = append(a.RefSlots, a.final(a.slotOf(v)))

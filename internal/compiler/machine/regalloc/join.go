@@ -138,6 +138,7 @@ func (a *Allocator) listCandidates(b *ssa.Block, hottest int) {
 func (a *Allocator) enterJoin(b *ssa.Block) {
 	total := a.survey(b)
 	a.candidates = slices.DeleteFunc(a.candidates, func(c candidate) bool {
+		// The share of the edges that would load it, against its chance of a use before a call evicts it.
 		missing := 1 - a.values[c.value].arrivalFreq/total
 		return missing > max(c.score*callDecay, rareEdges)
 	})

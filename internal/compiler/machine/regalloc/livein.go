@@ -17,7 +17,7 @@ import (
 // liveInBudget returns how many edges the values of a function with that many instructions
 // may live across in all, and over how many blocks each may live if it is more.
 // Tests lower it.
-var liveInBudget = func(insts int) (total, each int) { return min(1<<20+100*insts, 1<<24), 256 }
+var liveInBudget = func(insts int) (maxEdges, maxBlocks int) { return min(1<<20+100*insts, 1<<24), 256 }
 
 // maxRemembered bounds what counting keeps, so that filling need not find it again. Tests lower it.
 var maxRemembered = 1 << 17
@@ -36,10 +36,10 @@ type liveAt struct {
 // it fills, so that the sets take no more room than they need; in a large function that
 // means walking twice. It reports false if references take too much.
 func (a *Allocator) findLiveIns() bool {
-	total, each := liveInBudget(len(a.Insts))
-	fits := a.countLiveIns(total, math.MaxInt)
+	maxEdges, maxBlocks := liveInBudget(len(a.Insts))
+	fits := a.countLiveIns(maxEdges, math.MaxInt)
 	if !fits {
-		fits = a.countLiveIns(math.MaxInt, each) // which banishes
+		fits = a.countLiveIns(math.MaxInt, maxBlocks) // which banishes
 	}
 	if !fits {
 		return false
@@ -58,7 +58,7 @@ func (a *Allocator) findLiveIns() bool {
 	clear(a.marks)
 	for i := range a.values {
 		val := &a.values[i]
-		if i >= a.forgotten && val.uses != 0 && !val.banished {
+		if i >= a.firstUncached && val.uses != 0 && !val.banished {
 			a.walkBack(ssa.Value(i), math.MaxInt)
 			a.fillLiveIns()
 		}
@@ -79,11 +79,12 @@ func (a *Allocator) fillLiveIns() {
 }
 
 // countLiveIns puts the size of each block's set in the end of its range, and reports
-// whether values cross at most total edges. It banishes those in more than each blocks.
-func (a *Allocator) countLiveIns(total, each int) bool {
+// whether values cross at most maxEdges. It banishes those that are live in more than
+// maxBlocks, or in a block with more predecessors than that.
+func (a *Allocator) countLiveIns(maxEdges, maxBlocks int) bool {
 	a.marks = container.Zeroed(a.marks, len(a.blocks))
 	a.found = a.found[:0]
-	a.forgotten = len(a.values)
+	a.firstUncached = len(a.values)
 	for i := range a.blocks {
 		a.blocks[i].liveIn.End = 0
 	}
@@ -92,8 +93,9 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 		if val.uses == 0 || val.banished {
 			continue
 		}
-		limit := each
-		if val.isRef {
+		limit := maxBlocks
+		exempt := val.isRef && maxBlocks != math.MaxInt // It counts against refRoom instead.
+		if exempt {
 			limit = math.MaxInt
 		}
 		earlier := len(a.found)
@@ -108,15 +110,15 @@ func (a *Allocator) countLiveIns(total, each int) bool {
 			a.blocks[e.block].liveIn.End++
 			edges += len(a.IR.Blocks[e.block].Preds)
 		}
-		if len(a.found) > maxRemembered || a.forgotten < i {
+		if len(a.found) > maxRemembered || a.firstUncached < i {
 			a.found = a.found[:earlier]
-			a.forgotten = min(a.forgotten, i)
+			a.firstUncached = min(a.firstUncached, i)
 		}
-		if limit > each { // a reference that has been spared
+		if exempt {
 			a.refRoom -= edges
 		}
-		total -= edges
-		if total < 0 || a.refRoom < 0 {
+		maxEdges -= edges
+		if maxEdges < 0 || a.refRoom < 0 {
 			return false
 		}
 	}

@@ -29,14 +29,14 @@ const (
 
 type liveness struct {
 	exposed []exposure // lists that start at value.uses; element 0 is unused
-	// found holds where the values before forgotten are live, and then where one more is.
-	// The others must be walked again.
-	found     []liveAt
-	forgotten int
-	liveIn    []liveValue // the sets of all blocks
-	liveIns   int         // its length, known before it is allocated
-	liveOut   []ssa.Value // of the block that was scored last
-	marks     []ssa.Value // by block: the last value that was found to be live into it
+	// found caches the blocks that the values below firstUncached are live into. Later values
+	// use it only one at a time, and are walked again when the sets are filled.
+	found         []liveAt
+	firstUncached int
+	liveIn        []liveValue // the sets of all blocks
+	liveIns       int         // its length, known before it is allocated
+	liveOut       []ssa.Value // of the block that was scored last
+	marks         []ssa.Value // by block: the last value that was found to be live into it
 
 	after     []float32   // by operand: the value's urgency after the instruction
 	callsUpTo []float64   // by instruction number: the summed frequency of the calls before it
@@ -78,7 +78,7 @@ func (a *Allocator) findLiveness() bool {
 	a.loops = container.Zeroed(a.loops, len(a.Graph.Loops))
 	a.findUses()
 	a.mapped = a.mapped[:0]
-	if a.null != ssa.None {
+	if a.pinsRefs() {
 		a.pinReferences()
 	}
 	if !a.findLiveIns() {
@@ -120,6 +120,7 @@ func (a *Allocator) spreadScoresRoundLoops() {
 }
 
 // addInnerLoops makes the load of each loop include that of the loops inside it.
+// Those have lower IDs, so one pass does it.
 func (a *Allocator) addInnerLoops() {
 	for id := 1; id < len(a.loops); id++ {
 		inner, outer := &a.loops[id], &a.loops[a.Graph.Loops[id].Parent]

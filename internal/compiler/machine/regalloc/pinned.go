@@ -18,6 +18,8 @@ type pins struct {
 	null    ssa.Value // None unless references are pinned
 }
 
+func (p *pins) pinsRefs() bool { return p.null != ssa.None }
+
 // pinReferences follows findUses.
 func (a *Allocator) pinReferences() {
 	calls := int32(0) // so far

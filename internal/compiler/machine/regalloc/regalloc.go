@@ -125,7 +125,8 @@ func (a *Allocator) reset() {
 		val.class = mach.ClassOf(inst.Type)
 		val.isConst = inst.Op == ssa.Const
 		val.isRef = inst.Type.IsTraced()
-		if inst.Type == ssa.HostRef { // its stack maps go to others, who expect exact ones
+		if inst.Type == ssa.HostRef {
+			// A compiler writer's own collector reads these stack maps, and is promised exact ones.
 			a.refRoom = math.MaxInt
 		}
 	}

@@ -134,7 +134,7 @@ func (a *Allocator) leastUrgent(set mach.RegSet) (victim mach.Reg, urgency float
 		if val.isConst {
 			u = min(u, usedInBlock) / 8 // It can be made again, with no store or load.
 		} else if !a.dirty.Has(r) && u < usedInBlock {
-			u /= 2
+			u /= 2 // Evicting it costs a load later, but no store now.
 		}
 		if victim == noReg || u < urgency {
 			victim, urgency = r, u

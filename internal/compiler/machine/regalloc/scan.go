@@ -120,7 +120,7 @@ func (a *Allocator) endSpan(v ssa.Value, start uint32) {
 
 // recordStackMap lists the references that live across a call.
 func (a *Allocator) recordStackMap(call uint32) {
-	if a.null != ssa.None || a.refRoom < 0 {
+	if a.pinsRefs() || a.refRoom < 0 {
 		a.StackMaps[call] = mach.Range{End: uint32(len(a.pinned))}
 		return
 	}

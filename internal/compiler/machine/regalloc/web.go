@@ -38,7 +38,7 @@ type link struct {
 	next uint32
 }
 
-// addSpan adds a span that lies before those that val has.
+// addSpan adds a span that lies before those that val has. By now val.uses heads its list of spans.
 func (a *Allocator) addSpan(val *value, s span) {
 	first := &a.links[val.uses]
 	if val.uses != 0 && first.start == s.end {

@@ -15,6 +15,12 @@
 //   - A host function may call a guest again. Each call from Go is an activation, and a nested
 //     one uses the same stack, below the frames of the guest that waits.
 //
+// # Passing values
+//
+// Few registers are loaded on the usual way in and out (passing.go). A signature that needs more
+// of them has enter load all. The area of a call is the stack space for the values that do not
+// fit in registers.
+//
 // # Signals
 //
 // Guarded code has no checks for bounds, stack overflow or interruption. A signal handler stands

@@ -50,7 +50,7 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 		c.vectors[0][0] = a0
 	}
 	// If a host function parks the fiber, another call may prepare e for another one. So
-	// what is needed of this one afterwards is read now.
+	// the fields that depend on the fiber are read now.
 	m, level := e.machine, e.level
 	level.Open(ctx, e.name.Via)
 	m.depth = 1
@@ -95,10 +95,11 @@ func (e *Entry) prepare() {
 	if m.stack == nil {
 		return
 	}
-	// Closing an instance changes the epoch last, so that is read before asking.
+	// Closing changes the epoch last, so that is read before asking.
 	epoch := e.store.Epoch()
 	f, err := e.name.Func()
-	if err != nil || f.Host != nil || e.name.Via.Closed() {
+	closed := e.name.Via.Closed() || e.store.Closing()
+	if err != nil || f.Host != nil || closed {
 		return
 	}
 	e.epoch = epoch

@@ -44,8 +44,8 @@ type Machine struct {
 	// current is the innermost call from Go, if depth is not 0.
 	current *activation
 	depth   int
-	// By function record: all that Go has called or been called as, and the host
-	// functions that serve may call the short way.
+	// By function record: how to pass the values of each function that has been called across
+	// the switch, either way, and the host functions that serve may call the short way.
 	callees []*callee
 	direct  []directHost
 	sampler *store.Sampler
@@ -227,11 +227,11 @@ func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
 
 // finish follows an enter that the guest has not returned from. It enters again if the
 // machine only had to check in, and returns why the guest failed, if it did.
-func (m *Machine) finish(record *layout.FuncRecord, sp uintptr, vectors bool) error {
+func (m *Machine) finish(record *layout.FuncRecord, sp uintptr, allRegisters bool) error {
 	for m.state == refused {
 		m.state = running
 		m.checkIn()
-		enter(m.control, record, sp, vectors)
+		enter(m.control, record, sp, allRegisters)
 	}
 	err := m.err
 	if m.state == faulted {

@@ -21,12 +21,19 @@ type directHost struct {
 	scalarPassing
 }
 
-// serve does what the suspended guest has asked for. Whatever it was, it polls the
-// context: a guest that is mostly in Go is never interrupted by a signal.
+// serve does what the suspended guest has asked for. Unless that is only a check-in, it then
+// polls the context: a guest that is mostly in Go is never interrupted by a signal.
+//
+// The request is one word, and is one of these:
+//
+//   - checkInRequest or yieldRequest;
+//   - some other number below machcode.MaxRequest: an instruction for Go to perform;
+//   - a negative number: the complement of the index of a function to compile;
+//   - the address of a host function's record.
 func serve(m *Machine, g goabi.Goroutine) {
 	c := m.control
 	// The records only move inside a call to Go, and there has been none since the guest
-	// computed this address. Any other request is far from them.
+	// computed this address. Any other request gives an index far beyond them, or wraps to one.
 	record := (c.request - raw.Address(m.store.Record(0))) / layout.RecordSize
 	isDirect := record < uint64(len(m.direct)) && m.direct[record].body != nil
 	if !isDirect || m.watch.AlarmIsSet() {

@@ -9,8 +9,8 @@ import (
 // the scheduler's time slice ends. So a deadline that is nearer than that gets an alarm: a
 // timer in the kernel that signals the guest's thread. So does the end of a turn.
 //
-// A signal cuts short some system calls, so an alarm is set only while the guest's own code
-// is running. It is silenced before the thread does anything else: run a host function,
+// A signal cuts short some system calls, so an alarm is set only for as long as the guest has
+// the thread. It is silenced before the thread does anything else: run a host function,
 // return to the caller, or wait.
 const (
 	nearDeadline = 20 * time.Millisecond
@@ -23,10 +23,12 @@ type alarm struct {
 	thread *Thread // whose timer is set, or nil
 
 	// Silencing an alarm and setting it again takes two system calls, which would slow a run of
-	// short calls a hundredfold. So after a check-in that had another cause, only so many calls
-	// from Go get an alarm, and in each it is set again after only so many calls to Go.
+	// short calls a hundredfold. So both ways of setting it again are rationed. When a call with
+	// an alarm ends, it forces the next to check in and get its own, maxAlarmedCalls times in a
+	// row at most. Within a call, the alarm comes back after maxAlarmedHostCalls calls to Go at
+	// most. The monitor's next round brings a check-in, and so a new ration.
 	calls, hostCalls int
-	forcedCheckIn    bool // by endAlarm
+	forcedCheckIn    bool // the next check-in is one that endAlarm has forced
 }
 
 const (
@@ -70,7 +72,7 @@ func nearDeadlineOf(ctx context.Context) instant {
 
 func (a *alarm) set(t *Thread) {
 	a.thread = t
-	t.signalBy(a.due)
+	t.signalBy(a.due, a)
 }
 
 // AlarmIsSet reports whether SilenceAlarm has anything to do.
@@ -82,16 +84,17 @@ func (w *Watch) SilenceAlarm() (silenced *Thread) {
 	silenced = w.alarm.thread
 	if silenced != nil {
 		w.alarm.thread = nil
-		silenced.cancelAlarm()
+		silenced.cancelAlarm(&w.alarm)
 	}
 	return silenced
 }
 
 // RestoreAlarm undoes SilenceAlarm before the guest goes on. If the goroutine is on another
-// thread by now, its check-in will move the alarm.
+// thread by now, it leaves the old one alone, and the check-in sets the alarm.
 func (w *Watch) RestoreAlarm(silenced *Thread) {
 	a := &w.alarm
-	if silenced != nil && a.due != never && a.hostCalls < maxAlarmedHostCalls {
+	wanted := silenced != nil && a.due != never && a.hostCalls < maxAlarmedHostCalls
+	if wanted && silenced.isCurrent() {
 		a.hostCalls++
 		a.set(silenced)
 	}

@@ -25,6 +25,8 @@
 // A call that has been interrupted once has shown that it is long, so it can afford
 // context.AfterFunc. It is then registered: the context interrupts it at once, and the monitor
 // drops it. A call is thus reached within two rounds of its start, and without delay after that.
+// A guest that often calls Go may never be interrupted. It needs no help, since each such call
+// polls the context.
 //
 // # When no goroutine can run
 //
@@ -37,8 +39,9 @@
 // # Invariants
 //
 //   - A guest whose own code is running is on the monitor's list, or is registered.
-//   - Nobody signals a thread unless Beacon.GoSP says that it is in guest code, and an alarm is
-//     set only while it is. A signal would cut short some of the host's system calls.
+//   - No goroutine signals a thread unless Beacon.GoSP says that it is in guest code, and no alarm
+//     is set while the host's code runs. A signal would cut short some of its system calls. Ticks
+//     do come at any time, but only to a thread that is using its processor.
 //   - The monitor's lock guards all that another goroutine may see of a watch.
 //
 // Read watch.go first, then monitor.go, alarm.go and turn.go. The other files deal with the system.

@@ -26,9 +26,10 @@ type Thread struct {
 	// ticks counts the periods that have ended outside guest code. The signal handler adds to it.
 	ticks atomic.Uint32
 
-	alarmMu sync.Mutex // a goroutine that has moved cancels its alarm from another thread
-	alarm   *timer     // made when first needed
-	alarmAt instant
+	alarmMu    sync.Mutex // a goroutine that has moved cancels its alarm from another thread
+	alarm      *timer     // made when first needed
+	alarmAt    instant
+	alarmOwner *alarm // the last to ask for it, and the only one that may cancel it
 }
 
 // currentThread needs the monitor's lock.
@@ -66,14 +67,21 @@ func forgetEndedThreads() {
 	}
 }
 
+func (t *Thread) isCurrent() bool {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	return t.id == goabi.ThreadID()
+}
+
 func (t *Thread) signal() {
 	_ = unix.Tgkill(processID, t.id, Signal) // the thread may have ended
 }
 
 // signalBy has the thread signalled once, unless it will be by then. If that fails, its ticks remain.
-func (t *Thread) signalBy(at instant) {
+func (t *Thread) signalBy(at instant, owner *alarm) {
 	t.alarmMu.Lock()
 	defer t.alarmMu.Unlock()
+	t.alarmOwner = owner
 	present := now()
 	if t.alarmAt > present && t.alarmAt <= at {
 		return
@@ -89,10 +97,14 @@ func (t *Thread) signalBy(at instant) {
 	_ = t.alarm.set(t.alarmAt.since(present), 0)
 }
 
-// cancelAlarm undoes signalBy.
-func (t *Thread) cancelAlarm() {
+// cancelAlarm undoes signalBy, unless another fiber has the thread's alarm by now.
+func (t *Thread) cancelAlarm(owner *alarm) {
 	t.alarmMu.Lock()
 	defer t.alarmMu.Unlock()
+	if t.alarmOwner != owner {
+		return
+	}
+	t.alarmOwner = nil
 	if t.alarm != nil && t.alarmAt > now() {
 		_ = t.alarm.set(0, 0) // it fails only for a timer that does not exist
 	}

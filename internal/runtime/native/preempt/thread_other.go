@@ -20,9 +20,11 @@ func currentThread() *Thread { return &Thread{err: errors.ErrUnsupported} }
 
 func (*Thread) signal() {}
 
-func (*Thread) signalBy(instant) {}
+func (*Thread) signalBy(instant, *alarm) {}
 
-func (*Thread) cancelAlarm() {}
+func (*Thread) cancelAlarm(*alarm) {}
+
+func (*Thread) isCurrent() bool { return false }
 
 // SignalEvery is not to be had here.
 func (*Thread) SignalEvery(time.Duration) (stop func(), err error) { return nil, errors.ErrUnsupported }

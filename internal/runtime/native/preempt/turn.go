@@ -5,8 +5,8 @@ import "time"
 // Go lets a goroutine keep its processor for 10 ms, and looks at the network only from a
 // processor that is idle. So a few long calls would hold up every request of a server.
 //
-// While the process is crowded, which means that there are as many calls under way as
-// processors, a long call therefore runs in turns. An alarm ends each turn, and the call then
+// While the process is crowded, which means that the monitor knows of as many running or recent
+// calls as there are processors, a long call therefore runs in turns. An alarm ends each turn, and the call then
 // gives way: it waits behind all that is ready to run. Turns stay short while new calls keep
 // arriving. Otherwise they double until they are as long as the scheduler's own, so that a
 // batch of long calls pays next to nothing.

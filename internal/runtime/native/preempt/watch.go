@@ -51,16 +51,16 @@ type Watch struct {
 
 	// Only that goroutine uses these.
 	needsEnd   bool
-	unregister func() bool // not nil while the call is registered with its context
+	unregister func() bool // undoes context.AfterFunc; nil until the call first registers
 	alarm      alarm
 
 	// The monitor's lock guards the rest.
 	beacon     *Beacon         // nil unless the fiber has a stack and has checked in
 	thread     *Thread         // that has checked in, for BySignal
 	goroutine  goabi.Goroutine // likewise, for ByStackGuard
-	listed     bool
-	registered bool // and no interrupt is pending
-	active     bool // see recount
+	listed     bool            // it is on the monitor's list
+	registered bool            // the monitor may drop it; from register until Interrupt or the call's end
+	active     bool            // see recount
 	turn       turn
 }
 
@@ -151,22 +151,23 @@ func (w *Watch) Yielded(ctx context.Context) {
 	if w.method == ByCounter {
 		w.beacon.Polls.Store(pollsPerYield)
 	}
-	if w.unregister == nil {
-		w.register(ctx)
-	}
+	w.register(ctx)
 	w.SilenceAlarm()
 	awaitDeadline(ctx)
 }
 
-// register has the call interrupted once ctx is done.
+// register has the call interrupted once ctx is done, and takes it off the monitor's hands.
+// Whatever an earlier Interrupt was for, the poll that follows will see it.
 func (w *Watch) register(ctx context.Context) {
 	monitor.Lock()
 	w.registered = true
 	w.recount()
 	monitor.Unlock()
 
-	w.unregister = context.AfterFunc(ctx, w.Interrupt)
-	w.needsEnd = true
+	if w.unregister == nil {
+		w.unregister = context.AfterFunc(ctx, w.Interrupt)
+		w.needsEnd = true
+	}
 }
 
 // EndCall must come when a call ends, and before a nested one with another context begins.

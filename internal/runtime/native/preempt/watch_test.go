@@ -74,3 +74,20 @@ func TestAGuestThatIsInGoIsLeftAlone(t *testing.T) {
 		t.Errorf("the counter is %d, and the runner %d", p.Polls.Load(), p.Runner.Load())
 	}
 }
+
+// Closing one instance interrupts a call to another in the same store, which then goes on.
+func TestACallThatSurvivesAnInterruptIsLeftAloneAgain(t *testing.T) {
+	p := enter(t, t.Context())
+	defer p.EndCall()
+	for range 2 {
+		p.Interrupt()
+		p.GoSP.Store(0)
+		p.Yielded(t.Context())
+		p.CheckIn(t.Context(), &p.Beacon)
+		p.GoSP.Store(1)
+		await(t, "the monitor ends", func() bool {
+			runs, _ := Status()
+			return !runs
+		})
+	}
+}
