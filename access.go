@@ -17,7 +17,7 @@ import (
 // function returns that error, the guest traps.
 type GuestMemory interface {
 	// borrow returns the bytes, which stay the guest's own until the hold is released.
-	// That is nil if nothing could take them away meanwhile.
+	// The hold is nil if nothing could take them away meanwhile.
 	borrow() ([]byte, hold, error)
 }
 

@@ -3,7 +3,11 @@ package tamarack_test
 import (
 	"context"
 	"errors"
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tamarack/tamarack"
@@ -130,5 +134,61 @@ func TestCallsThroughSeveralImportersAllocateNothing(t *testing.T) {
 		run, ctx := must(tamarack.Proc0(outer, "run")), r.Context()
 		r.equal(testing.AllocsPerRun(1000, func() { check(run(ctx)) }), 0.0)
 		r.equal(seen[0] == inner && seen[1] == outer, true)
+	})
+}
+
+func TestAStartFunctionSeesWhatIsAttachedToItsImports(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		var first, second tamarack.Key[string]
+		var seen []string
+		functions := externs{"look": tamarack.HostProc0(func(c *tamarack.Caller) error {
+			seen = append(seen, first.Get(c)+second.Get(c))
+			return nil
+		})}.imports()
+		first.Set(functions, "a")
+		second.Set(functions, "b")
+		later := new(tamarack.Imports)
+		second.Set(later, "c")
+		m := r.compile(`(import "env" "look" (func $look)) (start $look)`)
+
+		s := r.store()
+		first.Set(must(s.Instantiate(r.Context(), m, functions, nil, later)), "its own")
+		first.Set(must(s.Instantiate(r.Context(), m, functions)), "its own")
+		must(s.Instantiate(r.Context(), m, functions))
+		r.equal(seen, []string{"ac", "ab", "ab"})
+	})
+}
+
+// All host calls under one call from Go share a Caller, so a kept one comes alive with each.
+func TestAKeptCallerCannotCollectUnderAHostFunctionsArguments(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		var collector sync.WaitGroup
+		var started sync.Once
+		var done atomic.Bool
+		collect := func(c *tamarack.Caller) {
+			for !done.Load() {
+				_, _ = c.Store().Collect(c.Context()) // it is refused between the host's calls
+				runtime.Gosched()
+			}
+		}
+		const boxes = 32
+		params := slices.Repeat([]tamarack.ValType{tamarack.AnyRef}, boxes)
+		var kept []any
+		take := tamarack.NewHostFunc(tamarack.FuncType(params, nil), func(c *tamarack.Caller, args []any) ([]any, error) {
+			started.Do(func() { collector.Go(func() { collect(c) }) })
+			kept = append(kept, args[boxes-1])
+			return nil, nil
+		})
+		in := r.instantiate(`(import "env" "take" (func $take (param `+strings.Repeat("anyref ", boxes)+`))) (type $box (struct (field i32)))
+			(func (export "run") (param $n i32)
+				(loop (call $take `+strings.Repeat("(struct.new $box (local.get $n))", boxes)+`)
+					(br_if 0 (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))`, externs{"take": take})
+		const calls = 300
+		r.call(in, "run", calls)
+		done.Store(true)
+		collector.Wait()
+		for i, box := range kept {
+			r.equal(must(box.(*tamarack.Struct).Get(r.Context(), 0)), int32(calls-i))
+		}
 	})
 }

@@ -59,7 +59,8 @@ type Config struct {
 	// serves to test the compiler and the collector.
 	GCStress bool
 	// CheckCompiler makes the compiler verify its own work after each pass, which
-	// takes several times as long. It serves to find faults in the compiler.
+	// takes several times as long. It serves to find faults in the compiler, and
+	// leaves the cache unused.
 	CheckCompiler bool
 	// Lazy lets Compile return once a module is validated. Its functions are then
 	// compiled in the background, and at once when they are first called, which

@@ -34,7 +34,8 @@ func (s *Store) NewGlobal(ctx context.Context, t ValType, mutable bool, value an
 // keepConstantRef converts the value of an immutable global inside its store, so that
 // Get need not enter that.
 func keepConstantRef(g *store.Global) {
-	g.Owner = liftRef(g.Store, g.Type, uint32(g.Cell[0]))
+	value := liftRef(g.Store, g.Type, uint32(g.Cell[0]))
+	g.Lifted.Store(&value)
 }
 
 // Type implements [Extern].
@@ -59,11 +60,12 @@ func (g *Global) Get(ctx context.Context) (any, error) {
 }
 
 func (g *Global) constant() (any, error) {
+	lifted := g.inner.Lifted.Load() // first, since it is cleared only after closing
 	switch {
 	case g.inner.Store.Closing() || g.via.Closed():
 		return nil, ErrClosed
 	case g.inner.Type.IsRef():
-		return g.inner.Owner, nil
+		return *lifted, nil
 	}
 	return liftValue(g.inner.Store, g.inner.Type, g.inner.First[:]), nil
 }

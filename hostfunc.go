@@ -25,7 +25,10 @@ type HostFunc struct {
 // values as the package's documentation lists them.
 func NewHostFunc(t DefType, body func(c *Caller, args []any) (results []any, err error)) *HostFunc {
 	return newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		results, err := body((*Caller)(c), lift(c.Store(), t.def.Params, slots))
+		// After Begin, another goroutine that has kept c may collect, which would move the arguments.
+		args := lift(c.Store(), t.def.Params, slots)
+		c.Begin()
+		results, err := body((*Caller)(c), args)
 		if err != nil {
 			return err
 		}
@@ -46,6 +49,7 @@ func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *Host
 	def := t.inner()
 	n := max(store.Slots(def.Params), store.Slots(def.Results))
 	f := newHostFunc(t, func(c *store.Caller, slots []uint64) error {
+		c.Begin()
 		err := body((*Caller)(c), slots[:n:n])
 		narrow(def.Results, slots)
 		return err
@@ -83,6 +87,7 @@ func rawAsScalar(t *canon.Type, body func(*Caller, []uint64) error) store.Scalar
 func newScalarHostFunc(t DefType, body store.ScalarHost) *HostFunc {
 	results := len(t.def.Results)
 	f := newHostFunc(t, func(c *store.Caller, slots []uint64) error {
+		c.Begin()
 		result, err := body(c, slots)
 		if results != 0 {
 			slots[0] = result

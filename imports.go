@@ -23,6 +23,7 @@ type Imports struct {
 	mu      sync.RWMutex
 	externs map[importName]Extern
 	version atomic.Uint64 // zero while empty; else no other set ever has it
+	data    attachments
 }
 
 var importVersions atomic.Uint64

@@ -15,8 +15,9 @@ type Instance struct {
 	data  attachments
 }
 
-func newInstance(inner *store.Instance) *Instance {
+func newInstance(inner *store.Instance, imports []*Imports) *Instance {
 	in := &Instance{inner: inner}
+	in.data.inherit(imports)
 	inner.Owner = in
 	for _, tag := range inner.Tags[inner.Module.Imported[wasm.ExternTag]:] {
 		tag.Owner = &Tag{tag}

@@ -205,3 +205,65 @@ func TestClosingInstancesNeverMakesTheStoreBusy(t *testing.T) {
 		}
 	})
 }
+
+// A reader keeps a swept memory from being freed, but only for a moment.
+func TestImportingASweptMemoryHoldsItAgain(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		s := r.store()
+		r.instantiateIn(s, "(module)", nil)
+		var memory *tamarack.Memory
+		keep := tamarack.HostProc0(func(c *tamarack.Caller) error {
+			memory = c.Memory()
+			return nil
+		})
+		owner := r.instantiateIn(s, `(import "env" "keep" (func $keep)) (memory 1) (data (i32.const 0) "\07") (start $keep)`, externs{"keep": keep})
+		var importer *tamarack.Instance
+		check(memory.UnsafeView(func([]byte) error {
+			check(owner.Close())
+			importer = r.instantiateIn(s, `(import "env" "memory" (memory 1)) (func (export "get") (result i32) (i32.load8_u (i32.const 0)))`,
+				externs{"memory": memory})
+			return nil
+		}))
+		r.equal(r.call(importer, "get"), int32(7))
+	})
+}
+
+func TestWhatTheHostMadeOutlivesItsImporters(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		ctx, s := r.Context(), r.store()
+		r.instantiateIn(s, "(module)", nil)
+		memory := must(s.NewMemory(ctx, wasm.MemoryType{Limits: wasm.Limits{Min: 1}}))
+		made := externs{
+			"tag":    must(s.NewTag(ctx)),
+			"memory": memory,
+			"table":  must(s.NewTable(ctx, tamarack.FuncRef, wasm.Limits{Min: 1}, nil)),
+			"global": must(s.NewGlobal(ctx, tamarack.I32, true, 0)),
+		}
+		const importer = `(import "env" "tag" (tag)) (import "env" "memory" (memory 1))
+			(import "env" "table" (table 1 funcref)) (import "env" "global" (global (mut i32)))`
+		check(r.instantiateIn(s, importer, made).Close())
+		last := r.instantiateIn(s, importer, made)
+
+		memory.Disown()
+		r.equal(memory.Size(), uint64(page))
+		check(last.Close())
+		r.is(errorOf(tamarack.ReadBytes(memory, 0, 1)), tamarack.ErrClosed)
+	})
+}
+
+func TestAnExportedConstantDoesNotKeepItsInstance(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		s := r.store()
+		other := r.instantiateIn(s, "(module)", nil)
+		in := r.instantiateIn(s, `(type $vtable (struct (field funcref))) (func $method)
+			(global (export "vtable") (ref $vtable) (struct.new $vtable (ref.func $method)))`, nil)
+		must(must(in.Global("vtable")).Get(r.Context()))
+		closed := weak.Make(in)
+		check(in.Close())
+		r.eventually("the instance is freed", func() bool {
+			check(r.instantiateIn(s, "(module)", nil).Close()) // which sweeps again
+			return closed.Value() == nil
+		})
+		check(other.Close())
+	})
+}

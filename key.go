@@ -12,12 +12,15 @@ type Key[T any] struct {
 	_ byte // so that keys have different addresses
 }
 
-// A Scope is a [*Store] or an [*Instance].
+// A Scope is a [*Store], an [*Instance] or an [*Imports]. What is attached to a set of imports
+// is attached to each instance that is then made with it, before its start function runs.
 type Scope interface{ attached() *attachments }
 
 func (s *Store) attached() *attachments { return &s.data }
 
 func (in *Instance) attached() *attachments { return &in.data }
+
+func (im *Imports) attached() *attachments { return &im.data }
 
 // attachments is a short list that is replaced rather than changed.
 type attachments struct{ first atomic.Pointer[attachment] }
@@ -44,6 +47,27 @@ func (a *attachment) without(key any) *attachment {
 		return a.next
 	}
 	return &attachment{a.key, a.value, a.next.without(key)}
+}
+
+// inherit gives a new instance what is attached to its sets of imports. A later set wins.
+func (a *attachments) inherit(sets []*Imports) {
+	var all *attachment
+	for _, set := range sets {
+		if set == nil {
+			continue
+		}
+		first := set.data.first.Load()
+		if all == nil {
+			all = first // Lists never change, so they can be shared.
+			continue
+		}
+		for entry := first; entry != nil; entry = entry.next {
+			all = &attachment{entry.key, entry.value, all.without(entry.key)}
+		}
+	}
+	if all != nil {
+		a.first.Store(all)
+	}
 }
 
 // Set attaches a value, in place of any that the scope has under this key.

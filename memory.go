@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"sync/atomic"
+	"weak"
 
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/runtime/store"
@@ -17,36 +18,44 @@ import (
 // meanwhile may be seen half changed.
 //
 // An exported memory can be used until its instance is closed, one from [Store.NewMemory]
-// until the store is, and one from [NewSharedMemory] until its own Close.
+// until the store is, and one from [NewSharedMemory] until its own Close. One from
+// [Caller.Memory] can be used until it is freed.
 type Memory struct {
 	inner  *store.Memory
-	via    *store.Instance // that exports it, or nil
-	holds  bool            // made by NewSharedMemory
+	via    *store.Instance     // that exports it, or nil
+	maker  weak.Pointer[Store] // whose NewMemory made it; a shared memory may outlive that
+	holds  bool                // made by NewSharedMemory
 	closed atomic.Bool
 }
 
 // NewMemory makes a memory in the store. A shared one counts against this store's
 // limit, whichever store grows it.
 func (s *Store) NewMemory(ctx context.Context, t wasm.MemoryType) (*Memory, error) {
-	return enter(ctx, s.inner, func() (*Memory, error) { return newMemory(t, s.inner.NewMemory, false) })
+	return enter(ctx, s.inner, func() (*Memory, error) {
+		inner, err := newMemory(t, s.inner.NewMemory)
+		if err != nil {
+			return nil, err
+		}
+		return &Memory{inner: inner, maker: weak.Make(s)}, nil
+	})
 }
 
 // NewSharedMemory makes a memory that any number of stores can import, and use
 // in parallel. The type must have a maximum, and counts as shared whatever it says.
 func NewSharedMemory(t wasm.MemoryType) (*Memory, error) {
 	t.Shared = true
-	return newMemory(t, store.NewMemory, true)
-}
-
-func newMemory(t wasm.MemoryType, allocate func(wasm.MemoryType) (*store.Memory, error), holds bool) (*Memory, error) {
-	if err := cmp.Or(checkMax(t.Limits), validate.MemoryType(t)); err != nil {
-		return nil, err
-	}
-	inner, err := allocate(t)
+	inner, err := newMemory(t, store.NewMemory)
 	if err != nil {
 		return nil, err
 	}
-	return &Memory{inner: inner, holds: holds}, nil
+	return &Memory{inner: inner, holds: true}, nil
+}
+
+func newMemory(t wasm.MemoryType, allocate func(wasm.MemoryType) (*store.Memory, error)) (*store.Memory, error) {
+	if err := cmp.Or(checkMax(t.Limits), validate.MemoryType(t)); err != nil {
+		return nil, err
+	}
+	return allocate(t)
 }
 
 // Type implements [Extern].
@@ -123,6 +132,15 @@ func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 // Notify is memory.atomic.notify: it wakes up to count guests that wait on an
 // address, and returns how many it woke.
 func (m *Memory) Notify(address uint64, count uint32) uint32 { return m.inner.Notify(address, count) }
+
+// Disown makes a memory from [Store.NewMemory] last only as long as the instances that have
+// imported it, rather than as long as its store. It can be used until it is freed, and then
+// fails with [ErrClosed]. For any other Memory, Disown does nothing.
+func (m *Memory) Disown() {
+	if maker := m.maker.Value(); maker != nil {
+		maker.inner.Disown(m.inner)
+	}
+}
 
 // Close lets go of a memory from [NewSharedMemory]; stores that have imported it
 // keep it. For any other Memory it does nothing. It always returns nil.

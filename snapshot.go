@@ -49,7 +49,7 @@ func (s *Store) Fork(ctx context.Context, p *Snapshot, imports ...*Imports) (*In
 		if err != nil {
 			return nil, err
 		}
-		return newInstance(inner), nil
+		return newInstance(inner, imports), nil
 	})
 }
 

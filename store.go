@@ -67,7 +67,7 @@ func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports)
 		if err != nil {
 			return nil, err
 		}
-		return newInstance(inner).start(ctx)
+		return newInstance(inner, imports).start(ctx)
 	})
 }
 

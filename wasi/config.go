@@ -21,8 +21,9 @@ type Config struct {
 	Env []string
 
 	// Stdin is the guest's standard input. If it is nil, the input is empty. Stdin is
-	// never closed, and no more is read from it than the guest asks for, or one byte
-	// when the guest polls it.
+	// never closed, and no more is read from it than the guest asks for, or one byte when the guest polls it.
+	// If a guest keeps polling after a short read, the rest of what it asked for is fetched
+	// ahead. With Deterministic, up to 4 KiB are.
 	//
 	// If the guest ends while a Read is blocked, and Stdin has a SetReadDeadline method,
 	// the Read is cancelled by a deadline. Otherwise it is left to finish, and the bytes

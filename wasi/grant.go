@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
 	"github.com/tamarack/tamarack/internal/system/preview1"
 	"github.com/tamarack/tamarack/internal/system/vfs"
 )
@@ -48,6 +49,7 @@ func (c Config) newProcess() (*preview1.Process, error) {
 		Random:         c.Random,
 		MaxDescriptors: c.MaxDescriptors,
 		SteadyStdio:    c.Deterministic,
+		Goroutine:      func() uintptr { return uintptr(goabi.Current()) },
 	})
 	for i, mount := range c.Mounts {
 		name := cmp.Or(mount.Path, filepath.ToSlash(mount.Dir), "/")

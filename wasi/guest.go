@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"weak"
 
@@ -20,7 +21,9 @@ type guest struct {
 	process        *preview1.Process
 	maxDescriptors int
 	module         *tamarack.Module
-	imports        []*tamarack.Imports
+	functions      *tamarack.Imports   // WASI's own
+	imports        []*tamarack.Imports // the host's, and any supplied memory
+	supplied       []*tamarack.Memory
 	threads        *threadGroup    // nil unless the module can spawn
 	limits         tamarack.Limits // of each thread's store
 	sharesMemory   bool
@@ -42,7 +45,8 @@ func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.St
 		process:        s.process,
 		maxDescriptors: s.maxDescriptors,
 		module:         module,
-		imports:        append([]*tamarack.Imports{functions()}, imports...),
+		functions:      functions(),
+		imports:        slices.Clone(imports),
 		limits:         store.Limits(),
 	}
 	for _, needed := range threadImports(module) {
@@ -52,6 +56,7 @@ func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.St
 		}
 		g.sharesMemory = true
 		if err := g.supplyMemory(ctx, store, needed); err != nil {
+			g.disownMemories()
 			return nil, err
 		}
 	}
@@ -59,7 +64,7 @@ func (s *System) newGuest(ctx context.Context, detached bool, store *tamarack.St
 }
 
 // threadGroup returns the group for a main thread in store. There is a new one at
-// first, and after the stores of all earlier main threads have been closed. The caller
+// first, and after closing the stores of all earlier main threads has ended the last one. The caller
 // holds mu.
 func (s *System) threadGroup(ctx context.Context, detached bool, store *tamarack.Store) *threadGroup {
 	if s.threads != nil && s.threads.addMain(store) {
@@ -98,20 +103,35 @@ func (g *guest) supplyMemory(ctx context.Context, store *tamarack.Store, needed 
 	if err != nil {
 		return fmt.Errorf("shared memory: %w", err)
 	}
+	g.supplied = append(g.supplied, memory)
 	set := new(tamarack.Imports)
 	set.Define(needed.Module, needed.Name, memory)
 	g.imports = append(g.imports, set)
 	return nil
 }
 
-func (g *guest) instantiate(ctx context.Context, store *tamarack.Store) (*tamarack.Instance, error) {
-	// The store stands in for the instance while the start function runs.
-	guestKey.Set(store, g)
-	instance, err := store.Instantiate(ctx, g.module, g.imports...)
-	if err == nil {
-		guestKey.Set(instance, g)
+// disownMemories follows the making of the main thread's instance, or a failure to. The
+// supplied memories then last as long as the instances that use them.
+func (g *guest) disownMemories() {
+	for _, memory := range g.supplied {
+		memory.Disown()
 	}
-	return instance, err
+}
+
+// allImports returns the sets for a new instance, which also tell its WASI calls whose they are.
+func (g *guest) allImports() []*tamarack.Imports {
+	identity := new(tamarack.Imports)
+	guestKey.Set(identity, g)
+	sets := make([]*tamarack.Imports, 0, len(g.imports)+2)
+	sets = append(sets, g.functions)
+	sets = append(sets, g.imports...)
+	return append(sets, identity)
+}
+
+// instantiate makes the main thread's instance.
+func (g *guest) instantiate(ctx context.Context, store *tamarack.Store) (*tamarack.Instance, error) {
+	defer g.disownMemories()
+	return store.Instantiate(ctx, g.module, g.allImports()...)
 }
 
 // explain returns the error of a spawned thread, if one has ended the guest, and otherwise

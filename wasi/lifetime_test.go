@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,5 +98,59 @@ func TestReactorCanBeLeftUninitialized(t *testing.T) {
 	must(t, s.try(t.Context(), "_initialize"))
 	if after := s.call("starts"); before != 0 || after != 1 {
 		t.Errorf("initialized %d times, and then %d", before, after)
+	}
+}
+
+func TestAStartFunctionKeepsItsSystemWhileAnotherInstantiates(t *testing.T) {
+	engine := defaultEngine(t)
+	module, err := engine.Compile(t.Context(), []byte(`(import "env" "meanwhile" (func $meanwhile))
+		(import "wasi_snapshot_preview1" "fd_write" (func $write (param i32 i32 i32 i32) (result i32)))
+		(memory (export "memory") 1) (data (i32.const 0) "\08\00\00\00\02\00\00\00hi")
+		(func $start (call $meanwhile) (drop (call $write (i32.const 1) (i32.const 0) (i32.const 1) (i32.const 16)))) (start $start)`))
+	must(t, err)
+	empty, err := engine.Compile(t.Context(), []byte("(module)"))
+	must(t, err)
+	var own, others strings.Builder
+	other, err := wasi.New(wasi.Config{Stdout: &others})
+	must(t, err)
+	defer other.Close()
+
+	var imports tamarack.Imports
+	imports.Define("env", "meanwhile", tamarack.HostProc0(func(c *tamarack.Caller) error {
+		_, err := other.Instantiate(c.Context(), c.Store(), empty)
+		return err
+	}))
+	instantiate(t, module, wasi.Config{Stdout: &own}, &imports)
+	if own.String() != "hi" || others.Len() != 0 {
+		t.Errorf("the guest wrote %q to its own output, and %q to another's", &own, &others)
+	}
+}
+
+func TestASuppliedMemoryGoesWithItsInstance(t *testing.T) {
+	engine := defaultEngine(t)
+	compile := func(source string) *tamarack.Module {
+		module, err := engine.Compile(t.Context(), []byte(source))
+		must(t, err)
+		return module
+	}
+	const shared = `(import "env" "memory" (memory 1 1 shared))`
+	linkable, unlinkable := compile(shared), compile(shared+`(import "env" "missing" (func))`)
+	store, err := engine.NewStoreWith(tamarack.Limits{Memory: 1 << 16}) // room for one
+	must(t, err)
+	defer store.Close()
+	_, err = store.Instantiate(t.Context(), compile("(module)")) // which keeps the store open
+	must(t, err)
+	system, err := wasi.New(wasi.Config{})
+	must(t, err)
+	defer system.Close()
+
+	for range 3 {
+		instance, err := system.Instantiate(t.Context(), store, linkable)
+		must(t, err)
+		must(t, instance.Close())
+		_, err = system.Instantiate(t.Context(), store, unlinkable)
+		if _, ok := errors.AsType[*tamarack.LinkError](err); !ok {
+			t.Fatalf("got %v, want a link error", err)
+		}
 	}
 }

@@ -33,8 +33,8 @@ func (m mainStore) close() {
 	}
 }
 
-// addMain names a further main store. It reports false if the earlier ones are all
-// closed, which has ended the group.
+// addMain names a further main store. It reports false if closing the earlier ones has ended
+// the group. A group that a trap or an exit has ended still takes it, and spawns nothing.
 func (t *threadGroup) addMain(store *tamarack.Store) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -267,3 +267,26 @@ func TestThreadsTakeTurnsAtOneWriterAndLeaveIt(t *testing.T) {
 		t.Errorf("Run returned %v during %d Writes", err, inside.Load())
 	}
 }
+
+func TestAWriterThatClosesAnotherSystemWaitsForIt(t *testing.T) {
+	var returned atomic.Bool
+	entered := make(chan struct{})
+	other := newStreamer(t, wasi.Config{Stdout: writerFunc(func(p []byte) (int, error) {
+		close(entered)
+		time.Sleep(3 * moment)
+		returned.Store(true)
+		return len(p), nil
+	})})
+	ended := other.start(context.Background(), "flood", stdout)
+	<-entered
+	var s streamer
+	s = newStreamer(t, wasi.Config{Stdout: writerFunc(func(p []byte) (int, error) {
+		_ = other.system.Close()
+		if !returned.Load() {
+			t.Error("Close returned during the other guest's Write")
+		}
+		return len(p), s.system.Close()
+	})})
+	_ = s.try(t.Context(), "flood", stdout)
+	<-ended
+}

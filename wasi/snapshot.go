@@ -51,14 +51,11 @@ func (s *System) Fork(ctx context.Context, store *tamarack.Store, snapshot *Snap
 	if err != nil {
 		return nil, err
 	}
+	defer g.disownMemories()
 	if err := s.process.Adopt(snapshot.process); err != nil {
 		return nil, fmt.Errorf("cannot fork: %w", err)
 	}
-	instance, err := store.Fork(ctx, snapshot.instance, g.imports...)
-	if err == nil {
-		guestKey.Set(instance, g)
-	}
-	return instance, err
+	return store.Fork(ctx, snapshot.instance, g.allImports()...)
 }
 
 // Module returns the module of the saved guest.

@@ -87,7 +87,7 @@ func (t *thread) prepare(spawner *tamarack.Caller) error {
 		case <-ctx.Done():
 		}
 	}()
-	instance, err := t.instantiate(ctx, t.store)
+	instance, err := t.store.Instantiate(ctx, t.module, t.allImports()...)
 	if err != nil {
 		return cmp.Or(spawner.Err(), err)
 	}

@@ -99,7 +99,7 @@ func (s *System) Err() error {
 //
 // Close waits for the threads and for those calls. Once it has returned, no Write to the
 // guest's output is under way, and none will begin. Close may also be called by a host
-// function in a spawned thread, or by a method of a stream that was granted to the guest.
+// function in a spawned thread, or by the Write method of the guest's Stdout or Stderr.
 // It then does not wait for the threads, nor, in the second case, for the calls.
 func (s *System) Close() error { return s.close(false) }
 
@@ -115,7 +115,7 @@ func (s *System) close(fromOutside bool) error {
 		return s.process.Close()
 	}
 	threads.end(nil)
-	wouldWaitForItself := !fromOutside && (inThread() || preview1.InCall())
+	wouldWaitForItself := !fromOutside && (inThread() || s.process.InCall())
 	if !wouldWaitForItself {
 		defer threads.done.Wait()
 	}

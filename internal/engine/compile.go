@@ -21,7 +21,8 @@ import (
 // Compile validates and compiles a module in the binary or the text format. It keeps no
 // reference to source.
 func (s *Settings) Compile(ctx context.Context, source []byte) (*Module, error) {
-	if s.Native && s.Cache.Dir != "" {
+	// Code from the cache would not have been verified.
+	if s.Native && s.Cache.Dir != "" && !s.Verify {
 		return s.compileCached(ctx, source)
 	}
 	return s.compileOwned(ctx, bytes.Clone(source))

@@ -85,3 +85,14 @@ func TestSettingsThatShareACacheKeepTheirOwnCode(t *testing.T) {
 		t.Errorf("the cache has %d files for %d settings: %v", len(entries), cached, err)
 	}
 }
+
+func TestVerifyingDoesWithoutTheCache(t *testing.T) {
+	if !native.Supported() {
+		t.Skip("skipped: only native code is cached")
+	}
+	folder := cache.Cache{Dir: t.TempDir(), Limit: 1 << 20}
+	compileAndSave(t, &Settings{Native: true, Mode: native.BestMode(), Memory: budget.DefaultLimit, Verify: true, Cache: folder})
+	if entries, _ := os.ReadDir(folder.Dir); len(entries) != 0 {
+		t.Errorf("the cache holds %v", entries)
+	}
+}

@@ -20,7 +20,7 @@ type Module struct {
 
 func (s *Settings) newModule(binary []byte, valid *validate.Module, compiled store.Code) *Module {
 	linkable := store.NewModule(valid, compiled)
-	// Native code calls through tables of its own, where table 0 can never change.
+	// If table 0 can never change, native code calls through tables of its own, and instances leave it empty.
 	linkable.HidesTable = s.Native && lower.HasFixedTable(valid)
 	if s.checked() {
 		linkable.Layout = linkable.Layout.WithChecks()

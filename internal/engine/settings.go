@@ -13,8 +13,10 @@ import (
 
 // Settings decide which code a module gets. The public Config describes each of them.
 type Settings struct {
-	Native    bool       // machine code, rather than the interpreter
-	Mode      fiber.Mode // the kind of machine code; Guarded for the interpreter
+	Native bool // machine code, rather than the interpreter
+	// Mode says whether machine code relies on guard pages and signals, or is checked: tests its
+	// own bounds. The interpreter leaves it zero.
+	Mode      fiber.Mode
 	Semantics translate.Semantics
 	Memory    budget.Limit // for compiling one module
 	Verify    bool         // check the compiler's work after each pass

@@ -22,7 +22,8 @@ type Report struct {
 
 type observerKey struct{}
 
-// WithObserver returns a context under which every pipeline reports its passes to observer.
+// WithObserver returns a context under which the pipelines report their passes to
+// observer. Lazy compilation and helpers report none.
 // A context carries it so that it reaches the compiler through the public API, which has no
 // option for it.
 func WithObserver(ctx context.Context, observer Observer) context.Context {

@@ -6,7 +6,8 @@ import (
 )
 
 // optimizations is the optimizer: its passes, in order. A pass of package opt that has a row
-// here runs in every pipeline whose goal and level the row names, and has a column in explore.
+// here runs in every pipeline whose goal and level the row names, and gets a column in the
+// page that "tamarack explore" writes.
 //
 //	pipeline                   goal   level
 //	jit, native objects        Speed  Native
@@ -54,7 +55,7 @@ func simplify(s *State) {
 	if s.Func.Level == ssa.Native {
 		switches |= opt.Expand
 	} else {
-		switches |= opt.Size
+		switches |= opt.Size // which suits wasm output, whatever the goal
 	}
 	s.Optimizer.Simplify(&s.Func, switches&^s.Settings.Without)
 }

@@ -6,7 +6,8 @@
 // The collector is Cheney's semispace copying collector. It stops the guest, and has no
 // generations and no read or write barriers. Objects live in the current space, and a reference is
 // a 32-bit offset into it. Allocation advances a cursor. When the cursor reaches the end that was
-// set for it, everything reachable is copied to the spare space, and the two spaces change roles.
+// set for it, everything reachable is copied to the spare space, and the two spaces change roles. A heap beyond
+// 64 MiB copies the survivors back instead, so that the spare space stays small.
 // So a collection costs time for what is alive, and none for garbage.
 //
 // Memory is zeroed a short stretch at a time, just ahead of the cursor. The cursor and the end of
@@ -32,7 +33,8 @@
 //   - A shape is what the collector knows about a type.
 //   - A host object stands for a Go value. It holds an index into a Go slice of those values.
 //   - A handle is a reference that Go code holds. It is a root until Go's collector frees it.
-//   - The limit is the most bytes of objects that the heap may hold.
+//   - The limit is the most bytes of objects that the heap may hold. layout.HeapLimit is
+//     something else: it locates the end of the stretch.
 //   - Stress is a mode for tests. Every allocation collects, and the old copies are overwritten
 //     with poison, so a stale reference fails at once.
 //

@@ -150,7 +150,8 @@ func (h *Heap) zeroUpTo(end uint64) {
 	h.current.dirty = max(h.current.dirty, end)
 }
 
-// zeros is the empty image that every space is mapped from. It recycles mappings, so short-lived
+// zeros is an empty vmem.Image, which has nothing to do with this package's Image. Every space
+// is mapped from it. It recycles mappings, so short-lived
 // heaps reuse each other's.
 var zeros = vmem.NewImage(nil, 0)
 

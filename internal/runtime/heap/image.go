@@ -17,7 +17,8 @@ type Image struct {
 // HostValues returns the Go values that host objects stand for, including those of dead objects.
 func (h *Heap) HostValues() []any { return h.values }
 
-// Capture copies the heap. It includes dead objects, so it is best to collect first.
+// Capture copies the heap, which must have no live host objects: their Go values are not
+// copied. It includes dead objects, so it is best to collect first.
 func (h *Heap) Capture() Image {
 	return Image{
 		start:   h.start,

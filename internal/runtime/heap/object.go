@@ -16,7 +16,8 @@ type Shape struct {
 }
 
 // TypeIndex returns a small number that is different for each type of a store. A TypeID is the
-// offset of the type's descriptor, and no descriptor is shorter than the divisor.
+// offset of the type's descriptor, which casts read. No
+// descriptor is shorter than the divisor, so no two share an index.
 func TypeIndex(id layout.TypeID) uint32 { return id / (4 * layout.MinDisplay) }
 
 // Define sets the shape of a type. It must come before the first object of that type.
@@ -75,7 +76,8 @@ func (h *Heap) Store(offset, size uint32, value uint64) {
 	}
 }
 
-// LoadSlots loads a value of up to 16 bytes into the first one or two slots, and returns the rest.
+// LoadSlots loads a value of up to 16 bytes into the start of slots, and returns the
+// slots after it. A slot is 64 bits, so a vector takes two.
 func (h *Heap) LoadSlots(offset, size uint32, slots []uint64) []uint64 {
 	slots[0] = h.Load(offset, size)
 	if size <= 8 {

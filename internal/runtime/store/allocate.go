@@ -1,6 +1,8 @@
 package store
 
 import (
+	"sync/atomic"
+
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/runtime/heap"
@@ -51,7 +53,7 @@ func (s *Store) NewArrayOf(t *Type, slots []uint64) (uint32, error) {
 	length := uint32(len(slots)) / ((size + 7) / 8)
 	var traced []uint32
 	if len(t.traced) > 0 {
-		traced = s.everySlot(length)
+		traced = everySlot(length)
 	}
 	ref, err := s.newArray(t, length, slots, traced)
 	if err != nil {
@@ -63,12 +65,25 @@ func (s *Store) NewArrayOf(t *Type, slots []uint64) (uint32, error) {
 	return ref, nil
 }
 
+// maxCounting is the most operands that array.new_fixed may have.
+const maxCounting = 10_000
+
+// counting holds the numbers from 0 up. It is replaced by a longer one rather than changed.
+var counting atomic.Pointer[[]uint32]
+
 // everySlot returns the numbers below n.
-func (s *Store) everySlot(n uint32) []uint32 {
-	for i := uint32(len(s.counting)); i < n; i++ {
-		s.counting = append(s.counting, i)
+func everySlot(n uint32) []uint32 {
+	if known := counting.Load(); known != nil && int(n) <= len(*known) {
+		return (*known)[:n]
 	}
-	return s.counting[:n]
+	numbers := make([]uint32, n)
+	for i := range numbers {
+		numbers[i] = uint32(i)
+	}
+	if n <= maxCounting {
+		counting.Store(&numbers)
+	}
+	return numbers
 }
 
 func (s *Store) newArray(t *Type, length uint32, slots []uint64, traced []uint32) (uint32, error) {

@@ -17,7 +17,7 @@ func (s *Store) CallHost(f *Func, slots []uint64) error {
 	if level.importer != f.Instance {
 		level.issue(f.Instance, goabi.Current())
 	}
-	err := f.Host(level.Begin(), slots)
+	err := f.Host(level.caller, slots)
 	if level.End() {
 		level.Revoke()
 	}

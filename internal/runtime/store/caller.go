@@ -95,6 +95,9 @@ func (c *Caller) MemoryBytes() []byte {
 // Slots returns room for the host function's values. It is good until that returns.
 func (c *Caller) Slots() *[MaxScalars]uint64 { return &c.pool.level.slots }
 
+// Begin is Level.Begin.
+func (c *Caller) Begin() { c.pool.level.markRunning(c) }
+
 // Finish is Level.Finish.
 func (c *Caller) Finish() { c.pool.level.Finish() }
 

@@ -20,7 +20,8 @@ type Func struct {
 	Scalar                  ScalarHost // nil unless the HostFunc has one
 }
 
-// A Host is the body of a host function. Its slots are as in Machine.Call.
+// A Host is the body of a host function. Its slots are as in Machine.Call. It has the store to
+// itself until it calls Caller.Begin, which it must do before the user's code runs.
 type Host func(c *Caller, slots []uint64) error
 
 // A ScalarHost is the body of a host function of up to MaxScalars numbers and at most

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"sync/atomic"
+
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 )
@@ -13,7 +15,9 @@ type Global struct {
 	Mutable bool
 	// First is what Cell held at first. It never changes, so any goroutine may read it.
 	First [2]uint64
-	Owner any // for the public API to use as it likes
+	// Lifted is the Go value of an immutable reference, if the public API has set one. A sweep
+	// clears it once no open instance has the global, since it keeps its object alive.
+	Lifted atomic.Pointer[any]
 }
 
 // NewGlobal returns a global that lasts as long as the store.

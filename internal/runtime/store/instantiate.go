@@ -40,7 +40,7 @@ func (in *Instance) build() error {
 	}
 	in.addImports()
 	for _, index := range in.Module.Tags {
-		in.Tags = append(in.Tags, in.Store.NewTag(in.Module.Canon[index]))
+		in.Tags = append(in.Tags, in.Store.addTag(in.Module.Canon[index]))
 	}
 	for _, step := range [...]func() error{in.addGlobals, in.addTables, in.addElems} {
 		if err := step(); err != nil {

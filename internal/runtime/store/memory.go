@@ -26,12 +26,13 @@ const (
 // A Memory is a linear memory. It never moves, and is given back when its last
 // holder releases it. Any goroutine that holds it may use it.
 type Memory struct {
-	length  atomic.Uint64 // in bytes
-	data    []byte        // all that is reserved
-	Type    wasm.MemoryType
-	home    *Store // nil if shared
-	holders atomic.Int64
-	exposed atomic.Bool // see Expose
+	length   atomic.Uint64 // in bytes
+	data     []byte        // all that is reserved
+	Type     wasm.MemoryType
+	home     *Store // nil if shared
+	holders  atomic.Int64
+	exposed  atomic.Bool // see Expose
+	disowned atomic.Bool
 
 	growing sync.Mutex
 	mapping *vmem.Mapping
@@ -49,7 +50,7 @@ type memoryStart struct {
 	preferred uint64      // its address, if that is to be had
 }
 
-// NewMemory returns a memory that lasts as long as the store.
+// NewMemory returns a memory that lasts as long as the store, or until Disown.
 func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
 	m, err := s.addMemory(t, memoryStart{pages: t.Min})
 	if err != nil {
@@ -57,6 +58,18 @@ func (s *Store) NewMemory(t wasm.MemoryType) (*Memory, error) {
 	}
 	s.hostMade = append(s.hostMade, m)
 	return m, nil
+}
+
+// Disown has a memory from NewMemory swept once no instance reaches it. Any goroutine may call it.
+func (s *Store) Disown(m *Memory) {
+	m.disowned.Store(true)
+	s.alerts.Or(alertSweep)
+	s.attendSoon()
+}
+
+func isDisowned(extern Extern) bool {
+	m, ok := extern.(*Memory)
+	return ok && m.disowned.Load()
 }
 
 func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error) {
@@ -223,7 +236,8 @@ func (m *Memory) Release() {
 
 // retain makes the store a holder of an imported memory.
 func (s *Store) retain(m *Memory) error {
-	if m.home == s || slices.Contains(s.memories, m) {
+	// Being its home is not enough: the store may have swept it, while a reader still holds it.
+	if slices.Contains(s.memories, m) {
 		return nil
 	}
 	if !m.Retain() {

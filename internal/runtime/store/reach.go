@@ -28,7 +28,6 @@ func (s *Store) findReachable() *reach {
 	r := &reach{store: s, instances: map[*Instance]bool{}, externs: map[Extern]bool{}}
 	if slices.ContainsFunc(s.types, (*Type).holdsFuncs) {
 		r.objects = make([]uint64, s.Heap.Top()/layout.ObjectAlign/64+1)
-		s.Heap.EachHandle(r.markObject)
 	}
 	for in := range s.Instances() {
 		if !in.Closed() {
@@ -38,6 +37,23 @@ func (s *Store) findReachable() *reach {
 	for _, extern := range s.hostMade {
 		r.markExtern(extern)
 	}
+	r.scanAll()
+
+	// Nobody can ask for the value of the other globals again. Its handle would keep their
+	// instance alive for good, if the object leads to one of its functions.
+	for _, g := range s.tracedGlobals {
+		if !r.externs[g] {
+			g.Lifted.Store(nil)
+		}
+	}
+	if r.objects != nil {
+		s.Heap.EachHandle(r.markObject)
+		r.scanAll()
+	}
+	return r
+}
+
+func (r *reach) scanAll() {
 	for len(r.newInstances)+len(r.newObjects) > 0 {
 		if len(r.newObjects) > 0 {
 			r.scanObject(pop(&r.newObjects))
@@ -45,7 +61,6 @@ func (s *Store) findReachable() *reach {
 			r.scanInstance(pop(&r.newInstances))
 		}
 	}
-	return r
 }
 
 func pop[T any](stack *[]T) T {

@@ -55,7 +55,7 @@ type Store struct {
 
 	instances []*Instance // by ID; nil where one has been swept
 	hostOnly  *Instance   // imports the host functions that no module does
-	hostMade  []Extern    // the tables, memories and globals that no instance defines
+	hostMade  []Extern    // the tables, memories, globals and tags that no instance defines
 	records   []layout.FuncRecord
 	funcs     []funcID   // by record
 	vacancies *vacancies // nil until an instance is swept
@@ -71,7 +71,6 @@ type Store struct {
 	tracedTables  []*Table
 	tracedGlobals []*Global
 	pinned        []operand
-	counting      []uint32 // see everySlot
 
 	newMachine  func(*Store) Machine
 	wrapPanic   func(any, []Frame) any
@@ -83,7 +82,7 @@ type Store struct {
 
 	// Fuel points to what metered code has left, which is negative once it has run
 	// out. Native code moves that into its instance's context, and changes this
-	// pointer with no write barrier, which is safe since instances keeps each target.
+	// pointer with no write barrier, which is safe because the field instances keeps each context alive.
 	Fuel      *int64
 	firstFuel int64
 

@@ -14,6 +14,7 @@ type vacancies struct{ ids, records []uint32 }
 // tables and function records. No call may be under way on any fiber, so that reach.go sees
 // every reference to a function.
 func (s *Store) sweep() {
+	s.hostMade = slices.DeleteFunc(s.hostMade, isDisowned)
 	reached := s.findReachable()
 	dead := slices.DeleteFunc(slices.Collect(s.Instances()), func(in *Instance) bool { return reached.instances[in] })
 
@@ -74,7 +75,7 @@ func (s *Store) remove(in *Instance, reached *reach) {
 	}
 	s.instances[in.ID] = nil
 	if in.ID == 0 {
-		s.firstInstance[0] = nil // which instances may have outgrown
+		s.firstInstance[0] = nil // s.instances may have moved to a larger array, leaving this copy
 	}
 	s.vacancies.ids = append(s.vacancies.ids, in.ID)
 	s.admission.dismiss()
@@ -82,7 +83,7 @@ func (s *Store) remove(in *Instance, reached *reach) {
 
 // sweepRecords frees those of the instances that have just been removed.
 func (s *Store) sweepRecords() {
-	s.kit = nil // its next user would count on the records
+	s.kit = nil // It must not be reused: the next fork expects its records unchanged.
 	for i := 1; i < len(s.records); i++ {
 		inUse := s.records[i].Self != 0
 		if inUse && s.instances[s.funcs[i].instance] == nil {

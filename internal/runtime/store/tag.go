@@ -15,8 +15,14 @@ type Tag struct {
 	Owner  any         // the tag as the public API shows it
 }
 
-// NewTag returns a new tag.
+// NewTag returns a tag that lasts as long as the store.
 func (s *Store) NewTag(t *canon.Type) *Tag {
+	tag := s.addTag(t)
+	s.hostMade = append(s.hostMade, tag)
+	return tag
+}
+
+func (s *Store) addTag(t *canon.Type) *Tag {
 	tag := &Tag{Store: s, Type: t}
 	tag.Object = Type{Kind: layout.KindException, Tag: tag}
 	s.describe(&tag.Object, nil)

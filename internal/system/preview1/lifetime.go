@@ -13,7 +13,20 @@ var ErrClosed = errors.New("the process is closed")
 const closedBit = 1 << 30
 
 // enter counts a call, which must leave, and reports whether it may go on.
-func (p *Process) enter() bool { return p.calls.Add(1)&closedBit == 0 }
+func (p *Process) enter() bool {
+	calls := p.calls.Add(1)
+	if calls&closedBit != 0 {
+		return false
+	}
+	// Neither is written in the usual case, a series of calls by one goroutine.
+	if calls > 1 && !p.overlapped.Load() {
+		p.overlapped.Store(true)
+	}
+	if caller := p.goroutine(); caller != p.lastCaller.Load() {
+		p.lastCaller.Store(caller)
+	}
+	return true
+}
 
 func (p *Process) leave() {
 	if p.calls.Add(-1) == closedBit {
@@ -34,7 +47,7 @@ func (p *Process) Close() error {
 
 // closeDescriptors counts as a call, so that a second Close waits for it.
 func (p *Process) closeDescriptors() error {
-	p.enter()
+	p.calls.Add(1)
 	defer p.leave()
 	p.calls.Or(closedBit)
 	p.signal.Shut()
@@ -42,7 +55,7 @@ func (p *Process) closeDescriptors() error {
 }
 
 func (p *Process) awaitCalls() {
-	if p.calls.Load() == closedBit || InCall() {
+	if p.calls.Load() == closedBit || p.InCall() {
 		return
 	}
 	wake := p.signal.Join()
@@ -52,5 +65,12 @@ func (p *Process) awaitCalls() {
 	}
 }
 
-// InCall reports whether the code that asks was called, on this goroutine, by a Process.
-func InCall() bool { return callstack.Contains((*Function).Call, (*Process).closeDescriptors) }
+// InCall reports whether the code that asks was called, on this goroutine, by p. The stack tells
+// only that some Process has called it, so p keeps track of which goroutine may be in its calls.
+func (p *Process) InCall() bool {
+	if callstack.Contains((*Process).closeDescriptors) {
+		return true
+	}
+	mayBeCaller := p.overlapped.Load() || p.lastCaller.Load() == p.goroutine()
+	return mayBeCaller && callstack.Contains((*Function).Call)
+}

@@ -41,6 +41,8 @@ type Grants struct {
 	MaxDescriptors int
 	// SteadyStdio hides when input arrives, and whether a stream is a terminal.
 	SteadyStdio bool
+	// Goroutine, if set, returns a number that no other goroutine gets meanwhile; see InCall.
+	Goroutine func() uintptr
 }
 
 // A Process is the state that the threads of one guest share.
@@ -54,6 +56,11 @@ type Process struct {
 	calls       atomic.Int32 // see closedBit
 	estate      estate.Estate
 
+	// These are for InCall.
+	goroutine  func() uintptr
+	lastCaller atomic.Uintptr
+	overlapped atomic.Bool // two calls have been under way at once
+
 	randomMu    sync.Mutex
 	random      io.Reader
 	randomRelay iovec.Relay
@@ -62,6 +69,10 @@ type Process struct {
 // NewProcess returns a Process with the three standard descriptors.
 func NewProcess(g Grants) *Process {
 	p := &Process{args: g.Args, env: g.Env, clock: g.Clock, random: g.Random, signal: new(stream.Signal)}
+	p.goroutine = g.Goroutine
+	if p.goroutine == nil {
+		p.goroutine = func() uintptr { return 0 }
+	}
 	stdout, stderr := stream.NewOutputs(g.Stdout, g.Stderr, p.signal)
 	stdio := &[...]descriptor{
 		{stdio: g.Stdin, input: stream.NewInput(g.Stdin, p.signal, &p.estate)},

@@ -10,8 +10,8 @@ import (
 )
 
 // blockedAfter is how long a transfer may take before it counts as blocked. A deadline
-// breaks an HTTP response or a TLS session for good, so one that is merely under
-// way when its guest is stopped is left to finish.
+// breaks an HTTP response or a TLS session for good, so a Write gets this long, from its start,
+// before a stop expires its deadline. A Read is recalled at once.
 const blockedAfter = 10 * time.Millisecond
 
 // maxWrappers bounds the search through wrappers, which might form a ring.

@@ -148,6 +148,9 @@ func (l *Listener) Close() error {
 	if !wasClosed {
 		l.entry.Remove()
 	}
+	if waiting != nil {
+		defer waiting.hostPanic.raise() // of an Accept that only a poll has seen
+	}
 	defer waiting.hangUp()
 	return l.listener.Close()
 }

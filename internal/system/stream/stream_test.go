@@ -85,3 +85,23 @@ func TestPanicOfAReaderReachesTheCaller(t *testing.T) {
 	}()
 	_, _ = newTestInput(t, panickingReader{}).Read(interrupt{t.Context()}, [][]byte{make([]byte, 1)})
 }
+
+type panickingListener struct{ net.Listener }
+
+func (panickingListener) Accept() (net.Conn, error) { panic("of the listener") }
+
+func (panickingListener) Close() error { return nil }
+
+func TestPanicOfAnAcceptThatWasOnlyPolledReachesClose(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		listener := NewListener(panickingListener{}, new(Signal), new(estate.Estate))
+		listener.Ready()
+		synctest.Wait()
+		defer func() {
+			if got := recover(); got != "of the listener" {
+				t.Errorf("Close panicked with %v", got)
+			}
+		}()
+		_ = listener.Close()
+	})
+}

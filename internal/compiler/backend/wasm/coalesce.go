@@ -10,7 +10,8 @@ import (
 // class is never live at the same time as its own. Every other operand needs a move.
 //
 // Merging is greedy, so the order matters. First come the phis that stem from one variable of
-// the source, which are known to fit together. Then come the operands that are not phis, and
+// the source, which a phi's Aux
+// names. They are the likeliest to fit together. Then come the operands that are not phis, and
 // last the other phis.
 
 // A move gives a class a value on one edge: that from a block to its successor number succ.

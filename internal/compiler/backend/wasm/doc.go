@@ -10,7 +10,8 @@
 //
 // Start with backend.go, which lists the stages, and instr.go. The first half works on SSA form:
 //
-//  1. types.go infers the wasm type of each reference.
+//  1. dominators.go sorts the blocks and builds the dominator tree. types.go infers the wasm type
+//     of each reference.
 //  2. select*.go, expand.go and exception.go cover the IR with operations (operation.go).
 //  3. constants.go picks the long constants that are worth keeping in a local.
 //  4. stackify.go orders each block's operations so that most values pass on the stack.
@@ -21,7 +22,8 @@
 //
 // The second half works on a graph whose blocks hold wasm code:
 //
-//  8. flow.go builds that graph (node.go). tidy.go, thread.go and dead.go simplify it.
+//  8. flow.go builds that graph (node.go). tidy.go and thread.go simplify it. dead.go, which
+//     runs after the selects are formed, drops the writes to locals that nothing reads.
 //  9. dispatch.go makes it reducible.
 //  10. tails.go shares equal ends of blocks, and choice.go turns simple diamonds into selects.
 //  11. placement.go, structure.go and branch.go nest the blocks.
@@ -46,7 +48,8 @@
 //   - A class is a set of values that will share a local: a phi and the operands coalesced with it.
 //   - A colour is a local that has no number yet. Several classes may have one colour.
 //   - A node is the wasm code of one block, in the second half.
-//   - A join is a block that several edges lead to.
+//   - A join is a block that several edges lead to. Structuring counts only forward edges, and
+//     treats every forward target of a Switch as a join.
 //   - A scope is an open block, loop or if of the output. "Block" alone means a basic block.
 //   - To refuse a function is to end its compilation with an Unsupported error.
 package wasm

@@ -23,7 +23,8 @@ import (
 //   - Otherwise it comes from a local, or is a constant.
 //
 // When the stack is empty or its top is waiting, the last operation not yet written comes next,
-// and its result goes to a local. In the output, each value names a local of its own.
+// and its result goes to a local. In the output, local.get, local.set and
+// local.tee name an ssa.Value, which buildFlow replaces with a colour.
 
 type stackifier struct {
 	code   []instr // of all blocks, in order

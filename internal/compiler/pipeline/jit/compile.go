@@ -29,7 +29,7 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 )
 
-// Options are mostly for tests and for bisecting. The zero Options make the best code.
+// Options say what code to make. The zero Options make optimized code that relies on guard pages.
 type Options struct {
 	// Target is what to compile for, by default DefaultTarget.
 	Target *codegen.Target
@@ -38,9 +38,10 @@ type Options struct {
 	Verify bool
 	// Checked makes code that needs no signal handler, for a context with layout.Context.WithChecks.
 	Checked bool
-	// SelfPolling makes each poll of checked code count its flag down.
+	// Checked code polls: it tests a flag to learn whether it must yield. SelfPolling makes each
+	// poll also count that flag down.
 	SelfPolling bool
-	// Without turns parts of the optimizer off.
+	// These three turn parts of the optimizer off, for tests and for bisecting.
 	Without                     opt.Switches
 	NoInlining, NoJumpThreading bool
 	Semantics                   translate.Semantics

@@ -15,6 +15,7 @@ import (
 type helperKind struct {
 	target               *codegen.Target
 	checked, selfPolling bool
+	verify               bool // which changes no code, but must not be skipped
 }
 
 // A helperSet has, for each helper, a function that returns its code.
@@ -23,7 +24,7 @@ type helperSet [machcode.NumHelpers]func() (machcode.Piece, error)
 var helperSets sync.Map // from helperKind to *helperSet
 
 func helpersFor(options Options) *helperSet {
-	kind := helperKind{options.Target, options.Checked, options.SelfPolling}
+	kind := helperKind{options.Target, options.Checked, options.SelfPolling, options.Verify}
 	if known, ok := helperSets.Load(kind); ok {
 		return known.(*helperSet)
 	}
@@ -42,7 +43,8 @@ func (kind helperKind) compile(symbol machcode.Symbol) (machcode.Piece, error) {
 		kind.target.EmitTrapStub(&piece)
 		return piece, nil
 	}
-	w := newWorker(&unit{options: Options{Target: kind.target, Checked: kind.checked, SelfPolling: kind.selfPolling}})
+	options := Options{Target: kind.target, Checked: kind.checked, SelfPolling: kind.selfPolling, Verify: kind.verify}
+	w := newWorker(&unit{options: options})
 	w.FuncIndex = symbol
 	lower.Helper(symbol, &w.Func)
 	if err := w.compile(pipeline.From(stageOptimize), &piece); err != nil {

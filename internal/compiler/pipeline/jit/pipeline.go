@@ -39,11 +39,12 @@ func (w *worker) lower() { w.lowerer.Function(w.lowered, &w.Func) }
 
 func (w *worker) isChecked() bool { return w.options.Checked }
 
+func (w *worker) isHelper() bool { return w.lowered == nil }
+
 // addChecks adds the bounds checks and the polls of checked code. It then simplifies again,
 // which keeps the values that the checks read in registers between calls.
 func (w *worker) addChecks() {
-	isHelper := w.lowered == nil // a helper's callers have checked its bounds
-	if !isHelper {
+	if !w.isHelper() { // A helper's callers have checked its bounds.
 		w.lowerer.CheckBounds(w.lowered, &w.Func)
 	}
 	w.lowerer.AddPolls(&w.Func, w.options.SelfPolling)
@@ -61,6 +62,9 @@ func (w *worker) allocate() { w.allocator.Allocate(&w.machine) }
 func (w *worker) emit() { w.backend.Emit(&w.piece) }
 
 func (w *worker) verifySandbox() error {
+	if w.isHelper() {
+		return nil // It is given addresses that its callers have checked.
+	}
 	module := sandbox.Module{Target: w.target, Memories: w.MemoryTypes, Context: w.context}
 	return sandbox.Check(module, &w.machine)
 }
