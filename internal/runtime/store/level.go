@@ -106,12 +106,33 @@ func (l *Level) Revoke() {
 
 // issue finds the Caller of this entry for the host functions that importer imports.
 func (l *Level) issue(importer *Instance, g goabi.Goroutine) {
+	pool := l.recent
+	isFirst := l.importer == nil
+	if !isFirst || pool == nil || !pool.suits(l, importer) || pool.latest+1 >= len(pool.batch) {
+		l.issueSlowly(importer, g)
+		return
+	}
+	// This is the first host call of an entry that is like the last.
+	l.entries++
+	raw.StoreRelease(&l.goroutine, uintptr(g))
+	pool.entry = l.entries
+	next := pool.latest + 1
+	pool.latest = next
+	l.importer, l.caller = importer, &pool.batch[next]
+}
+
+// suits reports whether the pool's Callers describe l's current entry.
+func (c *callerPool) suits(l *Level, importer *Instance) bool {
+	return c.importer == importer && c.via == l.via && raw.SameContext(c.ctx, l.ctx)
+}
+
+func (l *Level) issueSlowly(importer *Instance, g goabi.Goroutine) {
 	if l.importer == nil {
 		l.entries++
 		raw.StoreRelease(&l.goroutine, uintptr(g))
 	}
 	c := l.recent
-	if c == nil || c.importer != importer || c.via != l.via || !raw.SameContext(c.ctx, l.ctx) {
+	if c == nil || !c.suits(l, importer) {
 		c = l.changePool(importer)
 	}
 	if c.entry != l.entries {
