@@ -27,7 +27,7 @@ func (s *Store) NewFunc(ctx context.Context, host *HostFunc) (*Func, error) {
 		if _, err := host.resolve(s.inner); err != nil {
 			return nil, fmt.Errorf("host function: %w", err)
 		}
-		return newFunc(s.inner.NewFunc(&host.inner)), nil
+		return newFunc(s.inner.NewFunc(host.inner())), nil
 	})
 }
 

@@ -17,9 +17,13 @@ import (
 // Returning an error that wraps an [*Exception] of the caller's store throws it.
 // Any other error ends the guest, which cannot catch it.
 type HostFunc struct {
-	inner store.HostFunc
-	err   error // reported when the function is linked
+	seal
+	err error // reported when the function is linked
 }
+
+type seal = store.Seal
+
+func (f *HostFunc) inner() *store.HostFunc { return store.Unseal(f) }
 
 // NewHostFunc makes a host function of any function type, which takes and returns
 // values as the package's documentation lists them.
@@ -56,7 +60,7 @@ func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *Host
 	})
 	f.err = cmp.Or(f.err, checkRaw(def))
 	if f.err == nil && isScalar(def) {
-		f.inner.Scalar = rawAsScalar(def, body)
+		f.inner().Scalar = rawAsScalar(def, body)
 	}
 	return f
 }
@@ -94,20 +98,22 @@ func newScalarHostFunc(t DefType, body store.ScalarHost) *HostFunc {
 		}
 		return err
 	})
-	f.inner.Scalar = body
+	f.inner().Scalar = body
 	return f
 }
 
 func newHostFunc(t DefType, host store.Host) *HostFunc {
-	return &HostFunc{store.HostFunc{Type: t.def, Host: host}, t.check(wasm.FuncKind)}
+	f := &HostFunc{err: t.check(wasm.FuncKind)}
+	*f.inner() = store.HostFunc{Type: t.def, Host: host}
+	return f
 }
 
 // Type implements [Extern].
-func (f *HostFunc) Type() ExternType { return externType(f.inner.ExternType()) }
+func (f *HostFunc) Type() ExternType { return externType(f.inner().ExternType()) }
 
 func (f *HostFunc) resolve(*store.Store) (store.Extern, error) {
-	if f == nil || f.inner.Host == nil {
+	if f == nil || f.inner().Host == nil {
 		return nil, errNoExtern
 	}
-	return &f.inner, f.err
+	return f.inner(), f.err
 }

@@ -23,9 +23,11 @@ var functions = sync.OnceValue(func() *tamarack.Imports {
 
 func newPreview1Func(f *preview1.Function) *tamarack.HostFunc {
 	t := tamarack.FuncType(valTypes(f.Params), valTypes(f.Results))
-	return tamarack.NewRawHostFunc(t, func(c *tamarack.Caller, slots []uint64) error {
+	host := tamarack.NewRawHostFunc(t, func(c *tamarack.Caller, slots []uint64) error {
 		return guestKey.Get(c).call(c, f, slots)
 	})
+	store.Unseal(host).Brief = f.Brief
+	return host
 }
 
 func newSpawnFunc() *tamarack.HostFunc {

@@ -5,11 +5,13 @@ package native_test
 import (
 	"context"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/runtime/native/preempt"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
@@ -58,4 +60,29 @@ func TestNoAlarmIsSetWhileTheHostRuns(t *testing.T) {
 	if asked < 10 {
 		t.Errorf("the deadline was asked for only %d times, so alarms are not being set", asked)
 	}
+}
+
+// Stopping and starting the timer would cost more than such a function does.
+func TestTheAlarmStaysSetForABriefHostFunction(t *testing.T) {
+	mode.Need(t, mode.Guarded)
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var asked, withAlarm int
+	host := tamarack.HostProc0(func(*tamarack.Caller) error {
+		if preempt.CurrentThread().HasAlarm() {
+			withAlarm++
+		}
+		return nil
+	})
+	store.Unseal(host).Brief = true
+	const calls = 10 // more than the alarm would be set again for
+	m := compile(tamarack.Config{}, `(import "env" "host" (func $host)) (func (export "f")`+strings.Repeat("(call $host)", calls)+`)`)
+	for range 100 { // A busy machine may let the alarm go off first.
+		withAlarm = 0
+		must(call(imminent{t.Context(), &asked}, instantiate(t, m, externs{"host": host}), "f"))
+		if withAlarm == calls {
+			return
+		}
+	}
+	t.Errorf("the alarm was set in %d of %d calls", withAlarm, calls)
 }

@@ -18,6 +18,7 @@ type Func struct {
 	ParamSlots, ResultSlots int
 	Host                    Host       // nil for a guest's function
 	Scalar                  ScalarHost // nil unless the HostFunc has one
+	Brief                   bool       // as in the HostFunc
 }
 
 // A Host is the body of a host function. Its slots are as in Machine.Call. It has the store to
@@ -34,7 +35,19 @@ type HostFunc struct {
 	Type   *canon.Type
 	Host   Host
 	Scalar ScalarHost // optional: a faster way to do the same
+	// Brief says that it never waits, so that no signal can cut a system call of its short.
+	// A Machine then need not stop the guest's timer for it.
+	Brief bool
 }
+
+// A Seal, embedded in a public type, gives the packages that can call Unseal the HostFunc
+// behind that type, and shows the others nothing.
+type Seal struct{ f HostFunc }
+
+func (s *Seal) hostFunc() *HostFunc { return &s.f }
+
+// Unseal returns the HostFunc of a value that embeds a Seal.
+func Unseal(sealed interface{ hostFunc() *HostFunc }) *HostFunc { return sealed.hostFunc() }
 
 // ExternType implements Extern.
 func (f *Func) ExternType() ExternType { return ExternType{Kind: wasm.ExternFunc, Func: f.Type} }
@@ -75,6 +88,7 @@ func (in *Instance) Func(index uint32) *Func {
 		f.Type = imported.Type
 		f.Host = imported.Host
 		f.Scalar = imported.Scalar
+		f.Brief = imported.Brief
 	default:
 		f.Type = in.Module.Canon[in.Module.FuncTypes[index]]
 	}

@@ -25,6 +25,8 @@ type Function struct {
 	// instant is set if the function neither waits nor uses a descriptor, so that
 	// Close need not wait for it.
 	instant bool
+	// Brief is set if the function never waits, and keeps its thread to itself.
+	Brief bool
 }
 
 // Call runs f, whose arguments are the raw values in args, and returns the result for the
@@ -72,6 +74,11 @@ func (f *Function) runCounted(c call, args []uint64) error {
 
 func (f Function) asInstant() Function {
 	f.instant = true
+	return f
+}
+
+func (f Function) asBrief() Function {
+	f.Brief = true
 	return f
 }
 

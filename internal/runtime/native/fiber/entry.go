@@ -54,6 +54,7 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	m, level := e.machine, e.level
 	level.Open(ctx, e.name.Via)
 	m.depth = 1
+	m.watch.Callee = e.record.Code
 	defer func() {
 		if level.InHost() {
 			m.abandonOutermost(level, recover())

@@ -9,6 +9,7 @@ import (
 	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
+	"github.com/tamarack/tamarack/internal/runtime/native/preempt"
 	"github.com/tamarack/tamarack/internal/runtime/raw"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/internal/ssa"
@@ -18,6 +19,7 @@ import (
 type directHost struct {
 	body     store.ScalarHost // nil until the first call
 	importer *store.Instance
+	brief    bool
 	scalarPassing
 }
 
@@ -36,7 +38,7 @@ func serve(m *Machine, g goabi.Goroutine) {
 	// computed this address. Any other request gives an index far beyond them, or wraps to one.
 	record := (c.request - raw.Address(m.store.Record(0))) / layout.RecordSize
 	isDirect := record < uint64(len(m.direct)) && m.direct[record].body != nil
-	if !isDirect || m.watch.AlarmIsSet() {
+	if !isDirect || m.watch.AlarmIsSet() && !m.direct[record].brief {
 		m.serveSlowly(uint32(record))
 		return
 	}
@@ -132,7 +134,10 @@ func (m *Machine) yielding() guestFrame {
 
 // callHost is the long way to a host function, which takes any type.
 func (m *Machine) callHost(a *activation, host *callee) {
-	silenced := m.watch.SilenceAlarm()
+	var silenced *preempt.Thread
+	if !host.f.Brief {
+		silenced = m.watch.SilenceAlarm()
+	}
 	if m.sampler != nil {
 		m.startWork(a, store.Sample{Host: host.f})
 		defer m.endWork(a)
@@ -159,7 +164,7 @@ func (m *Machine) callHost(a *activation, host *callee) {
 func (m *Machine) makeDirect(f *store.Func) {
 	record := int(f.Ref / layout.RecordSize)
 	m.direct = container.Extended(m.direct, record+1)
-	m.direct[record] = directHost{body: f.Scalar, importer: f.Instance, scalarPassing: scalarPassingOf(f.Type)}
+	m.direct[record] = directHost{body: f.Scalar, importer: f.Instance, brief: f.Brief, scalarPassing: scalarPassingOf(f.Type)}
 }
 
 // popArguments does what a callee does on return: it moves the return address over them.

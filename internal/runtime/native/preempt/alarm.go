@@ -11,7 +11,7 @@ import (
 //
 // A signal cuts short some system calls, so an alarm is set only for as long as the guest has
 // the thread. It is silenced before the thread does anything else: run a host function,
-// return to the caller, or wait.
+// return to the caller, or wait. Only those of WASI's functions that never wait are exempt.
 const (
 	nearDeadline = 20 * time.Millisecond
 	soonestAlarm = 100 * time.Microsecond
@@ -21,10 +21,12 @@ const (
 type alarm struct {
 	due    instant // or never
 	thread *Thread // whose timer is set, or nil
+	// nextMayNeedOne says that this call has an alarm, or that the next may be of a suspect.
+	nextMayNeedOne bool
 
 	// Silencing an alarm and setting it again takes two system calls, which would slow a run of
-	// short calls a hundredfold. So both ways of setting it again are rationed. When a call with
-	// an alarm ends, it forces the next to check in and get its own, maxAlarmedCalls times in a
+	// short calls a hundredfold. So both ways of setting it again are rationed. If the next call may
+	// need an alarm, the end of this one forces it to check in, maxAlarmedCalls times in a
 	// row at most. Within a call, the alarm comes back after maxAlarmedHostCalls calls to Go at
 	// most. The monitor's next round brings a check-in, and so a new ration.
 	calls, hostCalls int
@@ -37,7 +39,7 @@ const (
 )
 
 // setAlarm follows a check-in on a thread, which is nil for checked code.
-func (w *Watch) setAlarm(ctx context.Context, t *Thread, turnEnd instant) {
+func (w *Watch) setAlarm(ctx context.Context, t *Thread, turnEnd instant, contended bool) {
 	a := &w.alarm
 	if !a.forcedCheckIn {
 		a.calls = 0
@@ -53,8 +55,9 @@ func (w *Watch) setAlarm(ctx context.Context, t *Thread, turnEnd instant) {
 	}
 	if a.due != never {
 		a.set(t)
-		w.needsEnd = true
 	}
+	a.nextMayNeedOne = a.due != never || contended
+	w.needsEnd = w.needsEnd || a.nextMayNeedOne
 }
 
 // nearDeadlineOf returns never unless ctx has a deadline that is near.
@@ -107,12 +110,13 @@ func (w *Watch) MissedAlarm() bool { return w.alarm.due != never && now() > w.al
 func (w *Watch) endAlarm() {
 	a := &w.alarm
 	w.SilenceAlarm()
-	if a.due != never && a.calls < maxAlarmedCalls {
+	if a.nextMayNeedOne && a.calls < maxAlarmedCalls {
 		a.calls++
 		a.forcedCheckIn = true
 		w.beacon.Runner.Store(0)
 	}
 	a.due = never
+	a.nextMayNeedOne = false
 }
 
 // awaitDeadline is for a guest that has yielded. Past the deadline it gives up its

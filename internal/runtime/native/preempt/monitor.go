@@ -29,6 +29,7 @@ var monitor struct {
 	processors     int    // GOMAXPROCS
 	contended      bool
 	contendedUntil instant
+	suspects       [maxSuspects]suspect
 }
 
 // enlist puts w on the monitor's list. It needs the monitor's lock.

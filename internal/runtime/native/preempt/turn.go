@@ -13,8 +13,9 @@ import "time"
 //
 // A call normally takes turns only once it is registered. But the monitor is late to notice
 // a long call, and cannot run while guests hold all processors. So after a long call has been
-// in the way of a new one, the process counts as contended for a while, and every call gets an
-// alarm from its start.
+// in the way of a new one, the process counts as contended for a while. Every call of the same
+// function, which is now a suspect, then gets an alarm from its start. Calls of other functions
+// are spared the two system calls that this takes.
 const (
 	shortestTurn  = 200 * time.Microsecond
 	longestTurn   = TickPeriod
@@ -34,7 +35,10 @@ func crowded() bool { return monitor.active >= monitor.processors }
 // turnEnd returns when the guest should next yield for the sake of others, or never.
 // It needs the monitor's lock.
 func (w *Watch) turnEnd() instant {
-	takesTurns := monitor.contended || w.registered && crowded()
+	takesTurns := w.registered && crowded()
+	if monitor.contended && !takesTurns {
+		takesTurns = w.registered || isSuspect(w.Callee)
+	}
 	switch {
 	case !takesTurns || w.turn.length >= longestTurn:
 		return never
@@ -57,13 +61,13 @@ func (w *Watch) TakeTurns() {
 	case start < t.end:
 		return
 	case crowded() || monitor.contended:
-		t.giveWay(start)
+		t.giveWay(w.Callee, start)
 	}
 	t.beginNext(start)
 }
 
 // giveWay unlocks the monitor's lock while it waits.
-func (t *turn) giveWay(start instant) {
+func (t *turn) giveWay(callee uint64, start instant) {
 	wasCrowded := crowded()
 	monitor.Unlock()
 	giveWay()
@@ -71,6 +75,7 @@ func (t *turn) giveWay(start instant) {
 	if wasCrowded && t.arrivals != monitor.arrivals {
 		monitor.contended = true
 		monitor.contendedUntil = start.add(contendedSpan)
+		addSuspect(callee, monitor.contendedUntil)
 	}
 }
 

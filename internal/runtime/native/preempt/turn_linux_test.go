@@ -71,3 +71,26 @@ func TestTurnsGrowUnlessCallsArrive(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlySuspectsGetAnAlarmFromTheirStart(t *testing.T) {
+	monitor.Lock()
+	defer monitor.Unlock()
+	defer func() { monitor.contended, monitor.suspects = false, [maxSuspects]suspect{} }()
+	takesTurns := func(callee uint64) bool {
+		w := &Watch{Callee: callee, turn: turn{end: never}}
+		return w.turnEnd() != never
+	}
+	monitor.contended = true
+	const slow, forgiven, quick = 1, 2, 3
+	addSuspect(slow, now().add(time.Hour))
+	addSuspect(forgiven, now())
+	if !takesTurns(slow) || takesTurns(forgiven) || takesTurns(quick) {
+		t.Errorf("turns are taken by the slow: %v, the forgiven: %v, the quick: %v", takesTurns(slow), takesTurns(forgiven), takesTurns(quick))
+	}
+	for other := range uint64(2 * maxSuspects) {
+		addSuspect(100+other, now().add(2*time.Hour))
+	}
+	if !takesTurns(slow) {
+		t.Error("a suspect that was crowded out takes no turns")
+	}
+}

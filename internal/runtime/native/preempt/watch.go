@@ -49,6 +49,9 @@ type Watch struct {
 	method Method
 	owner  Owner
 
+	// Callee is the address of the function that Go has called last. The fiber sets it.
+	Callee uint64
+
 	// Only that goroutine uses these.
 	needsEnd   bool
 	unregister func() bool // undoes context.AfterFunc; nil until the call first registers
@@ -81,9 +84,10 @@ func (w *Watch) CheckIn(ctx context.Context, beacon *Beacon) (yieldFlag uintptr)
 	}
 	thread := w.thread
 	turnEnd := w.turnEnd()
+	contended := monitor.contended
 	monitor.Unlock()
 
-	w.setAlarm(ctx, thread, turnEnd) // a system call, for which others should not wait
+	w.setAlarm(ctx, thread, turnEnd, contended) // a system call, for which others should not wait
 	return yieldFlag
 }
 
