@@ -24,9 +24,9 @@ func ExampleImports() {
 		(func (export "_start")
 			(drop (memory.grow (i32.const 1)))
 			(call $grown (i32.const 0)))`))
-			if err != nil {
-				log.Fatal(err)
-			}
+	if err != nil {
+		log.Fatal(err)
+	}
 
 	config := wasi.Config{Stdout: os.Stdout}
 	if err := wasi.Run(ctx, module, config, emscripten.Imports(module)); err != nil {
