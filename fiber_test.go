@@ -130,7 +130,7 @@ func TestAClosedStoreRefusesCallsUntilItIsFreed(t *testing.T) {
 	eachBackend(t, tamarack.Config{}, func(r rig) {
 		for _, closeIt := range []func(*parking) error{
 			func(p *parking) error { return p.Store().Close() },
-			func(p *parking) error { return p.Instance.Close() },
+			func(p *parking) error { return p.Close() },
 		} {
 			p := newParking(r)
 			spin := must(tamarack.Func1[int32, int32](p.Instance, "spin"))

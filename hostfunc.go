@@ -23,7 +23,7 @@ type HostFunc struct {
 
 type seal = store.Seal
 
-func (f *HostFunc) inner() *store.HostFunc { return store.Unseal(f) }
+func (f *HostFunc) inner() *store.HostFunc { return store.Unseal(&f.seal) }
 
 // NewHostFunc makes a host function of any function type, which takes and returns
 // values as the package's documentation lists them.

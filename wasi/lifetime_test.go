@@ -113,7 +113,7 @@ func TestAStartFunctionKeepsItsSystemWhileAnotherInstantiates(t *testing.T) {
 	var own, others strings.Builder
 	other, err := wasi.New(wasi.Config{Stdout: &others})
 	must(t, err)
-	defer other.Close()
+	defer func() { must(t, other.Close()) }()
 
 	var imports tamarack.Imports
 	imports.Define("env", "meanwhile", tamarack.HostProc0(func(c *tamarack.Caller) error {
@@ -142,7 +142,7 @@ func TestASuppliedMemoryGoesWithItsInstance(t *testing.T) {
 	must(t, err)
 	system, err := wasi.New(wasi.Config{})
 	must(t, err)
-	defer system.Close()
+	defer func() { must(t, system.Close()) }()
 
 	for range 3 {
 		instance, err := system.Instantiate(t.Context(), store, linkable)
