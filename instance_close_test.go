@@ -267,3 +267,31 @@ func TestAnExportedConstantDoesNotKeepItsInstance(t *testing.T) {
 		check(other.Close())
 	})
 }
+
+func TestTagsOfClosedInstancesAreReusedOnceNoExceptionHasThem(t *testing.T) {
+	eachEngine(t, func(r rig) {
+		s := r.store()
+		r.instantiateIn(s, "(module)", nil)
+		m := r.compile(`(tag $t (export "tag") (param i32)) (func (export "throw") (throw $t (i32.const 7)))
+			(func (export "catches") (param exnref) (result i32)
+				(block $other (block $own (result i32) (try_table (catch $t $own) (catch_all $other) (throw_ref (local.get 0))) (unreachable))
+					(return (i32.const 1)))
+				(i32.const 0))`)
+		first := must(s.Instantiate(r.Context(), m))
+		kept := errorAs[*tamarack.Exception](r, r.fail(first, "throw"))
+		r.equal(r.call(first, "catches", kept), int32(1))
+		check(first.Close())
+
+		var tags []weak.Pointer[tamarack.Tag]
+		for range 3 {
+			in := must(s.Instantiate(r.Context(), m))
+			r.equal(r.call(in, "catches", kept), int32(0))
+			tags = append(tags, weak.Make(must(in.Tag("tag"))))
+			check(in.Close())
+		}
+		r.eventually("the later tags are freed", func() bool { return tags[0].Value() == nil && tags[2].Value() == nil })
+		r.equal(must(kept.Payload(r.Context())), []any{int32(7)})
+		last := must(s.Instantiate(r.Context(), m))
+		r.equal(errorAs[*tamarack.Exception](r, r.fail(last, "throw")).Tag() == must(last.Tag("tag")), true)
+	})
+}

@@ -15,8 +15,9 @@ type reach struct {
 	store     *Store
 	instances map[*Instance]bool
 	externs   map[Extern]bool // tables, memories, globals and tags
+	thrown    map[*Tag]bool   // the tags of the exceptions among the objects
 	// objects has a bit for each place in the heap where one may start. It is nil if no
-	// type has a field that could hold a function, since objects then lead to no instance.
+	// object could lead to a function or a tag.
 	objects []uint64
 
 	// These have been marked, but not scanned yet.
@@ -25,8 +26,8 @@ type reach struct {
 }
 
 func (s *Store) findReachable() *reach {
-	r := &reach{store: s, instances: map[*Instance]bool{}, externs: map[Extern]bool{}}
-	if slices.ContainsFunc(s.types, (*Type).holdsFuncs) {
+	r := &reach{store: s, instances: map[*Instance]bool{}, externs: map[Extern]bool{}, thrown: map[*Tag]bool{}}
+	if slices.ContainsFunc(s.types, (*Type).leadsOutOfHeap) {
 		r.objects = make([]uint64, s.Heap.Top()/layout.ObjectAlign/64+1)
 	}
 	for in := range s.Instances() {
@@ -70,8 +71,10 @@ func pop[T any](stack *[]T) T {
 	return top
 }
 
-func (t *Type) holdsFuncs() bool {
-	return t != nil && slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.IsRef() && !Traced(f.Type) })
+// leadsOutOfHeap reports whether an object of the type may refer to a function or a tag.
+func (t *Type) leadsOutOfHeap() bool {
+	holdsFunc := func(f Field) bool { return f.Type.IsRef() && !Traced(f.Type) }
+	return t != nil && (t.Tag != nil || slices.ContainsFunc(t.Fields, holdsFunc))
 }
 
 func (r *reach) markInstance(in *Instance) {
@@ -146,6 +149,9 @@ func (r *reach) markObject(ref uint32) {
 func (r *reach) scanObject(ref uint32) {
 	h := &r.store.Heap
 	t := r.store.TypeOf(ref)
+	if t.Tag != nil {
+		r.thrown[t.Tag] = true
+	}
 	repeats := uint32(1)
 	if t.Kind == layout.KindArray {
 		repeats = h.Length(ref)

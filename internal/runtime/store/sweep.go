@@ -5,10 +5,14 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/contract/layout"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 )
 
-// vacancies are the indices in Store.instances and Store.records that sweeping has freed.
-type vacancies struct{ ids, records []uint32 }
+// vacancies are what sweeping has freed for reuse.
+type vacancies struct {
+	ids, records []uint32               // indices in Store.instances and Store.records
+	tags         map[*canon.Type][]Type // the exception types of swept tags, by payload
+}
 
 // sweep frees the closed instances that nothing can reach any more, with their memories,
 // tables and function records. No call may be under way on any fiber, so that reach.go sees
@@ -30,12 +34,13 @@ func (s *Store) sweep() {
 	s.firstFuel = *s.Fuel
 	s.Fuel = &s.firstFuel
 	if s.vacancies == nil {
-		s.vacancies = new(vacancies)
+		s.vacancies = &vacancies{tags: map[*canon.Type][]Type{}}
 	}
 	for _, in := range dead {
 		s.remove(in, reached)
 	}
 	s.sweepRecords()
+	s.sweepTags(reached)
 	if s.Heap.MayHoard() {
 		s.NeedRest()
 	}
@@ -90,6 +95,19 @@ func (s *Store) sweepRecords() {
 			s.records[i] = layout.FuncRecord{}
 			s.vacancies.records = append(s.vacancies.records, uint32(i))
 		}
+	}
+}
+
+// sweepTags frees the type of each swept tag that has no exception left.
+func (s *Store) sweepTags(reached *reach) {
+	for i, t := range s.types {
+		if t == nil || t.Tag == nil || !t.Tag.Swept || reached.thrown[t.Tag] {
+			continue
+		}
+		spare := *t
+		spare.Tag = nil
+		s.vacancies.tags[t.Tag.Type] = append(s.vacancies.tags[t.Tag.Type], spare)
+		s.types[i] = nil
 	}
 }
 

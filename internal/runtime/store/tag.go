@@ -4,6 +4,7 @@ import (
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/heap"
 )
 
 // A Tag tells one kind of exception from all others.
@@ -24,6 +25,14 @@ func (s *Store) NewTag(t *canon.Type) *Tag {
 
 func (s *Store) addTag(t *canon.Type) *Tag {
 	tag := &Tag{Store: s, Type: t}
+	if s.vacancies != nil && len(s.vacancies.tags[t]) > 0 {
+		spare := s.vacancies.tags[t]
+		tag.Object = pop(&spare)
+		s.vacancies.tags[t] = spare
+		tag.Object.Tag = tag
+		s.types[heap.TypeIndex(tag.Object.ID)] = &tag.Object
+		return tag
+	}
 	tag.Object = Type{Kind: layout.KindException, Tag: tag}
 	s.describe(&tag.Object, nil)
 	s.placeFields(&tag.Object, t.Params)
