@@ -38,7 +38,9 @@ const maxDepth = 1000
 // is to an export, via is the instance that exports it, and must stay open for the call to
 // go on. Any goroutine may call Enter.
 func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
-	if !s.TryEnter() {
+	// A compare-and-swap that fails costs as much as one that succeeds, and a nested call's would.
+	claimed := s.state.Load() == idle && s.TryEnter()
+	if !claimed {
 		if via.Closed() {
 			return nil, ErrClosed
 		}

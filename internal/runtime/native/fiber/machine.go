@@ -215,8 +215,9 @@ func (m *Machine) run(f *store.Func, slots []uint64, sp uintptr) error {
 	sp -= uintptr(p.area)
 	m.pass(slots[:f.ParamSlots], p.simple, p.params, sp)
 	allRegisters := !p.simple || f.ResultSlots > 1
-	m.watch.Callee = m.store.Record(f.Ref).Code
-	enter(c, m.store.Record(f.Ref), sp, allRegisters)
+	record := m.store.Record(f.Ref)
+	m.watch.Callee = record.Code
+	enter(c, record, sp, allRegisters)
 	if c.state != running {
 		if err := m.finish(m.store.Record(f.Ref), sp, allRegisters); err != nil {
 			return err
