@@ -112,7 +112,10 @@ func (l *Log) printTimes() error {
 	_, _ = fmt.Fprintf(table, "stage\tpass\t%8s\t%10s\t%6s\n", "runs", "ms", "share")
 	for _, t := range append(slices.Clip(l.totals), all) {
 		milliseconds := 1000 * t.took.Seconds()
-		percent := 100 * float64(t.took) / float64(max(all.took, 1))
+		percent := 100 * float64(t.runs) / float64(max(all.runs, 1)) // for a clock too coarse to see any time
+		if all.took > 0 {
+			percent = 100 * float64(t.took) / float64(all.took)
+		}
 		_, _ = fmt.Fprintf(table, "%s\t%s\t%8d\t%10.3f\t%5.1f%%\n", t.stage, t.pass, t.runs, milliseconds, percent)
 	}
 	return table.Flush()
