@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
@@ -164,7 +165,7 @@ func (in *Instance) newRecord(index uint32, code uint64, t *Type) uint32 {
 // takeRecord returns the index of a record that is not in use.
 func (s *Store) takeRecord() uint32 {
 	if s.vacancies != nil && len(s.vacancies.records) > 0 {
-		return pop(&s.vacancies.records)
+		return container.Pop(&s.vacancies.records)
 	}
 	s.reserveRecords(1)
 	s.records = append(s.records, layout.FuncRecord{})

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"sync/atomic"
 
+	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/runtime/raw"
@@ -54,7 +55,7 @@ const (
 func (s *Store) newInstance(m *Module, imports *Imports, context []uint64) *Instance {
 	in := &Instance{Store: s, Module: m, context: context, imports: imports}
 	if s.vacancies != nil && len(s.vacancies.ids) > 0 {
-		in.ID = pop(&s.vacancies.ids)
+		in.ID = container.Pop(&s.vacancies.ids)
 		s.instances[in.ID] = in
 	} else {
 		in.ID = uint32(len(s.instances))

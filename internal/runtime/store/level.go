@@ -157,7 +157,7 @@ func (l *Level) changePool(importer *Instance) *callerPool {
 		return l.recent
 	}
 	for i, other := range l.others {
-		if other.importer == importer && other.via == l.via {
+		if other.suits(l, importer) {
 			l.recent, l.others[i] = other, previous
 			return other
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 	"github.com/tamarack/tamarack/internal/runtime/heap"
@@ -57,18 +58,11 @@ func (s *Store) findReachable() *reach {
 func (r *reach) scanAll() {
 	for len(r.newInstances)+len(r.newObjects) > 0 {
 		if len(r.newObjects) > 0 {
-			r.scanObject(pop(&r.newObjects))
+			r.scanObject(container.Pop(&r.newObjects))
 		} else {
-			r.scanInstance(pop(&r.newInstances))
+			r.scanInstance(container.Pop(&r.newInstances))
 		}
 	}
-}
-
-func pop[T any](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	*stack = (*stack)[:last]
-	return top
 }
 
 // leadsOutOfHeap reports whether an object of the type may refer to a function or a tag.

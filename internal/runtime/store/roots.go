@@ -1,6 +1,9 @@
 package store
 
-import "github.com/tamarack/tamarack/internal/format/wasm/canon"
+import (
+	"github.com/tamarack/tamarack/internal/base/container"
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+)
 
 // An operand is a value on Store.pinned, the stack on which Go keeps references
 // across a collection and evaluates constant expressions.
@@ -49,7 +52,7 @@ func (s *Store) Pin(ref uint32) {
 // Unpin returns the reference that was pinned last.
 func (s *Store) Unpin() uint32 { return uint32(s.pop().slots[0]) }
 
-func (s *Store) pop() operand { return pop(&s.pinned) }
+func (s *Store) pop() operand { return container.Pop(&s.pinned) }
 
 // pin copies references out of slots, rather than having the collector update
 // them in place, since a Machine may show the same slots as roots.

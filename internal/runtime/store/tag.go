@@ -1,6 +1,7 @@
 package store
 
 import (
+	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
@@ -27,7 +28,7 @@ func (s *Store) addTag(t *canon.Type) *Tag {
 	tag := &Tag{Store: s, Type: t}
 	if s.vacancies != nil && len(s.vacancies.tags[t]) > 0 {
 		spare := s.vacancies.tags[t]
-		tag.Object = pop(&spare)
+		tag.Object = container.Pop(&spare)
 		s.vacancies.tags[t] = spare
 		tag.Object.Tag = tag
 		s.types[heap.TypeIndex(tag.Object.ID)] = &tag.Object
