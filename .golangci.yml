@@ -14,6 +14,11 @@ linters:
         - (*github.com/tamarack/tamarack.Snapshot).Close
         # Nothing can be done about a temporary folder that stays.
         - os.RemoveAll
+  exclusions:
+    rules:
+      # wazero's API gives these two signatures other than package io's.
+      - linters: [govet]
+        text: "stdmethods: method (Read|Write)Byte\\(offset "
 
 issues:
   max-issues-per-linter: 0
