@@ -12,6 +12,7 @@ import (
 	"github.com/tamarack/tamarack/internal/runtime/cache"
 	"github.com/tamarack/tamarack/internal/runtime/native"
 	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
+	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Backend is a way to run guest code.
@@ -43,6 +44,9 @@ type Config struct {
 	// its own polls, and yields after so many. It implies Checked, and is a little slower
 	// still. It is always on under a release of Go whose internals are not as expected.
 	SelfPolling bool
+	// Features are those that a module may use, such as [wasm.Wasm2], and by default all.
+	// A module that uses another is refused with a [*ValidationError].
+	Features wasm.Features
 	// Limits bound each store, unless [Engine.NewStoreWith] gives it others.
 	Limits Limits
 	// MaxInstances, if not zero, bounds the instances in all of the engine's
@@ -93,6 +97,7 @@ func (c Config) withDefaults() Config {
 	} else {
 		c.Checked, c.SelfPolling = false, false
 	}
+	c.Features = cmp.Or(c.Features, wasm.AllFeatures)
 	c.Limits = c.Limits.or(defaultLimits)
 	c.CompileMemory = cmp.Or(c.CompileMemory, uint64(budget.DefaultLimit))
 	c.CacheLimit = cmp.Or(c.CacheLimit, defaultCacheLimit)
@@ -123,6 +128,8 @@ func (c Config) check() error {
 	case !slices.Contains(available, c.Backend):
 		return fmt.Errorf("backend %q is not available on this %s/%s machine, which has %q",
 			c.Backend, runtime.GOOS, runtime.GOARCH, available)
+	case !wasm.AllFeatures.Has(c.Features):
+		return fmt.Errorf("unknown features %v", c.Features&^wasm.AllFeatures)
 	case c.MaxInstances < 0:
 		return fmt.Errorf("a limit of %d instances is negative", c.MaxInstances)
 	case c.CacheLimit < 0:
@@ -139,6 +146,7 @@ func (c Config) settings() engine.Settings {
 		Native:    c.Backend == Native,
 		Mode:      c.mode(),
 		Semantics: translate.Semantics{Fuel: c.Fuel != 0, Deterministic: c.Deterministic},
+		Refused:   wasm.AllFeatures &^ c.Features,
 		Memory:    budget.Limit(c.CompileMemory),
 		Verify:    c.CheckCompiler,
 		Lazy:      c.Lazy,

@@ -8,7 +8,6 @@ import (
 	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/internal/format/debuginfo"
 	"github.com/tamarack/tamarack/internal/format/wasm"
-	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 )
@@ -25,6 +24,7 @@ type Module struct {
 	// constantRefs are the immutable globals of reference type that the module defines and exports.
 	constantRefs []uint32
 	symbols      *debuginfo.Table
+	names        Names
 }
 
 // An Import is something that a module needs.
@@ -54,6 +54,7 @@ func (e *Engine) newModule(compiled *engine.Module) *Module {
 		importTypes: make([]store.ExternType, len(valid.Imports)),
 		exports:     make(map[string]*wasm.Export, len(valid.Exports)),
 		symbols:     debuginfo.New(valid.Module, compiled.Binary),
+		names:       Names{module: valid},
 	}
 	m.inner.Owner = m
 	var seen [len(valid.Imported)]uint32
@@ -84,9 +85,7 @@ func isConstantRef(m *validate.Module, export *wasm.Export) bool {
 func (m *Module) Engine() *Engine { return m.engine }
 
 // Name returns the name that the module gives itself, if any, made safe to print.
-func (m *Module) Name() string {
-	return debuginfo.Printable(binary.DecodeNames(m.inner.Module.Module).Module)
-}
+func (m *Module) Name() string { return debuginfo.Printable(m.names.Module()) }
 
 // HasStart reports whether the module has a start function, which runs when it is instantiated.
 func (m *Module) HasStart() bool { return m.inner.HasStart }

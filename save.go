@@ -42,11 +42,12 @@ func IsCompiled(data []byte) bool { return precompiled.Is(data) }
 // Load returns the module that [Module.Save] wrote. It keeps no reference to data.
 //
 // A compiled file holds machine code, which runs unchecked. Trust it as you
-// would an executable: Load detects damage, but not tampering.
+// would an executable: Load detects damage, but not tampering. A module that uses
+// a feature which [Config.Features] leaves out is a [*ValidationError].
 func (e *Engine) Load(data []byte) (*Module, error) {
 	loaded, err := e.settings.Load(data)
 	if err != nil {
-		return nil, err
+		return nil, validationError(err, nil)
 	}
 	return e.newModule(loaded), nil
 }

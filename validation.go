@@ -7,6 +7,7 @@ import (
 	"github.com/tamarack/tamarack/internal/format/wasm/binary"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 	"github.com/tamarack/tamarack/internal/format/wasm/wat"
+	"github.com/tamarack/tamarack/wasm"
 )
 
 // A ValidationError reports a module that cannot be compiled.
@@ -16,6 +17,8 @@ type ValidationError struct {
 	Func         int    // the index of the function that holds the fault, or -1
 	Offset       uint32 // in the binary format; zero if the text could not be parsed
 	Line, Column int    // counted from one, if the source is text
+	// Feature, unless it is zero, is one that the module uses and [Config.Features] leaves out.
+	Feature wasm.Features
 
 	description string
 }
@@ -49,7 +52,7 @@ func describeFault(err error) *ValidationError {
 		return &ValidationError{Malformed: true, Message: fault.Message, Func: funcIf(fault.InFunc, fault.Func), Offset: fault.Offset}
 	}
 	if fault, ok := errors.AsType[*validate.Error](err); ok {
-		return &ValidationError{Message: fault.Message, Func: funcIf(fault.InFunc, fault.Func), Offset: fault.Offset}
+		return &ValidationError{Message: fault.Message, Func: funcIf(fault.InFunc, fault.Func), Offset: fault.Offset, Feature: fault.Feature}
 	}
 	return nil
 }

@@ -132,5 +132,5 @@ func (in input) validated(ctx context.Context) (*validate.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	return validate.Within(ctx, module, compileMemory)
+	return validate.Within(ctx, module, compileMemory, wasm.AllFeatures)
 }

@@ -59,7 +59,7 @@ func (s *Settings) Read(ctx context.Context, source []byte) (encoded []byte, val
 	if err != nil {
 		return nil, nil, err
 	}
-	valid, err = validate.Within(ctx, decoded, s.Memory)
+	valid, err = validate.Within(ctx, decoded, s.Memory, wasm.AllFeatures&^s.Refused)
 	return encoded, valid, err
 }
 

@@ -42,7 +42,7 @@ func (s *Settings) CrossCompile(ctx context.Context, w io.Writer, arch string, s
 	if err != nil {
 		return err
 	}
-	file := precompiled.File{Target: s.label(processor), Source: encoded, Usage: valid.Usage}
+	file := precompiled.File{Target: s.label(processor), Source: encoded, Refused: s.Refused, Usage: valid.Usage}
 	pieces, err := encodeFile(file, compiled)
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func (s *Settings) CrossCompile(ctx context.Context, w io.Writer, arch string, s
 
 // withFile calls use with m as a compiled file, which is good only until use returns.
 func (m *Module) withFile(label string, source []byte, use func(precompiled.Pieces) error) error {
-	file := precompiled.File{Target: label, Source: source, Usage: m.Linkable.Usage}
+	file := precompiled.File{Target: label, Source: source, Refused: m.settings.Refused, Usage: m.Linkable.Usage}
 	native, ok := m.Linkable.Code.(*code.Code)
 	if !ok {
 		return use(file.Encode()) // The interpreter translates as it goes, so there is no code.
@@ -104,6 +104,12 @@ func (s *Settings) load(from io.ReaderAt, size int64, encoded []byte, labels ...
 	valid, err := declarations(encoded)
 	if err != nil {
 		return nil, damaged(err)
+	}
+	if !file.Refused.Has(s.Refused) {
+		// It was validated with features that are refused here, and may use them.
+		if _, _, err := s.Read(context.Background(), encoded); err != nil {
+			return nil, err
+		}
 	}
 	valid.Usage = file.Usage
 	loaded, err := s.loadCode(valid, &draft, file.Tables)

@@ -5,6 +5,7 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/compiler/pipeline/jit"
 	"github.com/tamarack/tamarack/internal/compiler/translate"
+	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/runtime/cache"
 	"github.com/tamarack/tamarack/internal/runtime/interp"
 	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
@@ -18,8 +19,9 @@ type Settings struct {
 	// own bounds. The interpreter leaves it zero.
 	Mode      fiber.Mode
 	Semantics translate.Semantics
-	Memory    budget.Limit // for compiling one module
-	Verify    bool         // check the compiler's work after each pass
+	Refused   wasm.Features // those that a module may not use
+	Memory    budget.Limit  // for compiling one module
+	Verify    bool          // check the compiler's work after each pass
 	Lazy      bool
 	PerfMap   bool
 	Cache     cache.Cache // none if its Dir is empty

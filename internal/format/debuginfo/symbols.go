@@ -45,6 +45,12 @@ func (t *Table) DefinitionAt(offset uint32) int {
 	return max(next-1, 0)
 }
 
+// CodeStart returns where the content of the code section starts in the binary, or zero.
+func (t *Table) CodeStart() uint32 {
+	start, _ := codeSection(t.encoded)
+	return uint32(start)
+}
+
 // Name returns a function's name from the name section, or else from an export,
 // demangled. It is empty if there is none.
 func (t *Table) Name(function uint32) string {

@@ -9,16 +9,18 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
 )
 
 // A File is a compiled module.
 type File struct {
-	Target string         // the settings and processor features that Code depends on
-	Source []byte         // the module's binary
-	Usage  validate.Usage // so that loading need not read the function bodies
-	Code   []byte         // for the processor
-	Tables []byte         // that describe Code
+	Target  string         // the settings and processor features that Code depends on
+	Source  []byte         // the module's binary
+	Refused wasm.Features  // those that validation has shown Source not to use
+	Usage   validate.Usage // so that loading need not read the function bodies
+	Code    []byte         // for the processor
+	Tables  []byte         // that describe Code
 }
 
 // The reasons for which Read refuses data.
@@ -28,9 +30,10 @@ var (
 )
 
 const (
-	magic      = "\x00tamarack\r\n\x1a"
-	alignment  = 64
-	lengthSize = 8
+	magic        = "\x00tamarack\r\n\x1a"
+	alignment    = 64
+	lengthSize   = 8
+	featuresSize = 4
 )
 
 // The sections, in order. Those of the Usage come last.
@@ -40,6 +43,7 @@ const (
 	sourceSection
 	codeSection
 	tablesSection
+	refusedSection
 	firstUsageSection
 )
 
@@ -55,11 +59,12 @@ func (f *File) Encode() Pieces { return f.encode(Build()) }
 
 func (f *File) encode(build string) Pieces {
 	sections := [][]byte{
-		buildSection:  []byte(build),
-		targetSection: []byte(f.Target),
-		sourceSection: f.Source,
-		codeSection:   f.Code,
-		tablesSection: f.Tables,
+		buildSection:   []byte(build),
+		targetSection:  []byte(f.Target),
+		sourceSection:  f.Source,
+		codeSection:    f.Code,
+		tablesSection:  f.Tables,
+		refusedSection: binary.LittleEndian.AppendUint32(nil, uint32(f.Refused)),
 	}
 	sections = append(sections, encodeUsage(&f.Usage)...)
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/base/mapfile"
+	"github.com/tamarack/tamarack/internal/format/wasm"
 )
 
 // Read reads a file of the given size, which this build must have written for one of the targets.
@@ -28,14 +29,15 @@ func Read(from io.ReaderAt, size int64, allocateCode func(size int) ([]byte, err
 		return nil, fmt.Errorf("%w: another build of Tamarack made it (%.200q; this is %q), so compile the module again",
 			ErrIncompatible, build, Build())
 	}
-	if len(sections) < firstUsageSection {
+	if len(sections) < firstUsageSection || len(sections[refusedSection]) != featuresSize {
 		return nil, fmt.Errorf("%w: sections are missing", ErrDamaged)
 	}
 	f := &File{
-		Target: string(sections[targetSection]),
-		Source: sections[sourceSection],
-		Code:   sections[codeSection],
-		Tables: sections[tablesSection],
+		Target:  string(sections[targetSection]),
+		Source:  sections[sourceSection],
+		Code:    sections[codeSection],
+		Tables:  sections[tablesSection],
+		Refused: wasm.Features(binary.LittleEndian.Uint32(sections[refusedSection])),
 	}
 	if !slices.Contains(targets, f.Target) {
 		const remedy = "compile the module again with the settings that it is to run with"

@@ -54,6 +54,8 @@ type OpInfo struct {
 	Width           uint8 // bytes that a memory access touches: its natural alignment
 	Lanes           uint8 // the bound of a lane immediate
 	Effects         Effects
+	// Needs, unless it is empty, has the features of which a module must be allowed at least one.
+	Needs Features
 }
 
 // Effects are what an instruction may do besides computing its results.

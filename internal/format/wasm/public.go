@@ -10,6 +10,7 @@ type (
 	ExternKind = public.ExternKind
 	Limits     = public.Limits
 	MemoryType = public.MemoryType
+	Features   = public.Features
 )
 
 // Their values.
@@ -49,6 +50,27 @@ const (
 	ExternMemory = public.ExternMemory
 	ExternGlobal = public.ExternGlobal
 	ExternTag    = public.ExternTag
+
+	MutableGlobals     = public.MutableGlobals
+	SignExtension      = public.SignExtension
+	SaturatingTrunc    = public.SaturatingTrunc
+	MultiValue         = public.MultiValue
+	BulkMemory         = public.BulkMemory
+	ReferenceTypes     = public.ReferenceTypes
+	SIMD               = public.SIMD
+	ExtendedConst      = public.ExtendedConst
+	TailCalls          = public.TailCalls
+	Exceptions         = public.Exceptions
+	MultiMemory        = public.MultiMemory
+	Memory64           = public.Memory64
+	FunctionReferences = public.FunctionReferences
+	GC                 = public.GC
+	RelaxedSIMD        = public.RelaxedSIMD
+	Threads            = public.Threads
+	LegacyExceptions   = public.LegacyExceptions
+	CustomPageSizes    = public.CustomPageSizes
+	WideArithmetic     = public.WideArithmetic
+	AllFeatures        = public.AllFeatures
 )
 
 // Ref returns the type of references to h.

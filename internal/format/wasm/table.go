@@ -1,7 +1,7 @@
 package wasm
 
 // table describes every instruction. A row's key gives its encoding, and a row
-// with Params or Results is Regular; init spells both out.
+// with Params or Results is Regular; init spells both out, and adds Needs from features.go.
 var table = [NumOps]OpInfo{
 	// Control.
 	OpUnreachable:        {Name: "unreachable", Effects: Traps},
@@ -638,6 +638,7 @@ func init() {
 	for op := range table {
 		row := &table[op]
 		row.Prefix, row.Opcode = Op(op).encoding()
+		row.Needs = Op(op).needs()
 		row.Regular = row.Regular || row.Params != nil || row.Results != nil
 	}
 }

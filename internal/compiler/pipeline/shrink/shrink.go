@@ -120,7 +120,7 @@ func attempt(ctx context.Context, encoded []byte, options Options) (*Result, err
 func read(ctx context.Context, encoded []byte, memory budget.Limit) (*wasm.Module, error) {
 	m, err := binary.DecodeWithin(encoded, memory)
 	if err == nil {
-		_, err = validate.Within(ctx, m, memory)
+		_, err = validate.Within(ctx, m, memory, wasm.AllFeatures)
 	}
 	return m, err
 }

@@ -120,6 +120,7 @@ func (d *decoder) content(id uint8, end int) {
 	case wasm.SectionElem:
 		m.Elems = entries(d, id, d.elem)
 	case wasm.SectionDataCount:
+		d.markEntry(id)
 		d.dataCount = d.u32("a count")
 		m.HasDataCount = true
 	case wasm.SectionCode:

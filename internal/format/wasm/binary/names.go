@@ -68,6 +68,20 @@ func FuncNames(m *wasm.Module) map[uint32]string {
 	return names
 }
 
+// ModuleName returns DecodeNames(m).Module, and skips the other subsections.
+func ModuleName(m *wasm.Module) string {
+	var name string
+	decodeSubsections(m, []any{moduleNameID: &name})
+	return name
+}
+
+// LocalNames returns DecodeNames(m).Locals, and skips the other subsections.
+func LocalNames(m *wasm.Module) map[uint32]map[uint32]string {
+	var names map[uint32]map[uint32]string
+	decodeSubsections(m, []any{localNamesID: &names})
+	return names
+}
+
 // decodeSubsections reads each subsection through the pointer that fields has at its id, and skips
 // those that have none.
 func decodeSubsections(m *wasm.Module, fields []any) {

@@ -26,6 +26,7 @@ func (c *exprChecker) resolveCallee(in *wasm.Instr) *wasm.FuncType {
 
 // tailCall checks a call that returns its callee's results as the current function's own.
 func (c *exprChecker) tailCall(callee *wasm.FuncType) {
+	c.require(wasm.TailCalls, c.in.Op.Info().Name) // The table gives return_call_ref only its other feature.
 	c.summary |= TailCalls
 	results := c.frames[0].results()
 	if !c.allMatch(callee.Results, results) {

@@ -21,14 +21,18 @@ func (c *exprChecker) checkConstant(at place, e wasm.Expr, t wasm.ValType) {
 			if c.global(in.X).Mutable {
 				c.fail("constant expression required: global %d is mutable", in.X)
 			}
+			if in.X >= c.Imported[wasm.ExternGlobal] {
+				c.require(wasm.ExtendedConst|wasm.GC, "the module's own global in a constant expression")
+			}
+		case wasm.OpI32Add, wasm.OpI32Sub, wasm.OpI32Mul, wasm.OpI64Add, wasm.OpI64Sub, wasm.OpI64Mul:
+			c.require(wasm.ExtendedConst, "arithmetic in a constant expression")
 		case wasm.OpRefFunc:
 			c.declareFunc(in.X)
 		case wasm.OpI32Const, wasm.OpI64Const, wasm.OpF32Const, wasm.OpF64Const, wasm.OpV128Const,
-			wasm.OpI32Add, wasm.OpI32Sub, wasm.OpI32Mul, wasm.OpI64Add, wasm.OpI64Sub, wasm.OpI64Mul,
 			wasm.OpRefNull, wasm.OpRefI31, wasm.OpAnyConvertExtern, wasm.OpExternConvertAny,
 			wasm.OpStructNew, wasm.OpStructNewDefault, wasm.OpArrayNew, wasm.OpArrayNewDefault, wasm.OpArrayNewFixed,
 			wasm.OpEnd:
-			// These are always allowed.
+			// These are constant.
 		default:
 			c.fail("constant expression required: found %s", in.Op)
 		}

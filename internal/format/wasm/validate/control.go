@@ -53,8 +53,9 @@ func (c *exprChecker) label(depth uint32) *controlFrame {
 func (c *exprChecker) openBlock(in *wasm.Instr) {
 	var signature *wasm.FuncType
 	if in.Block.HasIndex {
+		c.require(wasm.MultiValue, "a block with a function type")
 		signature = c.funcType(in.Block.Index)
-	} else {
+	} else if in.Block.Result != 0 {
 		c.checkValType(in.Block.Result)
 	}
 	switch in.Op {

@@ -16,9 +16,9 @@ type sectionChecker struct {
 }
 
 // checkDeclarations is the first phase of validation.
-func checkDeclarations(ctx context.Context, m *wasm.Module) (_ *environment, err error) {
+func checkDeclarations(ctx context.Context, m *wasm.Module, allowed wasm.Features) (_ *environment, err error) {
 	defer recoverFailure(&err)
-	env := &environment{Module: &Module{Module: m}}
+	env := &environment{Module: &Module{Module: m}, allowed: allowed}
 	s := sectionChecker{itemChecker: itemChecker{environment: env}}
 	s.checkCounts()
 	s.checkTypes()
@@ -78,6 +78,7 @@ func (s *sectionChecker) checkTypes() {
 		limit := first + len(group)
 		for i := first; i < limit; i++ {
 			s.enter(wasm.SectionType, "type", 0, i)
+			s.requireForDefType(i, len(group))
 			s.checkStructure(&s.Types[i], limit)
 			s.checkSupers(i, depths)
 			s.defaultable[i] = allHaveDefaults(s.Types[i].Fields)
@@ -153,6 +154,7 @@ func (s *sectionChecker) checkImports() {
 			s.addMemory(entry.Memory)
 		case wasm.ExternGlobal:
 			s.checkValType(entry.Global.Type)
+			s.requireForLinkedGlobal(entry.Global)
 			s.GlobalTypes = append(s.GlobalTypes, entry.Global)
 		case wasm.ExternTag:
 			s.addTag(entry.Type)
@@ -167,16 +169,19 @@ func (s *sectionChecker) addFunc(typeIndex uint32) {
 }
 
 func (s *sectionChecker) addTable(t wasm.TableType) {
+	s.requireForTable(t)
 	s.checkTableType(t)
 	s.TableTypes = append(s.TableTypes, t)
 }
 
 func (s *sectionChecker) addMemory(t wasm.MemoryType) {
+	s.requireForMemory(t)
 	s.checkMemoryType(t)
 	s.MemoryTypes = append(s.MemoryTypes, t)
 }
 
 func (s *sectionChecker) addTag(typeIndex uint32) {
+	s.require(wasm.Exceptions|wasm.LegacyExceptions, "a tag")
 	s.checkTagType(typeIndex)
 	s.TagTypes = append(s.TagTypes, typeIndex)
 }
@@ -195,6 +200,7 @@ func (s *sectionChecker) checkTables() {
 		s.enter(wasm.SectionTable, "table", s.Imported[wasm.ExternTable], i)
 		s.addTable(table.Type)
 		if len(table.Init.Code) > 0 {
+			s.require(wasm.FunctionReferences, "a table with an initial value")
 			s.checkConstant(table.Init, table.Type.Elem)
 		} else if !hasDefault(table.Type.Elem) {
 			s.fail("type mismatch: a table of %s requires an initial value", table.Type.Elem)
@@ -249,6 +255,9 @@ func (s *sectionChecker) checkExports() {
 		} else {
 			s.checkIndex(export.Kind.String(), export.Index, counts[export.Kind])
 		}
+		if export.Kind == wasm.ExternGlobal {
+			s.requireForLinkedGlobal(s.GlobalTypes[export.Index])
+		}
 		if names[export.Name] {
 			s.fail("duplicate export name %.200q", export.Name)
 		}
@@ -272,7 +281,10 @@ func (s *sectionChecker) checkElems() {
 	for i := range s.Elems {
 		s.enter(wasm.SectionElem, "element segment", 0, i)
 		elem := &s.Elems[i]
-		s.checkValType(elem.Type)
+		s.requireForElem(elem)
+		if elem.Type != wasm.FuncListType || len(elem.Exprs) > 0 { // A list of functions only implies its type.
+			s.checkValType(elem.Type)
+		}
 		s.checkLimit("items", uint64(len(elem.Funcs)+len(elem.Exprs)), MaxSegmentItems)
 		for _, function := range elem.Funcs {
 			s.declareFunc(function)
@@ -292,9 +304,16 @@ func (s *sectionChecker) checkElems() {
 func (s *sectionChecker) checkDatas() {
 	for i := range s.Datas {
 		data := &s.Datas[i]
+		s.enter(wasm.SectionData, "data segment", 0, i)
 		if data.Mode == wasm.Active {
-			s.enter(wasm.SectionData, "data segment", 0, i)
 			s.checkConstant(data.Offset, s.addressType(data.Memory))
+		} else {
+			s.require(wasm.BulkMemory, "a segment that is not active")
 		}
+	}
+	if s.HasDataCount {
+		s.enter(wasm.SectionDataCount, "data count section", 0, 0)
+		s.index = noIndex
+		s.require(wasm.BulkMemory, "a data count")
 	}
 }

@@ -34,6 +34,7 @@
 //   - expr.go is the loop over a body. It uses stack.go for operands and locals.go for locals.
 //   - instructions.go dispatches the instructions that the instruction table cannot type, to
 //     control.go, calls.go, storage.go, references.go and aggregates.go.
+//   - features.go refuses what belongs to a feature that is not allowed.
 //   - usage.go gathers what the bodies use, error.go reports faults, limits.go lists the
 //     implementation limits, and host.go checks types that a host declares.
 package validate

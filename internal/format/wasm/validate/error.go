@@ -14,6 +14,7 @@ type Error struct {
 	Offset  uint32 // in the module's binary; zero if it did not come from one
 	Item    string // what holds the fault, such as "function 3" or "global 0"
 	Message string
+	Feature wasm.Features // if the fault is only that this one is not allowed
 	// InFunc is set if the fault is in the body of the function Func.
 	InFunc bool
 	Func   uint32
@@ -56,12 +57,14 @@ func recoverFailure(err *error) {
 }
 
 // fail reports that the module is invalid at p. It does not return.
-func (p *place) fail(format string, args ...any) {
+func (p *place) fail(format string, args ...any) { panic(failure{p.errorf(format, args...)}) }
+
+func (p *place) errorf(format string, args ...any) *Error {
 	item := p.kind
 	if p.index != noIndex {
 		item = fmt.Sprint(item, " ", p.index)
 	}
-	panic(failure{&Error{Offset: p.offset, Item: item, Message: fmt.Sprintf(format, args...)}})
+	return &Error{Offset: p.offset, Item: item, Message: fmt.Sprintf(format, args...)}
 }
 
 // malformed reports a syntax error that the decoder cannot see, because it leaves bodies

@@ -85,11 +85,14 @@ func (c *exprChecker) checkExpr(e wasm.Expr, outermost controlFrame) {
 		case info.Width != 0:
 			c.memoryAccess(in, info)
 		case info.Regular:
-			if info.Lanes != 0 || in.Op == wasm.OpI8x16Shuffle {
-				c.checkLanes(in, info)
+			if info.Needs != 0 {
+				c.checkExtension(in, info)
 			}
 			c.apply(info.Params, info.Results)
 		default:
+			if info.Needs != 0 {
+				c.checkExtension(in, info)
+			}
 			c.irregularInstr(in)
 		}
 	}

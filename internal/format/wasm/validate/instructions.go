@@ -97,12 +97,18 @@ func (c *exprChecker) plainSelect() {
 	c.push(first)
 }
 
-// checkLanes checks the lane immediates of a vector instruction.
-func (c *exprChecker) checkLanes(in *wasm.Instr, info *wasm.OpInfo) {
-	if in.Op != wasm.OpI8x16Shuffle {
+// checkExtension makes the checks that only an instruction from a proposal needs: that its feature is
+// allowed, and that its lane immediates are in range. The common instructions skip both with one test.
+func (c *exprChecker) checkExtension(in *wasm.Instr, info *wasm.OpInfo) {
+	c.require(info.Needs, info.Name)
+	if info.Lanes != 0 {
 		c.checkLane(in.Lane, info.Lanes)
-		return
+	} else if in.Op == wasm.OpI8x16Shuffle {
+		c.checkShuffle(in)
 	}
+}
+
+func (c *exprChecker) checkShuffle(in *wasm.Instr) {
 	// A shuffle has 16 indices, a byte each, into the lanes of its two operands.
 	const shuffleLanes = 32
 	for shift := 0; shift < 64; shift += 8 {

@@ -50,8 +50,8 @@ func (c *exprChecker) memoryAccess(in *wasm.Instr, info *wasm.OpInfo) {
 			c.fail("atomic alignment must be natural: %s has %d, expected %d", in.Op, align, info.Width)
 		}
 	}
-	if info.Lanes != 0 {
-		c.checkLane(in.Lane, info.Lanes)
+	if info.Needs != 0 {
+		c.checkExtension(in, info)
 	}
 	params := info.Params
 	if address == wasm.I64 {

@@ -11,6 +11,7 @@ import (
 // context. Its index spaces do not change while bodies are checked.
 type environment struct {
 	*Module
+	allowed     wasm.Features
 	referable   []bool // by function index: a declaration names it, so ref.func in a body may too
 	defaultable []bool // by type index: every field has a default value
 }
@@ -70,8 +71,12 @@ func (s *itemChecker) checkMatch(what string, t, super wasm.ValType) {
 
 func (s *itemChecker) checkValType(t wasm.ValType) { s.checkValTypeBelow(t, len(s.Types)) }
 
-// checkValTypeBelow checks that any type index in t is less than types.
+// checkValTypeBelow checks that t is allowed, and that any type index in it is less than types.
 func (s *itemChecker) checkValTypeBelow(t wasm.ValType, types int) {
+	if !t.IsRef() && t != wasm.V128 {
+		return
+	}
+	s.requireForType(t)
 	if t.IsRef() && !t.Heap().IsAbstract() {
 		s.checkIndex("type", uint32(t.Heap()), types)
 	}
@@ -115,7 +120,9 @@ func maxIndex(l wasm.Limits) uint64 {
 }
 
 func (s *itemChecker) checkTableType(t wasm.TableType) {
-	s.checkValType(t.Elem)
+	if t.Elem != wasm.FuncRef { // which tables held before it was the type of a value
+		s.checkValType(t.Elem)
+	}
 	s.checkLimits(t.Limits, "table", maxIndex(t.Limits), "elements")
 }
 

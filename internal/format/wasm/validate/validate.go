@@ -17,12 +17,12 @@ const batchSize = 32 << 10
 // malformed body, a *budget.Error, or that of ctx. Of several faults it reports the first
 // in the declarations, or else the first in the bodies.
 func Validate(ctx context.Context, m *wasm.Module) (*Module, error) {
-	return Within(ctx, m, budget.DefaultLimit)
+	return Within(ctx, m, budget.DefaultLimit, wasm.AllFeatures)
 }
 
-// Within is Validate with another limit on memory.
-func Within(ctx context.Context, m *wasm.Module, limit budget.Limit) (*Module, error) {
-	env, err := checkDeclarations(ctx, m)
+// Within is Validate with another limit on memory, and only some features allowed.
+func Within(ctx context.Context, m *wasm.Module, limit budget.Limit, allowed wasm.Features) (*Module, error) {
+	env, err := checkDeclarations(ctx, m, allowed)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func Within(ctx context.Context, m *wasm.Module, limit budget.Limit) (*Module, e
 // Declarations checks all of m but its function bodies, and leaves Usage empty.
 // It is for a module that has passed Validate before.
 func Declarations(m *wasm.Module) (*Module, error) {
-	env, err := checkDeclarations(context.Background(), m)
+	env, err := checkDeclarations(context.Background(), m, wasm.AllFeatures)
 	if err != nil {
 		return nil, err
 	}
