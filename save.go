@@ -2,6 +2,7 @@ package tamarack
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/tamarack/tamarack/internal/format/precompiled"
@@ -46,6 +47,9 @@ func IsCompiled(data []byte) bool { return precompiled.Is(data) }
 // a feature which [Config.Features] leaves out is a [*ValidationError].
 func (e *Engine) Load(data []byte) (*Module, error) {
 	loaded, err := e.settings.Load(data)
+	if errors.Is(err, ErrDamaged) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, validationError(err, nil)
 	}
