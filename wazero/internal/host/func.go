@@ -15,7 +15,7 @@ type Func struct {
 	Params, Results         []api.ValueType
 	ParamNames, ResultNames []string // none, or one for each
 
-	// Go is an api.GoFunction or an api.GoModuleFunction. It is always set.
+	// Go is an api.GoFunction or an api.GoModuleFunction, once compiled.
 	Go any
 
 	// Body, if set, is what a guest's call runs in place of Go, for a function that wants the
