@@ -22,12 +22,12 @@ var layers = [][]string{
 	{"internal/engine"},
 	{"."},
 	{"compile", "wasi", "emscripten", "profile", "internal/tool"},
-	{"cmd", "examples", "internal/testing"},
+	{"cmd", "examples", "internal/testing", "wazero"},
 }
 
 const mutualLayer = 2
 
-var mayUseUnsafe = []string{"internal/runtime/raw", "internal/runtime/vmem", "internal/runtime/native", "internal/runtime/interp/atomics"}
+var mayUseUnsafe = []string{"internal/runtime/raw", "internal/runtime/vmem", "internal/runtime/native", "internal/runtime/interp/atomics", "wazero/internal/regcall"}
 
 func isUnder(pkg, folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }
 
@@ -60,6 +60,8 @@ func objection(pkg, imported string) string {
 		return ""
 	case from == "examples" && strings.HasPrefix(to, "internal/"):
 		return "an example has only the public API"
+	case from == "wazero" && strings.HasPrefix(to, "internal/"):
+		return "the drop-in has only the public API"
 	case toLayer < fromLayer, toLayer == mutualLayer && fromLayer == mutualLayer:
 		return ""
 	}

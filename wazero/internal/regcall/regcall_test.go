@@ -24,10 +24,7 @@ var numbers = []reflect.Type{
 	reflect.TypeFor[float32](), reflect.TypeFor[ratio](), reflect.TypeFor[float64](),
 }
 
-type module struct {
-	api.Module
-	name string
-}
+type module struct{ api.Module }
 
 func needSupport(t *testing.T) {
 	if !regcall.Supported {
