@@ -38,7 +38,7 @@ func (f *Func) complete(features api.CoreFeatures) error {
 		f.ParamNames = fitNames(f.ParamNames, len(f.Params))
 		f.ResultNames = fitNames(f.ResultNames, len(f.Results))
 	default:
-		if err := f.adaptGo(); err != nil {
+		if err := f.Adapt(); err != nil {
 			return err
 		}
 	}
@@ -51,8 +51,8 @@ func (f *Func) complete(features api.CoreFeatures) error {
 	return nil
 }
 
-// adaptGo takes f's types from the func in f.Go, and puts that func's adapter in its place.
-func (f *Func) adaptGo() error {
+// Adapt takes f's types from the func in f.Go, and puts that func's adapter in its place.
+func (f *Func) Adapt() error {
 	fn := reflect.ValueOf(f.Go)
 	if fn.Kind() != reflect.Func {
 		return fmt.Errorf("kind != func: %s", fn.Kind())
