@@ -2,7 +2,6 @@ package wasi
 
 import (
 	"io"
-	"io/fs"
 	"net"
 	"time"
 )
@@ -29,6 +28,10 @@ type Config struct {
 	// the Read is cancelled by a deadline. Otherwise it is left to finish, and the bytes
 	// that it returns are dropped.
 	Stdin io.Reader
+	// DirectStdin makes each Read of Stdin run on the guest's goroutine, which is much faster
+	// for small reads. Stdin then always polls as ready, and stopping the guest waits for a
+	// Read to return. It does not apply to an [os.File].
+	DirectStdin bool
 	// Stdout and Stderr receive the guest's output. If one is nil, that output is
 	// discarded. They are never closed. Each gets one Write at a time, even if both are
 	// the same writer, and every Write returns before the guest's call does.
@@ -50,6 +53,14 @@ type Config struct {
 
 	// Clock replaces the real clocks.
 	Clock Clock
+	// WallResolution and MonotonicResolution are what the guest is told about the precision
+	// of the time of day and of elapsed time. Zero means a nanosecond.
+	WallResolution, MonotonicResolution time.Duration
+	// Sleep, if set, is called in place of the Clock's After when the guest waits for nothing
+	// but time. It cannot be interrupted: stopping the guest waits for it to return.
+	Sleep func(time.Duration)
+	// Yield is what the guest's sched_yield does. The default is [runtime.Gosched].
+	Yield func()
 	// Random replaces crypto/rand as the source of random bytes. A Read of it cannot be
 	// interrupted: stopping the guest waits for it to return.
 	Random io.Reader
@@ -62,6 +73,20 @@ type Config struct {
 	// Seed chooses the times and the random bytes of a deterministic guest.
 	Seed uint64
 
+	// Lenient is for guests that were written for a runtime with laxer rules. It lets none
+	// of them out of its mounts, or change a read-only one.
+	//
+	//   - Rights are not enforced and cannot be dropped. Without any, path_open opens for
+	//     reading, and for writing too if it creates, truncates or appends.
+	//   - A file of a Mount's FS can be opened for writing. The writes fail.
+	//   - A link with an absolute target is followed if that lies in its mount's folder, and
+	//     the path starts at the top of the mount.
+	//   - Mounts of the same Dir, or the same Writable, count as one for renaming and linking.
+	//   - A standard stream that is a regular [os.File] shows as one, and can seek.
+	//   - Syncing a stream succeeds, and fd_allocate extends a file where it cannot reserve space.
+	//   - The monotonic clock may read zero.
+	Lenient bool
+
 	// MaxDescriptors limits the descriptors that are open at once, including the standard
 	// streams, the mounts and the sockets. Zero means 1,024. A guest that asks for more gets
 	// EMFILE or, with [tamarack.Limits.StopAtLimit], ends with a [*tamarack.LimitError].
@@ -70,21 +95,6 @@ type Config struct {
 	// negative number allows none. A guest that asks for more gets EAGAIN or, with
 	// [tamarack.Limits.StopAtLimit], ends with a [*tamarack.LimitError].
 	MaxThreads int
-}
-
-// A Mount shows a host folder or an [fs.FS] to the guest. Set exactly one of Dir and
-// FS. The guest cannot reach outside a mount by any path, symbolic link or rename.
-type Mount struct {
-	// Path is where the guest sees the mount, such as "/data" or ".". If it is
-	// empty, the guest sees Dir under its own name, and FS at "/".
-	Path string
-	// Dir is a folder of the host.
-	Dir string
-	// FS is a file system, which is always read-only. If it has symbolic
-	// links, it must report them through [fs.ReadLinkFS], as [os.DirFS] does.
-	FS fs.FS
-	// ReadOnly refuses every change to Dir.
-	ReadOnly bool
 }
 
 // A Clock is the guest's source of time. The threads of a guest use it

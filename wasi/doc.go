@@ -18,12 +18,14 @@
 // with [New], call [System.Instantiate], and close the System when you are done. To start
 // many copies of a reactor that is slow to initialize, use [System.Snapshot] and [System.Fork].
 //
-// Run, Instantiate and Fork all accept further imports, for your own host functions.
+// Run, Instantiate and Fork all accept further imports, for your own host functions. To wrap
+// a WASI function, or to offer it under another name, see [Function].
 package wasi
 
-// The public API is in config.go, run.go, system.go and snapshot.go. grant.go and
-// deterministic.go turn a Config into a process of package preview1, which implements the
-// calls. functions.go binds those to the engine, and guest.go links a module to them.
+// The public API is in config.go, mount.go, writable.go, run.go, system.go, snapshot.go and
+// call.go. grant.go, mount.go and deterministic.go turn a Config into a process of package
+// preview1, which implements the calls. functions.go binds those to the engine, and guest.go
+// links a module to them.
 //
 // The other files implement wasi-threads. spawn.go starts a thread, as a new instance in
 // a store of its own. threads.go keeps the group of threads, which end together, and

@@ -22,8 +22,7 @@ var functions = sync.OnceValue(func() *tamarack.Imports {
 })
 
 func newPreview1Func(f *preview1.Function) *tamarack.HostFunc {
-	t := tamarack.FuncType(valTypes(f.Params), valTypes(f.Results))
-	host := tamarack.NewRawHostFunc(t, func(c *tamarack.Caller, slots []uint64) error {
+	host := tamarack.NewRawHostFunc(Function{f}.Type(), func(c *tamarack.Caller, slots []uint64) error {
 		return guestKey.Get(c).call(c, f, slots)
 	})
 	store.Unseal(host).Brief = f.Brief
@@ -59,16 +58,22 @@ func (g *guest) call(c *tamarack.Caller, f *preview1.Function, slots []uint64) e
 		slots[0] = uint64(errno)
 		return nil
 	}
+	return endGuest(err, g.maxDescriptors, g.threads)
+}
+
+// endGuest returns the public form of an error with which a function has ended its guest. An
+// exit also ends the guest's threads, which may be nil.
+func endGuest(err error, maxDescriptors int, threads *threadGroup) error {
 	if err == preview1.ErrClosed {
 		return closedError{}
 	}
 	if err == preview1.ErrTableFull {
-		return limitError(tamarack.ResourceDescriptors, g.maxDescriptors, g.maxDescriptors+1)
+		return limitError(tamarack.ResourceDescriptors, maxDescriptors, maxDescriptors+1)
 	}
 	if status, ok := err.(preview1.Exit); ok {
 		err = &tamarack.ExitError{Code: uint32(status)}
-		if g.threads != nil {
-			g.threads.end(err)
+		if threads != nil {
+			threads.end(err)
 		}
 	}
 	return err

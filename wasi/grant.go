@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
 	"github.com/tamarack/tamarack/internal/system/preview1"
-	"github.com/tamarack/tamarack/internal/system/vfs"
 )
 
 const stdioDescriptors = 3
@@ -40,26 +38,25 @@ func (c Config) newProcess() (*preview1.Process, error) {
 		return nil, err
 	}
 	process := preview1.NewProcess(preview1.Grants{
-		Args:           slices.Clone(c.Args),
-		Env:            slices.Clone(c.Env),
-		Stdin:          c.Stdin,
-		Stdout:         c.Stdout,
-		Stderr:         c.Stderr,
-		Clock:          c.Clock,
-		Random:         c.Random,
-		MaxDescriptors: c.MaxDescriptors,
-		SteadyStdio:    c.Deterministic,
-		Goroutine:      func() uintptr { return uintptr(goabi.Current()) },
+		Args:                slices.Clone(c.Args),
+		Env:                 slices.Clone(c.Env),
+		Stdin:               c.Stdin,
+		Stdout:              c.Stdout,
+		Stderr:              c.Stderr,
+		Clock:               c.Clock,
+		WallResolution:      c.WallResolution,
+		MonotonicResolution: c.MonotonicResolution,
+		Sleep:               c.Sleep,
+		Yield:               c.Yield,
+		Random:              c.Random,
+		DirectStdin:         c.DirectStdin,
+		Lenient:             c.Lenient,
+		MaxDescriptors:      c.MaxDescriptors,
+		SteadyStdio:         c.Deterministic,
+		Goroutine:           func() uintptr { return uintptr(goabi.Current()) },
 	})
-	for i, mount := range c.Mounts {
-		name := cmp.Or(mount.Path, filepath.ToSlash(mount.Dir), "/")
-		dir, err := mount.open(i)
-		if err == nil {
-			err = process.Mount(name, dir, mount.ReadOnly || mount.FS != nil)
-		}
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("cannot mount %q: %w", name, err), process.Close())
-		}
+	if err := c.grantMounts(process); err != nil {
+		return nil, errors.Join(err, process.Close())
 	}
 	for _, listener := range c.Listeners {
 		_ = process.Listen(listener) // check has found room
@@ -106,19 +103,6 @@ func limitError(resource tamarack.Resource, limit, needed int) error {
 }
 
 func hasNUL(s string) bool { return strings.IndexByte(s, 0) >= 0 }
-
-func (m Mount) open(index int) (vfs.Dir, error) {
-	switch {
-	case hasNUL(m.Path):
-		return nil, errors.New("the path contains a NUL byte")
-	case (m.Dir == "") == (m.FS == nil):
-		return nil, errors.New("exactly one of Dir and FS must be set")
-	case m.FS != nil:
-		// Counting down keeps the device numbers clear of the host's.
-		return vfs.OpenFS(m.FS, ^uint64(index))
-	}
-	return vfs.OpenHost(m.Dir)
-}
 
 type realClock struct{}
 

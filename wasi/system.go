@@ -103,14 +103,28 @@ func (s *System) Err() error {
 // It then does not wait for the threads, nor, in the second case, for the calls.
 func (s *System) Close() error { return s.close(false) }
 
+// Abandon is like [System.Close], but waits for nothing. A call that cannot be interrupted, such
+// as a Write to a writer without deadlines, goes on, and its descriptor is closed when it returns.
+func (s *System) Abandon() error {
+	if threads := s.markClosed(); threads != nil {
+		threads.end(nil)
+	}
+	return s.process.Abandon()
+}
+
+// markClosed refuses further instances, and returns the threads, if there are any.
+func (s *System) markClosed() *threadGroup {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	s.cleanup.Stop()
+	return s.threads
+}
+
 // close implements Close. fromOutside says that the guest is not among the callers, which
 // saves searching the stack.
 func (s *System) close(fromOutside bool) error {
-	s.mu.Lock()
-	s.closed = true
-	threads := s.threads
-	s.cleanup.Stop()
-	s.mu.Unlock()
+	threads := s.markClosed()
 	if threads == nil {
 		return s.process.Close()
 	}

@@ -90,6 +90,13 @@ func ErrnoOf(err error) Errno {
 	if errno, ok := err.(Errno); ok {
 		return errno
 	}
+	if number, ok := errors.AsType[syscall.Errno](err); ok { // the usual case, without errors.Is
+		for _, known := range hostErrors {
+			if listed, ok := known.err.(syscall.Errno); ok && listed == number {
+				return known.errno
+			}
+		}
+	}
 	for _, known := range hostErrors {
 		if errors.Is(err, known.err) {
 			return known.errno

@@ -22,8 +22,12 @@ func (p *Process) now(id clockID) (uint64, error) {
 	case clockRealtime:
 		return abi.Timestamp(p.clock.Now()), nil
 	case clockMonotonic, clockProcess, clockThread:
+		elapsed := p.clock.Elapsed() + time.Duration(p.clockLead.Load())
+		if p.lenient {
+			return uint64(max(elapsed, 0)), nil
+		}
 		// Go's runtime takes a reading of zero for a broken clock.
-		return uint64(max(p.clock.Elapsed()+time.Duration(p.clockLead.Load()), 1)), nil
+		return uint64(max(elapsed, 1)), nil
 	}
 	return 0, abi.EINVAL
 }
@@ -36,8 +40,11 @@ func (c call) clockResGet(id clockID, resultAt address) error {
 	if err != nil {
 		return err
 	}
-	const resolution = 1 // nanosecond
-	le.PutUint64(result, resolution)
+	resolution := c.monotonicResolution
+	if id == clockRealtime {
+		resolution = c.wallResolution
+	}
+	le.PutUint64(result, uint64(max(resolution, time.Nanosecond)))
 	return nil
 }
 

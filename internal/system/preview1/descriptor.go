@@ -10,13 +10,10 @@ import (
 	"github.com/tamarack/tamarack/internal/system/vfs"
 )
 
-// A mount is shared by all that was opened beneath one granted directory.
-type mount struct{ readOnly bool }
-
 // A descriptor is an open file, directory, stream or socket. Its rights are only
 // ever those of its kind, so a call that was allowed finds the fields that it needs.
 type descriptor struct {
-	node   vfs.Node // nil for stdio
+	node   vfs.Node // nil for stdio that is a stream
 	file   vfs.File
 	dir    vfs.Dir
 	input  *stream.Input
@@ -29,7 +26,7 @@ type descriptor struct {
 
 	entry estate.Entry // of node, to be closed if the guest is forgotten
 
-	mount   *mount // nil for stdio
+	mount   *Mount // nil for stdio
 	preopen string // the guest's name for a mount
 	grant   int    // one more than the number under which the host granted it, or zero
 
@@ -50,7 +47,8 @@ func (d *descriptor) init(rights, inheriting abi.Rights, flags abi.FDFlags) {
 }
 
 // newDescriptor wraps what was opened through parent. As in Wasmtime, the
-// rights that a guest asks for only choose between reading and writing.
+// rights that a guest asks for only choose between reading and writing. A lenient
+// Process leaves even that to the file.
 func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenMode, flags abi.FDFlags) *descriptor {
 	d := &descriptor{node: node, mount: parent.mount, entry: p.enlist(node)}
 	allowed := abi.Rights(parent.inheriting.Load())
@@ -68,10 +66,10 @@ func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenM
 		d.output = stream.NewOutput(node.Stream(), p.signal)
 		rights = abi.StreamRights
 	}
-	if !how.Read {
+	if !how.Read && !p.lenient {
 		rights &^= abi.RightRead
 	}
-	if !how.Write {
+	if !how.Write && !p.lenient {
 		rights &^= abi.WriteRights
 	}
 	d.init(rights&allowed, inheriting, flags)
@@ -96,7 +94,7 @@ func (d *descriptor) permit(needed abi.Rights) error {
 		return d.refusal(missing)
 	}
 	changes := needed&abi.ChangeRights != 0
-	if changes && d.mount != nil && d.mount.readOnly {
+	if changes && d.mount != nil && d.mount.ReadOnly {
 		return abi.EROFS
 	}
 	return nil

@@ -1,7 +1,6 @@
 package preview1
 
 import (
-	"runtime"
 	"strconv"
 
 	"github.com/tamarack/tamarack/internal/system/abi"
@@ -16,6 +15,6 @@ func (c call) procExit(status uint32) error { return Exit(status) }
 func (c call) procRaise(uint32) error       { return abi.ENOSYS }
 
 func (c call) schedYield() error {
-	runtime.Gosched()
+	c.yield()
 	return nil
 }

@@ -21,6 +21,9 @@ func (c call) with(fd uint32, needed abi.Rights, act func(*descriptor) error) er
 		return err
 	}
 	defer d.release()
+	if d.usesPath(needed) {
+		return d.mount.enter(d, act)
+	}
 	return act(d)
 }
 
@@ -37,10 +40,20 @@ func (c call) withResult(fd uint32, needed abi.Rights, at address, size uint32, 
 
 func (c call) fdClose(fd uint32) error          { return c.descriptors.close(fd) }
 func (c call) fdRenumber(from, to uint32) error { return c.descriptors.renumber(from, to) }
-func (c call) fdSync(fd uint32) error           { return c.with(fd, abi.RightSync, syncNode) }
-func (c call) fdDatasync(fd uint32) error       { return c.with(fd, abi.RightDatasync, syncNode) }
+func (c call) fdSync(fd uint32) error           { return c.sync(fd, abi.RightSync) }
+func (c call) fdDatasync(fd uint32) error       { return c.sync(fd, abi.RightDatasync) }
 
-func syncNode(d *descriptor) error { return d.node.Sync() }
+func (c call) sync(fd uint32, needed abi.Rights) error {
+	if c.lenient {
+		needed = abi.RightStat // which a stream has too
+	}
+	return c.with(fd, needed, func(d *descriptor) error {
+		if d.file == nil && d.dir == nil {
+			return nil // a stream holds nothing back
+		}
+		return d.node.Sync()
+	})
+}
 
 // fdAdvise checks its arguments and does nothing: a guest may not steer the host's page cache.
 func (c call) fdAdvise(fd uint32, offset, size uint64, advice uint32) error {
@@ -57,8 +70,21 @@ func (c call) fdAllocate(fd uint32, offset, size uint64) error {
 		if offset > math.MaxInt64 || size > math.MaxInt64-offset {
 			return abi.EFBIG
 		}
-		return d.file.Allocate(int64(offset), int64(size))
+		err := d.file.Allocate(int64(offset), int64(size))
+		if c.lenient && (size == 0 || abi.ErrnoOf(err) == abi.ENOTSUP) {
+			return extend(d.file, offset+size)
+		}
+		return err
 	})
+}
+
+// extend makes a file at least size bytes long, without reserving space for them.
+func extend(file vfs.File, size uint64) error {
+	stat, err := file.Stat()
+	if err != nil || stat.Size >= size {
+		return err
+	}
+	return file.Truncate(int64(size))
 }
 
 func (c call) fdFdstatGet(fd uint32, resultAt address) error {
@@ -101,12 +127,21 @@ func (c call) fdFdstatSetFlags(fd uint32, flags abi.FDFlags) error {
 				return err
 			}
 		}
+		nonblocking := flags&abi.FDNonblock != 0
+		if blocker, ok := d.file.(vfs.Blocker); ok && nonblocking != d.has(abi.FDNonblock) {
+			if err := blocker.SetNonblock(nonblocking); err != nil {
+				return err
+			}
+		}
 		d.flags.Store(uint32(flags))
 		return nil
 	})
 }
 
 func (c call) fdFdstatSetRights(fd uint32, rights, inheriting uint64) error {
+	if c.lenient {
+		return abi.ENOSYS
+	}
 	return c.with(fd, 0, func(d *descriptor) error {
 		d.mu.Lock()
 		defer d.mu.Unlock()

@@ -45,6 +45,10 @@ func (p *Process) Close() error {
 	return p.closeDescriptors()
 }
 
+// Abandon is like Close, but does not wait. A descriptor that a call is using is closed
+// when that returns.
+func (p *Process) Abandon() error { return p.closeDescriptors() }
+
 // closeDescriptors counts as a call, so that a second Close waits for it.
 func (p *Process) closeDescriptors() error {
 	p.calls.Add(1)

@@ -18,15 +18,29 @@ type pathArg struct {
 // withPath runs act on a path, if its directory has the needed rights.
 func (c call) withPath(arg pathArg, needed abi.Rights, act func(*descriptor, vfs.Path) error) error {
 	return c.with(arg.fd, needed, func(d *descriptor) error {
-		if arg.lookup&^abi.LookupFollow != 0 {
-			return abi.EINVAL
-		}
-		name, err := c.mem.path(arg.at, arg.size)
+		path, err := c.pathIn(d, arg)
 		if err != nil {
 			return err
 		}
-		return act(d, vfs.Path{Base: d.dir, Name: name, Follow: arg.lookup != 0})
+		return act(d, path)
 	})
+}
+
+// pathIn reads a path that starts in the directory d, whose mount the call has entered.
+func (c call) pathIn(d *descriptor, arg pathArg) (vfs.Path, error) {
+	if arg.lookup&^abi.LookupFollow != 0 {
+		return vfs.Path{}, abi.EINVAL
+	}
+	name, err := c.mem.path(arg.at, arg.size)
+	if err != nil {
+		return vfs.Path{}, err
+	}
+	base, err := vfs.Opened(d.dir)
+	path := vfs.Path{Base: base, Name: name, Follow: arg.lookup != 0, Private: d.mount.Private}
+	if d.preopen != "" {
+		path.HostPath = d.mount.HostPath
+	}
+	return path, err
 }
 
 func (c call) onPath(arg pathArg, needed abi.Rights, act func(vfs.Path) error) error {
@@ -36,12 +50,19 @@ func (c call) onPath(arg pathArg, needed abi.Rights, act func(vfs.Path) error) e
 // onPaths runs act on two paths, which must lie in one mount.
 func (c call) onPaths(from, to pathArg, fromNeeds, toNeeds abi.Rights, act func(from, to vfs.Path) error) error {
 	return c.withPath(from, fromNeeds, func(source *descriptor, from vfs.Path) error {
-		return c.withPath(to, toNeeds, func(target *descriptor, to vfs.Path) error {
-			if source.mount != target.mount {
-				return abi.EXDEV
-			}
-			return act(from, to)
-		})
+		target, err := c.descriptors.use(to.fd, toNeeds)
+		if err != nil {
+			return err
+		}
+		defer target.release()
+		newPath, err := c.pathIn(target, to)
+		if err != nil {
+			return err
+		}
+		if source.mount != target.mount {
+			return abi.EXDEV
+		}
+		return act(from, newPath)
 	})
 }
 
@@ -100,10 +121,15 @@ func (c call) pathOpen(fd uint32, lookup abi.LookupFlags, at address, size uint3
 		return abi.EINVAL
 	}
 	how := vfs.OpenMode{
-		Read:   rights&abi.RightRead != 0,
-		Write:  rights&abi.RightWrite != 0,
-		Append: flags&abi.FDAppend != 0,
-		Flags:  open,
+		Read:     rights&abi.RightRead != 0,
+		Write:    rights&abi.RightWrite != 0,
+		Append:   flags&abi.FDAppend != 0,
+		Nonblock: flags&abi.FDNonblock != 0,
+		Flags:    open,
+	}
+	if c.lenient && !how.Read && !how.Write {
+		how.Read = true
+		how.Write = how.Append || open&(abi.OpenCreate|abi.OpenTruncate) != 0
 	}
 	needed := abi.RightOpen
 	if open&abi.OpenCreate != 0 {
@@ -113,7 +139,11 @@ func (c call) pathOpen(fd uint32, lookup abi.LookupFlags, at address, size uint3
 		needed |= abi.RightPathSetSize
 	}
 	return c.withPath(pathArg{fd, lookup, at, size}, needed, func(parent *descriptor, path vfs.Path) error {
-		if how.Write && parent.mount.readOnly {
+		if how.Write && parent.mount.RefusesLate {
+			how.Read = true
+			how.Write = false
+		}
+		if how.Write && parent.mount.ReadOnly {
 			return abi.EROFS
 		}
 		access := rights & (abi.RightRead | abi.RightWrite)

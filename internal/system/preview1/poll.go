@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tamarack/tamarack/internal/system/abi"
@@ -118,6 +119,11 @@ func (c call) timeout(id clockID, nanoseconds uint64, flags uint16) (time.Durati
 
 // await writes events to out as soon as there are some, and counts them.
 func (c call) await(subscriptions []subscription, out []byte) (int, error) {
+	if c.sleep != nil && !slices.ContainsFunc(subscriptions, subscription.endsOtherwise) {
+		earliest := earliestTimeout(subscriptions)
+		c.sleep(earliest)
+		return report(subscriptions, earliest, out), nil
+	}
 	wake := c.signal.Join()
 	defer c.signal.Leave(wake)
 	var alarm <-chan time.Time
@@ -140,6 +146,11 @@ func (c call) await(subscriptions []subscription, out []byte) (int, error) {
 			waited = earliest
 		}
 	}
+}
+
+// endsOtherwise reports whether s can have an event before any time has passed.
+func (s subscription) endsOtherwise() bool {
+	return s.kind != eventClock || s.failure != nil || s.timeout == 0
 }
 
 // earliestTimeout returns the shortest timeout, or 0 if there is none. A timeout of 0

@@ -7,12 +7,14 @@
 // Start with process.go, the state of one guest, and lifetime.go, which closes it.
 // functions.go lists the functions, adapt.go gives them their types, call.go runs one, and
 // memory.go checks its addresses. table.go numbers the open files and descriptor.go checks
-// their rights. snapshot.go captures the state for a fork. Each other file implements the
-// functions that it is named for.
+// their rights, and mount.go has what the descriptors beneath one directory share. snapshot.go
+// captures the state for a fork. Each other file implements the functions that it is named for.
 package preview1
 
 import (
 	"io"
+	"os"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,7 +33,7 @@ type Clock interface {
 	After(d time.Duration) <-chan time.Time
 }
 
-// Grants are what a Process starts with. Only the streams may be nil.
+// Grants are what a Process starts with. Clock and Random must be set.
 type Grants struct {
 	Args, Env      []string
 	Stdin          io.Reader
@@ -39,6 +41,16 @@ type Grants struct {
 	Clock          Clock
 	Random         io.Reader
 	MaxDescriptors int
+	// The resolutions are what the guest is told about Clock. They are at least a nanosecond.
+	WallResolution, MonotonicResolution time.Duration
+	// Sleep, if set, replaces Clock.After for a guest that waits for nothing but time.
+	Sleep func(time.Duration)
+	// Yield, if set, replaces runtime.Gosched.
+	Yield func()
+	// DirectStdin is [stream.Input.Direct].
+	DirectStdin bool
+	// Lenient relaxes the rules, as the public Config of the same name lists.
+	Lenient bool
 	// SteadyStdio hides when input arrives, and whether a stream is a terminal.
 	SteadyStdio bool
 	// Goroutine, if set, returns a number that no other goroutine gets meanwhile; see InCall.
@@ -56,6 +68,12 @@ type Process struct {
 	calls       atomic.Int32 // see closedBit
 	estate      estate.Estate
 
+	// These are as in Grants.
+	wallResolution, monotonicResolution time.Duration
+	sleep                               func(time.Duration)
+	yield                               func()
+	lenient                             bool
+
 	// These are for InCall.
 	goroutine  func() uintptr
 	lastCaller atomic.Uintptr
@@ -68,8 +86,22 @@ type Process struct {
 
 // NewProcess returns a Process with the three standard descriptors.
 func NewProcess(g Grants) *Process {
-	p := &Process{args: g.Args, env: g.Env, clock: g.Clock, random: g.Random, signal: new(stream.Signal)}
-	p.goroutine = g.Goroutine
+	p := &Process{
+		args:                g.Args,
+		env:                 g.Env,
+		clock:               g.Clock,
+		random:              g.Random,
+		signal:              new(stream.Signal),
+		wallResolution:      g.WallResolution,
+		monotonicResolution: g.MonotonicResolution,
+		sleep:               g.Sleep,
+		yield:               g.Yield,
+		lenient:             g.Lenient,
+		goroutine:           g.Goroutine,
+	}
+	if p.yield == nil {
+		p.yield = runtime.Gosched
+	}
 	if p.goroutine == nil {
 		p.goroutine = func() uintptr { return 0 }
 	}
@@ -79,6 +111,7 @@ func NewProcess(g Grants) *Process {
 		{stdio: g.Stdout, output: stdout},
 		{stdio: g.Stderr, output: stderr},
 	}
+	stdio[0].input.Direct = g.DirectStdin
 	if g.SteadyStdio {
 		for i := range stdio {
 			stdio[i].stdio = nil // which hides a terminal
@@ -86,22 +119,32 @@ func NewProcess(g Grants) *Process {
 		stdio[0].steady = true
 		stdio[0].input.ByLine = true
 	}
-	stdio[0].init(abi.StreamRights&^abi.RightWrite, 0, 0)
-	stdio[1].init(abi.StreamRights&^abi.RightRead, 0, 0)
-	stdio[2].init(abi.StreamRights&^abi.RightRead, 0, 0)
+	p.initStdio(&stdio[0], abi.WriteRights)
+	p.initStdio(&stdio[1], abi.RightRead)
+	p.initStdio(&stdio[2], abi.RightRead)
 	p.descriptors.open = append(make([]*descriptor, 0, 8), &stdio[0], &stdio[1], &stdio[2])
 	p.descriptors.count = len(stdio)
 	p.descriptors.limit = g.MaxDescriptors
 	return p
 }
 
-// Mount gives the guest dir under the given name. The Process owns dir from
-// now on, even if there is no descriptor left for it.
-func (p *Process) Mount(name string, dir vfs.Dir, readOnly bool) error {
-	d := &descriptor{node: dir, dir: dir, mount: &mount{readOnly}, preopen: name}
-	d.entry = p.enlist(dir)
-	d.init(abi.DirRights, abi.DirRights|abi.FileRights, 0)
-	return p.addGranted(d)
+// initStdio gives a standard stream all of its rights but some. A lenient Process shows one
+// that is a regular file as that.
+func (p *Process) initStdio(d *descriptor, withheld abi.Rights) {
+	rights := abi.StreamRights
+	if file, ok := d.stdio.(*os.File); ok && p.lenient && isRegular(file) {
+		d.file = vfs.Borrow(file)
+		d.node = d.file
+		d.input = nil
+		d.output = nil
+		rights = abi.FileRights &^ abi.RightSetTimes
+	}
+	d.init(rights&^withheld, 0, 0)
+}
+
+func isRegular(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // addGranted gives a number to a descriptor that the host has granted, or else closes it.

@@ -3,6 +3,7 @@ package stream
 import (
 	"bytes"
 	"io"
+	"os"
 	"strings"
 	"sync"
 
@@ -17,6 +18,9 @@ type Input struct {
 	// ByLine, if set before the first use, makes the size of each read independent
 	// of when input arrives.
 	ByLine bool
+	// Direct, if set before the first use, says that a reader which is not a file of the host
+	// is read on the guest's goroutine. It always counts as ready, and cannot be cancelled.
+	Direct bool
 
 	reader io.Reader
 	signal *Signal
@@ -109,6 +113,9 @@ func (in *Input) newSource() source {
 	if host := newHostSource(in.reader, in.signal, in.estate); host != nil {
 		return host
 	}
+	if _, isFile := in.reader.(*os.File); in.Direct && !isFile {
+		return &directSource{memorySource: memorySource{in.reader}}
+	}
 	const pollSize = 1 // the rest is the host's until the guest asks for it
 	f := newFetcher(in.reader, in.signal, pollSize)
 	f.enableRecall(in.estate)
@@ -125,3 +132,11 @@ func (s memorySource) read(bufs [][]byte) (int, error) {
 func (memorySource) ready() bool { return true }
 func (memorySource) recall()     {}
 func (memorySource) close()      {}
+
+// A directSource is a reader that is treated as if it never blocked.
+type directSource struct {
+	memorySource
+	relay iovec.Relay
+}
+
+func (s *directSource) read(bufs [][]byte) (int, error) { return s.relay.ReadOnce(bufs, s.Reader) }

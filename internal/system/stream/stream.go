@@ -3,7 +3,8 @@
 //
 // A write runs on the guest's goroutine, so none outlives its call. One that blocks
 // is ended by a deadline, if the writer has them. A read that may block runs on a
-// goroutine of its own, since a guest can poll for input and go on without it.
+// goroutine of its own, since a guest can poll for input and go on without it. The host can
+// waive that, and all that is said of waiting below, with [Input.Direct].
 //
 // The host's code is never handed guest memory, which it might keep: it gets a
 // buffer that belongs to one stream. Only standard types that are known to keep

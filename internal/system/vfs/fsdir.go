@@ -24,24 +24,37 @@ type fsNode struct {
 // An fs.FS has only paths, which a writer could turn into links between a
 // check and a use. So the folder of an os.DirFS is opened by descriptor instead.
 func OpenFS(fsys fs.FS, device uint64) (Dir, error) {
-	if v := reflect.ValueOf(fsys); v.Type() == reflect.TypeOf(os.DirFS("")) && v.Kind() == reflect.String {
-		return OpenHost(v.String())
+	if folder, ok := FolderOf(fsys); ok {
+		return OpenHost(folder)
 	}
 	return fsDir{fsNode: fsNode{fsys, device, "."}}, nil
 }
 
-// describe converts the result of a Stat. The inode is a hash of the path, since
-// nothing else identifies a file of an fs.FS.
+// FolderOf returns the folder of an os.DirFS.
+func FolderOf(fsys fs.FS) (folder string, ok bool) {
+	v := reflect.ValueOf(fsys)
+	if reflect.TypeOf(fsys) != reflect.TypeOf(os.DirFS("")) || v.Kind() != reflect.String {
+		return "", false
+	}
+	return v.String(), true
+}
+
+// describe converts the result of a Stat.
 func (n fsNode) describe(info fs.FileInfo, err error) (abi.Stat, error) {
 	if err != nil {
 		return abi.Stat{}, err
 	}
-	hash := fnv.New64a()
-	_, _ = hash.Write([]byte(n.path))
 	stat := statOf(info)
 	stat.Device = n.device
-	stat.Inode = hash.Sum64()
+	stat.Inode = inodeOf(n.path)
 	return stat, nil
+}
+
+// inodeOf makes up an inode for a file that nothing but its path identifies.
+func inodeOf(path string) uint64 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(path))
+	return hash.Sum64()
 }
 
 func (n fsNode) open() (file fs.File, err error) {
@@ -75,7 +88,7 @@ type fsDir struct {
 
 // child returns the node of an entry.
 func (d fsDir) child(name string) (fsNode, error) {
-	if !fs.ValidPath(name) || !isPlainName(name) {
+	if !isPlainName(name) {
 		return fsNode{}, abi.ENOENT
 	}
 	if d.held && !d.leadsThroughDirs() {
@@ -94,14 +107,14 @@ func (n fsNode) leadsThroughDirs() bool {
 	return true
 }
 
-// isPlainName reports whether the host's own paths would take name as one name.
+// isPlainName reports whether both io/fs and the host's own paths would take name as one name.
 func isPlainName(name string) bool {
 	for i := range len(name) {
 		if os.IsPathSeparator(name[i]) {
 			return false
 		}
 	}
-	return true
+	return fs.ValidPath(name)
 }
 
 func (d fsDir) find(name string) (fsNode, abi.Stat, error) {
@@ -178,7 +191,7 @@ func (d fsDir) Readlink(name string) (string, error) {
 func (d fsDir) Stat() (abi.Stat, error)        { return d.Lstat(".") }
 func (fsDir) Close() error                     { return nil }
 func (fsDir) SetTimesOf(string, Times) error   { return abi.EROFS }
-func (fsDir) Mkdir(string) error               { return abi.EROFS }
+func (fsDir) Mkdir(string, fs.FileMode) error  { return abi.EROFS }
 func (fsDir) Rmdir(string) error               { return abi.EROFS }
 func (fsDir) Unlink(string) error              { return abi.EROFS }
 func (fsDir) Symlink(string, string) error     { return abi.EROFS }

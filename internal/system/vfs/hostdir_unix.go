@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"io/fs"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -17,16 +18,16 @@ type hostDir struct{ hostNode }
 
 // OpenHost opens a folder of the host.
 func OpenHost(path string) (Dir, error) {
-	fd, err := openAt(unix.AT_FDCWD, path, lookupOnly|unix.O_DIRECTORY)
+	fd, err := openAt(unix.AT_FDCWD, path, lookupOnly|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: path, Err: err}
 	}
 	return hostDir{hostNode{fd}}, nil
 }
 
-func openAt(dir int, name string, flags int) (fd int, err error) {
+func openAt(dir int, name string, flags int, perm fs.FileMode) (fd int, err error) {
 	open := func() error {
-		fd, err = unix.Openat(dir, name, flags|unix.O_CLOEXEC, filePermissions)
+		fd, err = unix.Openat(dir, name, flags|unix.O_CLOEXEC, uint32(perm))
 		return err
 	}
 	err = estate.Open(func() error { return retry(open) })
@@ -37,7 +38,7 @@ func openAt(dir int, name string, flags int) (fd int, err error) {
 }
 
 func (d hostDir) Enter(name string) (Dir, error) {
-	fd, err := openAt(d.fd, name, lookupOnly|unix.O_DIRECTORY|unix.O_NOFOLLOW)
+	fd, err := openAt(d.fd, name, lookupOnly|unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func (d hostDir) Open(name string, how OpenMode) (Node, error) {
 	if how.Flags&abi.OpenDirectory != 0 {
 		flags |= unix.O_DIRECTORY
 	}
-	fd, err := openAt(d.fd, name, flags)
+	fd, err := openAt(d.fd, name, flags, how.perm)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,7 @@ func (d hostDir) Open(name string, how OpenMode) (Node, error) {
 
 // reopen returns a descriptor that can be read and has a position of its own.
 func (d hostDir) reopen() (*os.File, error) {
-	fd, err := openAt(d.fd, ".", unix.O_RDONLY|unix.O_DIRECTORY)
+	fd, err := openAt(d.fd, ".", unix.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +126,8 @@ func (d hostDir) SetTimesOf(name string, times Times) error {
 	return setTimesAt(d.fd, name, times, unix.AT_SYMLINK_NOFOLLOW)
 }
 
-func (d hostDir) Mkdir(name string) error {
-	return retry(func() error { return unix.Mkdirat(d.fd, name, dirPermissions) })
+func (d hostDir) Mkdir(name string, perm fs.FileMode) error {
+	return retry(func() error { return unix.Mkdirat(d.fd, name, uint32(perm)) })
 }
 
 func (d hostDir) Rmdir(name string) error {

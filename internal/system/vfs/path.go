@@ -1,7 +1,9 @@
 package vfs
 
 import (
+	"io/fs"
 	"strings"
+	"syscall"
 
 	"github.com/tamarack/tamarack/internal/system/abi"
 )
@@ -13,18 +15,30 @@ type Path struct {
 	Name string
 	// Follow applies a lookup to the target of a link that ends the path.
 	Follow bool
+	// Private gives what is created no permissions but its owner's.
+	Private bool
+	// HostPath, if set, is the absolute path of Base on the host, with slashes and ending in one.
+	// A link whose target starts with it is followed from Base.
+	HostPath string
+}
+
+func (p Path) permissions(widest fs.FileMode) fs.FileMode {
+	if p.Private {
+		return widest & ownerPermissions
+	}
+	return widest
 }
 
 // lookup resolves the path of a file that is to be opened or examined.
 func (p Path) lookup() (place, error) {
 	if p.Follow {
-		return resolve(p.Base, p.Name, lookupFollow)
+		return p.resolve(lookupFollow)
 	}
-	return resolve(p.Base, p.Name, lookupNoFollow)
+	return p.resolve(lookupNoFollow)
 }
 
 // entry resolves the path of a directory entry that is to be created, removed or renamed.
-func (p Path) entry() (place, error) { return resolve(p.Base, p.Name, lookupEntry) }
+func (p Path) entry() (place, error) { return p.resolve(lookupEntry) }
 
 // newEntry resolves the name of a link that is about to be made. A path that can
 // only name a directory is refused.
@@ -48,8 +62,26 @@ func (p Path) Open(how OpenMode) (Node, error) {
 	if how.Flags&abi.OpenCreate != 0 && strings.HasSuffix(p.Name, "/") {
 		return nil, abi.EISDIR
 	}
-	p.Follow = p.Follow && !how.exclusive()
-	at, err := p.lookup()
+	how.perm = p.permissions(filePermissions)
+	// Few paths end in a link, so it is cheaper to try first than to ask.
+	node, err := p.open(lookupNoFollow, how)
+	if p.Follow && !how.exclusive() && mayBeLink(err) {
+		return p.open(lookupFollow, how)
+	}
+	return node, err
+}
+
+// mayBeLink reports whether Dir.Open may have failed because it does not follow links.
+func mayBeLink(err error) bool {
+	switch err {
+	case abi.ELOOP, syscall.ELOOP, abi.ENOTDIR, syscall.ENOTDIR:
+		return true
+	}
+	return false
+}
+
+func (p Path) open(mode lookupMode, how OpenMode) (Node, error) {
+	at, err := p.resolve(mode)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +91,15 @@ func (p Path) Open(how OpenMode) (Node, error) {
 
 // Stat describes a file.
 func (p Path) Stat() (abi.Stat, error) {
-	at, err := p.lookup()
+	stat, err := p.stat(lookupNoFollow)
+	if p.Follow && err == nil && stat.Type == abi.TypeSymlink {
+		return p.stat(lookupFollow)
+	}
+	return stat, err
+}
+
+func (p Path) stat(mode lookupMode) (abi.Stat, error) {
+	at, err := p.resolve(mode)
 	if err != nil {
 		return abi.Stat{}, err
 	}
@@ -97,7 +137,7 @@ func (p Path) Mkdir() error {
 	if at.name == "." {
 		return abi.EEXIST
 	}
-	return at.dir.Mkdir(at.name)
+	return at.dir.Mkdir(at.name, p.permissions(dirPermissions))
 }
 
 // Rmdir removes an empty directory.

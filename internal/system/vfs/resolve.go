@@ -16,7 +16,8 @@ import (
 //     If there is none, the path would leave the base, and is refused.
 //   - Any other name but the last is entered as a directory. Dir.Enter never follows a
 //     symbolic link, so when it fails the walk reads the name as a link, and puts the
-//     link's target in front of the rest of the path.
+//     link's target in front of the rest of the path. An absolute target is refused,
+//     unless it starts with Path.HostPath: then the walk starts over in the base.
 //   - The last name is the result, unless it is a link that the caller wants followed.
 //
 // The invariant is that the open directory was reached from the base by entering plain
@@ -68,9 +69,10 @@ const (
 
 // A walk is the state of one resolution.
 type walk struct {
-	place // the open directory and, at the end, the result
-	base  Dir
-	mode  lookupMode
+	place    // the open directory and, at the end, the result
+	base     Dir
+	hostPath string // see Path.HostPath
+	mode     lookupMode
 
 	names []string // the way from base to the current directory
 	// opened is how many of names lead to the open directory. It is less than
@@ -81,13 +83,13 @@ type walk struct {
 	steps int // directories entered
 }
 
-// resolve returns the place of path beneath base. The caller must release it.
-func resolve(base Dir, path string, mode lookupMode) (place, error) {
-	if err := checkPath(path); err != nil {
+// resolve returns the place of p beneath its base. The caller must release it.
+func (p Path) resolve(mode lookupMode) (place, error) {
+	if err := checkPath(p.Name); err != nil {
 		return place{}, err
 	}
-	w := walk{place: place{dir: base}, base: base, mode: mode}
-	path = w.enterPrefix(path)
+	w := walk{place: place{dir: p.Base}, base: p.Base, hostPath: p.HostPath, mode: mode}
+	path := w.enterPrefix(p.Name)
 	for path != "" {
 		rest, err := w.step(path)
 		if err != nil {
@@ -137,7 +139,8 @@ func (w *walk) descend(name, rest string) (string, error) {
 	if err != nil {
 		return "", enterErr // it is not a link either
 	}
-	if err := w.admitLink(target); err != nil {
+	target, err = w.admitLink(target)
+	if err != nil {
 		return "", err
 	}
 	return target + "/" + rest, nil
@@ -154,16 +157,21 @@ func (w *walk) arrive(name string, trailingSlash bool) (string, error) {
 	if err != nil {
 		return "", nil // it is not a link
 	}
-	return target, w.admitLink(target)
+	return w.admitLink(target)
 }
 
-// admitLink counts a link that is about to be followed, and checks its target.
-func (w *walk) admitLink(target string) error {
+// admitLink counts a link that is about to be followed, and checks its target. It
+// returns the path that leads there from the current directory.
+func (w *walk) admitLink(target string) (string, error) {
 	w.links++
 	if w.links > maxLinks {
-		return abi.ELOOP
+		return "", abi.ELOOP
 	}
-	return checkPath(target)
+	if w.hostPath != "" && strings.HasPrefix(target+"/", w.hostPath) {
+		w.returnTo(0)
+		target = "./" + target[len(w.hostPath)-1:]
+	}
+	return target, checkPath(target)
 }
 
 // enter replaces the open directory with one of its subdirectories.
@@ -183,17 +191,22 @@ func (w *walk) enter(name string) error {
 	return nil
 }
 
-// ascend moves to the parent of the current directory. Opening that is left to
-// reopen, so that a run of ".." costs one descent.
+// ascend moves to the parent of the current directory.
 func (w *walk) ascend() error {
 	if len(w.names) == 0 {
 		return errEscape
 	}
-	w.names = w.names[:len(w.names)-1]
+	w.returnTo(len(w.names) - 1)
+	return nil
+}
+
+// returnTo moves up to the directory that is depth names below the base. Opening that is
+// left to reopen, so that a run of ".." costs one descent.
+func (w *walk) returnTo(depth int) {
+	w.names = w.names[:depth]
 	w.release()
 	w.dir = w.base
 	w.opened = 0
-	return nil
 }
 
 // reopen makes the current directory the open one again after a "..".

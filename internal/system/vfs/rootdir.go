@@ -96,7 +96,7 @@ func (d rootDir) Open(name string, how OpenMode) (Node, error) {
 	if typ == abi.TypeDirectory {
 		return d.root.dir(path), nil
 	}
-	file, err := d.root.OpenFile(path, how.osFlags(), filePermissions)
+	file, err := d.root.OpenFile(path, how.osFlags(), how.perm)
 	if err != nil {
 		return nil, err
 	}
@@ -156,8 +156,8 @@ func (d rootDir) SetTimesOf(name string, times Times) error {
 	return d.root.Chtimes(path, times.Accessed, times.Modified)
 }
 
-func (d rootDir) Mkdir(name string) error {
-	return d.at(name, func(path string) error { return d.root.Mkdir(path, dirPermissions) })
+func (d rootDir) Mkdir(name string, perm fs.FileMode) error {
+	return d.at(name, func(path string) error { return d.root.Mkdir(path, perm) })
 }
 
 func (d rootDir) Rmdir(name string) error {

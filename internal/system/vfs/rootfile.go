@@ -23,6 +23,15 @@ type rootFile struct {
 	gathered  []byte
 }
 
+// Borrow returns a regular file that the host has opened, and will close itself.
+func Borrow(file *os.File) File {
+	return borrowedFile{&rootFile{file: file, appends: new(sync.Mutex)}}
+}
+
+type borrowedFile struct{ *rootFile }
+
+func (borrowedFile) Close() error { return nil }
+
 func (f *rootFile) Stat() (abi.Stat, error) {
 	info, err := f.file.Stat()
 	if err != nil {

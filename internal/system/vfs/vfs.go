@@ -8,11 +8,13 @@
 //
 // Read vfs.go for the interfaces, resolve.go for the algorithm, and path.go for the
 // POSIX rules of each operation. listing.go numbers the entries of a directory. The
-// other files are the three implementations of Dir and [File]:
+// other files are the implementations of Dir and [File]:
 //
 //   - host*.go use descriptors and the "at" system calls of Linux, macOS and FreeBSD.
 //   - root*.go use an os.Root, which works on every system, and serve on Windows.
 //   - fs*.go show an fs.FS, read-only.
+//   - tree*.go show a [Tree], a writable file system that the host has implemented.
+//   - lazy.go puts off opening one of those.
 //
 // A mount is one granted directory with all that lies beneath it.
 package vfs
@@ -40,9 +42,11 @@ type Node interface {
 // closes its guest. holds is false if the node has nothing open.
 func Leftover(node Node) (closer io.Closer, holds bool) {
 	switch node := node.(type) {
-	case fsDir:
+	case fsDir, treeDir:
 		return nil, false
 	case *fsFile:
+		return estate.CloserOf(node.file), true
+	case *treeFile:
 		return estate.CloserOf(node.file), true
 	}
 	return node, true
@@ -59,6 +63,11 @@ type File interface {
 	Truncate(size int64) error
 	Allocate(offset, size int64) error
 	SetAppend(on bool) error
+}
+
+// A Blocker is a File whose reads and writes may wait after all, unless they are told not to.
+type Blocker interface {
+	SetNonblock(on bool) error
 }
 
 // A Device is a pipe or character device, which may block.
@@ -78,7 +87,7 @@ type Dir interface {
 	Lstat(name string) (abi.Stat, error)
 	Readlink(name string) (string, error)
 	SetTimesOf(name string, times Times) error
-	Mkdir(name string) error
+	Mkdir(name string, perm fs.FileMode) error
 	Rmdir(name string) error
 	Unlink(name string) error
 	Symlink(target, name string) error
@@ -95,7 +104,9 @@ type Lister interface {
 // OpenMode says how to open a file.
 type OpenMode struct {
 	Read, Write, Append bool
+	Nonblock            bool // matters only to a [Blocker]
 	Flags               abi.OpenFlags
+	perm                fs.FileMode // of a file that is created
 }
 
 // Times are new times for a file. A zero time is left as it is.
@@ -105,6 +116,8 @@ type Times struct{ Accessed, Modified time.Time }
 const (
 	filePermissions = 0o666
 	dirPermissions  = 0o777
+	// ownerPermissions are those that remain if a Path is private.
+	ownerPermissions = 0o700
 )
 
 // osFlags returns the flags of os.OpenFile for all but Append and OpenDirectory.
