@@ -288,5 +288,7 @@ const (
 	// YieldFlag is the address of the running fiber's word at layout.YieldFlag.
 	YieldFlag
 
+	Report // tells a listener of an Event
+
 	NumOps
 )

@@ -43,7 +43,7 @@ const (
 	ClassCall    // tail calls too
 	ClassFrame   // the stack, stack maps and thread-locals of a portable function
 	ClassPointer // conversions of Ptr, whose width depends on the target
-	ClassSupport // the addresses and checks that lowering adds
+	ClassSupport // the addresses and checks that lowering adds, and reports to listeners
 	ClassControl // the terminators that are not calls
 )
 

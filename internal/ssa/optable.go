@@ -263,4 +263,6 @@ var ops = [NumOps]OpInfo{
 	ReturnCallRef:      {"return_call_ref", List, ClassCall, Wasm, Terminator | Calls, AuxIndex, NoImm},
 	ReturnCallRecord:   {"return_call_record", List, ClassCall, Native, Terminator | Calls, NoAux, NoImm},
 	ReturnCallAddress:  {"return_call_address", List, ClassCall, Portable | Native, Terminator | Calls, NoAux, NoImm},
+
+	Report: {"report", List, ClassSupport, Wasm, Reads | Writes | Traps | Safepoint, AuxIndex, ImmNumber},
 }

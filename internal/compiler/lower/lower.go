@@ -135,11 +135,14 @@ func (l *Lowerer) lower(v ssa.Value, inst ssa.Inst) ssa.Value {
 		l.call(v, inst)
 		return v
 	}
-	if inst.Op == ssa.Throw {
+	switch inst.Op {
+	case ssa.Throw:
 		// Go unwinds to a handler, so the call does not return here.
 		l.perform(inst, inst.Args[0])
 		l.Trap(trap.Unreachable)
-	} else {
+	case ssa.Report:
+		l.perform(inst, l.Args(v)...)
+	default:
 		l.Keep(v)
 	}
 	return v

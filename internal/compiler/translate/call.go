@@ -34,6 +34,9 @@ func (t *Translator) call(in *wasm.Instr) {
 	t.budgetOperands(len(signature.Params) + len(signature.Results))
 	args := t.popN(len(signature.Params) + calleeOperands)
 	if inst.Op.Has(ssa.Terminator) {
+		if t.isListened() {
+			t.report(ssa.EventTailCall, nil)
+		}
 		t.End(inst, args...)
 		return
 	}

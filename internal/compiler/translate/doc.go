@@ -24,6 +24,7 @@
 //	exception.go      try, catch and throw
 //	dispatch.go       jump threading for producers that encode jumps as a loop around a br_table
 //	deterministic.go  the deterministic profile
+//	listen.go         functions that report their calls to a listener
 //	fuel.go           what instructions cost in fuel, and where it is checked
 //	fuel_edge.go      keeping count of fuel across control-flow edges
 //	fuel_claim.go     where another instance may have used the store's counter

@@ -56,7 +56,7 @@ func (t *Translator) worthInlining(callee uint32) bool {
 		return m.options.Inlines(callee)
 	}
 	imported := m.Imported[wasm.ExternFunc]
-	if !m.options.Inline || callee < imported {
+	if !m.options.Inline || callee < imported || m.options.Listen.Has(callee) {
 		return false
 	}
 	summary := m.Summaries[callee-imported]

@@ -28,8 +28,9 @@ type Options struct {
 
 // Semantics are the options that change what a guest can observe.
 type Semantics struct {
-	Fuel          bool // see fuel.go
-	Deterministic bool // see deterministic.go
+	Fuel          bool    // see fuel.go
+	Deterministic bool    // see deterministic.go
+	Listen        FuncSet // the functions that report their calls; see listen.go
 }
 
 // A Module is what the translations of one module's functions share. It is

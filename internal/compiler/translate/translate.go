@@ -60,7 +60,11 @@ func (t *Translator) Function(m *Module, index uint32, f *ssa.Func) {
 	for i, typ := range f.Signature.Params {
 		t.push(t.Emit(ssa.Inst{Op: ssa.Param, Type: typ, Imm: uint64(i)}))
 	}
-	t.translateBody(index, 0)
+	if t.isListened() {
+		t.translateListened(index)
+	} else {
+		t.translateBody(index, 0)
+	}
 	if t.Block != nil {
 		t.emitReturn()
 	}

@@ -80,7 +80,7 @@ func (m *machine) Call(ctx context.Context, f *store.Func, slots []uint64) error
 func (m *machine) endCall(level *store.Level, depth int) {
 	if level.InHost() {
 		level.Finish()
-		defer m.store.Repanic(recover(), m.trace())
+		defer m.store.Abandon(recover(), m.trace())
 	}
 	m.unwindTo(depth)
 }

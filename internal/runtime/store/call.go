@@ -38,7 +38,11 @@ func (f *Func) Call(slots []uint64) error {
 	if f.Host != nil {
 		return f.callHost(slots)
 	}
-	return s.Machine().Call(ctx, f, slots)
+	err := s.Machine().Call(ctx, f, slots)
+	if err != nil {
+		s.Unwind(err)
+	}
+	return err
 }
 
 // callHost calls a host function with no guest in between.

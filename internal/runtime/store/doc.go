@@ -24,6 +24,7 @@
 //   - Calls: entry.go claims the store, then level.go, call.go and fiber.go.
 //   - What a host function may do: caller.go, lease.go.
 //   - Instructions: perform.go, bulk.go, array.go, cast.go, wait.go.
+//   - Telling listeners of calls: listen.go.
 //   - Freeing: close.go, attend.go, reach.go, sweep.go, janitor.go.
 //
 // # Invariants

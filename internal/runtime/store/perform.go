@@ -45,6 +45,7 @@ var operations = [ssa.NumOps]struct {
 	ssa.ArrayInitData:   {run: operation.arrayInitData, arrays: 0b1},
 	ssa.ArrayInitElem:   {run: operation.arrayInitElem, arrays: 0b1},
 	ssa.Allocate:        {run: operation.allocate},
+	ssa.Report:          {run: operation.report},
 }
 
 // Performs reports whether op is one for Perform.
@@ -56,9 +57,16 @@ func Performs(op ssa.Op) bool { return operations[op].run != nil }
 // *LimitError, or comes from Poll; see Failure.
 func (in *Instance) Perform(ctx context.Context, op ssa.Op, shape ssa.Type, aux uint32, imm uint64, slots []uint64) error {
 	if in.Store.Stress {
-		in.Store.collectWith(slots, in.tracedOperands(op, aux))
+		in.stress(op, aux, slots)
 	}
 	return operations[op].run(operation{ctx, in, shape, aux, imm}, slots)
+}
+
+// stress collects before an operation, but not before a Report, whose operands may come in several runs.
+func (in *Instance) stress(op ssa.Op, aux uint32, slots []uint64) {
+	if op != ssa.Report {
+		in.Store.collectWith(slots, in.tracedOperands(op, aux))
+	}
 }
 
 func (in *Instance) tracedOperands(op ssa.Op, aux uint32) (traced []uint32) {

@@ -70,6 +70,9 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	enter(c, &e.record, e.top, e.scattered)
 	if c.state != running {
 		if err := m.finish(&e.record, m.top, e.scattered); err != nil {
+			m.depth = 0
+			m.watch.EndCall()
+			m.store.Unwind(err)
 			return 0, err
 		}
 	}

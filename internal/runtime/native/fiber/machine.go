@@ -193,7 +193,7 @@ func (m *Machine) abandon(level *store.Level, panicked any) {
 	frames := m.trace(m.caller())
 	m.current.popped = 0
 	m.pop()
-	m.store.Repanic(panicked, frames)
+	m.store.Abandon(panicked, frames)
 }
 
 func (m *Machine) pop() {

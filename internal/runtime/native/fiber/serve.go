@@ -186,7 +186,7 @@ func (m *Machine) perform(a *activation, request machcode.Request) error {
 	case ssa.Throw:
 		m.throw(uint32(operands[0]))
 		return nil
-	case ssa.AtomicWait:
+	case ssa.AtomicWait, ssa.Report:
 		silenced := m.watch.SilenceAlarm()
 		defer m.watch.RestoreAlarm(silenced)
 	}
