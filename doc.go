@@ -17,7 +17,7 @@
 //
 // # Values
 //
-// [Func0] to [Func6] and [HostFunc0] to [HostFunc6], with their Proc
+// [Func0] to [Func12] and [HostFunc0] to [HostFunc12], with their Proc
 // counterparts for functions without a result, pass numbers in typed Go
 // functions and allocate nothing. Everywhere else a value is an any:
 //

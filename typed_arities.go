@@ -298,3 +298,249 @@ func HostProc6[P0, P1, P2, P3, P4, P5 Number](body func(*Caller, P0, P1, P2, P3,
 		return 0, body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]))
 	})
 }
+
+// Func7 is [Func0] for 7 parameters and a result.
+func Func7[P0, P1, P2, P3, P4, P5, P6, R Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6) (R, error), error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6]()}, []ValType{numberType[R]()})
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6) (R, error) {
+		result, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6))
+		return raw.FromBits[R](result), err
+	}, nil
+}
+
+// HostFunc7 is [HostFunc0] for 7 parameters and a result.
+func HostFunc7[P0, P1, P2, P3, P4, P5, P6, R Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6) (R, error)) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6]()}, []ValType{numberType[R]()})
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]))
+		return raw.Bits(result), err
+	})
+}
+
+// Proc7 is [Func0] for 7 parameters and no result.
+func Proc7[P0, P1, P2, P3, P4, P5, P6 Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6) error, error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6]()}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6) error {
+		_, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6))
+		return err
+	}, nil
+}
+
+// HostProc7 is [HostFunc0] for 7 parameters and no result.
+func HostProc7[P0, P1, P2, P3, P4, P5, P6 Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6) error) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6]()}, nil)
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]))
+	})
+}
+
+// Func8 is [Func0] for 8 parameters and a result.
+func Func8[P0, P1, P2, P3, P4, P5, P6, P7, R Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7) (R, error), error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7]()}, []ValType{numberType[R]()})
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7) (R, error) {
+		result, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7))
+		return raw.FromBits[R](result), err
+	}, nil
+}
+
+// HostFunc8 is [HostFunc0] for 8 parameters and a result.
+func HostFunc8[P0, P1, P2, P3, P4, P5, P6, P7, R Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7) (R, error)) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7]()}, []ValType{numberType[R]()})
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]))
+		return raw.Bits(result), err
+	})
+}
+
+// Proc8 is [Func0] for 8 parameters and no result.
+func Proc8[P0, P1, P2, P3, P4, P5, P6, P7 Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7) error, error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7]()}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7) error {
+		_, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7))
+		return err
+	}, nil
+}
+
+// HostProc8 is [HostFunc0] for 8 parameters and no result.
+func HostProc8[P0, P1, P2, P3, P4, P5, P6, P7 Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7) error) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7]()}, nil)
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]))
+	})
+}
+
+// Func9 is [Func0] for 9 parameters and a result.
+func Func9[P0, P1, P2, P3, P4, P5, P6, P7, P8, R Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8) (R, error), error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8]()}, []ValType{numberType[R]()})
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8) (R, error) {
+		result, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8))
+		return raw.FromBits[R](result), err
+	}, nil
+}
+
+// HostFunc9 is [HostFunc0] for 9 parameters and a result.
+func HostFunc9[P0, P1, P2, P3, P4, P5, P6, P7, P8, R Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8) (R, error)) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8]()}, []ValType{numberType[R]()})
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]))
+		return raw.Bits(result), err
+	})
+}
+
+// Proc9 is [Func0] for 9 parameters and no result.
+func Proc9[P0, P1, P2, P3, P4, P5, P6, P7, P8 Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8) error, error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8]()}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8) error {
+		_, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8))
+		return err
+	}, nil
+}
+
+// HostProc9 is [HostFunc0] for 9 parameters and no result.
+func HostProc9[P0, P1, P2, P3, P4, P5, P6, P7, P8 Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8) error) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8]()}, nil)
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]))
+	})
+}
+
+// Func10 is [Func0] for 10 parameters and a result.
+func Func10[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, R Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9) (R, error), error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9]()}, []ValType{numberType[R]()})
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8, p9 P9) (R, error) {
+		result, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8), raw.Bits(p9))
+		return raw.FromBits[R](result), err
+	}, nil
+}
+
+// HostFunc10 is [HostFunc0] for 10 parameters and a result.
+func HostFunc10[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, R Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9) (R, error)) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9]()}, []ValType{numberType[R]()})
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]), raw.FromBits[P9](args[9]))
+		return raw.Bits(result), err
+	})
+}
+
+// Proc10 is [Func0] for 10 parameters and no result.
+func Proc10[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9 Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9) error, error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9]()}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8, p9 P9) error {
+		_, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8), raw.Bits(p9))
+		return err
+	}, nil
+}
+
+// HostProc10 is [HostFunc0] for 10 parameters and no result.
+func HostProc10[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9 Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9) error) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9]()}, nil)
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]), raw.FromBits[P9](args[9]))
+	})
+}
+
+// Func11 is [Func0] for 11 parameters and a result.
+func Func11[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, R Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10) (R, error), error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10]()}, []ValType{numberType[R]()})
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8, p9 P9, p10 P10) (R, error) {
+		result, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8), raw.Bits(p9), raw.Bits(p10))
+		return raw.FromBits[R](result), err
+	}, nil
+}
+
+// HostFunc11 is [HostFunc0] for 11 parameters and a result.
+func HostFunc11[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, R Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10) (R, error)) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10]()}, []ValType{numberType[R]()})
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]), raw.FromBits[P9](args[9]), raw.FromBits[P10](args[10]))
+		return raw.Bits(result), err
+	})
+}
+
+// Proc11 is [Func0] for 11 parameters and no result.
+func Proc11[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10 Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10) error, error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10]()}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8, p9 P9, p10 P10) error {
+		_, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8), raw.Bits(p9), raw.Bits(p10))
+		return err
+	}, nil
+}
+
+// HostProc11 is [HostFunc0] for 11 parameters and no result.
+func HostProc11[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10 Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10) error) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10]()}, nil)
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]), raw.FromBits[P9](args[9]), raw.FromBits[P10](args[10]))
+	})
+}
+
+// Func12 is [Func0] for 12 parameters and a result.
+func Func12[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, R Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11) (R, error), error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10](), numberType[P11]()}, []ValType{numberType[R]()})
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8, p9 P9, p10 P10, p11 P11) (R, error) {
+		result, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8), raw.Bits(p9), raw.Bits(p10), raw.Bits(p11))
+		return raw.FromBits[R](result), err
+	}, nil
+}
+
+// HostFunc12 is [HostFunc0] for 12 parameters and a result.
+func HostFunc12[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, R Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11) (R, error)) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10](), numberType[P11]()}, []ValType{numberType[R]()})
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		result, err := body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]), raw.FromBits[P9](args[9]), raw.FromBits[P10](args[10]), raw.FromBits[P11](args[11]))
+		return raw.Bits(result), err
+	})
+}
+
+// Proc12 is [Func0] for 12 parameters and no result.
+func Proc12[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11 Number](in *Instance, name string) (func(context.Context, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11) error, error) {
+	f, err := in.funcOfType(name, []ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10](), numberType[P11]()}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, p0 P0, p1 P1, p2 P2, p3 P3, p4 P4, p5 P5, p6 P6, p7 P7, p8 P8, p9 P9, p10 P10, p11 P11) error {
+		_, err := f.callWide(ctx, raw.Bits(p0), raw.Bits(p1), raw.Bits(p2), raw.Bits(p3), raw.Bits(p4), raw.Bits(p5), raw.Bits(p6), raw.Bits(p7), raw.Bits(p8), raw.Bits(p9), raw.Bits(p10), raw.Bits(p11))
+		return err
+	}, nil
+}
+
+// HostProc12 is [HostFunc0] for 12 parameters and no result.
+func HostProc12[P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11 Number](body func(*Caller, P0, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11) error) *HostFunc {
+	t := FuncType([]ValType{numberType[P0](), numberType[P1](), numberType[P2](), numberType[P3](), numberType[P4](), numberType[P5](), numberType[P6](), numberType[P7](), numberType[P8](), numberType[P9](), numberType[P10](), numberType[P11]()}, nil)
+	return newWideHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+		return 0, body((*Caller)(c), raw.FromBits[P0](args[0]), raw.FromBits[P1](args[1]), raw.FromBits[P2](args[2]), raw.FromBits[P3](args[3]), raw.FromBits[P4](args[4]), raw.FromBits[P5](args[5]), raw.FromBits[P6](args[6]), raw.FromBits[P7](args[7]), raw.FromBits[P8](args[8]), raw.FromBits[P9](args[9]), raw.FromBits[P10](args[10]), raw.FromBits[P11](args[11]))
+	})
+}

@@ -14,6 +14,9 @@ import (
 	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
+// maxParams is the number of parameters of the widest typed function.
+const maxParams = 12
+
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: arities FILE")
@@ -29,7 +32,7 @@ func main() {
 
 func generate() ([]byte, error) {
 	var arities []arity
-	for params := range store.MaxScalars + 1 {
+	for params := range maxParams + 1 {
 		arities = append(arities, arity{params, true}, arity{params, false})
 	}
 	var b bytes.Buffer
@@ -74,6 +77,9 @@ func (a arity) TypeParams() string {
 	return "[" + list[len(", "):] + " Number]"
 }
 
+// Wide reports whether there are too many parameters for CallScalars.
+func (a arity) Wide() bool { return a.Params > store.MaxScalars }
+
 // Padding returns zeros for the arguments of CallScalars that the function lacks.
 func (a arity) Padding() string { return strings.Repeat(", 0", store.MaxScalars-a.Params) }
 
@@ -98,13 +104,18 @@ import (
 // export has another type.
 {{- end}}
 func {{.Name}}{{.TypeParams}}(in *Instance, name string) (func(context.Context{{.Each ", P#"}}) {{template "returns" .}}, error) {
-	f, err := in.typedFunc(name, {{template "types" .}})
+	f, err := in.{{if .Wide}}funcOfType{{else}}typedFunc{{end}}(name, {{template "types" .}})
 	if err != nil {
 		return nil, err
 	}
 	return func(ctx context.Context{{.Each ", p# P#"}}) {{template "returns" .}} {
+		{{- if .Wide}}
+		{{if .Result}}result{{else}}_{{end}}, err := f.callWide(ctx{{.Each ", raw.Bits(p#)"}})
+		return {{if .Result}}raw.FromBits[R](result), {{end}}err
+		{{- else}}
 		{{if .Result}}result{{else}}_{{end}}, err := f.CallScalars(ctx{{.Each ", raw.Bits(p#)"}}{{.Padding}})
 		return {{if .Result}}raw.FromBits[R](result), {{end}}publicError(err)
+		{{- end}}
 	}, nil
 }
 {{if or .Params (not .Result)}}
@@ -115,7 +126,7 @@ func {{.Name}}{{.TypeParams}}(in *Instance, name string) (func(context.Context{{
 {{- end}}
 func Host{{.Name}}{{.TypeParams}}(body func(*Caller{{.Each ", P#"}}) {{template "returns" .}}) *HostFunc {
 	t := FuncType({{template "types" .}})
-	return newScalarHostFunc(t, func(c *store.Caller, args []uint64) (uint64, error) {
+	return {{if .Wide}}newWideHostFunc{{else}}newScalarHostFunc{{end}}(t, func(c *store.Caller, args []uint64) (uint64, error) {
 		{{if .Result}}result, err :={{else}}return 0,{{end}} body((*Caller)(c){{.Each ", raw.FromBits[P#](args[#])"}})
 		{{- if .Result}}
 		return raw.Bits(result), err
