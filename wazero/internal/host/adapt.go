@@ -37,20 +37,30 @@ type reflected struct {
 }
 
 func (r *reflected) Call(ctx context.Context, mod api.Module, stack []uint64) {
+	t := r.fn.Type()
 	args := make([]reflect.Value, 0, 16) // on the stack, unless there are more
 	if r.hasContext {
-		args = append(args, reflect.ValueOf(ctx))
+		args = append(args, interfaceValue(t.In(0), ctx))
 	}
 	if r.hasModule {
-		args = append(args, reflect.ValueOf(mod))
+		args = append(args, interfaceValue(t.In(1), mod))
 	}
-	t := r.fn.Type()
 	for _, bits := range stack[:len(r.params)] {
 		args = append(args, decode(t.In(len(args)), bits))
 	}
 	for i, result := range r.fn.Call(args) {
 		stack[i] = encode(result)
 	}
+}
+
+// interfaceValue returns x for a parameter of type t. Keeping the interface type, where that
+// is t, spares reflect.Call a slow comparison of method sets.
+func interfaceValue[Interface any](t reflect.Type, x Interface) reflect.Value {
+	v := reflect.ValueOf(&x).Elem()
+	if v.Type() == t {
+		return v
+	}
+	return v.Elem()
 }
 
 // decode returns the value of type t that bits encodes.
