@@ -95,7 +95,8 @@ var hostBackends = map[string]func(string) (vfs.Dir, error){"native": vfs.OpenHo
 func (g *guest) mount(open func(string) (vfs.Dir, error), path string, readOnly bool) {
 	dir, err := open(path)
 	must(g, err)
-	must(g, g.Mount("/", dir, &Mount{ReadOnly: readOnly}))
+	onlyPaths := reflect.TypeOf(dir) == reflect.TypeOf(vfs.OpenTree(nil, 0, nil))
+	must(g, g.Mount("/", dir, &Mount{ReadOnly: readOnly, TakesTurns: onlyPaths}))
 	// Windows removes no folder that is open, so this must come before the test's own cleanup of path.
 	g.Cleanup(func() { must(g, g.Close()) })
 }

@@ -15,9 +15,10 @@ import (
 	"github.com/tamarack/tamarack/internal/system/vfs"
 )
 
-// allBackends adds both ways to mount an fs.FS, over one that follows links out.
+// allBackends adds a Tree and both ways to mount an fs.FS, each over one that follows links out.
 var allBackends = func() map[string]func(string) (vfs.Dir, error) {
 	all := maps.Clone(hostBackends)
+	all["tree"] = openNaiveTree
 	all["DirFS"] = func(path string) (vfs.Dir, error) { return vfs.OpenFS(os.DirFS(path), 1) }
 	all["FS"] = func(path string) (vfs.Dir, error) {
 		return vfs.OpenFS(struct{ fs.ReadLinkFS }{os.DirFS(path).(fs.ReadLinkFS)}, 1)
@@ -100,7 +101,7 @@ func TestOperationsByPermission(t *testing.T) {
 	}
 	for backend, open := range allBackends {
 		for _, readOnly := range []bool{true, false} {
-			if !readOnly && hostBackends[backend] == nil {
+			if !readOnly && strings.HasSuffix(backend, "FS") {
 				continue
 			}
 			for _, op := range operations {
@@ -247,6 +248,9 @@ func TestPathsResolveAsInPOSIX(t *testing.T) {
 			{"loop/file", "", abi.ELOOP},
 			{strings.Repeat("./", 2048) + "file", "", abi.ENAMETOOLONG},
 		} {
+			if backend == "tree" && strings.HasSuffix(c.path, "/../file") && c.errno != 0 {
+				c.content, c.errno = "top", 0 // a Tree is not asked about the name before ".."
+			}
 			if content, errno := g.readFile(3, c.path); content != c.content || errno != c.errno {
 				t.Errorf("%s: %.40q gave %q and %v, want %q and %v", backend, c.path, content, errno, c.content, c.errno)
 			}
@@ -271,7 +275,7 @@ func TestSwappedDirectoryStaysInside(t *testing.T) {
 			if content, _ := g.readFile(held, "file"); content == "secret" {
 				t.Error("a held directory led outside")
 			}
-			if backend == "FS" {
+			if backend == "FS" || backend == "tree" {
 				return // it has only paths, so its tree must not change during a call
 			}
 
