@@ -32,6 +32,7 @@ var (
 	snippetImports = []string{
 		"bytes", "context", "errors", "fmt", "io", "log", "net", "os", "strings", "time",
 		module, module + "/compile", module + "/emscripten", module + "/ir", module + "/profile", module + "/wasi",
+		module + "/wasm",
 	}
 )
 

@@ -4,6 +4,7 @@ package definition
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/wasm"
@@ -16,6 +17,7 @@ import (
 // first asked for. A Module is safe for concurrent use.
 type Module struct {
 	name             string
+	serial           uint32
 	guest            *tamarack.Module // nil for a host module
 	hostFuncs        []*host.Func
 	memoryLimitPages uint32
@@ -39,15 +41,24 @@ type item struct {
 
 // OfGuest returns the definitions of m, in a runtime that limits memories to so many pages.
 func OfGuest(m *tamarack.Module, memoryLimitPages uint32) *Module {
-	return (&Module{name: m.Names().Module(), guest: m, memoryLimitPages: memoryLimitPages}).lazily()
+	module := newModule(m.Names().Module())
+	module.guest = m
+	module.memoryLimitPages = memoryLimitPages
+	register(module)
+	return module
 }
 
 // OfHost returns the definitions of a host module, whose functions are indexed as in funcs.
 func OfHost(name string, funcs []*host.Func) *Module {
-	return (&Module{name: name, hostFuncs: funcs}).lazily()
+	module := newModule(name)
+	module.hostFuncs = funcs
+	return module
 }
 
-func (m *Module) lazily() *Module {
+var serials atomic.Uint32
+
+func newModule(name string) *Module {
+	m := &Module{name: name, serial: serials.Add(1)}
 	m.funcs = sync.OnceValue(m.listFuncs)
 	m.linking = sync.OnceValue(m.readLinking)
 	m.memory = sync.OnceValue(m.findMemory)
@@ -86,6 +97,9 @@ func (m *Module) readLinking() *linking {
 
 // Name returns the name of a host module, or the one in a guest's name section.
 func (m *Module) Name() string { return m.name }
+
+// Serial returns a number that tells m from the other modules of the process.
+func (m *Module) Serial() uint32 { return m.serial }
 
 // Guest returns the module that m describes, or nil if that is a host module.
 func (m *Module) Guest() *tamarack.Module { return m.guest }
