@@ -58,6 +58,9 @@ func TestGolden(t *testing.T) {
 		header, _, _ := strings.Cut(input, "\n")
 		options := translate.Options{Inline: strings.Contains(header, "Inline"), ThreadJumps: strings.Contains(header, "ThreadJumps")}
 		options.Fuel = strings.Contains(header, "Fuel")
+		if strings.Contains(header, "Listen") {
+			options.Listen = translate.NewFuncSet([]uint32{1, 2})
+		}
 		print := tir.Print
 		if strings.Contains(header, "positions") {
 			print = tir.PrintPositions
@@ -73,6 +76,7 @@ func TestRandomModulesVerifyAndLeaveNothingBehind(t *testing.T) {
 			m := load(t, wasmgen.Generate(seed, wasmgen.Config{Relaxed: true}).String())
 			options := translate.Options{Inline: seed&1 != 0, ThreadJumps: seed&2 != 0}
 			options.Fuel, options.Deterministic = seed&4 != 0, seed&8 != 0
+			options.Listen = [...]translate.FuncSet{"", translate.AllFuncs, translate.NewFuncSet([]uint32{2, 3, 5, 8})}[seed%3]
 			if listing(t, &used, m, options, tir.PrintPositions) != listing(t, new(translate.Translator), m, options, tir.PrintPositions) {
 				t.Error("a used translator gives other IR than a new one")
 			}
