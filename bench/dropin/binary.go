@@ -81,6 +81,19 @@ type process struct {
 	peak    int64 // resident bytes
 }
 
+func (b testBinary) environment() []string {
+	return slices.Concat(goEnvironment, []string{
+		"XDG_CACHE_HOME=" + b.file(b.engine, "cache"),
+		"TMPDIR=" + b.file(b.engine, "tmp"),
+		// Some tests do other things when this is set, which would spoil wazero's recorded results.
+		"CI=",
+		// A test that runs the go command must get the same engine from it.
+		"GOFLAGS=-mod=mod -buildvcs=false -modfile=" + b.file(b.engine, "go.mod"),
+		"GOCACHE=" + b.buildCache,
+		"GOPROXY=off",
+	})
+}
+
 // run runs the binary with no network but loopback, and adds its output to its log.
 func (b testBinary) run(ctx context.Context, timeout time.Duration, args ...string) (process, error) {
 	// The binary's own limit comes first, since it prints the stacks.
@@ -90,9 +103,7 @@ func (b testBinary) run(ctx context.Context, timeout time.Duration, args ...stri
 	cmd := exec.CommandContext(limited, filepath.Join(b.checkout, ".ci", "offline"), command...)
 	cmd.Dir = b.source(b.pkg)
 	cmd.WaitDelay = time.Second
-	// Some tests do other things when CI is set, which would spoil wazero's recorded results.
-	private := []string{"XDG_CACHE_HOME=" + b.file(b.engine, "cache"), "TMPDIR=" + b.file(b.engine, "tmp"), "CI=", "GOPROXY=off"}
-	cmd.Env = slices.Concat(cmd.Environ(), private, b.env)
+	cmd.Env = slices.Concat(cmd.Environ(), b.environment(), b.env)
 
 	start := time.Now()
 	output, err := cmd.CombinedOutput()

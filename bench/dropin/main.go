@@ -28,15 +28,16 @@ The libraries are %s; by default, all.
 `
 
 type options struct {
-	checkout  string // the root of Tamarack's repository
-	scratch   string
-	quick     bool
-	baseline  bool
-	fresh     bool
-	timeout   time.Duration
-	filter    string
-	rounds    int
-	benchtime time.Duration
+	checkout   string // the root of Tamarack's repository
+	buildCache string // Go's
+	scratch    string
+	quick      bool
+	baseline   bool
+	fresh      bool
+	timeout    time.Duration
+	filter     string
+	rounds     int
+	benchtime  time.Duration
 }
 
 func main() {
@@ -98,6 +99,11 @@ func (o *options) findFolders(ctx context.Context) error {
 		return fmt.Errorf("run this in the folder bench: %w", err)
 	}
 	o.checkout = strings.TrimSpace(checkout)
+	buildCache, err := goCommand(ctx, ".", nil, "env", "GOCACHE")
+	if err != nil {
+		return err
+	}
+	o.buildCache = strings.TrimSpace(buildCache)
 	if o.scratch == "" {
 		cache, err := os.UserCacheDir()
 		if err != nil {

@@ -130,11 +130,13 @@ func download(ctx context.Context, dir, module string) (string, error) {
 	return downloaded.Dir, err
 }
 
+var goEnvironment = []string{"CGO_ENABLED=0", "GOWORK=off", "GOTOOLCHAIN=local"}
+
 // goCommand runs the go command in a folder, and returns its output. An error includes its messages.
 func goCommand(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir = dir
-	cmd.Env = slices.Concat(cmd.Environ(), []string{"CGO_ENABLED=0", "GOWORK=off", "GOTOOLCHAIN=local"}, env)
+	cmd.Env = slices.Concat(cmd.Environ(), goEnvironment, env)
 	var messages bytes.Buffer
 	cmd.Stderr = &messages
 	output, err := cmd.Output()
