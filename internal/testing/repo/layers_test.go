@@ -10,7 +10,10 @@ import (
 	"testing"
 )
 
-const module = "github.com/tamarack/tamarack"
+const (
+	module       = "github.com/tamarack/tamarack"
+	dropInModule = "github.com/tetratelabs/wazero" // the module in the folder wazero
+)
 
 // layers lists the areas of the tree from the bottom up. An area is a folder with all below it.
 // It imports only from itself and from lower layers.
@@ -56,6 +59,8 @@ func objection(pkg, imported string) string {
 		return "there is to be no cgo"
 	case imported == "unsafe" && !slices.ContainsFunc(mayUseUnsafe, allowsUnsafe):
 		return "the package may not use it"
+	case isUnder(imported, dropInModule) && from != "wazero":
+		return "Tamarack does not depend on its drop-in, or on wazero"
 	case !ours || from == to:
 		return ""
 	case from == "examples" && strings.HasPrefix(to, "internal/"):
@@ -97,6 +102,8 @@ func TestLayersObject(t *testing.T) {
 		"internal/format/wasm":     module + "/internal/ssa",
 		"internal/compiler/opt":    module + "/internal/runtime/store",
 		"examples/hostfuncs":       module + "/internal/ssa",
+		"wazero/api":               module + "/internal/base/budget",
+		"wasi":                     dropInModule + "/api",
 	} {
 		if objection(pkg, imported) == "" {
 			t.Errorf("%s may import %s", pkg, imported)
