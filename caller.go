@@ -21,6 +21,10 @@ func (c *Caller) inner() *store.Caller { return (*store.Caller)(c) }
 // returns, the guest waits for it.
 func (c *Caller) Context() context.Context { return c.inner().Context() }
 
+// CallContext returns the very context that the call was made with. Unlike [Caller.Context] it
+// allocates nothing, and gives no right to call into the store.
+func (c *Caller) CallContext() context.Context { return c.inner().CallContext() }
+
 // Done is Context().Done(), without allocating. A host function that blocks
 // should give up when this or [Caller.Closed] is closed, and return Err.
 func (c *Caller) Done() <-chan struct{} { return c.inner().CallContext().Done() }

@@ -47,6 +47,11 @@ type Config struct {
 	// Features are those that a module may use, such as [wasm.Wasm2], and by default all.
 	// A module that uses another is refused with a [*ValidationError].
 	Features wasm.Features
+	// Concurrent lets any number of calls use a store at once, with any context. They take turns
+	// rather than fail with [ErrBusy]: one guest runs at a time, until its call ends, calls a host
+	// function or waits on a shared memory. So a guest must expect other calls to come and go
+	// during each of its host calls. A guest from C or Rust, with one stack in its memory, does not.
+	Concurrent bool
 	// Limits bound each store, unless [Engine.NewStoreWith] gives it others.
 	Limits Limits
 	// MaxInstances, if not zero, bounds the instances in all of the engine's

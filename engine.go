@@ -49,11 +49,7 @@ func (e *Engine) Config() Config { return e.config }
 // keeps no reference to source. A fault in the module is a [*ValidationError];
 // see also [ComplexityError].
 func (e *Engine) Compile(ctx context.Context, source []byte) (*Module, error) {
-	compiled, err := e.settings.Compile(ctx, source)
-	if err != nil {
-		return nil, validationError(err, source)
-	}
-	return e.newModule(compiled), nil
+	return e.CompileWith(ctx, source, CompileOptions{})
 }
 
 // Validate checks a module as Compile does, without compiling it.

@@ -3,8 +3,7 @@ package tamarack
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 	"github.com/tamarack/tamarack/internal/runtime/store"
@@ -13,12 +12,13 @@ import (
 
 // A Func is a function in a store. For typed calls, see [Func0].
 type Func struct {
-	name store.FuncName
-	def  *canon.Type
+	name  store.FuncName
+	def   *canon.Type
+	short atomic.Pointer[shortCall] // nil until CallRaw has found that the type allows one
 }
 
 func newFunc(f *store.Func) *Func {
-	return &Func{store.FuncName{Instance: f.Instance, Index: f.Index}, f.Type}
+	return &Func{name: store.FuncName{Instance: f.Instance, Index: f.Index}, def: f.Type}
 }
 
 // NewFunc puts a host function in the store, so that it can be a funcref.
@@ -30,6 +30,16 @@ func (s *Store) NewFunc(ctx context.Context, host *HostFunc) (*Func, error) {
 		return newFunc(s.inner.NewFunc(host.inner())), nil
 	})
 }
+
+// Instance returns the instance that defines the function or, for a host function, has imported it.
+// It is nil for one from [Store.NewFunc].
+func (f *Func) Instance() *Instance {
+	in, _ := f.name.Instance.Owner.(*Instance)
+	return in
+}
+
+// Index returns the function's index in the module of [Func.Instance].
+func (f *Func) Index() uint32 { return f.name.Index }
 
 // Type implements [Extern].
 func (f *Func) Type() ExternType { return ExternType{Kind: wasm.ExternFunc, Func: DefType{f.def}} }
@@ -82,51 +92,4 @@ func (f *Func) Call(ctx context.Context, args ...any) ([]any, error) {
 		}
 		return lift(f.store(), f.def.Results, slots), nil
 	})
-}
-
-// CallRaw is Call without allocation, for a function that has no references in
-// its type. Each value takes one slot, which holds its bits, except that a v128
-// takes two, lower half first. The results overwrite the arguments, and slots
-// must have room for whichever take more.
-func (f *Func) CallRaw(ctx context.Context, slots []uint64) error {
-	level, err := f.store().Enter(ctx, f.name.Via)
-	if err != nil {
-		return publicError(err)
-	}
-	defer level.Leave()
-	if err := checkRaw(f.def); err != nil {
-		return err
-	}
-	inner, err := f.name.Func()
-	if err != nil {
-		return err
-	}
-	if need := max(inner.ParamSlots, inner.ResultSlots); len(slots) < need {
-		return fmt.Errorf("calling %v takes %d slots, but got %d", f.def, need, len(slots))
-	}
-	narrow(f.def.Params, slots)
-	return publicError(inner.Call(slots))
-}
-
-// checkRaw refuses a type whose slots would let Go forge or keep a reference.
-func checkRaw(t *canon.Type) error {
-	if slices.ContainsFunc(t.Params, canon.ValType.IsRef) || slices.ContainsFunc(t.Results, canon.ValType.IsRef) {
-		return fmt.Errorf("raw slots cannot hold the references in %v", t)
-	}
-	return nil
-}
-
-// narrow clears the upper half of each slot that holds 32 bits. Compiled code
-// relies on that to keep addresses within a memory.
-func narrow(types []canon.ValType, slots []uint64) {
-	slot := 0
-	for i := range types {
-		switch types[i].ValType {
-		case wasm.I32, wasm.F32:
-			slots[slot] &= math.MaxUint32
-		case wasm.V128:
-			slot++
-		}
-		slot++
-	}
 }

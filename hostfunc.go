@@ -1,12 +1,8 @@
 package tamarack
 
 import (
-	"cmp"
 	"fmt"
-	"math"
-	"slices"
 
-	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
@@ -45,47 +41,6 @@ func NewHostFunc(t DefType, body func(c *Caller, args []any) (results []any, err
 		copy(slots, lowered)
 		return nil
 	})
-}
-
-// NewRawHostFunc makes a host function whose values are in slots, as for
-// [Func.CallRaw]. The slots are valid until it returns.
-func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *HostFunc {
-	def := t.inner()
-	n := max(store.Slots(def.Params), store.Slots(def.Results))
-	f := newHostFunc(t, func(c *store.Caller, slots []uint64) error {
-		c.Begin()
-		err := body((*Caller)(c), slots[:n:n])
-		narrow(def.Results, slots)
-		return err
-	})
-	f.err = cmp.Or(f.err, checkRaw(def))
-	if f.err == nil && isScalar(def) {
-		f.inner().Scalar = rawAsScalar(def, body)
-	}
-	return f
-}
-
-// isScalar reports whether a type without references can be that of a store.ScalarHost.
-func isScalar(t *canon.Type) bool {
-	hasVector := store.Slots(t.Params) != len(t.Params) || store.Slots(t.Results) != len(t.Results)
-	return !hasVector && len(t.Params) <= store.MaxScalars && len(t.Results) <= 1
-}
-
-// rawAsScalar lets guests call a raw host function the short way.
-func rawAsScalar(t *canon.Type, body func(*Caller, []uint64) error) store.ScalarHost {
-	paramMasks := slices.Repeat([]uint64{math.MaxUint64}, len(t.Params))
-	narrow(t.Params, paramMasks)
-	resultMask := []uint64{math.MaxUint64}
-	narrow(t.Results, resultMask)
-	n := max(len(t.Params), len(t.Results))
-	return func(c *store.Caller, args []uint64) (uint64, error) {
-		slots := c.Slots()
-		for i, mask := range paramMasks {
-			slots[i] = args[i] & mask
-		}
-		err := body((*Caller)(c), slots[:n:n])
-		return slots[0] & resultMask[0], err
-	}
 }
 
 func newScalarHostFunc(t DefType, body store.ScalarHost) *HostFunc {

@@ -8,12 +8,13 @@ import (
 )
 
 // An Extern is something that can be imported: a [*HostFunc], [*Func], [*Table],
-// [*Memory], [*Global] or [*Tag]. Host functions and shared memories can be
-// imported into any store, and the others only into their own.
+// [*Memory], [*Global] or [*Tag]. Any store can import it, unless it is a table, a
+// mutable global that holds a reference, or an unshared memory from an [Allocator] or in Go's heap.
+// A call to a function of another store goes through Go, and is a call into that store.
 type Extern interface {
 	// Type returns the type with which the extern was made.
 	Type() ExternType
-	// resolve is called inside s, which may not be the extern's store.
+	// resolve is called inside s. It fails with errOtherStore if s cannot use the extern as it is.
 	resolve(s *store.Store) (store.Extern, error)
 }
 
@@ -24,6 +25,12 @@ type Imports struct {
 	externs map[importName]Extern
 	version atomic.Uint64 // zero while empty; else no other set ever has it
 	data    attachments
+	options instanceOptions
+}
+
+// instanceOptions apply to the instances that are made with a set of imports.
+type instanceOptions struct {
+	memory atomic.Pointer[MemoryOptions]
 }
 
 var importVersions atomic.Uint64

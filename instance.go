@@ -68,13 +68,13 @@ func (in *Instance) Export(name string) Extern {
 	switch export.Kind {
 	case wasm.ExternFunc:
 		name, def := inner.FuncName(i)
-		return &Func{name, def}
+		return &Func{name: name, def: def}
 	case wasm.ExternTable:
 		return &Table{inner.Tables[i], inner}
 	case wasm.ExternMemory:
 		return &Memory{inner: inner.Memories[i], via: inner}
 	case wasm.ExternGlobal:
-		return &Global{inner.Globals[i], inner}
+		return &Global{inner: inner.Globals[i], via: inner}
 	default:
 		return inner.Tags[i].Owner.(*Tag)
 	}

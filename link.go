@@ -20,31 +20,47 @@ type linkage struct {
 	imports  weak.Pointer[store.Imports]
 }
 
-// link returns m's imports, inside s.
-func (m *Module) link(s *store.Store, sets []*Imports) (*store.Imports, error) {
+// knownLink returns m's imports if these sets gave only host functions last time, and have not changed.
+func (m *Module) knownLink(sets []*Imports) *store.Imports {
 	unchanged := func(set *Imports, version uint64) bool { return set.currentVersion() == version }
-	if last := m.lastLink.Load(); last != nil && slices.EqualFunc(sets, last.versions, unchanged) {
-		if imports := last.imports.Value(); imports != nil {
-			return imports, nil
-		}
+	last := m.lastLink.Load()
+	if last == nil || !slices.EqualFunc(sets, last.versions, unchanged) {
+		return nil
+	}
+	return last.imports.Value()
+}
+
+// link returns m's imports, inside s. The caller must Drop them.
+func (m *Module) link(s *Store, sets []*Imports) (*store.Imports, error) {
+	if known := m.knownLink(sets); known != nil {
+		return known, nil
 	}
 	versions := make([]uint64, len(sets))
 	for i, set := range sets {
 		versions[i] = set.currentVersion()
 	}
-	externs, err := findImports(s, m, sets)
+	importer := importer{store: s}
+	externs, err := importer.findImports(m, sets)
 	if err != nil {
+		store.LetGo(importer.held)
 		return nil, err
 	}
 	imports := store.NewImports(m.inner, externs)
+	imports.Keep(importer.held)
 	if imports.Portable() {
 		m.lastLink.Store(&linkage{versions, weak.Make(imports)})
 	}
 	return imports, nil
 }
 
-// findImports finds and checks m's imports, inside s.
-func findImports(s *store.Store, m *Module, sets []*Imports) ([]store.Extern, error) {
+// An importer links one instance, inside its store.
+type importer struct {
+	store *Store
+	held  []*store.Instance // of other stores, whose functions it imports
+}
+
+// findImports finds and checks m's imports.
+func (im *importer) findImports(m *Module, sets []*Imports) ([]store.Extern, error) {
 	externs := make([]store.Extern, len(m.importTypes))
 	var bad []BadImport
 	for i, want := range m.importTypes {
@@ -52,7 +68,7 @@ func findImports(s *store.Store, m *Module, sets []*Imports) ([]store.Extern, er
 		var given *ExternType
 		var err error
 		if extern := lookup(sets, def.Module, def.Name); extern != nil {
-			externs[i], err = extern.resolve(s)
+			externs[i], err = im.resolve(extern)
 			if err == nil {
 				have := externs[i].ExternType()
 				if have.Matches(want) {
@@ -67,6 +83,64 @@ func findImports(s *store.Store, m *Module, sets []*Imports) ([]store.Extern, er
 		return nil, &LinkError{bad, advise(bad, sets)}
 	}
 	return externs, nil
+}
+
+func (im *importer) resolve(extern Extern) (store.Extern, error) {
+	inner, err := extern.resolve(im.store.inner)
+	if err == errOtherStore {
+		return im.adopt(extern)
+	}
+	return inner, err
+}
+
+// homeAmong returns the store that an instance with these imports must be in or had better be in, or nil.
+func (m *Module) homeAmong(sets []*Imports) (home *Store) {
+	if len(m.importTypes) == 0 || m.knownLink(sets) != nil {
+		return nil
+	}
+	for i := range m.inner.Imports {
+		def := &m.inner.Imports[i]
+		inner, isBound := homeOf(lookup(sets, def.Module, def.Name))
+		if inner == nil || inner.Closing() {
+			continue
+		}
+		owner := inner.Owner.(*Store)
+		switch {
+		case owner.engine != m.engine:
+		case isBound:
+			return owner
+		case home == nil:
+			home = owner
+		}
+	}
+	return home
+}
+
+// homeOf returns the store in which an extern is best used, or nil, and whether it can be used in no other.
+func homeOf(extern Extern) (home *store.Store, isBound bool) {
+	switch e := extern.(type) {
+	case *Func:
+		if e != nil && e.def != nil {
+			return e.store(), false
+		}
+	case *Tag:
+		if e != nil && e.inner != nil {
+			return e.inner.Store, false
+		}
+	case *Table:
+		if e != nil && e.inner != nil {
+			return e.inner.Store, true
+		}
+	case *Memory:
+		if e != nil && e.inner != nil {
+			return e.inner.Home(), true
+		}
+	case *Global:
+		if e != nil && e.inner != nil && e.inner.Type.IsRef() {
+			return e.inner.Store, e.inner.Mutable
+		}
+	}
+	return nil, false
 }
 
 func lookup(sets []*Imports, module, name string) Extern {

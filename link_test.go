@@ -15,20 +15,20 @@ func TestAllBadImportsAreListed(t *testing.T) {
 	eachBackend(t, tamarack.Config{}, func(r rig) {
 		s := r.store()
 		m := r.compile(`(import "env" "absent\1b" (func (param i32))) (import "env" "fine" (func (result i32)))
-			(import "env" "wrong" (func (result i64))) (import "env" "small" (memory 2)) (import "env" "foreign" (global i32))
-			(import "env" "raw" (func (param externref))) (import "env" "nil" (tag))`)
+			(import "env" "wrong" (func (result i64))) (import "env" "small" (memory 2)) (import "env" "foreign" (table 1 funcref))
+			(import "env" "raw" (func (param funcref))) (import "env" "nil" (tag))`)
 		_, err := s.Instantiate(r.Context(), m, externs{
 			"fine": constant(1), "wrong": constant(1), "nil": (*tamarack.Tag)(nil),
 			"small":   must(s.NewMemory(r.Context(), wasm.MemoryType{Limits: wasm.Limits{Min: 1}})),
-			"foreign": must(r.store().NewGlobal(r.Context(), tamarack.I32, false, 1)),
-			"raw":     tamarack.NewRawHostFunc(signature(tamarack.ExternRef)(), nil),
+			"foreign": must(r.store().NewTable(r.Context(), tamarack.FuncRef, wasm.Limits{Min: 1}, nil)),
+			"raw":     tamarack.NewRawHostFunc(signature(tamarack.FuncRef)(), nil),
 		}.imports())
 		r.equal(errorAs[*tamarack.LinkError](r, err).Error(), `cannot link the module:
 	unknown import "env" "absent\x1b": expected (func (param i32))
 	incompatible import type for "env" "wrong": expected (func (result i64)), given (func (result i32))
 	incompatible import type for "env" "small": expected (memory 2), given (memory 1)
-	unusable import "env" "foreign": it belongs to another store
-	unusable import "env" "raw": raw slots cannot hold the references in (func (param externref))
+	unusable import "env" "foreign": it belongs to another store, and can be used only there
+	unusable import "env" "raw": raw slots cannot hold the references in (func (param funcref)), only externrefs
 	unusable import "env" "nil": it is nil, or was not made by this package`)
 		r.says(errorOf(must(tamarack.NewEngine(r.engine.Config())).NewStore().Instantiate(r.Context(), m)), "different engines")
 	})

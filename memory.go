@@ -118,13 +118,22 @@ func (m *Memory) WriteAt(p []byte, offset int64) (n int, err error) {
 
 // Grow adds delta pages, and returns the old number of them. If the memory cannot
 // grow so far, the error wraps [ErrOutOfMemory].
+//
+// A memory that may move, as [MemoryOptions] describes, cannot do so under a running guest.
+// Then Grow fails with [ErrBusy], or with [Config.Concurrent] waits for its turn.
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
-	err = view(m, func([]byte) error {
+	grow := func() error {
 		old, err = m.inner.Grow(delta)
 		if err != nil {
 			return fmt.Errorf("%v cannot grow from %d pages by %d: %w", m.Type(), old, delta, err)
 		}
 		return nil
+	}
+	err = view(m, func([]byte) error {
+		if home := m.inner.Home(); home != nil && delta != 0 {
+			return home.Interject(grow)
+		}
+		return grow()
 	})
 	return old, err
 }

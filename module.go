@@ -18,6 +18,7 @@ type Module struct {
 	engine      *Engine
 	compiled    *engine.Module
 	inner       *store.Module // compiled.Linkable
+	variants    variants
 	importTypes []store.ExternType
 	lastLink    atomic.Pointer[linkage]
 	exports     map[string]*wasm.Export
@@ -45,7 +46,7 @@ type CustomSection struct {
 	Bytes []byte
 }
 
-func (e *Engine) newModule(compiled *engine.Module) *Module {
+func (e *Engine) newModule(compiled *engine.Module, variant engine.Variant) *Module {
 	valid := compiled.Linkable.Module
 	m := &Module{
 		engine:      e,
@@ -57,6 +58,7 @@ func (e *Engine) newModule(compiled *engine.Module) *Module {
 		names:       Names{module: valid},
 	}
 	m.inner.Owner = m
+	m.variants.first = variant
 	var seen [len(valid.Imported)]uint32
 	for i := range valid.Imports {
 		kind := valid.Imports[i].Kind
@@ -131,7 +133,12 @@ func (m *Module) CustomSections() []CustomSection {
 // ends before that loses the work.
 func (m *Module) Wait(ctx context.Context) error { return m.compiled.Wait(ctx) }
 
-// Instantiate is [Store.Instantiate] in a new store, which the instance's Close closes.
+// Instantiate is [Store.Instantiate] in the store of the functions, tables, globals or tags that
+// the module imports. If it has only host functions and memories, it gets a new store, which the
+// instance's Close closes.
 func (m *Module) Instantiate(ctx context.Context, imports ...*Imports) (*Instance, error) {
+	if home := m.homeAmong(imports); home != nil {
+		return home.Instantiate(ctx, m, imports...)
+	}
 	return m.engine.inOwnStore(func(s *Store) (*Instance, error) { return s.Instantiate(ctx, m, imports...) })
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/internal/format/precompiled"
 )
 
@@ -26,7 +27,13 @@ var (
 // command has downloaded, that is any program built with that version and the
 // same Go release; likewise for commands built from one unchanged commit. For any other
 // checkout or a vendored copy, it is this very executable.
-func (m *Module) Save(w io.Writer) error { return m.compiled.Save(w) }
+func (m *Module) Save(w io.Writer) error {
+	usual, err := m.code(context.Background(), engine.Variant{})
+	if err != nil {
+		return err
+	}
+	return usual.Save(w)
+}
 
 // CrossCompile compiles a module for Linux on an architecture, "amd64" or "arm64",
 // whatever this machine is. It writes what [Module.Save] would, for an engine there
@@ -53,5 +60,5 @@ func (e *Engine) Load(data []byte) (*Module, error) {
 	if err != nil {
 		return nil, validationError(err, nil)
 	}
-	return e.newModule(loaded), nil
+	return e.newModule(loaded, engine.Variant{}), nil
 }

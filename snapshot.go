@@ -45,7 +45,7 @@ func (p *Snapshot) Fork(ctx context.Context, imports ...*Imports) (*Instance, er
 // original ones. The store must not have instances, functions, tags or objects yet.
 func (s *Store) Fork(ctx context.Context, p *Snapshot, imports ...*Imports) (*Instance, error) {
 	return s.link(ctx, p.Module(), imports, func(linked *store.Imports) (*Instance, error) {
-		inner, err := s.inner.Fork(p.inner, linked)
+		inner, err := s.inner.Fork(p.inner, linked, s.engine.memoryPlan(memoryOptionsOf(imports)))
 		if err != nil {
 			return nil, err
 		}

@@ -12,11 +12,12 @@ import (
 // until then, except heap objects, which are collected. A store that is never closed
 // is freed once it is unreachable.
 //
-// Any goroutine may use a store, but only one call at a time; see [ErrBusy].
+// Any goroutine may use a store, but only one call at a time; see [ErrBusy] and [Config.Concurrent].
 type Store struct {
-	engine *Engine
-	inner  *store.Store // points to storage
-	data   attachments
+	engine  *Engine
+	inner   *store.Store // points to storage
+	data    attachments
+	proxies proxies
 
 	storage store.Store
 }
@@ -42,6 +43,7 @@ func (e *Engine) newStore(limits Limits) *Store {
 		Limits:     store.Limits(limits),
 		Instances:  e.instances,
 		Checked:    e.config.Checked,
+		Concurrent: e.config.Concurrent,
 		Stress:     e.config.GCStress,
 		WrapPanic:  wrapPanic,
 		Sampler:    &e.sampler,
@@ -63,7 +65,12 @@ func (s *Store) Engine() *Engine { return s.engine }
 // together, in a [*LinkError].
 func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports) (*Instance, error) {
 	return s.link(ctx, m, imports, func(linked *store.Imports) (*Instance, error) {
-		inner, err := s.inner.Instantiate(m.inner, linked)
+		plan := s.engine.memoryPlan(memoryOptionsOf(imports))
+		compiled, err := m.code(ctx, m.variantFor(plan, linked))
+		if err != nil {
+			return nil, err
+		}
+		inner, err := s.inner.Instantiate(compiled.Linkable, linked, plan)
 		if err != nil {
 			return nil, err
 		}
@@ -77,10 +84,11 @@ func (s *Store) link(ctx context.Context, m *Module, imports []*Imports, create 
 		return nil, errors.New("the module and the store come from different engines")
 	}
 	return enter(ctx, s.inner, func() (*Instance, error) {
-		linked, err := m.link(s.inner, imports)
+		linked, err := m.link(s, imports)
 		if err != nil {
 			return nil, err
 		}
+		defer linked.Drop()
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

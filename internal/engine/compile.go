@@ -21,12 +21,14 @@ import (
 // Compile validates and compiles a module in the binary or the text format. It keeps no
 // reference to source.
 func (s *Settings) Compile(ctx context.Context, source []byte) (*Module, error) {
-	// Code from the cache would not have been verified.
-	if s.Native && s.Cache.Dir != "" && !s.Verify {
+	if s.usesCache() {
 		return s.compileCached(ctx, source)
 	}
 	return s.compileOwned(ctx, bytes.Clone(source))
 }
+
+// usesCache is false under Verify, since code from the cache would not have been verified.
+func (s *Settings) usesCache() bool { return s.Native && s.Cache.Dir != "" && !s.Verify }
 
 // compileOwned makes a module that shares its bytes with source.
 func (s *Settings) compileOwned(ctx context.Context, source []byte) (*Module, error) {

@@ -18,6 +18,9 @@ func (s *Settings) label(processor *codegen.Target) string {
 	if s.Mode == fiber.SelfPolling {
 		label += " self-polling"
 	}
+	if s.Unguarded {
+		label += " unguarded"
+	}
 	if s.Semantics.Fuel {
 		label += " fuel"
 	}

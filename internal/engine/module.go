@@ -19,11 +19,11 @@ type Module struct {
 }
 
 func (s *Settings) newModule(binary []byte, valid *validate.Module, compiled store.Code) *Module {
-	linkable := store.NewModule(valid, compiled)
-	// If table 0 can never change, native code calls through tables of its own, and instances leave it empty.
-	linkable.HidesTable = s.Native && lower.HasFixedTable(valid)
-	if s.checked() {
-		linkable.Layout = linkable.Layout.WithChecks()
+	linkable := store.NewModule(valid, s.compilerOptions(nil).Layout(valid), compiled)
+	linkable.IsNative = s.Native
+	if s.Native {
+		// If table 0 can never change, native code calls through tables of its own, and instances leave it empty.
+		linkable.HiddenTable = lower.FixedTable(valid)
 	}
 	return &Module{Linkable: linkable, Binary: binary, settings: s}
 }

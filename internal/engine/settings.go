@@ -18,10 +18,12 @@ type Settings struct {
 	// Mode says whether machine code relies on guard pages and signals, or is checked: tests its
 	// own bounds. The interpreter leaves it zero.
 	Mode      fiber.Mode
+	Unguarded bool // see Variant
 	Semantics translate.Semantics
 	Refused   wasm.Features // those that a module may not use
 	Memory    budget.Limit  // for compiling one module
 	Verify    bool          // check the compiler's work after each pass
+	Workers   int           // at most, if above zero
 	Lazy      bool
 	PerfMap   bool
 	Cache     cache.Cache // none if its Dir is empty
@@ -50,8 +52,10 @@ func (s *Settings) compilerOptions(processor *codegen.Target) jit.Options {
 		Target:      processor,
 		Checked:     s.checked(),
 		SelfPolling: s.Mode == fiber.SelfPolling,
+		Unguarded:   s.Unguarded,
 		Verify:      s.Verify,
 		Semantics:   s.Semantics,
 		Memory:      s.Memory,
+		Workers:     s.Workers,
 	}
 }

@@ -21,7 +21,8 @@ import (
 // its own: it raises the end in the earlier check.
 //
 // The address is also masked, so that an access which is only predicted to pass its check stays
-// within the memory's reservation. The mask does not wait for the comparison.
+// within the memory's reservation. The mask does not wait for the comparison. Unguarded code has
+// no reservation to stay within, and so no mask.
 
 // A check is the latest bounds check of an address.
 type check struct {
@@ -95,6 +96,10 @@ func (l *Lowerer) guard(access *ssa.Inst) {
 	unproven := l.extents.Prove(access, l.Block)
 	if unproven {
 		l.require(address, end)
+	}
+	if l.module.layout.Unguarded {
+		access.Args[0] = l.wide(address)
+		return
 	}
 	if end > layout.MemoryGuard {
 		// The offset could lead from the masked address to beyond the guard, so mask the sum.

@@ -20,13 +20,9 @@ const noFunction = ^uint32(0)
 // bytes of the module's code.
 const callTableAllowance = 1 << 14
 
-// HasFixedTable reports whether m's lowered code never looks at table 0. The runtime
-// then leaves that table empty.
-func HasFixedTable(m *validate.Module) bool { return fixedTable(m) != nil }
-
-// fixedTable returns the content of table 0, or nil if the table is not fixed or its call
-// tables would be too large.
-func fixedTable(m *validate.Module) []uint32 {
+// FixedTable returns the content of table 0, or nil if the table is not fixed or its call tables
+// would be too large. Lowered code never looks at a fixed table, so the runtime leaves it empty.
+func FixedTable(m *validate.Module) []uint32 {
 	if !hasPrivateTable(m) || !callTablesFit(m) {
 		return nil
 	}

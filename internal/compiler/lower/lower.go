@@ -27,7 +27,7 @@ func NewModule(m *validate.Module, context *layout.Context) *Module {
 	return &Module{
 		Module:     m,
 		layout:     context,
-		FixedTable: fixedTable(m),
+		FixedTable: FixedTable(m),
 		placements: make([]atomic.Pointer[placement], len(m.Types)),
 	}
 }

@@ -15,7 +15,7 @@ import (
 //     offset can reach, and an access beyond the end faults.
 //   - An unshared 64-bit memory of whole pages is followed by a guard. The address is clamped to
 //     the memory's length, where the access faults.
-//   - In checked code, the accesses to an ordinary memory 0 are left to CheckBounds.
+//   - In checked and in unguarded code, the accesses to an ordinary memory 0 are left to CheckBounds.
 //   - Any other access is compared with the memory's length.
 //
 // The back ends add the base of memory 0 themselves. For other memories it is added here.
@@ -36,7 +36,11 @@ func (l *Lowerer) isNativeAccess(inst *ssa.Inst) bool {
 
 // memoryData returns the host address of a memory's first byte.
 func (l *Lowerer) memoryData(memory uint32) ssa.Value {
-	return l.fixed(ssa.I64, l.module.layout.Memory(memory)+layout.MemoryData)
+	field := l.module.layout.Memory(memory) + layout.MemoryData
+	if l.module.layout.Unguarded {
+		return l.storeBase(uint64(field))
+	}
+	return l.fixed(ssa.I64, field)
 }
 
 // memoryLength returns a memory's current length in bytes.

@@ -14,5 +14,14 @@ const (
 // WithChecks returns the layout that checked code uses in place of c.
 func (c *Context) WithChecks() *Context { return newContext(c.counts, contextHeader+checkFields) }
 
-// HasChecks reports whether c is a result of WithChecks.
+// WithoutGuard returns the layout that unguarded code uses in place of c. Such code is for memories
+// that the host supplies: nothing that faults follows them, and a call to Go may move them. So it
+// checks its bounds as checked code does, but has no use for MemoryMask.
+func (c *Context) WithoutGuard() *Context {
+	unguarded := c.WithChecks()
+	unguarded.Unguarded = true
+	return unguarded
+}
+
+// HasChecks reports whether c is a result of WithChecks or WithoutGuard.
 func (c *Context) HasChecks() bool { return c.memories != contextHeader }

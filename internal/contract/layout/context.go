@@ -28,7 +28,8 @@ const (
 	contextHeader
 )
 
-// A context has these two addresses for each memory. Neither ever changes.
+// A context has these two addresses for each memory. Only for unguarded code can the first
+// change, along with MemoryBase, and only inside a call to Go.
 const (
 	MemoryData   = 0
 	MemoryLength = 8 // of a uint64 that holds the size in bytes
@@ -88,6 +89,7 @@ type Context struct {
 	memories                                        uint32
 	globals, tables, imports, refFuncs, types, tags uint32
 	Size                                            uint32 // a multiple of eight
+	Unguarded                                       bool   // see WithoutGuard
 }
 
 // ContextOf lays out the contexts of m's instances. Globals come early, for short displacements.

@@ -115,14 +115,21 @@ func (m *machine) callHost(f *store.Func, args uint32, tail bool) error {
 		if exception, ok := m.store.Thrown(err); ok {
 			return m.throw(exception)
 		}
+		if rewind, ok := m.store.Rewound(err); ok {
+			return m.rewind(rewind)
+		}
 		return err
 	}
-	if tail {
-		m.leave(slots[:f.ResultSlots])
-	} else {
-		m.deliver(slots[:f.ResultSlots])
-	}
+	m.returnFromHost(slots[:f.ResultSlots], tail)
 	return nil
+}
+
+func (m *machine) returnFromHost(results []uint64, tail bool) {
+	if tail {
+		m.leave(results)
+	} else {
+		m.deliver(results)
+	}
 }
 
 // leave returns from the top frame.

@@ -41,6 +41,9 @@ func (*machine) Interrupt() {}
 // YieldEntry implements store.Machine.
 func (*machine) YieldEntry() uint64 { return 0 }
 
+// MemoryMoved implements store.Machine. The interpreter asks for the memory after each call to Go.
+func (*machine) MemoryMoved() {}
+
 // Rest implements store.Machine.
 func (m *machine) Rest() { *m = machine{store: m.store, depth: -1} }
 

@@ -94,10 +94,15 @@ func (m *machine) trace() (frames []store.Frame) {
 
 // Roots implements store.Machine.
 func (m *machine) Roots(visit func(ref uint32) uint32) {
-	for _, f := range m.frames[:m.depth+1] {
+	visitRoots(m.frames[:m.depth+1], m.stack, 0, visit)
+}
+
+// visitRoots takes the slots of some frames, from the index first of the stack on.
+func visitRoots(frames []callFrame, slots []uint64, first uint32, visit func(ref uint32) uint32) {
+	for _, f := range frames {
 		for _, root := range f.fn.roots {
 			if root.spans.overlap(span{f.pc - 1, f.pc}) {
-				slot := &m.stack[f.base+root.slot]
+				slot := &slots[f.base+root.slot-first]
 				*slot = uint64(visit(uint32(*slot)))
 			}
 		}

@@ -15,3 +15,6 @@ func StoreRelease(p *atomic.Uintptr, value uintptr) { *(*uintptr)(unsafe.Pointer
 // that one goroutine does StoreRelease(a) and then loads b, and another stores b, calls
 // Barrier and then loads a. Then at least one of them sees the other's store.
 func Barrier() { fenceAllThreads() }
+
+// PublishPointer is p.Store with the ordering of StoreRelease.
+func PublishPointer[T any](p *atomic.Pointer[T], value *T) { *(**T)(unsafe.Pointer(p)) = value }

@@ -6,7 +6,7 @@ import "time"
 const (
 	alertClosing = 1 << iota // free the store
 	alertSweep               // free what closed instances held
-	alertResume              // hand the store to a parked fiber
+	alertQueue               // hand the store to a call that waits for it
 )
 
 // attendSoon follows the setting of an alert. It attends to that at once unless a call is
@@ -26,28 +26,37 @@ func (s *Store) attendSoon() (unused bool) {
 // attend does what the alerts ask for, unless a call is using the store. It reports whether
 // the store is unused afterwards, so that there is no guest to interrupt.
 func (s *Store) attend() (unused bool) {
+	unused, unheld := s.attendLocked()
+	LetGo(unheld)
+	return unused
+}
+
+// attendLocked also returns the instances of other stores that s no longer needs.
+func (s *Store) attendLocked() (unused bool, unheld []*Instance) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	was, ok := s.claimForTidying()
 	if !ok {
-		return was == freed
+		return was == freed, nil
 	}
+	isAwaited := s.alerts.Load()&alertQueue != 0
 	switch {
-	case s.alerts.Load()&alertResume != 0:
-		s.handOver()
-		return false
 	case len(s.parked()) > 0:
 		// Frames on those fibers may use anything in the store.
 	case s.Closing():
 		s.free()
-		s.state.Store(freed)
-		return true
+		was, isAwaited = freed, false // Only new calls can be waiting, and those give up.
 	case s.alerts.Load()&alertSweep != 0:
 		s.alerts.And(^uint32(alertSweep))
 		s.sweep()
 	}
-	s.state.Store(was)
-	return true
+	unheld, s.unheld = s.unheld, nil
+	if isAwaited {
+		s.handOver()
+	} else {
+		s.state.Store(was)
+	}
+	return !isAwaited, unheld
 }
 
 // claimForTidying claims a store that no call is using, and returns the state that it had.

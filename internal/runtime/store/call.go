@@ -10,6 +10,11 @@ import (
 // CallHost runs the host function f, with slots as in Machine.Call. A Machine
 // passes the error to Thrown, and if that declines, stops the guest with it.
 func (s *Store) CallHost(f *Func, slots []uint64) error {
+	s.level.Callee = f.Ref
+	return s.runHost(f, slots)
+}
+
+func (s *Store) runHost(f *Func, slots []uint64) error {
 	if s.Stress {
 		s.collectWith(slots, tracedSlots(f.Type.Params))
 	}
@@ -49,7 +54,8 @@ func (f *Func) Call(slots []uint64) error {
 func (f *Func) callHost(slots []uint64) error {
 	s := f.Instance.Store
 	defer func() { s.Repanic(recover(), nil) }()
-	return Failure(s.CallHost(f, slots), nil)
+	s.level.Callee = 0
+	return Failure(s.runHost(f, slots), nil)
 }
 
 // Repanic goes on with a host function's panic, which a Machine has recovered in

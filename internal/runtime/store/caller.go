@@ -128,18 +128,23 @@ func (c *Caller) visitFromElsewhere() (*Visit, error) {
 		return nil, ErrReturned
 	}
 	level := c.pool.level
-	// Finish clears running and then loads shared. After the barrier, either it will see
-	// shared and wait for us, or we see that it has begun.
-	level.share.Do(func() {
-		level.shared.Store(true)
-		raw.Barrier()
-	})
-	level.visiting.RLock()
+	level.holdReturn()
 	if !c.IsRunning() {
 		level.visiting.RUnlock()
 		return nil, ErrReturned
 	}
 	return (*Visit)(level), nil
+}
+
+// holdReturn read-locks visiting. If a host function is found running after that, it will wait for the lock.
+func (l *Level) holdReturn() {
+	// Finish clears running and then loads shared. After the barrier, either it will see
+	// shared and wait for us, or we see that it has begun.
+	l.share.Do(func() {
+		l.shared.Store(true)
+		raw.Barrier()
+	})
+	l.visiting.RLock()
 }
 
 // Release ends the visit.
@@ -148,7 +153,8 @@ func (v *Visit) Release() { v.visiting.RUnlock() }
 // Use runs work with the store to itself. It fails with ErrReturned unless c's host function
 // is running, and with ErrBusy while that has lent the store to a call.
 func (c *Caller) Use(work func() error) error {
-	if c.isRunningHere() && c.pool.level.lent == nil && !c.pool.level.shared.Load() {
+	level := c.pool.level
+	if c.isRunningHere() && level.lent == nil && !level.shared.Load() && !level.store.Concurrent {
 		return work()
 	}
 	lent := c.lend()

@@ -10,7 +10,8 @@ import (
 )
 
 func (in *Instance) publishMask() {
-	if in.Module.Layout.HasChecks() && len(in.Memories) > 0 {
+	at := in.Module.Layout
+	if at.HasChecks() && !at.Unguarded && len(in.Memories) > 0 {
 		in.setWord(layout.MemoryMask, min(maskable(in.Memories[0].room())-1, math.MaxUint32))
 	}
 }

@@ -101,6 +101,12 @@ func (s *Store) free() {
 	for _, m := range s.memories {
 		m.Release()
 	}
+	for in := range s.Instances() {
+		s.unheld = append(s.unheld, in.held...)
+		in.held = nil
+	}
+	s.unheld = append(s.unheld, s.held...)
+	s.held = nil
 	s.admission.end()
 	s.recycleKit()
 	s.firstInstance[0], s.firstMemory[0] = nil, nil

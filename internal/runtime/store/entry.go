@@ -31,11 +31,14 @@ const (
 )
 
 // maxDepth bounds the recursion between host and guest, which runs on Go's stack.
-const maxDepth = 1000
+func (s *Store) maxDepth() int {
+	const leastDepth, bytesPerLevel = 1000, 1024
+	return max(leastDepth, int(s.Limits.Stack/bytesPerLevel))
+}
 
 // Enter claims the store until Leave, which must be deferred. It succeeds if the store is
-// idle, or if ctx comes from the host function that the store is waiting for. If the call
-// is to an export, via is the instance that exports it, and must stay open for the call to
+// idle, or if ctx comes from the host function that the store is waiting for. In a concurrent
+// store it otherwise waits for its turn. If the call is to an export, via is the instance that exports it, and must stay open for the call to
 // go on. Any goroutine may call Enter.
 func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
 	// A compare-and-swap that fails costs as much as one that succeeds, and a nested call's would.
@@ -44,7 +47,7 @@ func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
 		if via.Closed() {
 			return nil, ErrClosed
 		}
-		if err := s.enterSlowly(ctx); err != nil {
+		if err := s.enterSlowly(ctx, via); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +66,7 @@ func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
 func (s *Store) TryEnter() bool { return s.state.CompareAndSwap(idle, entered) }
 
 // enterSlowly claims a store that is not simply idle, or starts a nested level in it.
-func (s *Store) enterSlowly(ctx context.Context) error {
+func (s *Store) enterSlowly(ctx context.Context, via *Instance) error {
 	for !s.Closing() {
 		switch s.state.Load() {
 		case idle:
@@ -78,7 +81,7 @@ func (s *Store) enterSlowly(ctx context.Context) error {
 		case tidying:
 			s.awaitTidying()
 		default:
-			return s.nest(ctx)
+			return s.enterBusy(ctx, via)
 		}
 	}
 	return ErrClosed
@@ -89,21 +92,28 @@ func (s *Store) awaitTidying() {
 	defer s.mu.Unlock()
 }
 
-// nest starts a level under the host function that has lent ctx.
-func (s *Store) nest(ctx context.Context) error {
+// enterBusy enters a store that another call has.
+func (s *Store) enterBusy(ctx context.Context, via *Instance) error {
+	if s.Concurrent {
+		return s.takeTurn(ctx, via)
+	}
 	lent, ok := ctx.Value(s).(*lease)
 	if !ok || !lent.borrow() {
 		return ErrBusy
 	}
-	outer := lent.level
-	if outer.depth == maxDepth {
+	return s.nest(lent.level)
+}
+
+// nest starts a level under the host function of outer, from which the store has been borrowed.
+func (s *Store) nest(outer *Level) error {
+	if outer.depth == s.maxDepth() {
 		outer.lending.giveBack()
 		return &Trap{Code: trap.StackExhausted}
 	}
 	if outer.inner == nil {
 		outer.inner = &Level{store: s, outer: outer, depth: outer.depth + 1}
 	}
-	s.level = outer.inner
+	s.setLevel(outer.inner)
 	return nil
 }
 
@@ -116,7 +126,7 @@ func (l *Level) Leave() {
 		l.store.LeaveOutermost()
 		return
 	}
-	l.store.level = l.outer
+	l.store.setLevel(l.outer)
 	l.outer.lending.giveBack()
 }
 

@@ -14,16 +14,22 @@ import "slices"
 type fiber struct {
 	machine   Machine
 	outermost Level
-	// While it is parked: its innermost level, and what tells it that it has the store again.
-	innermost *Level
-	resumed   chan struct{}
+	innermost *Level // while it is parked
 }
 
 // A parking holds the fibers of a store besides the one that has it.
 type parking struct {
-	parked   []*fiber
-	resuming []*fiber // those of parked that wait for the store, in order
-	spare    *fiber   // that no call is on, or nil
+	parked []*fiber
+	queue  []*waiter // for the store, in order
+	spare  *fiber    // that no call is on, or nil
+}
+
+// needParking needs mu.
+func (s *Store) needParking() *parking {
+	if s.parking == nil {
+		s.parking = new(parking)
+	}
+	return s.parking
 }
 
 // parked returns the fibers whose calls are blocked.
@@ -47,7 +53,8 @@ func (s *Store) Machine() Machine { return s.fiber.machine }
 // switchTo gives the store to f. The caller holds mu, and has claimed the store.
 func (s *Store) switchTo(f *fiber) {
 	s.fiber.innermost = s.level
-	s.fiber, s.level = f, f.innermost
+	s.fiber = f
+	s.setLevel(f.innermost)
 	s.NextEpoch()
 }
 
@@ -61,6 +68,9 @@ func (c *Caller) Park(wait func()) error {
 	}
 	level := c.pool.level
 	s := level.store
+	if level.reclaim() {
+		level.lending.giveBack()
+	}
 	if level.lending.isBorrowed() {
 		return ErrBusy // a nested call is under way
 	}
@@ -77,10 +87,7 @@ func (c *Caller) Park(wait func()) error {
 // park leaves the store with another fiber ready for the next call, and returns the old one.
 func (s *Store) park() *fiber {
 	s.mu.Lock()
-	if s.parking == nil {
-		s.parking = new(parking)
-	}
-	p := s.parking
+	p := s.needParking()
 	parked, next := s.fiber, p.spare
 	if next == nil {
 		next = s.initFiber(new(fiber))
@@ -95,36 +102,18 @@ func (s *Store) park() *fiber {
 }
 
 // resume waits until f has the store.
-func (s *Store) resume(f *fiber) {
-	resumed := make(chan struct{})
-	s.mu.Lock()
-	f.resumed = resumed
-	s.parking.resuming = append(s.parking.resuming, f)
-	s.alerts.Or(alertResume)
-	s.mu.Unlock()
+func (s *Store) resume(f *fiber) { s.await(f, nil, nil) }
 
-	s.attendSoon()
-	<-resumed
-}
-
-// handOver gives a store that is claimed for tidying to the fiber that has waited longest.
-func (s *Store) handOver() {
+// unpark gives the store to a parked fiber. The caller holds mu, and has claimed the store.
+func (s *Store) unpark(f *fiber) {
 	p := s.parking
-	next := p.resuming[0]
-	p.resuming = slices.Delete(p.resuming, 0, 1)
-	if len(p.resuming) == 0 {
-		s.alerts.And(^uint32(alertResume))
-	}
-	i := slices.Index(p.parked, next)
+	i := slices.Index(p.parked, f)
 	p.parked = slices.Delete(p.parked, i, i+1)
-
 	if p.spare != nil {
 		p.spare.rest()
 	}
 	p.spare = s.fiber
-	s.switchTo(next)
-	s.state.Store(entered)
-	close(next.resumed)
+	s.switchTo(f)
 }
 
 // restFibers is fiber.rest for those that no call is on.

@@ -58,17 +58,26 @@ func (kit *forkKit) moveTo(memory uint64) {
 
 // recycleKit relies on records never changing once they are made.
 func (s *Store) recycleKit() {
-	if kit := s.kit; kit != nil {
-		s.kit = nil
-		kit.of.kits.Put(kit)
+	kit := s.kit
+	s.kit = nil
+	if kit == nil || s.pinsGlobals {
+		return
 	}
+	// Go may still ask for the last values of globals, which are in the kit's context.
+	for _, g := range s.instances[0].Globals {
+		if g.Mutable {
+			g.last = *g.Cell
+			g.Cell = &g.last
+		}
+	}
+	kit.of.kits.Put(kit)
 }
 
 // isEmpty reports that the store has given out no reference and no type ID.
 func (s *Store) isEmpty() bool { return len(s.instances) == 0 && len(s.types) == 0 }
 
 // Fork makes an instance in the state that p captured. It runs no code.
-func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
+func (s *Store) Fork(p *Snapshot, imports *Imports, options MemoryOptions) (*Instance, error) {
 	if p.closed.Load() {
 		return nil, ErrClosed
 	}
@@ -82,7 +91,7 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 		return nil, err
 	}
 	kit := p.takeKit()
-	memories, err := s.takeForFork(p, kit)
+	memories, err := s.takeForFork(p, kit, options)
 	if err != nil {
 		s.admission.dismiss()
 		s.alerts.Or(alertSweep)
@@ -122,11 +131,11 @@ func (s *Store) Fork(p *Snapshot, imports *Imports) (*Instance, error) {
 }
 
 // takeForFork does all that can fail in a fork, and returns its memories.
-func (s *Store) takeForFork(p *Snapshot, kit *forkKit) ([]*Memory, error) {
+func (s *Store) takeForFork(p *Snapshot, kit *forkKit, options MemoryOptions) ([]*Memory, error) {
 	if err := s.tableQuota.take(p.tableElems); err != nil {
 		return nil, err
 	}
-	memories, err := s.forkMemories(p, kit.memory)
+	memories, err := s.forkMemories(p, kit.memory, options)
 	if err == nil {
 		err = s.Heap.Restore(&p.heap)
 	}
@@ -137,10 +146,11 @@ func (s *Store) takeForFork(p *Snapshot, kit *forkKit) ([]*Memory, error) {
 	return memories, nil
 }
 
-func (s *Store) forkMemories(p *Snapshot, preferred uint64) ([]*Memory, error) {
+func (s *Store) forkMemories(p *Snapshot, preferred uint64, options MemoryOptions) ([]*Memory, error) {
 	memories := make([]*Memory, len(p.memories))
 	for i, start := range p.memories {
 		start.preferred = preferred
+		start.MemoryOptions = options
 		memory, err := s.addMemory(p.Module.Memories[i], start)
 		if errors.Is(err, vmem.ErrImageClosed) {
 			return nil, ErrClosed
@@ -150,7 +160,7 @@ func (s *Store) forkMemories(p *Snapshot, preferred uint64) ([]*Memory, error) {
 		}
 		memories[i] = memory
 	}
-	return memories, nil
+	return memories, checkGuards(p.Module, memories)
 }
 
 func (in *Instance) forkGlobals() {

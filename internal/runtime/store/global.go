@@ -18,6 +18,8 @@ type Global struct {
 	// Lifted is the Go value of an immutable reference, if the public API has set one. A sweep
 	// clears it once no open instance has the global, since it keeps its object alive.
 	Lifted atomic.Pointer[any]
+
+	last [2]uint64 // where Cell points once its context has gone to another instance
 }
 
 // NewGlobal returns a global that lasts as long as the store.
@@ -42,3 +44,22 @@ func (g *Global) ExternType() ExternType {
 
 // Home implements Extern.
 func (g *Global) Home() *Store { return g.Store }
+
+// Pin returns the global's cell, which from now on stays its own even when the store is freed. Any
+// goroutine may call it.
+func (g *Global) Pin() *[2]uint64 {
+	s := g.Store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pinsGlobals = true
+	return g.Cell
+}
+
+// Alias returns a global of s for a number whose cell is elsewhere, such as one that Pin has returned.
+func (s *Store) Alias(t canon.ValType, mutable bool, cell *[2]uint64) *Global {
+	g := &Global{Store: s, Cell: cell, Type: t, Mutable: mutable}
+	if !mutable {
+		g.First = *cell
+	}
+	return g
+}

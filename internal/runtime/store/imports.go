@@ -2,13 +2,16 @@ package store
 
 import "github.com/tamarack/tamarack/internal/format/wasm"
 
-// Imports are what one module imports. They never change.
+// Imports are what one module imports. Those that are Portable never change.
 type Imports struct {
 	funcs, others []Extern
 	Listener      Listener // of the importer's own functions, or nil
 	// unfit is the first import that is not a host function of just the declared
 	// type. Without one, all instances of the module start out alike.
 	unfit *wasm.Import
+	// held are instances of other stores, until the importer takes them over; see hold.go.
+	held   []*Instance
+	isTied bool // some have been held
 }
 
 // NewImports takes m's imports in order. The caller has checked that each matches,
@@ -30,7 +33,7 @@ func NewImports(m *Module, externs []Extern) *Imports {
 }
 
 // Portable reports whether the imports suit any store.
-func (im *Imports) Portable() bool { return im.unfit == nil }
+func (im *Imports) Portable() bool { return im.unfit == nil && !im.isTied }
 
 // function returns nil for a function that is not imported.
 func (im *Imports) function(index uint32) Extern {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/contract/layout"
+	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/runtime/raw"
 )
@@ -23,7 +24,9 @@ type Instance struct {
 	Owner    any // the instance as the public API shows it
 
 	closed atomic.Bool
-	swept  bool // it is closed, and nothing in the store can reach it any more
+	holds  int         // by other stores; Store.mu guards it
+	held   []*Instance // of other stores
+	swept  bool        // it is closed, and nothing in the store can reach it any more
 
 	context []uint64
 	imports *Imports
@@ -91,4 +94,23 @@ func (in *Instance) dropData(index uint32) {
 		in.dropped = map[uint32]bool{}
 	}
 	in.dropped[index] = true
+}
+
+// TableFunc returns the function at an index of a table of functions, hidden or not, or nil for null.
+func (in *Instance) TableFunc(table uint32, index uint64) (*Func, error) {
+	if !in.Module.hides(table) {
+		ref, err := in.Tables[table].Get(index)
+		if ref == 0 {
+			return nil, err
+		}
+		return in.Store.Func(ref), nil
+	}
+	hidden := in.Module.HiddenTable
+	switch {
+	case index >= uint64(len(hidden)):
+		return nil, trap.TableOutOfBounds
+	case uint64(hidden[index]) >= uint64(len(in.Module.FuncTypes)):
+		return nil, nil
+	}
+	return in.Func(hidden[index]), nil
 }

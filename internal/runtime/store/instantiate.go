@@ -12,11 +12,11 @@ import (
 )
 
 // Instantiate makes an instance of m, which Start then initializes.
-func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
+func (s *Store) Instantiate(m *Module, imports *Imports, options MemoryOptions) (*Instance, error) {
 	// A pristine instance depends on nothing but its module, so it can be a fork of an earlier one.
-	pristine := s.isEmpty() && imports.unfit == nil
+	pristine := s.isEmpty() && imports.Portable()
 	if first := m.template.first.Load(); first != nil && pristine {
-		return s.Fork(first, imports)
+		return s.Fork(first, imports, options)
 	}
 	if err := s.admission.admit(s); err != nil {
 		return nil, err
@@ -24,8 +24,9 @@ func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
 	in := s.newInstance(m, imports, make([]uint64, m.Layout.Size/8))
 	s.open.Add(1)
 	in.types = make([]*Type, len(m.Types))
+	in.held = imports.takeHeld()
 	in.pristine = pristine
-	if err := in.build(); err != nil {
+	if err := in.build(options); err != nil {
 		in.Abandon()
 		return nil, err
 	}
@@ -33,9 +34,9 @@ func (s *Store) Instantiate(m *Module, imports *Imports) (*Instance, error) {
 }
 
 // build fills the instance's index spaces.
-func (in *Instance) build() error {
+func (in *Instance) build(options MemoryOptions) error {
 	// Function records hold the address of memory 0, so memories come first.
-	if err := in.addMemories(); err != nil {
+	if err := in.addMemories(options); err != nil {
 		return err
 	}
 	in.addImports()
@@ -52,7 +53,7 @@ func (in *Instance) build() error {
 	return nil
 }
 
-func (in *Instance) addMemories() error {
+func (in *Instance) addMemories(options MemoryOptions) error {
 	for _, extern := range in.imports.others {
 		if memory, ok := extern.(*Memory); ok {
 			if err := in.Store.retain(memory); err != nil {
@@ -63,7 +64,7 @@ func (in *Instance) addMemories() error {
 	}
 	images := in.Module.template.images.Load()
 	for i, t := range in.Module.Memories {
-		start := memoryStart{pages: t.Min}
+		start := memoryStart{pages: t.Min, MemoryOptions: options}
 		if images != nil {
 			start.image, in.origin = (*images)[i], fromImages
 		}
@@ -75,6 +76,19 @@ func (in *Instance) addMemories() error {
 	}
 	if len(in.Memories) > 0 {
 		in.setWord(layout.MemoryBase, in.Memories[0].base())
+	}
+	return checkGuards(in.Module, in.Memories)
+}
+
+// checkGuards keeps code from a memory whose bounds it would not check.
+func checkGuards(m *Module, memories []*Memory) error {
+	if !m.IsNative || m.Layout.Unguarded {
+		return nil
+	}
+	for i, memory := range memories {
+		if memory.needsUnguardedCode(m.Layout.HasChecks()) {
+			return fmt.Errorf("memory %d has no guard, and the module's code relies on one", i)
+		}
 	}
 	return nil
 }

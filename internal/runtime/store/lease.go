@@ -20,7 +20,7 @@ func (l *lease) Value(key any) any {
 	return l.Context.Value(key)
 }
 
-func (l *lease) borrow() bool { return l.level.lending.borrow(l.term) }
+func (l *lease) borrow() bool { return l.level.lending.borrow(l.term) || l.level.reclaim() }
 
 // A lending is the lock that a level's leases take. Revoking it starts a new term, and so
 // makes all earlier leases useless.

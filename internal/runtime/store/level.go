@@ -23,6 +23,8 @@ type Level struct {
 
 	ctx context.Context
 	via *Instance // as given to Enter
+	// Callee refers to the host function that a guest is waiting for, and else is zero or stale.
+	Callee uint32
 
 	// caller is what the host functions that importer imports are given during this entry.
 	// Until the first is called, importer is nil.
@@ -42,6 +44,8 @@ type Level struct {
 	shared   atomic.Bool
 	share    sync.Once
 	visiting sync.RWMutex
+	// displaced is the level's fiber if another call has parked it. That call holds lending on its behalf.
+	displaced atomic.Pointer[fiber]
 }
 
 // Level returns the innermost entry.
@@ -98,11 +102,10 @@ func (l *Level) End() (mustRevoke bool) {
 // has returned, and makes the contexts that it has lent ordinary ones.
 func (l *Level) Revoke() {
 	l.lent = nil
-	l.lending.revoke()
-	if l.shared.Load() {
-		l.visiting.Lock()
-		defer l.visiting.Unlock()
+	if l.reclaim() {
+		l.lending.giveBack()
 	}
+	l.lending.revoke()
 }
 
 // issue finds the Caller of this entry for the host functions that importer imports.

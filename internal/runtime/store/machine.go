@@ -31,9 +31,19 @@ type Machine interface {
 	Interrupt()
 	// YieldEntry returns the code address for layout.YieldEntry.
 	YieldEntry() uint64
+	// MemoryMoved says that the context of a suspended guest may have a new layout.MemoryBase.
+	MemoryMoved()
+	// Save copies the frames of the innermost call from Go, which is waiting for a host function.
+	Save() SavedFrames
 	// Rest comes between calls. The machine gives back its stack, and forgets what it knows
 	// of functions and instances. It stays usable.
 	Rest()
+}
+
+// SavedFrames is a result of Machine.Save, which only that machine can read.
+type SavedFrames interface {
+	// Roots is Machine.Roots for these frames.
+	Roots(visit func(ref uint32) uint32)
 }
 
 // Code is a module as one kind of Machine runs it. Stores share it.

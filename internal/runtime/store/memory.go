@@ -23,23 +23,27 @@ const (
 	leastRoom = 2 << 20
 )
 
-// A Memory is a linear memory. It never moves, and is given back when its last
-// holder releases it. Any goroutine that holds it may use it.
+// A Memory is a linear memory. It is given back when its last holder releases it. Any goroutine
+// that holds it may use it. It never moves, unless the host supplies it; see supplied.go.
 type Memory struct {
 	length   atomic.Uint64 // in bytes
-	data     []byte        // all that is reserved
+	data     []byte        // all that is reserved; nil if it is supplied
 	Type     wasm.MemoryType
-	home     *Store // nil if shared
+	home     *Store                 // nil unless it may move
+	supplied Buffer                 // nil if it has a mapping
+	view     atomic.Pointer[[]byte] // what View returns, or nil if that must be worked out
 	holders  atomic.Int64
 	exposed  atomic.Bool // see Expose
 	disowned atomic.Bool
 
-	growing sync.Mutex
-	mapping *vmem.Mapping
-	limit   uint64 // in bytes, by its type
-	usable  uint64 // the bytes that its reservation can hold
-	quota   *Quota // of the store that made it, if one did
-	waiters waiters
+	growing  sync.Mutex
+	mapping  *vmem.Mapping
+	viewable bool   // its mapping is
+	window   []byte // the mapping's latest view, which may reach beyond the length
+	limit    uint64 // in bytes, by its type
+	usable   uint64 // the bytes that its reservation can hold
+	quota    *Quota // of the store that made it, if one did
+	waiters  waiters
 }
 
 // A memoryStart is what a memory holds at first.
@@ -48,6 +52,14 @@ type memoryStart struct {
 	image     *vmem.Image // of that size, or nil for zeros
 	unguarded bool        // only checked code will use it
 	preferred uint64      // its address, if that is to be had
+	MemoryOptions
+}
+
+// MemoryOptions say how the memories that an instance defines are made.
+type MemoryOptions struct {
+	Allocator Allocator // if not nil, supplies them
+	Viewable  bool      // without an Allocator, makes View work; needs vmem.CanView
+	MaxBytes  uint64    // if not zero, lowers the maximum of each
 }
 
 // NewMemory returns a memory that lasts as long as the store, or until Disown.
@@ -78,7 +90,7 @@ func (s *Store) addMemory(t wasm.MemoryType, start memoryStart) (*Memory, error)
 	if err != nil {
 		return nil, err
 	}
-	if !t.Shared {
+	if m.supplied != nil && !t.Shared {
 		m.home = s
 	}
 	s.memories = append(s.memories, m)
@@ -97,6 +109,13 @@ func newMemory(t wasm.MemoryType, start memoryStart, quota *Quota) (*Memory, err
 		return nil, fmt.Errorf("%w: %d pages do not fit in the address space", vmem.ErrExhausted, start.pages)
 	}
 	initial := start.pages << shift
+	if start.MaxBytes != 0 {
+		if initial > start.MaxBytes {
+			return nil, &LimitError{MemoryBytes, start.MaxBytes, initial}
+		}
+		t.Max = min(maxBytes(&t), start.MaxBytes) >> shift
+		t.HasMax = true
+	}
 	if err := quota.take(initial); err != nil {
 		return nil, err
 	}
@@ -140,7 +159,14 @@ func (m *Memory) request(initial uint64, unguarded bool) vmem.Request {
 
 func (m *Memory) open(initial uint64, start memoryStart) (err error) {
 	m.limit = maxBytes(&m.Type)
+	if start.Allocator != nil {
+		return m.openSupplied(initial, start)
+	}
 	request := m.request(initial, start.unguarded)
+	m.viewable = start.Viewable
+	if m.viewable {
+		request.Viewable = max(m.limit, 1)
+	}
 	if start.image == nil {
 		m.mapping, err = vmem.Reserve(request)
 	} else {
@@ -171,6 +197,9 @@ func (m *Memory) Expose() {
 
 // Bytes returns the memory's current content.
 func (m *Memory) Bytes() []byte {
+	if m.supplied != nil {
+		return *m.view.Load()
+	}
 	length := m.length.Load()
 	return m.data[:length:length]
 }
@@ -178,12 +207,16 @@ func (m *Memory) Bytes() []byte {
 // Pages is memory.size.
 func (m *Memory) Pages() uint64 { return m.length.Load() >> m.Type.PageShift() }
 
-// Grow adds delta pages, and returns the old number. Its error wraps vmem.ErrExhausted.
+// Grow adds delta pages, and returns the old number. Its error wraps vmem.ErrExhausted. If the
+// memory has a Home, the caller must be inside that.
 func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 	m.growing.Lock()
 	defer m.growing.Unlock()
 	old = m.Pages()
 	shift := m.Type.PageShift()
+	if delta == 0 {
+		return old, nil
+	}
 	if delta > m.limit>>shift-old {
 		return old, fmt.Errorf("%w: the memory can have at most %d pages", vmem.ErrExhausted, m.limit>>shift)
 	}
@@ -198,6 +231,9 @@ func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 }
 
 func (m *Memory) resize(length uint64) error {
+	if m.supplied != nil {
+		return m.resizeSupplied(length)
+	}
 	if length > m.usable {
 		return fmt.Errorf("%w: address space is short, and this memory has room for %d bytes", vmem.ErrExhausted, m.usable)
 	}
@@ -205,10 +241,13 @@ func (m *Memory) resize(length uint64) error {
 		return err
 	}
 	m.length.Store(length)
+	if m.window != nil {
+		m.view.Store(nil)
+	}
 	return nil
 }
 
-func (m *Memory) base() uint64 { return raw.Address(&m.data[0]) }
+func (m *Memory) base() uint64 { return uint64(raw.Start(m.Bytes())) }
 
 // Retain makes the caller a holder, unless the memory is gone already.
 func (m *Memory) Retain() bool {
@@ -225,7 +264,12 @@ func (m *Memory) Release() {
 	if m.holders.Add(-1) != 0 {
 		return
 	}
+	m.keepLastView()
 	m.quota.give(m.length.Swap(0))
+	if m.supplied != nil {
+		m.freeSupplied()
+		return
+	}
 	if m.exposed.Load() {
 		m.mapping.Release()
 	} else {

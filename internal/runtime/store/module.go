@@ -15,17 +15,18 @@ type Module struct {
 	Code   Code
 	// MainMemory is the memory exported as "memory", or else zero.
 	MainMemory uint32
-	// HidesTable says that Code never looks at table 0 and nothing else can, so
-	// that instances leave it empty.
-	HidesTable bool
-	Owner      any // the module as the public API shows it
+	IsNative   bool // Code is machine code, rather than the interpreter's
+	// HiddenTable, if set, lists the function at each index of table 0, or a number beyond them all
+	// for null. Code never looks at that table and nothing else can, so instances leave it empty.
+	HiddenTable []uint32
+	Owner       any // the module as the public API shows it
 
 	template template
 }
 
 // NewModule joins a module to its code.
-func NewModule(m *validate.Module, code Code) *Module {
-	module := &Module{Module: m, Layout: layout.ContextOf(m), Code: code}
+func NewModule(m *validate.Module, context *layout.Context, code Code) *Module {
+	module := &Module{Module: m, Layout: context, Code: code}
 	for _, export := range m.Exports {
 		if export.Kind == wasm.ExternMemory && export.Name == "memory" {
 			module.MainMemory = export.Index
@@ -34,8 +35,9 @@ func NewModule(m *validate.Module, code Code) *Module {
 	return module
 }
 
-func (m *Module) hides(table uint32) bool { return m.HidesTable && table == 0 }
+func (m *Module) hides(table uint32) bool { return m.HiddenTable != nil && table == 0 }
 
 var emptyModule = sync.OnceValue(func() *Module {
-	return NewModule(&validate.Module{Module: &wasm.Module{}}, nil)
+	empty := &validate.Module{Module: &wasm.Module{}}
+	return NewModule(empty, layout.ContextOf(empty), nil)
 })

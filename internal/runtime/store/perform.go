@@ -56,6 +56,7 @@ func Performs(op ssa.Op) bool { return operations[op].run != nil }
 // whether or not Machine.Roots shows them. Its error is a trap.Code or a
 // *LimitError, or comes from Poll; see Failure.
 func (in *Instance) Perform(ctx context.Context, op ssa.Op, shape ssa.Type, aux uint32, imm uint64, slots []uint64) error {
+	in.Store.level.Callee = 0
 	if in.Store.Stress {
 		in.stress(op, aux, slots)
 	}

@@ -32,7 +32,7 @@ func (s *Store) findReachable() *reach {
 		r.objects = make([]uint64, s.Heap.Top()/layout.ObjectAlign/64+1)
 	}
 	for in := range s.Instances() {
-		if !in.Closed() {
+		if !in.Closed() || in.holds > 0 {
 			r.markInstance(in)
 		}
 	}

@@ -99,6 +99,8 @@ func (in *Instance) checkCapture() error {
 
 func (im *Imports) checkFit() error {
 	switch def := im.unfit; {
+	case im.isTied:
+		return refuse("a function that is imported from another store")
 	case def == nil:
 		return nil
 	case def.Kind == wasm.ExternFunc:

@@ -20,6 +20,8 @@ type Config struct {
 	Stress bool
 	// Checked says that all code checks its own accesses, so memories need no guard.
 	Checked bool
+	// Concurrent makes a call wait for its turn, rather than fail with ErrBusy; see turn.go.
+	Concurrent bool
 	// WrapPanic returns what a host function's panic goes on with past some frames.
 	WrapPanic func(value any, frames []Frame) any
 	// Sampler holds what receives samples, or nil. It may change at any time.
@@ -31,30 +33,35 @@ type Config struct {
 // each vmem.Mapping in it is released once the Store is unreachable.
 type Store struct {
 	// Who has the store; see entry.go.
-	state  atomic.Uintptr
-	alerts atomic.Uint32
-	epoch  atomic.Uint64
-	level  *Level // of the innermost entry
-	fiber  *fiber // that has the store, or that the next call will borrow
+	state     atomic.Uintptr
+	alerts    atomic.Uint32
+	epoch     atomic.Uint64
+	level     *Level                // of the innermost entry
+	innermost atomic.Pointer[Level] // a copy of level, for those who do not have the store
+	fiber     *fiber                // that has the store, or that the next call will borrow
 
 	// mu guards changes to fiber and the following, and is held while the state is tidying.
-	mu      sync.Mutex
-	parking *parking // nil until a fiber is parked
+	mu          sync.Mutex
+	parking     *parking    // nil until a fiber is parked, or a call waits
+	pinsGlobals bool        // see Global.Pin
+	unheld      []*Instance // of other stores, to let go of once mu is released; see hold.go
 
-	open     atomic.Int64 // the instances that are not closed
+	open     atomic.Int64 // the instances that are not closed, and the holds on instances
 	listed   atomic.Bool  // by the janitor
 	watchers struct {
 		sync.Mutex
 		channels map[*Instance]chan struct{} // see Closed
 	}
 
-	Stress bool
-	Limits Limits
-	Heap   heap.Heap
-	Owner  any // the store as the public API shows it
+	Stress     bool
+	Concurrent bool
+	Limits     Limits
+	Heap       heap.Heap
+	Owner      any // the store as the public API shows it
 
 	instances []*Instance // by ID; nil where one has been swept
 	hostOnly  *Instance   // imports the host functions that no module does
+	held      []*Instance // of other stores, for as long as this one lasts
 	hostMade  []Extern    // the tables, memories, globals and tags that no instance defines
 	records   []layout.FuncRecord
 	funcs     []funcID   // by record
@@ -104,6 +111,7 @@ var (
 // Init makes the zero Store an empty one. It must not be copied after that.
 func (s *Store) Init(config Config) {
 	s.Stress = config.Stress
+	s.Concurrent = config.Concurrent
 	s.Limits = config.Limits
 	s.checked = config.Checked
 	s.newMachine = config.NewMachine
@@ -119,7 +127,12 @@ func (s *Store) Init(config Config) {
 	s.instances, s.memories = s.firstInstance[:0], s.firstMemory[:0]
 	s.Heap.Init(s, config.Limits.Heap, config.Stress)
 	s.fiber = s.initFiber(&s.firstFiber)
-	s.level = &s.fiber.outermost
+	s.setLevel(&s.fiber.outermost)
+}
+
+func (s *Store) setLevel(l *Level) {
+	s.level = l
+	raw.PublishPointer(&s.innermost, l)
 }
 
 // Instance returns the instance with the given layout.InstanceID.

@@ -30,6 +30,8 @@ func (idleMachine) HostEntry(*canon.Type) uint64                { return 0xe0 }
 func (idleMachine) Trace() []Frame                              { return nil }
 func (idleMachine) Interrupt()                                  {}
 func (idleMachine) YieldEntry() uint64                          { return 0 }
+func (idleMachine) MemoryMoved()                                {}
+func (idleMachine) Save() SavedFrames                           { return nil }
 func (idleMachine) Rest()                                       {}
 func (idleMachine) Entry(function uint32) uint64                { return 0xf00 + uint64(function) }
 
@@ -55,8 +57,9 @@ func must[T any](value T, err error) T {
 func instantiate(t testing.TB, s *Store, source string, imports ...Extern) *Instance {
 	t.Helper()
 	decoded := must(binary.Decode(binary.Encode(must(wat.Parse([]byte(source))))))
-	m := NewModule(must(validate.Validate(t.Context(), decoded)), idleMachine{})
-	in := must(s.Instantiate(m, NewImports(m, imports)))
+	valid := must(validate.Validate(t.Context(), decoded))
+	m := NewModule(valid, layout.ContextOf(valid), idleMachine{})
+	in := must(s.Instantiate(m, NewImports(m, imports), MemoryOptions{}))
 	if err := in.Start(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -71,6 +71,8 @@ func (s *Store) sweepTables(reached *reach) {
 
 func (s *Store) remove(in *Instance, reached *reach) {
 	in.swept = true
+	s.unheld = append(s.unheld, in.held...)
+	in.held = nil
 	in.elems = nil
 	in.funcs = nil
 	in.refs = nil

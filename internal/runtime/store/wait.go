@@ -114,16 +114,27 @@ func (o operation) atomicWait(slots []uint64) error {
 		expired = timer.C
 	}
 	slots[0] = waitWoken
-	select {
-	case <-woken:
-		return nil
-	case <-expired:
-	case <-o.ctx.Done():
-	case <-o.in.Store.CallClosed():
-	}
 	// A Notify that has counted this waiter wins over the timeout.
-	if m.waiters.remove(address, woken) {
+	if !o.sleep(woken, expired) && m.waiters.remove(address, woken) {
 		slots[0] = waitTimedOut
 	}
 	return o.poll()
+}
+
+// sleep reports whether it has ended because woken was closed. In a concurrent store, the call
+// that is to do so may need a turn meanwhile.
+func (o operation) sleep(woken <-chan struct{}, expired <-chan time.Time) bool {
+	s := o.in.Store
+	closed := s.CallClosed()
+	if s.Concurrent {
+		defer s.resume(s.park())
+	}
+	select {
+	case <-woken:
+		return true
+	case <-expired:
+	case <-o.ctx.Done():
+	case <-closed:
+	}
+	return false
 }

@@ -134,6 +134,20 @@ func (b *budget) split() bool {
 	return true
 }
 
+// addAreas counts areas that a mapping in use cannot do without, if there are so many left.
+func (b *budget) addAreas(areas uint64) bool {
+	add := func() bool {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		fits := b.areas+areas <= b.maxAreas
+		if fits {
+			b.areas += areas
+		}
+		return fits
+	}
+	return add() || pressure.Relieve(add)
+}
+
 func (b *budget) give(size, areas uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -30,12 +30,12 @@ var idle pool
 // Trim releases the Mappings that wait for reuse, and reports whether there were any.
 func Trim() bool { return idle.evict(func(*Mapping) bool { return true }) }
 
-func (p *pool) take(im *Image, size, preferred uint64) *Mapping {
+func (p *pool) take(im *Image, request Request, preferred uint64) *Mapping {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	best := -1
 	for i, m := range slices.Backward(p.mappings) {
-		if m.image != im || uint64(len(m.data)) != size {
+		if m.image != im || !m.satisfies(request) {
 			continue
 		}
 		if preferred == 0 || raw.Address(&m.data[0]) == preferred {
@@ -47,6 +47,10 @@ func (p *pool) take(im *Image, size, preferred uint64) *Mapping {
 		return nil
 	}
 	return p.remove(best)
+}
+
+func (m *Mapping) satisfies(request Request) bool {
+	return uint64(len(m.data)) == roundToPage(request.Most) && m.viewable() == request.Viewable
 }
 
 func (p *pool) remove(i int) *Mapping {

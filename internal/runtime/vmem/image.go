@@ -56,7 +56,7 @@ func isZero(page []byte) bool { return bytes.Equal(page, zeroPage[:len(page)]) }
 // Map is Reserve for a range that starts with the image, which is committed. Of
 // the Mappings that wait for reuse, it prefers the one at the given address.
 func (im *Image) Map(request Request, preferred uint64) (*Mapping, error) {
-	if m := idle.take(im, roundToPage(request.Most), preferred); m != nil {
+	if m := idle.take(im, request, preferred); m != nil {
 		return m, nil
 	}
 	im.mu.RLock()
@@ -65,7 +65,7 @@ func (im *Image) Map(request Request, preferred uint64) (*Mapping, error) {
 		return nil, ErrImageClosed
 	}
 	areas := uint64(baseAreas)
-	if im.file != nil {
+	if im.file != nil && request.Viewable == 0 {
 		areas++
 	}
 	m, err := reserveAreas(request, areas)
@@ -81,17 +81,30 @@ func (im *Image) Map(request Request, preferred uint64) (*Mapping, error) {
 }
 
 func (im *Image) load(m *Mapping) error {
-	if im.file != nil {
+	mapsFile := im.file != nil && m.viewing == nil
+	if mapsFile {
 		if err := im.file.mapOver(m.data[:im.end]); err != nil {
 			return fmt.Errorf("%w: mapping an image of %d bytes: %w", ErrExhausted, im.end, err)
 		}
 		m.setCommitted(im.end)
 	}
 	err := m.Commit(uint64(im.size))
-	if err == nil && im.file == nil {
+	if err == nil && !mapsFile {
+		populate(m.data[:im.end])
 		copy(m.data, im.content)
 	}
 	return err
+}
+
+// CopyTo writes the image over bytes that are zero, and at least as many.
+func (im *Image) CopyTo(data []byte) error {
+	im.mu.RLock()
+	defer im.mu.RUnlock()
+	if im.closed {
+		return ErrImageClosed
+	}
+	copy(data, im.content)
+	return nil
 }
 
 // page returns what a page holds at first.

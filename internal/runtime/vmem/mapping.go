@@ -19,6 +19,7 @@ type Mapping struct {
 	claim     *claim
 	cleanup   runtime.Cleanup
 	huge      bool
+	viewing   *viewing // nil unless the request was Viewable
 	reuse
 }
 
@@ -58,6 +59,8 @@ type Request struct {
 	// Urgent says that a guest which is already running needs it. The last part of the
 	// budget is kept for such requests, so that new guests are refused first.
 	Urgent bool
+	// Viewable is how many bytes at the start View may be asked for. It needs CanView.
+	Viewable uint64
 }
 
 // Exactly returns the request for a given size.
@@ -67,6 +70,9 @@ func Exactly(size uint64) Request { return Request{Least: size, Most: size} }
 func Reserve(request Request) (*Mapping, error) { return reserveAreas(request, baseAreas) }
 
 func reserveAreas(request Request, areas uint64) (*Mapping, error) {
+	if request.Viewable != 0 {
+		areas++
+	}
 	size, err := process().take(request, areas)
 	if err != nil {
 		return nil, err
@@ -86,6 +92,9 @@ func reserveAreas(request Request, areas uint64) (*Mapping, error) {
 	m := &Mapping{data: data, claim: &claim{data: data, areas: areas}}
 	m.cleanup = runtime.AddCleanup(m, (*claim).giveBackForgotten, m.claim)
 	mappings.Add(1)
+	if request.Viewable != 0 {
+		return m.makeViewable(request.Viewable)
+	}
 	return m, nil
 }
 
@@ -152,7 +161,7 @@ func (m *Mapping) preferHugePages() {
 	if m.image != nil {
 		start = max(start, m.image.size+MaxWarm)
 	}
-	if !m.huge && m.committed > start && process().split() {
+	if !m.huge && m.viewing == nil && m.committed > start && process().split() {
 		m.huge = true
 		m.claim.areas++
 		adviseHugePages(m.data[start:])

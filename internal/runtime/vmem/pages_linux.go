@@ -13,3 +13,10 @@ func adviseHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE)
 
 // AvoidHugePages is only advice.
 func AvoidHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE) }
+
+// populate faults in many pages at the cost of a few. Linux before 5.14 refuses, which is harmless.
+func populate(pages []byte) {
+	if len(pages) > 2*int(pageSize) {
+		_ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE)
+	}
+}

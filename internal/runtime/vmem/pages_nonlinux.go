@@ -6,3 +6,5 @@ func adviseHugePages([]byte) {}
 
 // AvoidHugePages is only advice.
 func AvoidHugePages([]byte) {}
+
+func populate([]byte) {}

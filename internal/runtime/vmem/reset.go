@@ -33,6 +33,9 @@ type run struct{ start, end int }
 // Recycle is Release, except that a Mapping of an Image may go back to what Map
 // returned and wait for reuse. It must be the caller's last use of m.
 func (m *Mapping) Recycle() {
+	if m.viewing != nil && m.deferRecycling() {
+		return
+	}
 	// One that has had huge pages is large, and its user has run for long.
 	if im := m.image; im != nil && Vast && !m.huge {
 		im.mu.RLock()
@@ -47,8 +50,11 @@ func (m *Mapping) Recycle() {
 
 func (m *Mapping) reset() error {
 	m.reach = max(m.reach, m.committed)
-	mended := m.mendWritten()
-	if !mended {
+	if m.viewing != nil {
+		if err := m.resetShared(); err != nil {
+			return err
+		}
+	} else if mended := m.mendWritten(); !mended {
 		// What lies beyond this user's reach has cost nothing to keep.
 		end := m.committed
 		if m.short > maxShortUses || m.warm > MaxWarm {

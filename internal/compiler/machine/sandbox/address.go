@@ -42,7 +42,7 @@ func (c *checker) usesSegment(inst *mach.Inst) bool {
 func (c *checker) accessOf(inst *mach.Inst, base, index *mach.Operand) (access, error) {
 	pinned := base != nil && base.Value == ssa.None
 	if c.usesSegment(inst) {
-		guarded := len(c.Memories) > 0 && c.isGuarded(&c.Memories[0])
+		guarded := len(c.Memories) > 0 && (c.isGuarded(&c.Memories[0]) || c.lacksMask())
 		if pinned || !c.hasSegment(c.Target) || !guarded {
 			return access{}, errors.New("a 32-bit address is not relative to a guarded memory 0")
 		}

@@ -57,18 +57,39 @@ func (c *checker) unmasked(v ssa.Value) ssa.Value {
 	return and.Args[0]
 }
 
-// checkMasked verifies that a check covers v, if v is an access with a masked address. The mask
-// alone keeps it within the reserved address space, but not within the memory.
-func (c *checker) checkMasked(v ssa.Value) error {
+// checkCovered verifies that a check covers v, if v is an access whose address is masked, or is in
+// unguarded code. A mask alone keeps it within the reserved address space, but not within the memory.
+func (c *checker) checkCovered(v ssa.Value) error {
 	inst := c.IR.Inst(v)
-	if inst.Op.Class() != ssa.ClassAccess || inst.Space() != ssa.FirstMemory || c.unmasked(inst.Args[0]) == ssa.None {
+	if inst.Op.Class() != ssa.ClassAccess || inst.Space() != ssa.FirstMemory {
 		return nil
 	}
-	address, end := c.peel(c.unmasked(inst.Args[0]))
+	checked := c.unmasked(inst.Args[0])
+	if c.lacksMask() {
+		checked = inst.Args[0]
+	}
+	if checked == ssa.None {
+		return nil
+	}
+	address, end := c.peel(checked)
 	end += inst.Imm + uint64(inst.Shape.Size())
+	if c.lacksMask() && c.needsNoCheck(address, end) {
+		return nil
+	}
 	covers := func(r reach) bool { return r.end >= end && c.precedes(r.place, v) }
 	if !slices.ContainsFunc(c.reaches[address], covers) {
 		return fmt.Errorf("no check covers the %d bytes from v%d on", end, address)
 	}
 	return nil
+}
+
+// needsNoCheck reports whether end bytes from an address are within the minimum size of memory 0,
+// or the address is one that an ssa.Bound has made, which checkCompared verifies.
+func (c *checker) needsNoCheck(address ssa.Value, end uint64) bool {
+	most := uint64(0)
+	if address != ssa.None {
+		most = c.IR.UpperBound(address)
+	}
+	withinMinimum := saturatingAdd(most, end) <= c.Memories[0].Min<<ordinaryPageShift
+	return withinMinimum || c.IR.Inst(address).Op == ssa.Bound
 }

@@ -17,6 +17,10 @@ const (
 
 func (c *checker) isGuarded(t *wasm.MemoryType) bool { return isOrdinary(t) && !c.Context.HasChecks() }
 
+// lacksMask reports whether memory 0 is an ordinary one in unguarded code. Then the rule sees only
+// that an address has 32 bits, and checkCovered that it is within the memory.
+func (c *checker) lacksMask() bool { return c.Context.Unguarded && isOrdinary(&c.Memories[0]) }
+
 func isOrdinary(t *wasm.MemoryType) bool { return !t.Is64 && t.PageShift() == ordinaryPageShift }
 
 // checkAccess picks the case of the rule that a must follow, and applies it.
@@ -34,7 +38,7 @@ func (c *checker) checkAccess(a access) error {
 	switch {
 	case whole && index.Op == ssa.Bound:
 		return c.checkCompared(a, t)
-	case c.isGuarded(t):
+	case c.isGuarded(t), a.memory == 0 && c.lacksMask():
 		return c.checkBelow(a, reservedBytes, "what is reserved")
 	case masked && isOrdinary(t):
 		return checkWithinGuard(a.offset)

@@ -68,7 +68,7 @@ func Check(m Module, f *mach.Func) error {
 			}
 		}
 		for _, v := range b.Insts {
-			if err := cmp.Or(c.checkBulk(v), c.checkMasked(v)); err != nil {
+			if err := cmp.Or(c.checkBulk(v), c.checkCovered(v)); err != nil {
 				return fmt.Errorf("sandbox: block %d, v%d: %w", b.ID, v, err)
 			}
 		}

@@ -41,12 +41,29 @@ type Options struct {
 	// Checked code polls: it tests a flag to learn whether it must yield. SelfPolling makes each
 	// poll also count that flag down.
 	SelfPolling bool
+	// Unguarded makes code for a context with layout.Context.WithoutGuard. It checks its own
+	// bounds, but its stack and its interruptions only if it is also Checked.
+	Unguarded bool
 	// These three turn parts of the optimizer off, for tests and for bisecting.
 	Without                     opt.Switches
 	NoInlining, NoJumpThreading bool
 	Semantics                   translate.Semantics
 	// Memory bounds what compiling takes. It has no effect on the code.
 	Memory budget.Limit
+	// Workers, if above zero, bounds the goroutines that compile. It has no effect on the code either.
+	Workers int
+}
+
+// Layout returns that of the contexts which code with these options expects.
+func (o Options) Layout(m *validate.Module) *layout.Context {
+	context := layout.ContextOf(m)
+	switch {
+	case o.Unguarded:
+		return context.WithoutGuard()
+	case o.Checked:
+		return context.WithChecks()
+	}
+	return context
 }
 
 // A unit is one module being compiled.
@@ -63,10 +80,7 @@ type unit struct {
 
 func newUnit(m *validate.Module, options Options) *unit {
 	options.Target = cmp.Or(options.Target, DefaultTarget())
-	context := layout.ContextOf(m)
-	if options.Checked {
-		context = context.WithChecks()
-	}
+	context := options.Layout(m)
 	lowered := lower.NewModule(m, context)
 	translation := translate.Options{
 		Inline: !options.NoInlining, ThreadJumps: !options.NoJumpThreading,
@@ -105,6 +119,9 @@ func ModuleIn(ctx context.Context, m *validate.Module, options Options, room mac
 	u := newUnit(m, options)
 	u.observe(ctx)
 	wanted := 1 + int(u.translated.CodeSize()/bytesPerWorker)
+	if options.Workers > 0 {
+		wanted = min(wanted, options.Workers)
+	}
 	workers := parallel.Workers(wanted, func() *worker { return newWorker(u) })
 	queue := u.workOrder(len(workers))
 	pieces := make([]machcode.Piece, len(m.Funcs), len(m.Funcs)+machcode.NumHelpers)

@@ -19,7 +19,7 @@ var pipeline = pass.Pipeline[*worker]{
 	{Name: stageOptimize, OptimizeFor: pass.Speed},
 	// No later pass may add an access to memory or a loop, since it would have no check.
 	{Name: "checks", Passes: []pass.Pass[*worker]{
-		{Name: "add checks", Run: (*worker).addChecks, Leaves: ssa.Native, When: (*worker).isChecked},
+		{Name: "add checks", Run: (*worker).addChecks, Leaves: ssa.Native, When: (*worker).needsChecks},
 	}},
 	{Name: pass.BackEnd, Passes: []pass.Pass[*worker]{
 		{Name: "select", Run: (*worker).selectInstructions, Verify: (*worker).verifySandbox},
@@ -37,7 +37,7 @@ func (w *worker) translate() {
 
 func (w *worker) lower() { w.lowerer.Function(w.lowered, &w.Func) }
 
-func (w *worker) isChecked() bool { return w.options.Checked }
+func (w *worker) needsChecks() bool { return w.options.Checked || w.options.Unguarded }
 
 func (w *worker) isHelper() bool { return w.lowered == nil }
 
@@ -47,7 +47,9 @@ func (w *worker) addChecks() {
 	if !w.isHelper() { // A helper's callers have checked its bounds.
 		w.lowerer.CheckBounds(w.lowered, &w.Func)
 	}
-	w.lowerer.AddPolls(&w.Func, w.options.SelfPolling)
+	if w.options.Checked {
+		w.lowerer.AddPolls(&w.Func, w.options.SelfPolling)
+	}
 	w.Optimizer.Simplify(&w.Func, (opt.Number|opt.Forward|opt.Hoist)&^w.options.Without)
 	w.Optimizer.RemoveDeadCode(&w.Func)
 }

@@ -8,7 +8,7 @@ import "github.com/tamarack/tamarack/internal/contract/layout"
 const (
 	integerArgs, vectorArgs = 6, 8
 	alignsStack             = false
-	savedRegisters          = 1
+	savedRegisters          = 2
 	yieldFrame              = 0
 )
 

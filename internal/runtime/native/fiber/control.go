@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/runtime/native/preempt"
 )
 
@@ -48,6 +49,17 @@ type suspended struct {
 	guestSP     uintptr                // points at the return address
 	saved       [savedRegisters]uint64 // the callee-saved registers, then the pinned ones
 	withVectors bool                   // it needs more of the vector registers than a single float
+}
+
+// The pinned registers come last among those that are saved.
+const (
+	contextRegister = savedRegisters - 1
+	memoryRegister  = savedRegisters - 2
+)
+
+// reloadMemory makes the guest resume with the address of memory 0 that its context has now.
+func (s *suspended) reloadMemory() {
+	s.saved[memoryRegister] = contextField(s.saved[contextRegister], layout.MemoryBase)
 }
 
 // The values of control.state.

@@ -97,6 +97,17 @@ func (m *Machine) Rest() {
 // YieldEntry implements store.Machine.
 func (*Machine) YieldEntry() uint64 { return uint64(stubs.onPreempt) }
 
+// MemoryMoved implements store.Machine.
+func (m *Machine) MemoryMoved() {
+	if m.depth == 0 {
+		return
+	}
+	m.reloadMemory()
+	for a := m.current.outer; a != nil; a = a.outer {
+		a.reloadMemory()
+	}
+}
+
 // Interrupt implements store.Machine.
 func (m *Machine) Interrupt() { m.watch.Interrupt() }
 

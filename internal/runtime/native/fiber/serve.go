@@ -55,6 +55,7 @@ func serve(m *Machine, g goabi.Goroutine) {
 		args = c.vectors[0][:]
 	}
 	level.Prepare(host.importer, g)
+	level.Callee = uint32(record) * layout.RecordSize
 	result, err := host.body(level.Begin(), args)
 	if level.End() {
 		level.Revoke()
@@ -95,6 +96,8 @@ func (m *Machine) resume(err error) {
 	}
 	if exception, ok := m.store.Thrown(err); ok {
 		m.throw(exception)
+	} else if rewind, ok := m.store.Rewound(err); ok {
+		m.rewind(rewind)
 	} else {
 		m.stop(store.Failure(err, m.trace(m.caller())))
 	}
@@ -203,7 +206,6 @@ func (m *Machine) perform(a *activation, request machcode.Request) error {
 
 // running returns the instance whose context the suspended guest has pinned.
 func (m *Machine) running() *store.Instance {
-	const contextRegister = savedRegisters - 1
 	return m.store.Instance(uint32(contextField(m.saved[contextRegister], layout.InstanceID)))
 }
 

@@ -1,0 +1,27 @@
+package engine
+
+import "context"
+
+// A Variant is a kind of code that some instances of a module need. All variants of one
+// engine can be linked together. The zero Variant is the usual code.
+type Variant struct {
+	// Unguarded code can use memories that have no guard after them, and that may move.
+	Unguarded bool
+	// Listened code reports each call of its functions.
+	Listened bool
+}
+
+// For returns the settings that give a variant.
+func (s *Settings) For(v Variant) *Settings {
+	changed := *s
+	changed.Unguarded = v.Unguarded && s.Native // The interpreter can use any memory.
+	return &changed
+}
+
+// Recompile returns m as other settings compile it. The two share their binary, if they can.
+func (m *Module) Recompile(ctx context.Context, s *Settings) (*Module, error) {
+	if s.usesCache() {
+		return s.compileCached(ctx, m.Binary)
+	}
+	return s.compileOwned(ctx, m.Binary)
+}

@@ -1,0 +1,219 @@
+package tamarack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
+	"github.com/tamarack/tamarack/internal/runtime/store"
+	"github.com/tamarack/tamarack/wasm"
+)
+
+// A Handle is an externref that is only a number, whose meaning is up to the host. It is the one
+// kind of reference that a raw slot can hold. There, zero is null.
+type Handle uint64
+
+// CallRaw is Call with each value in a slot that holds its bits. A v128 takes two slots, lower
+// half first. The results overwrite the arguments, and slots must have room for whichever take
+// more. The only references can be externrefs that are each a [Handle]. Without them, it
+// allocates nothing after the first call.
+func (f *Func) CallRaw(ctx context.Context, slots []uint64) error {
+	short := f.short.Load()
+	if short == nil || len(slots) < short.slots {
+		return f.callRawSlowly(ctx, slots)
+	}
+	var a [store.MaxScalars]uint64
+	for i, mask := range short.paramMasks {
+		a[i] = slots[i] & mask
+	}
+	result, err := short.entry.CallScalars(ctx, a[0], a[1], a[2], a[3], a[4], a[5])
+	if err != nil {
+		return convertError(err)
+	}
+	if short.resultMask != 0 {
+		slots[0] = result & short.resultMask
+	}
+	return nil
+}
+
+// A shortCall takes a raw call the way of a typed one.
+type shortCall struct {
+	scalarMasks
+	entry *fiber.Entry
+}
+
+// scalarMasks say which bits count in the slots of a type that isScalar.
+type scalarMasks struct {
+	paramMasks []uint64
+	resultMask uint64 // zero if there is no result
+	slots      int
+}
+
+func scalarMasksOf(t *canon.Type) scalarMasks {
+	masks := slices.Repeat([]uint64{math.MaxUint64}, len(t.Params)+len(t.Results))
+	params, results := masks[:len(t.Params)], masks[len(t.Params):]
+	narrow(t.Params, params)
+	narrow(t.Results, results)
+	return scalarMasks{params, cmp.Or(results...), max(len(params), len(results))}
+}
+
+func (f *Func) callRawSlowly(ctx context.Context, slots []uint64) error {
+	if hasRefs(f.def) {
+		return f.callWithHandles(ctx, slots)
+	}
+	level, err := f.store().Enter(ctx, f.name.Via)
+	if err != nil {
+		return publicError(err)
+	}
+	defer level.Leave()
+	inner, err := f.name.Func()
+	if err != nil {
+		return err
+	}
+	if need := max(inner.ParamSlots, inner.ResultSlots); len(slots) < need {
+		return tooFewSlots(f.def, need, slots)
+	}
+	if isScalar(f.def) {
+		f.short.Store(&shortCall{scalarMasksOf(f.def), fiber.NewEntry(&f.name)})
+	}
+	narrow(f.def.Params, slots)
+	return publicError(inner.Call(slots))
+}
+
+func tooFewSlots(t *canon.Type, need int, slots []uint64) error {
+	return fmt.Errorf("calling %v takes %d slots, but got %d", t, need, len(slots))
+}
+
+func (f *Func) callWithHandles(ctx context.Context, slots []uint64) error {
+	if err := checkRaw(f.def); err != nil {
+		return err
+	}
+	if need := slotsOf(f.def); len(slots) < need {
+		return tooFewSlots(f.def, need, slots)
+	}
+	results, err := f.Call(ctx, fromRaw(f.def.Params, slots)...)
+	if err != nil {
+		return err
+	}
+	return toRaw(f.def.Results, results, slots)
+}
+
+// NewRawHostFunc makes a host function whose values are in slots, as for
+// [Func.CallRaw]. The slots are valid until it returns.
+func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *HostFunc {
+	def := t.inner()
+	if hasRefs(def) {
+		return newHostFuncWithHandles(t, body)
+	}
+	n := slotsOf(def)
+	f := newHostFunc(t, func(c *store.Caller, slots []uint64) error {
+		c.Begin()
+		err := body((*Caller)(c), slots[:n:n])
+		narrow(def.Results, slots)
+		return err
+	})
+	if f.err == nil && isScalar(def) {
+		f.inner().Scalar = rawAsScalar(def, body)
+	}
+	return f
+}
+
+func newHostFuncWithHandles(t DefType, body func(*Caller, []uint64) error) *HostFunc {
+	f := NewHostFunc(t, func(c *Caller, args []any) ([]any, error) {
+		slots := make([]uint64, slotsOf(t.def))
+		if err := toRaw(t.def.Params, args, slots); err != nil {
+			return nil, err
+		}
+		if err := body(c, slots); err != nil {
+			return nil, err
+		}
+		return fromRaw(t.def.Results, slots), nil
+	})
+	f.err = checkRaw(t.def)
+	return f
+}
+
+// rawAsScalar lets guests call a raw host function the short way.
+func rawAsScalar(t *canon.Type, body func(*Caller, []uint64) error) store.ScalarHost {
+	masks := scalarMasksOf(t)
+	paramMasks, resultMask, n := masks.paramMasks, masks.resultMask, masks.slots
+	return func(c *store.Caller, args []uint64) (uint64, error) {
+		slots := c.Slots()
+		for i, mask := range paramMasks {
+			slots[i] = args[i] & mask
+		}
+		err := body((*Caller)(c), slots[:n:n])
+		return slots[0] & resultMask, err
+	}
+}
+
+func slotsOf(t *canon.Type) int { return max(store.Slots(t.Params), store.Slots(t.Results)) }
+
+func hasRefs(t *canon.Type) bool {
+	return slices.ContainsFunc(t.Params, canon.ValType.IsRef) || slices.ContainsFunc(t.Results, canon.ValType.IsRef)
+}
+
+// isScalar reports whether a type without references can be that of a store.ScalarHost.
+func isScalar(t *canon.Type) bool {
+	hasVector := store.Slots(t.Params) != len(t.Params) || store.Slots(t.Results) != len(t.Results)
+	return !hasVector && len(t.Params) <= store.MaxScalars && len(t.Results) <= 1
+}
+
+// checkRaw refuses a type whose slots would let Go forge or keep a reference.
+func checkRaw(t *canon.Type) error {
+	lacksBits := func(v canon.ValType) bool { return v.IsRef() && v.Top() != wasm.HeapExtern }
+	if slices.ContainsFunc(t.Params, lacksBits) || slices.ContainsFunc(t.Results, lacksBits) {
+		return fmt.Errorf("raw slots cannot hold the references in %v, only externrefs", t)
+	}
+	return nil
+}
+
+// fromRaw returns the values in raw slots, whose types checkRaw accepts.
+func fromRaw(types []canon.ValType, slots []uint64) []any {
+	values := make([]any, len(types))
+	for i, t := range types {
+		switch {
+		case !t.IsRef():
+			values[i] = liftValue(nil, t, slots)
+		case slots[0] != 0:
+			values[i] = Handle(slots[0])
+		}
+		slots = slots[store.Slots(types[i:i+1]):]
+	}
+	return values
+}
+
+// toRaw undoes fromRaw, for values that a guest has given.
+func toRaw(types []canon.ValType, values []any, slots []uint64) error {
+	for i, t := range types {
+		bits, isNumber := lowerNumber(t.ValType, values[i])
+		if !isNumber {
+			handle, isHandle := values[i].(Handle)
+			if !isHandle && values[i] != nil {
+				return fmt.Errorf("a raw slot cannot hold an externref that is a %T, only a Handle", values[i])
+			}
+			bits[0] = uint64(handle)
+		}
+		slots = slots[copy(slots, bits[:store.Slots(types[i:i+1])]):]
+	}
+	return nil
+}
+
+// narrow clears the upper half of each slot that holds 32 bits. Compiled code
+// relies on that to keep addresses within a memory.
+func narrow(types []canon.ValType, slots []uint64) {
+	slot := 0
+	for i := range types {
+		switch types[i].ValType {
+		case wasm.I32, wasm.F32:
+			slots[slot] &= math.MaxUint32
+		case wasm.V128:
+			slot++
+		}
+		slot++
+	}
+}
