@@ -31,6 +31,9 @@ func (f *Func) key() funcKey { return funcKey{f.name.Instance, f.name.Index} }
 // adopt returns what stands for an extern of another store.
 func (im *importer) adopt(extern Extern) (store.Extern, error) {
 	s := im.store
+	if homeIsClosed(extern) {
+		return nil, ErrClosed
+	}
 	switch e := extern.(type) {
 	case *Func:
 		if e.name.Via.Closed() {
@@ -47,6 +50,14 @@ func (im *importer) adopt(extern Extern) (store.Extern, error) {
 		return s.adoptGlobal(e)
 	}
 	return nil, errBoundElsewhere
+}
+
+func homeIsClosed(extern Extern) bool {
+	if g, ok := extern.(*Global); ok {
+		return g.inner.Store.Closing()
+	}
+	home, _ := homeOf(extern)
+	return home.Closing()
 }
 
 var errBoundElsewhere = fmt.Errorf("%w, and can be used only there", errOtherStore)

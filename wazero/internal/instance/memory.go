@@ -56,7 +56,7 @@ func span(all []byte, offset uint32, size uint64) ([]byte, bool) {
 	return all[offset:end:end], true
 }
 
-func (m *memory) ReadByte(offset uint32) (byte, bool) { //nolint:govet // The API has this signature.
+func (m *memory) ReadByte(offset uint32) (byte, bool) {
 	cell, ok := span(m.bytes(), offset, 1)
 	if !ok {
 		return 0, false
@@ -110,7 +110,7 @@ func (m *memory) WriteString(offset uint32, v string) bool {
 	return ok
 }
 
-func (m *memory) WriteByte(offset uint32, v byte) bool { //nolint:govet // The API has this signature.
+func (m *memory) WriteByte(offset uint32, v byte) bool {
 	cell, ok := span(m.bytes(), offset, 1)
 	if ok {
 		cell[0] = v
