@@ -14,7 +14,7 @@ import (
 
 // These only look something up, or close again.
 var worksWhenClosed = strings.Fields(`Instance.Func Instance.Table Instance.Memory Instance.Global Instance.Tag
-	Exception.Unwrap Instance.Close Store.Close Memory.Close Snapshot.Close`)
+	Exception.Unwrap Instance.Close Store.Close Memory.Close Snapshot.Close Global.Bits Global.SetBits`)
 
 // TestEveryMethodOfWhatIsClosed finds the methods by reflection, so it covers new ones too.
 func TestEveryMethodOfWhatIsClosed(t *testing.T) {
