@@ -84,8 +84,8 @@ func (m memoryFS) Mkdir(name string, perm fs.FileMode) error {
 	return nil
 }
 
-func (memoryFS) Details(fs.FileInfo) wasi.FileDetails {
-	return wasi.FileDetails{Device: 1, Inode: 2, Links: 3, Accessed: time.Unix(0, 4), Changed: time.Unix(0, 5)}
+func (memoryFS) Details(info fs.FileInfo) wasi.FileDetails {
+	return wasi.FileDetails{Device: 1, Inode: 2, Type: info.Mode(), Links: 3, Accessed: time.Unix(0, 4), Changed: time.Unix(0, 5)}
 }
 
 func TestWritableMount(t *testing.T) {

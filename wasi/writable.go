@@ -56,15 +56,19 @@ type DetailedFS interface {
 	Details(info fs.FileInfo) FileDetails
 }
 
-// FileDetails are what a guest learns about a file besides its type, size and time of
-// modification. Without them, a file has one link, and its three times are the same.
+// FileDetails are all that a guest learns about a file. Without them, it learns what the
+// FileInfo says, that the file has one link, and that its three times are the same.
 type FileDetails struct {
 	// Device and Inode identify the file. If Inode is zero, a hash of the file's name is used.
 	Device, Inode uint64
 	// Links counts its names.
 	Links uint64
-	// Accessed is when it was last read, and Changed when its status last changed.
-	Accessed, Changed time.Time
+	// Type is the part of its mode that [fs.ModeType] selects.
+	Type fs.FileMode
+	// Size is its length in bytes.
+	Size int64
+	// These are when it was last read, when its content last changed, and when its status did.
+	Accessed, Modified, Changed time.Time
 }
 
 func openWritable(fsys WritableFS, device uint64) vfs.Dir {
@@ -72,13 +76,18 @@ func openWritable(fsys WritableFS, device uint64) vfs.Dir {
 	if !ok {
 		return vfs.OpenTree(fsys, device, nil)
 	}
-	return vfs.OpenTree(fsys, device, func(info fs.FileInfo, stat abi.Stat) abi.Stat {
-		details := detailed.Details(info)
-		stat.Device = details.Device
-		stat.Inode = details.Inode
-		stat.Links = details.Links
-		stat.Accessed = abi.Timestamp(details.Accessed)
-		stat.Changed = abi.Timestamp(details.Changed)
-		return stat
-	})
+	return vfs.OpenTree(fsys, device, func(info fs.FileInfo) abi.Stat { return detailed.Details(info).stat() })
+}
+
+func (d FileDetails) stat() abi.Stat {
+	return abi.Stat{
+		Device:   d.Device,
+		Inode:    d.Inode,
+		Type:     abi.TypeOf(d.Type),
+		Links:    d.Links,
+		Size:     uint64(max(d.Size, 0)),
+		Accessed: abi.Timestamp(d.Accessed),
+		Modified: abi.Timestamp(d.Modified),
+		Changed:  abi.Timestamp(d.Changed),
+	}
 }

@@ -38,14 +38,17 @@ type Tree interface {
 // A mountedTree is what the nodes of one Tree share.
 type mountedTree struct {
 	Tree
-	device   uint64
-	complete func(fs.FileInfo, abi.Stat) abi.Stat
+	device  uint64
+	convert func(fs.FileInfo) abi.Stat
 }
 
 // OpenTree returns the top of tree, whose files report the given device number. If
-// complete is not nil, it adds to a Stat what else it can learn from the FileInfo.
-func OpenTree(tree Tree, device uint64, complete func(fs.FileInfo, abi.Stat) abi.Stat) Dir {
-	return treeDir{tree: &mountedTree{tree, device, complete}, path: "."}
+// convert is not nil, it knows more about a FileInfo of the tree than the methods tell.
+func OpenTree(tree Tree, device uint64, convert func(fs.FileInfo) abi.Stat) Dir {
+	if convert == nil {
+		convert = statOf
+	}
+	return treeDir{tree: &mountedTree{tree, device, convert}, path: "."}
 }
 
 // describe converts the result of a Stat.
@@ -53,10 +56,7 @@ func (t *mountedTree) describe(path string, info fs.FileInfo, err error) (abi.St
 	if err != nil {
 		return abi.Stat{}, err
 	}
-	stat := statOf(info)
-	if t.complete != nil {
-		stat = t.complete(info, stat)
-	}
+	stat := t.convert(info)
 	if stat.Inode == 0 {
 		stat.Device = cmp.Or(stat.Device, t.device)
 		stat.Inode = inodeOf(path)

@@ -98,7 +98,10 @@ func (mountedFS) Details(info fs.FileInfo) wasi.FileDetails {
 		Device:   stat.Dev,
 		Inode:    stat.Ino,
 		Links:    stat.Nlink,
+		Type:     stat.Mode.Type(),
+		Size:     stat.Size,
 		Accessed: time.Unix(0, stat.Atim),
+		Modified: time.Unix(0, stat.Mtim),
 		Changed:  time.Unix(0, stat.Ctim),
 	}
 }

@@ -33,7 +33,7 @@ type Context struct {
 }
 
 // New checks config, which must not change afterwards, and opens the listeners that ctx asks
-// for. A host module must get none, so pass [context.Background] for one.
+// for.
 func New(ctx context.Context, config *Config) (*Context, error) {
 	if err := config.check(); err != nil {
 		return nil, err
