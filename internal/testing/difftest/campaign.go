@@ -24,10 +24,10 @@ var (
 // A Subject runs a binary module, and says how that differs from the oracle's record.
 type Subject func(module []byte, want Record) error
 
-// On returns the subject that is an engine with the given settings.
-func On(config tamarack.Config) Subject {
+// On returns the subject that is an engine with the given settings, and gives the instance further imports.
+func On(config tamarack.Config, more ...*tamarack.Imports) Subject {
 	return func(module []byte, want Record) error {
-		got, err := Execute(config, module)
+		got, err := Execute(config, module, more...)
 		if err == nil {
 			err = got.Differs(want)
 		}

@@ -62,6 +62,17 @@ func TestNativeCodeAgreesWithInterpreter(t *testing.T) {
 	Campaign{interpreter, generator, nativeSubjects}.Run(t, 1)
 }
 
+func TestUnguardedCodeAgreesWithInterpreter(t *testing.T) {
+	mode.Need(t, mode.Checked)
+	var allocator mode.Moving
+	Campaign{interpreter, generator, func(seed uint64) []Subject {
+		return []Subject{On(tamarack.Config{CheckCompiler: true, Checked: seed%4 == 0}, allocator.Imports())}
+	}}.Run(t, 2)
+	if allocator.Moved.Load() == 0 {
+		t.Error("no memory has moved")
+	}
+}
+
 func TestShrunkModulesDoTheSame(t *testing.T) {
 	Campaign{interpreter, generator, func(seed uint64) []Subject {
 		return []Subject{afterOpt(t, shrink.Options{Verify: checks(seed), Always: seed%4 != 0})}

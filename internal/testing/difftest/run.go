@@ -33,7 +33,7 @@ const (
 
 // Execute calls each of a module's exports a few times, and records the results, the
 // globals after each call, and the memories after each export's last.
-func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
+func Execute(config tamarack.Config, source []byte, more ...*tamarack.Imports) (_ Record, err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	// The timeout has two halves, so that a process that was suspended does not seem stuck.
@@ -63,7 +63,7 @@ func Execute(config tamarack.Config, source []byte) (_ Record, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.start(ctx, store, module, hosts, relays); err != nil {
+	if err := r.start(ctx, store, module, append([]*tamarack.Imports{hosts, relays}, more...)...); err != nil {
 		return nil, err
 	}
 	r.callExports(ctx, store, module)

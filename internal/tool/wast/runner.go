@@ -136,7 +136,11 @@ func (r *runner) instantiate(m *tamarack.Module) (*tamarack.Instance, error) {
 			imports.Define(needed.Module, needed.Name, from.Export(needed.Name))
 		}
 	}
-	return r.store.Instantiate(r.ctx, m, &imports)
+	sets := []*tamarack.Imports{&imports}
+	if r.options.Imports != nil {
+		sets = append(sets, r.options.Imports())
+	}
+	return r.store.Instantiate(r.ctx, m, sets...)
 }
 
 // act reads a global or calls a function.

@@ -35,6 +35,27 @@ func TestOfficialSuiteMeteredAndDeterministic(t *testing.T) {
 	})
 }
 
+// Two instances in three get memories that move, so the scripts also link the two kinds of code.
+func TestOfficialSuiteWithSuppliedMemories(t *testing.T) {
+	folder := os.DirFS(testenv.Spec(t))
+	mode.Each(t, tamarack.Config{CheckCompiler: true}, func(t *testing.T, engine *tamarack.Engine) {
+		t.Parallel()
+		var allocator mode.Moving
+		instances := 0
+		runFolder(t, engine, folder, Options{Imports: func() *tamarack.Imports {
+			instances++
+			if instances%3 == 0 {
+				return nil
+			}
+			return allocator.Imports()
+		}})
+		made, moved, freed := allocator.Allocated.Load(), allocator.Moved.Load(), allocator.Freed.Load()
+		if moved == 0 || freed != made {
+			t.Errorf("of %d memories %d were freed, after %d moves", made, freed, moved)
+		}
+	})
+}
+
 // runEverywhere runs all scripts in a folder in each mode: as they are, under
 // GC stress, and through compiled files.
 func runEverywhere(t *testing.T, folder fs.FS) {

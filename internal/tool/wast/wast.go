@@ -23,6 +23,8 @@ type Options struct {
 	Reload func(*tamarack.Module) (*tamarack.Module, error)
 	// Rewrite, if set, gives the binary to use in place of each valid one.
 	Rewrite func([]byte) ([]byte, error)
+	// Imports, if set, gives a further set for each instance, which may be nil.
+	Imports func() *tamarack.Imports
 }
 
 // SaveAndLoad is a Reload that takes a module through a compiled file.
