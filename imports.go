@@ -30,7 +30,8 @@ type Imports struct {
 
 // instanceOptions apply to the instances that are made with a set of imports.
 type instanceOptions struct {
-	memory atomic.Pointer[MemoryOptions]
+	memory    atomic.Pointer[MemoryOptions]
+	listening atomic.Pointer[listening]
 }
 
 var importVersions atomic.Uint64

@@ -45,10 +45,15 @@ func (p *Snapshot) Fork(ctx context.Context, imports ...*Imports) (*Instance, er
 // original ones. The store must not have instances, functions, tags or objects yet.
 func (s *Store) Fork(ctx context.Context, p *Snapshot, imports ...*Imports) (*Instance, error) {
 	return s.link(ctx, p.Module(), imports, func(linked *store.Imports) (*Instance, error) {
+		listening := listeningOf(imports)
+		if err := listening.checkFork(p.inner); err != nil {
+			return nil, err
+		}
 		inner, err := s.inner.Fork(p.inner, linked, s.engine.memoryPlan(memoryOptionsOf(imports)))
 		if err != nil {
 			return nil, err
 		}
+		inner.Listener = listening.listener
 		return newInstance(inner, imports), nil
 	})
 }

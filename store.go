@@ -66,7 +66,10 @@ func (s *Store) Engine() *Engine { return s.engine }
 func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports) (*Instance, error) {
 	return s.link(ctx, m, imports, func(linked *store.Imports) (*Instance, error) {
 		plan := s.engine.memoryPlan(memoryOptionsOf(imports))
-		compiled, err := m.code(ctx, m.variantFor(plan, linked))
+		listening := listeningOf(imports)
+		variant := m.variantFor(plan, linked)
+		variant.Listened = listening.functions
+		compiled, err := m.code(ctx, variant)
 		if err != nil {
 			return nil, err
 		}
@@ -74,6 +77,7 @@ func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports)
 		if err != nil {
 			return nil, err
 		}
+		inner.Listener = listening.listener
 		return newInstance(inner, imports).start(ctx)
 	})
 }

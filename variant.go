@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/tamarack/tamarack/internal/compiler/translate"
 	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 )
@@ -14,7 +15,7 @@ type CompileOptions struct {
 	// Memory is what they will get from [Imports.SetMemoryOptions], or what a memory that they
 	// import was made with.
 	Memory MemoryOptions
-	// Listened says that they will have a listener.
+	// Listened says that they will have a listener for all functions.
 	Listened bool
 	// Workers, if above zero, bounds the goroutines that compile the module. By default there is
 	// one for each processor.
@@ -23,7 +24,10 @@ type CompileOptions struct {
 
 // CompileWith is [Engine.Compile] for instances that are not the usual ones.
 func (e *Engine) CompileWith(ctx context.Context, source []byte, options CompileOptions) (*Module, error) {
-	variant := engine.Variant{Listened: options.Listened}
+	var variant engine.Variant
+	if options.Listened {
+		variant.Listened = translate.AllFuncs
+	}
 	variant.Unguarded = e.config.Backend == Native && e.memoryPlan(options.Memory).Allocator != nil
 	settings := e.settings.For(variant)
 	settings.Workers = options.Workers

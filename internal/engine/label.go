@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 )
@@ -26,6 +28,9 @@ func (s *Settings) label(processor *codegen.Target) string {
 	}
 	if s.Semantics.Deterministic {
 		label += " deterministic"
+	}
+	if s.Semantics.Listen != "" {
+		label += fmt.Sprintf(" listened %x", s.Semantics.Listen)
 	}
 	return label
 }

@@ -21,6 +21,7 @@ type Module struct {
 func (s *Settings) newModule(binary []byte, valid *validate.Module, compiled store.Code) *Module {
 	linkable := store.NewModule(valid, s.compilerOptions(nil).Layout(valid), compiled)
 	linkable.IsNative = s.Native
+	linkable.Listened = string(s.Semantics.Listen)
 	if s.Native {
 		// If table 0 can never change, native code calls through tables of its own, and instances leave it empty.
 		linkable.HiddenTable = lower.FixedTable(valid)

@@ -1,20 +1,25 @@
 package engine
 
-import "context"
+import (
+	"context"
+
+	"github.com/tamarack/tamarack/internal/compiler/translate"
+)
 
 // A Variant is a kind of code that some instances of a module need. All variants of one
 // engine can be linked together. The zero Variant is the usual code.
 type Variant struct {
 	// Unguarded code can use memories that have no guard after them, and that may move.
 	Unguarded bool
-	// Listened code reports each call of its functions.
-	Listened bool
+	// Listened are the functions that report their calls.
+	Listened translate.FuncSet
 }
 
 // For returns the settings that give a variant.
 func (s *Settings) For(v Variant) *Settings {
 	changed := *s
 	changed.Unguarded = v.Unguarded && s.Native // The interpreter can use any memory.
+	changed.Semantics.Listen = v.Listened
 	return &changed
 }
 

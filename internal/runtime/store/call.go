@@ -117,6 +117,8 @@ func Failure(err error, frames []Frame) error {
 	switch err := err.(type) {
 	case nil:
 		return nil
+	case listenerError:
+		return &Stopped{Err: err.error, Frames: frames}
 	case trap.Code:
 		return &Trap{Code: err, Frames: frames}
 	default:

@@ -15,6 +15,7 @@ type Checkpoint struct {
 
 	level *Level
 	entry uint64         // see Level.entries
+	calls []openCall     // that listeners have heard the start of
 	roots []*heap.Handle // what the frames refer to, in the order of their Roots; nil for what is no object
 }
 
@@ -27,6 +28,7 @@ func (c *Caller) Checkpoint() (p *Checkpoint, err error) {
 			return errors.New("a checkpoint needs a host function that a guest has called")
 		}
 		p = &Checkpoint{Host: s.Func(level.Callee), Frames: s.Machine().Save(), level: level, entry: level.entries}
+		p.calls = level.openCalls()
 		p.Frames.Roots(func(ref uint32) uint32 {
 			var handle *heap.Handle
 			if heap.IsObject(ref) {
@@ -57,6 +59,7 @@ func (s *Store) Rewound(err error) (*Rewind, bool) {
 	if !ok || r.To.level != s.level || r.To.entry != s.level.entries {
 		return nil, false
 	}
+	s.level.rewindCalls(r.To.calls, err)
 	roots := r.To.roots
 	r.To.Frames.Roots(func(ref uint32) uint32 {
 		if roots[0] != nil {

@@ -5,7 +5,6 @@ import "github.com/tamarack/tamarack/internal/format/wasm"
 // Imports are what one module imports. Those that are Portable never change.
 type Imports struct {
 	funcs, others []Extern
-	Listener      Listener // of the importer's own functions, or nil
 	// unfit is the first import that is not a host function of just the declared
 	// type. Without one, all instances of the module start out alike.
 	unfit *wasm.Import

@@ -21,7 +21,8 @@ type Instance struct {
 	Tables   []*Table
 	Globals  []*Global
 	Tags     []*Tag
-	Owner    any // the instance as the public API shows it
+	Owner    any      // the instance as the public API shows it
+	Listener Listener // or nil
 
 	closed atomic.Bool
 	holds  int         // by other stores; Store.mu guards it

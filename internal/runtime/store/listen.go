@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tamarack/tamarack/internal/base/container"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
@@ -10,37 +11,47 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-// Listened code tells of its calls with ssa.Report. A trap, a stop or a panic runs no more code,
-// so each level lists the calls that have been entered and not left, and Unwind ends those.
+// Listened code tells of its calls with ssa.Report. A trap, a stop, a panic or a rewind runs no more
+// code, so each level lists the calls that have been entered and not left, and Go ends those.
 
-// A Listener hears of the calls of an instance's functions. Its methods run as host
+// A Listener hears of the calls of an instance's functions. Its first three methods run as host
 // functions do, with that instance as the importer. The slots are valid until they return.
 type Listener interface {
-	Enter(c *Caller, function uint32, args []uint64)
-	Return(c *Caller, function uint32, results []uint64) // nil for a tail call
+	Enter(c *Caller, function uint32, args []uint64) error
+	Return(c *Caller, function uint32, results []uint64) error // results is nil for a tail call
 	Unwind(c *Caller, function uint32, err error)
+
 	// Explain turns the error of a Machine into what Unwind is given.
 	Explain(err error) error
+	// RawRef returns what a slot shows in place of a reference.
+	RawRef(s *Store, t canon.ValType, ref uint32) uint64
 }
 
 // listening is the part of a Level that serves listeners.
 type listening struct {
 	open     []openCall // outermost first
+	entered  uint64     // counts the calls
 	reported []uint64   // the slots of the event that is being reported
 }
 
-// An openCall is one that a listener has heard the start of.
+// An openCall is one whose function has reported its entry, and not yet its end.
 type openCall struct {
 	in       *Instance
 	function uint32
+	number   uint64 // see listening.entered
+	// revived says that the listener has heard of its end, and a rewind has brought it back since.
+	revived bool
 }
+
+// A listenerError is a listener's, on its way to Failure. It has no Unwrap, because at a
+// Report a guest can neither catch an exception nor be rewound.
+type listenerError struct{ error }
 
 var errGoexit = &Stopped{Err: errors.New("a host function has ended its goroutine")}
 
 // report performs an ssa.Report.
 func (o operation) report(slots []uint64) error {
-	listener := o.in.imports.Listener
-	if listener == nil {
+	if o.in.Listener == nil {
 		return nil
 	}
 	level := o.in.Store.level
@@ -55,34 +66,39 @@ func (o operation) report(slots []uint64) error {
 	}
 	values := level.reported
 	level.reported = values[:0]
-	level.tell(listener, openCall{o.in, o.first}, event, values)
+
+	// The list is updated first, since the listener may panic.
+	if event == ssa.EventEnter {
+		level.entered++
+		level.open = append(level.open, openCall{in: o.in, function: o.first, number: level.entered})
+	} else if level.popCall().revived {
+		return nil
+	}
+	if err := level.tell(o.in, o.first, event, values); err != nil {
+		return listenerError{err}
+	}
 	return nil
 }
 
-// tell updates the list of open calls, and then runs the listener, which may panic.
-func (l *Level) tell(listener Listener, call openCall, event ssa.Event, values []uint64) {
-	if event == ssa.EventEnter {
-		l.open = append(l.open, call)
-	} else {
-		l.popCall()
-	}
-	module := call.in.Module
-	signature := module.Canon[module.FuncTypes[call.function]]
-	l.Prepare(call.in, goabi.Current())
+// tell runs the listener of an instance.
+func (l *Level) tell(in *Instance, function uint32, event ssa.Event, values []uint64) (err error) {
+	signature := in.Module.Canon[in.Module.FuncTypes[function]]
+	l.Prepare(in, goabi.Current())
 	switch event {
 	case ssa.EventEnter:
-		args := l.store.rawSlots(signature.Params, values)
-		listener.Enter(l.Begin(), call.function, args)
+		args := in.rawSlots(signature.Params, values)
+		err = in.Listener.Enter(l.Begin(), function, args)
 	case ssa.EventReturn:
-		results := l.store.rawSlots(signature.Results, values)
-		listener.Return(l.Begin(), call.function, results)
+		results := in.rawSlots(signature.Results, values)
+		err = in.Listener.Return(l.Begin(), function, results)
 	case ssa.EventTailCall:
-		listener.Return(l.Begin(), call.function, nil)
+		err = in.Listener.Return(l.Begin(), function, nil)
 	case ssa.EventThrow:
-		err := listener.Explain(l.store.Exception(uint32(values[0])))
-		listener.Unwind(l.Begin(), call.function, err)
+		exception := in.Listener.Explain(l.store.Exception(uint32(values[0])))
+		in.Listener.Unwind(l.Begin(), function, exception)
 	}
 	l.Finish()
+	return err
 }
 
 // popCall leaves nothing behind that would keep an instance alive.
@@ -92,12 +108,12 @@ func (l *Level) popCall() openCall {
 	return call
 }
 
-// rawSlots returns the slots of values of the given types as a listener gets them. The result is never nil.
-func (s *Store) rawSlots(types []canon.ValType, slots []uint64) []uint64 {
+// rawSlots returns the slots of values of the given types as the listener gets them. The result is never nil.
+func (in *Instance) rawSlots(types []canon.ValType, slots []uint64) []uint64 {
 	n := 0
 	for i, t := range types {
 		if t.IsRef() {
-			slots[n] = 0
+			slots[n] = in.Listener.RawRef(in.Store, t, uint32(slots[n]))
 		}
 		n += Slots(types[i : i+1])
 	}
@@ -115,9 +131,13 @@ func (s *Store) Unwind(err error) {
 		return
 	}
 	level.reported = level.reported[:0] // The guest may have been stopped between two Reports.
-	if len(level.open) > 0 {
-		level.unwind(level.open[0].in.imports.Listener.Explain(err))
-	}
+	defer func() {
+		if level.InHost() { // A listener has panicked, which ends the calls that remain.
+			level.Finish()
+			s.Abandon(recover(), nil)
+		}
+	}()
+	level.unwindTo(0, err)
 }
 
 // Abandon is Repanic for a call that had guest frames, and first unwinds those. The value is nil
@@ -136,18 +156,45 @@ func (s *Store) Abandon(value any, frames []Frame) {
 	panic(wrapped)
 }
 
-func (l *Level) unwind(err error) {
-	defer func() {
-		if l.InHost() { // A listener has panicked, which ends the calls that remain.
-			l.Finish()
-			l.store.Abandon(recover(), nil)
-		}
-	}()
-	for len(l.open) > 0 {
+// unwindTo ends all open calls but the outermost depth.
+func (l *Level) unwindTo(depth int, err error) {
+	if len(l.open) == depth {
+		return
+	}
+	err = l.open[depth].in.Listener.Explain(err)
+	l.Callee = 0
+	for len(l.open) > depth {
 		call := l.popCall()
+		if call.revived {
+			continue
+		}
 		l.Prepare(call.in, goabi.Current())
-		call.in.imports.Listener.Unwind(l.Begin(), call.function, err)
+		call.in.Listener.Unwind(l.Begin(), call.function, err)
 		l.Finish()
+	}
+}
+
+// openCalls returns a copy of the list, for a Checkpoint.
+func (l *Level) openCalls() []openCall {
+	if l.listening == nil {
+		return nil
+	}
+	return slices.Clone(l.open)
+}
+
+// rewindCalls makes the open calls those of a Checkpoint. It ends those that came later with err.
+func (l *Level) rewindCalls(saved []openCall, err error) {
+	if l.listening == nil {
+		return
+	}
+	lasting := 0
+	for lasting < min(len(saved), len(l.open)) && saved[lasting].number == l.open[lasting].number {
+		lasting++
+	}
+	l.unwindTo(lasting, &Stopped{Err: err})
+	for _, call := range saved[lasting:] {
+		call.revived = true
+		l.open = append(l.open, call)
 	}
 }
 

@@ -15,7 +15,8 @@ type Module struct {
 	Code   Code
 	// MainMemory is the memory exported as "memory", or else zero.
 	MainMemory uint32
-	IsNative   bool // Code is machine code, rather than the interpreter's
+	IsNative   bool   // Code is machine code, rather than the interpreter's
+	Listened   string // stands for the set of functions that report their calls
 	// HiddenTable, if set, lists the function at each index of table 0, or a number beyond them all
 	// for null. Code never looks at that table and nothing else can, so instances leave it empty.
 	HiddenTable []uint32

@@ -29,7 +29,7 @@ func (f *hostFunc) definition() api.FunctionDefinition { return f.template.Defin
 func (f *hostFunc) extern() *tamarack.HostFunc {
 	f.prepare.Do(func() {
 		t, _ := definition.FuncType(f.Params, f.Results) // The builder has checked them.
-		f.made = tamarack.NewRawHostFunc(t, f.body())
+		f.made = tamarack.NewRawHostFunc(t, f.template.listeners.Around(f.index, f.body()))
 	})
 	return f.made
 }

@@ -44,6 +44,7 @@ func (m *Module) instantiate(ctx context.Context) error {
 	own := new(tamarack.Imports)
 	moduleKey.Set(own, m)
 	own.SetMemoryOptions(t.settings.MemoryOptions(ctx))
+	t.listeners.AttachTo(own)
 
 	// Only a start section is a call, which its context may end.
 	startCtx := context.WithoutCancel(ctx)

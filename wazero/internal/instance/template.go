@@ -22,6 +22,7 @@ import (
 	"github.com/tetratelabs/wazero/internal/ctxkey"
 	"github.com/tetratelabs/wazero/internal/definition"
 	"github.com/tetratelabs/wazero/internal/host"
+	"github.com/tetratelabs/wazero/internal/listen"
 )
 
 // Settings are those of a runtime that its modules need.
@@ -66,6 +67,7 @@ func NewCode(m *tamarack.Module) *Code {
 // A Template is all that instances of one compiled module have in common.
 type Template struct {
 	Definitions *definition.Module
+	listeners   *listen.Set // nil if no function has one
 
 	// A guest has these.
 	code     *Code
@@ -77,12 +79,15 @@ type Template struct {
 
 // OfGuest returns the template of a guest. The factory may be nil.
 func OfGuest(code *Code, settings Settings, listeners experimental.FunctionListenerFactory) *Template {
-	return &Template{Definitions: definition.OfGuest(code.Module, settings.MemoryLimitPages), code: code, settings: settings}
+	t := &Template{Definitions: definition.OfGuest(code.Module, settings.MemoryLimitPages), code: code, settings: settings}
+	t.listeners = listen.New(t.Definitions, listeners, listenerView{})
+	return t
 }
 
 // OfHost returns the template of a host module. The factory may be nil.
 func OfHost(name string, funcs []*host.Func, listeners experimental.FunctionListenerFactory) *Template {
 	t := &Template{Definitions: definition.OfHost(name, funcs), hostFuncs: make(map[string]*hostFunc, len(funcs))}
+	t.listeners = listen.New(t.Definitions, listeners, listenerView{})
 	all := make([]hostFunc, len(funcs))
 	for i, f := range funcs {
 		all[i] = hostFunc{Func: f, template: t, index: uint32(i)}

@@ -2,33 +2,43 @@ package listen
 
 import "github.com/tamarack/tamarack"
 
-// Functions returns the indices of a guest's functions that have a listener, for
-// tamarack.Imports.SetListener. That is nil if all have.
-func (s *Set) Functions() []uint32 {
-	if len(s.listened) == s.module.NumFuncs()-s.module.NumImportedFuncs() {
-		return nil
+// AttachTo makes a guest's listeners hear of the instances that are made with imports. The Set may be nil.
+func (s *Set) AttachTo(imports *tamarack.Imports) {
+	switch {
+	case s == nil:
+	case len(s.listened) == s.module.NumFuncs()-s.module.NumImportedFuncs():
+		imports.SetListener(s) // This is the code that tamarack.CompileOptions.Listened has prepared.
+	default:
+		imports.SetListener(s, s.listened...)
 	}
-	return s.listened
 }
 
 // Enter implements tamarack.Listener.
-func (s *Set) Enter(c *tamarack.Caller, function uint32, args []uint64) { s.before(c, function, args) }
+func (s *Set) Enter(c *tamarack.Caller, function uint32, args []uint64) error {
+	return s.before(c, function, args)
+}
 
 // Return implements tamarack.Listener. After must have a value for each result, so a function that
 // leaves by a tail call seems to return zeros.
-func (s *Set) Return(c *tamarack.Caller, function uint32, results []uint64) {
+func (s *Set) Return(c *tamarack.Caller, function uint32, results []uint64) error {
 	if results == nil {
 		results = make([]uint64, slots(s.module.Func(function).ResultTypes()))
 	}
-	s.after(c, function, results)
+	return s.after(c, function, results)
 }
 
 // Unwind implements tamarack.Listener.
 func (s *Set) Unwind(c *tamarack.Caller, function uint32, err error) {
-	last := s.lastFailure.Load()
-	if last == nil || last.from != err {
-		last = &conversion{from: err, to: s.runtime.Failure(c, err)}
-		s.lastFailure.Store(last)
+	s.abort(c, function, s.convert(c, err))
+}
+
+func (s *Set) convert(c *tamarack.Caller, err error) error {
+	if last := s.lastFailure.Load(); last != nil && last.from == err {
+		return last.to
 	}
-	s.abort(c, function, last.to)
+	converted := s.runtime.Failure(c, err)
+	if _, holdsStore := err.(*tamarack.Exception); !holdsStore {
+		s.lastFailure.Store(&conversion{from: err, to: converted})
+	}
+	return converted
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-	"github.com/tetratelabs/wazero/internal/ctxkey"
 	"github.com/tetratelabs/wazero/internal/definition"
+	"github.com/tetratelabs/wazero/internal/failure"
 )
 
 // A Runtime gives listeners their view of a call.
@@ -35,18 +35,9 @@ type Set struct {
 
 type conversion struct{ from, to error }
 
-// Wanted reports whether ctx has a factory of listeners.
-func Wanted(ctx context.Context) bool { return factoryOf(ctx) != nil }
-
-func factoryOf(ctx context.Context) experimental.FunctionListenerFactory {
-	factory, _ := ctx.Value(ctxkey.Listeners{}).(experimental.FunctionListenerFactory)
-	return factory
-}
-
-// New asks the factory in ctx for a listener for each function that the module defines. It
-// returns nil if there is no factory, or that makes no listener.
-func New(ctx context.Context, module *definition.Module, runtime Runtime) *Set {
-	factory := factoryOf(ctx)
+// New asks the factory for a listener for each function that the module defines. It returns
+// nil if the factory is nil, or makes no listener.
+func New(module *definition.Module, factory experimental.FunctionListenerFactory, runtime Runtime) *Set {
 	if factory == nil {
 		return nil
 	}
@@ -63,18 +54,36 @@ func New(ctx context.Context, module *definition.Module, runtime Runtime) *Set {
 	return s
 }
 
-func (s *Set) before(c *tamarack.Caller, function uint32, args []uint64) {
+func (s *Set) before(c *tamarack.Caller, function uint32, args []uint64) (err error) {
+	defer s.recoverInto(&err, function)
 	ctx, module := s.runtime.Caller(c)
 	stack := newStack(c, s.module, function)
 	s.listeners[function].Before(ctx, module, s.module.Func(function), args, stack)
 	stack.recycle()
+	return nil
 }
 
-func (s *Set) after(c *tamarack.Caller, function uint32, results []uint64) {
+func (s *Set) after(c *tamarack.Caller, function uint32, results []uint64) (err error) {
+	defer s.recoverInto(&err, function)
 	ctx, module := s.runtime.Caller(c)
 	s.listeners[function].After(ctx, module, s.module.Func(function), results)
+	return nil
 }
 
+// recoverInto must be deferred. It turns the panic of a function's listener into an error that ends the guest.
+func (s *Set) recoverInto(err *error, function uint32) {
+	value := recover()
+	if value == nil {
+		return
+	}
+	var host api.FunctionDefinition // A guest's function is among the frames of the trace already.
+	if s.module.Guest() == nil {
+		host = s.module.Func(function)
+	}
+	*err = failure.Recovered(value, host)
+}
+
+// abort lets a panic through to whoever has called the guest, since that call has an error already.
 func (s *Set) abort(c *tamarack.Caller, function uint32, err error) {
 	ctx, module := s.runtime.Caller(c)
 	s.listeners[function].Abort(ctx, module, s.module.Func(function), err)
