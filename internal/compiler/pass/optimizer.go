@@ -44,7 +44,10 @@ type optimization struct {
 
 // method adapts a method of the Optimizer that needs nothing but the function.
 func method(run func(*opt.Optimizer, *ssa.Func)) func(*State) {
-	return func(s *State) { run(&s.Optimizer, &s.Func) }
+	return func(s *State) {
+		s.Optimizer.Func = &s.Func // whose methods the Optimizer has too
+		run(&s.Optimizer, &s.Func)
+	}
 }
 
 func simplify(s *State) {

@@ -1,3 +1,5 @@
+//go:build amd64 || arm64
+
 package vmem
 
 import (
@@ -14,9 +16,6 @@ import (
 
 // canAlias tries all that a view takes. An emulator or a strict policy on overcommitting may refuse.
 var canAlias = sync.OnceValue(func() bool {
-	if !Vast {
-		return false
-	}
 	largest := uint64(4 << 30)
 	pages, err := reserve(int(largest + pageSize))
 	if err != nil {
@@ -31,9 +30,19 @@ var canAlias = sync.OnceValue(func() bool {
 	return view[0] == 1
 })
 
-func replace(pages []byte, protection, flags int) error {
-	_, err := unix.MmapPtr(-1, 0, unsafe.Pointer(&pages[0]), uintptr(len(pages)), protection, flags|unix.MAP_ANON|unix.MAP_FIXED)
-	return err
+// mapAt makes a system call that returns an address. The functions of package unix would turn
+// that into a pointer, which the race detector refuses if it is in Go's heap.
+func mapAt(call, a, b, c, d, e uintptr) error {
+	_, _, errno := unix.Syscall6(call, a, b, c, d, e, 0)
+	if errno != 0 {
+		return errno
+	}
+	return nil
+}
+
+func replace(pages []byte, protection, flags uintptr) error {
+	const noFile = ^uintptr(0)
+	return mapAt(unix.SYS_MMAP, raw.Start(pages), uintptr(len(pages)), protection, flags|unix.MAP_ANON|unix.MAP_FIXED, noFile)
 }
 
 // share replaces reserved pages with shared memory, which is not accessible yet.
@@ -42,9 +51,8 @@ func share(pages []byte) error { return replace(pages, unix.PROT_NONE, unix.MAP_
 // alias maps the start of shared memory over view. All of that gets the protection of the first page.
 func alias(shared, view []byte) error {
 	const mapAgain = 0 // as the old size
-	_, err := unix.MremapPtr(unsafe.Pointer(&shared[0]), mapAgain, unsafe.Pointer(&view[0]), uintptr(len(view)),
-		unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED)
-	return err
+	const flags = unix.MREMAP_MAYMOVE | unix.MREMAP_FIXED
+	return mapAt(unix.SYS_MREMAP, raw.Start(shared), mapAgain, uintptr(len(view)), flags, raw.Start(view))
 }
 
 // unalias gives a part of Go's heap ordinary pages again.

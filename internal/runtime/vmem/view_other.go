@@ -1,10 +1,10 @@
-//go:build !linux
+//go:build !linux || !(amd64 || arm64)
 
 package vmem
 
 import "errors"
 
-// Only Linux has views, so nothing else here is ever called.
+// Only guarded code needs views, so nothing else here is ever called.
 func canAlias() bool { return false }
 
 func share([]byte) error { return errors.ErrUnsupported }
