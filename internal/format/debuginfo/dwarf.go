@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/format/wasm"
@@ -118,10 +119,12 @@ func (d *debugInfo) next(r *dwarf.Reader) *dwarf.Entry {
 // dropped reports whether an address belongs to code that the linker has dropped.
 func (d *debugInfo) dropped(address uint64) bool { return address == 0 || address >= d.end-d.start }
 
+// rangesOf leaves out the ranges of dropped code. Binaryen may drop only the end of one: it
+// sets that to 0, which as a length from the start reads as the address 2^32.
 func (d *debugInfo) rangesOf(entry *dwarf.Entry) spans {
 	ranges, _ := d.data.Ranges(entry)
 	d.budget -= len(ranges)
-	return slices.DeleteFunc(ranges, func(r [2]uint64) bool { return d.dropped(r[0]) })
+	return slices.DeleteFunc(ranges, func(r [2]uint64) bool { return d.dropped(r[0]) || r[1] > math.MaxInt32 })
 }
 
 // readRows reads a unit's line table. That consists of sequences of rows, each for one stretch of

@@ -60,18 +60,20 @@ func TestNamesAreDemangled(t *testing.T) {
 func withDWARF() []byte {
 	m := must(wat.Parse([]byte(`(func (export "run") nop unreachable)`)))
 	// The function's code is at 2 to 6, and its unreachable at 4.
-	const lowPC, highPC, name, address, data1, str = 0x11, 0x12, 0x03, 0x01, 0x0b, 0x08
+	const lowPC, highPC, name, address, data1, data4, str = 0x11, 0x12, 0x03, 0x01, 0x0b, 0x06, 0x08
 	abbrev := []byte{
 		1, 0x11, 1, lowPC, address, highPC, data1, 0x10, 0x17, 0, 0, // a unit, with its line table
 		2, 0x2e, 1, lowPC, address, highPC, data1, name, str, 0, 0, // a function
 		3, 0x1d, 0, lowPC, address, highPC, data1, name, str, 0x58, data1, 0x59, data1, 0, 0, // an inlined call, with file and line
+		4, 0x1d, 0, lowPC, address, highPC, data4, 0, 0, // one whose end an optimizer has lost
 		0,
 	}
 	sized := func(content string) string { return string([]byte{byte(len(content)), 0, 0, 0}) + content }
 	info := sized("\x04\x00" + "\x00\x00\x00\x00" + "\x04" +
 		"\x01\x02\x00\x00\x00\x04\x00\x00\x00\x00" +
 		"\x02\x02\x00\x00\x00\x04outer\x00" +
-		"\x03\x04\x00\x00\x00\x01_Z5innerv\x00\x01\x14" + "\x00\x00")
+		"\x03\x04\x00\x00\x00\x01_Z5innerv\x00\x01\x14" +
+		"\x04\x03\x00\x00\x00\xfd\xff\xff\xff" + "\x00\x00")
 	lines := sized("\x04\x00" +
 		sized("\x01\x01\x01\xfb\x0e\x0d"+"\x00\x01\x01\x01\x01\x00\x00\x00\x01\x00\x00\x01"+"\x00"+"a\x1b.c\x00\x00\x00\x00"+"\x00") +
 		"\x00\x05\x02\x04\x00\x00\x00" + "\x03\x06" + "\x05\x03" + "\x01" + "\x02\x02" + "\x00\x01\x01")
