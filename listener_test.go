@@ -501,7 +501,7 @@ func TestOneModuleWithAndWithoutListeners(t *testing.T) {
 		j.heard(">main[] <main[2]")
 		run(snapshot.Fork(r.Context()))
 		j.heard("")
-		errorAs[*tamarack.SnapshotError](r, errorOf(snapshot.Fork(r.Context(), with(j))))
+		r.says(errorOf(snapshot.Fork(r.Context(), with(j))), "a snapshot cannot hold a listener")
 	})
 }
 

@@ -19,6 +19,7 @@ const (
 
 var (
 	errMagic   = errors.New("invalid magic number")
+	errShared  = errors.New("section memory: shared memory requested but threads feature not enabled")
 	errVersion = errors.New("invalid version header")
 )
 
@@ -41,6 +42,8 @@ func OfCompile(err error) error {
 	switch {
 	case !ok:
 		return err
+	case fault.Feature == wasm.Threads && fault.Func < 0:
+		return errShared
 	case fault.Feature != 0:
 		return errors.New(strings.Replace(fault.Error(), fault.Message, disabled(fault), 1))
 	case !fault.Malformed:
@@ -62,8 +65,6 @@ func disabled(fault *tamarack.ValidationError) string {
 		return fmt.Sprintf("legacy exception handling instruction %s not supported; recompile with wasm-opt --translate-to-exnref", construct)
 	case core == 0:
 		return fmt.Sprintf("%s invalid as feature %q is not part of wazero's API", construct, fault.Feature)
-	case construct == "a shared memory":
-		return "shared memory requested but threads feature not enabled"
 	}
 	return fmt.Sprintf("%s invalid as feature %q is disabled", construct, core)
 }
