@@ -9,7 +9,7 @@ import "sync/atomic"
 //
 // Its methods are safe for concurrent use, and are not calls into a store.
 type Key[T any] struct {
-	_ byte // so that keys have different addresses
+	id byte // its address stands for the key, and is quicker to compare than an interface
 }
 
 // A Scope is a [*Store], an [*Instance] or an [*Imports]. What is attached to a set of imports
@@ -26,11 +26,12 @@ func (im *Imports) attached() *attachments { return &im.data }
 type attachments struct{ first atomic.Pointer[attachment] }
 
 type attachment struct {
-	key, value any
-	next       *attachment
+	key   *byte
+	value any
+	next  *attachment
 }
 
-func (a *attachments) find(key any) any {
+func (a *attachments) find(key *byte) any {
 	for entry := a.first.Load(); entry != nil; entry = entry.next {
 		if entry.key == key {
 			return entry.value
@@ -39,7 +40,7 @@ func (a *attachments) find(key any) any {
 	return nil
 }
 
-func (a *attachment) without(key any) *attachment {
+func (a *attachment) without(key *byte) *attachment {
 	switch {
 	case a == nil:
 		return nil
@@ -72,10 +73,10 @@ func (a *attachments) inherit(sets []*Imports) {
 
 // Set attaches a value, in place of any that the scope has under this key.
 func (k *Key[T]) Set(scope Scope, value T) {
-	entry := &attachment{key: k, value: &value}
+	entry := &attachment{key: &k.id, value: &value}
 	for a := scope.attached(); ; {
 		old := a.first.Load()
-		entry.next = old.without(k)
+		entry.next = old.without(&k.id)
 		if a.first.CompareAndSwap(old, entry) {
 			return
 		}
@@ -84,7 +85,7 @@ func (k *Key[T]) Set(scope Scope, value T) {
 
 // Lookup returns the value that [Key.Set] has attached to this very scope, if any.
 func (k *Key[T]) Lookup(scope Scope) (value T, ok bool) {
-	if p, ok := scope.attached().find(k).(*T); ok {
+	if p, ok := scope.attached().find(&k.id).(*T); ok {
 		return *p, true
 	}
 	return value, false
@@ -95,10 +96,10 @@ func (k *Key[T]) Lookup(scope Scope) (value T, ok bool) {
 func (k *Key[T]) Get(c *Caller) (value T) {
 	var found any
 	if in := c.Instance(); in != nil {
-		found = in.data.find(k)
+		found = in.data.find(&k.id)
 	}
 	if found == nil {
-		found = c.Store().data.find(k)
+		found = c.Store().data.find(&k.id)
 	}
 	if p, ok := found.(*T); ok {
 		return *p

@@ -7,7 +7,6 @@ import (
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/internal/system/preview1"
-	"github.com/tamarack/tamarack/internal/system/stream"
 )
 
 // A Function is one of the functions of WASI preview 1. A host function can hand its call
@@ -38,6 +37,9 @@ func (f Function) Type() tamarack.DefType {
 // An error means that the guest must end, so the host function should return it. It is a
 // [*tamarack.ExitError], a [*tamarack.LimitError], or the reason why the call was interrupted.
 func (s *System) Call(c *tamarack.Caller, f Function, slots []uint64) error {
+	if !f.suits(slots) {
+		return misuse(f, slots)
+	}
 	caller := (*store.Caller)(c)
 	visit, err := caller.Visit()
 	if err != nil {
@@ -46,7 +48,8 @@ func (s *System) Call(c *tamarack.Caller, f Function, slots []uint64) error {
 	if visit != nil {
 		defer visit.Release()
 	}
-	err = s.run(c, f, caller.MemoryBytes(), slots)
+	errno, err := f.inner.Call(c, s.process, caller.MemoryBytes(), slots)
+	slots[0] = uint64(errno)
 	if err == nil || err == preview1.ErrTableFull && !c.Store().Limits().StopAtLimit {
 		return nil
 	}
@@ -56,8 +59,12 @@ func (s *System) Call(c *tamarack.Caller, f Function, slots []uint64) error {
 // CallWithMemory is like [System.Call], for code that has no Caller. The addresses in the
 // slots refer to memory, which may be nil. A call that waits ends when ctx is done.
 func (s *System) CallWithMemory(ctx context.Context, memory *tamarack.Memory, f Function, slots []uint64) error {
+	if !f.suits(slots) {
+		return misuse(f, slots)
+	}
 	run := func(data []byte) error {
-		err := s.run(contextInterrupt{ctx}, f, data, slots)
+		errno, err := f.inner.Call(contextInterrupt{ctx}, s.process, data, slots)
+		slots[0] = uint64(errno)
 		if err == nil || err == preview1.ErrTableFull {
 			return nil
 		}
@@ -69,14 +76,9 @@ func (s *System) CallWithMemory(ctx context.Context, memory *tamarack.Memory, f 
 	return memory.UnsafeView(run)
 }
 
-// run stores the errno of f, and returns the error of [preview1.Function.Call].
-func (s *System) run(stop stream.Interrupt, f Function, memory []byte, slots []uint64) error {
-	if f.inner == nil || len(slots) < max(len(f.inner.Params), 1) {
-		return misuse(f, slots)
-	}
-	errno, err := f.inner.Call(stop, s.process, memory, slots)
-	slots[0] = uint64(errno)
-	return err
+// suits reports whether f can be called with slots.
+func (f Function) suits(slots []uint64) bool {
+	return f.inner != nil && len(slots) >= max(len(f.inner.Params), 1)
 }
 
 func misuse(f Function, slots []uint64) error {

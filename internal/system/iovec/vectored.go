@@ -12,6 +12,9 @@ func Read(fd int, bufs [][]byte, offset int64) (int, error) {
 	if offset == Current {
 		return unix.Readv(fd, bufs)
 	}
+	if len(bufs) == 1 {
+		return unix.Pread(fd, bufs[0], offset)
+	}
 	return unix.Preadv(fd, bufs, offset)
 }
 
@@ -22,6 +25,9 @@ func Write(fd int, bufs [][]byte, offset int64) (int, error) {
 	}
 	if offset == Current {
 		return unix.Writev(fd, bufs)
+	}
+	if len(bufs) == 1 {
+		return unix.Pwrite(fd, bufs[0], offset)
 	}
 	return unix.Pwritev(fd, bufs, offset)
 }

@@ -25,6 +25,8 @@ type Function struct {
 	// instant is set if the function neither waits nor uses a descriptor, so that
 	// Close need not wait for it.
 	instant bool
+	// transfers is set if the function reads or writes, to the rights that it needs; see solo.go.
+	transfers abi.Rights
 	// Brief is set if the function never waits, and keeps its thread to itself.
 	Brief bool
 }
@@ -34,13 +36,16 @@ type Function struct {
 // of stop. The exception is [ErrTableFull], which comes with EMFILE, so that the caller
 // can choose between ending the guest and letting it go on.
 func (f *Function) Call(stop stream.Interrupt, p *Process, mem []byte, args []uint64) (abi.Errno, error) {
-	if p.Closed() {
+	err := errNotSolo
+	switch {
+	case p.Closed():
 		return 0, ErrClosed
-	}
-	var err error
-	if f.instant {
+	case f.instant:
 		err = f.run(call{p, stop, mem}, args)
-	} else {
+	case f.transfers != 0:
+		err = p.transferSolo(stop, f.transfers, mem, args)
+	}
+	if err == errNotSolo {
 		err = f.runCounted(call{p, stop, mem}, args)
 	}
 	if err == nil {
@@ -74,6 +79,11 @@ func (f *Function) runCounted(c call, args []uint64) error {
 
 func (f Function) asInstant() Function {
 	f.instant = true
+	return f
+}
+
+func (f Function) asTransfer(needed abi.Rights) Function {
+	f.transfers = needed
 	return f
 }
 

@@ -15,6 +15,7 @@ import (
 type descriptor struct {
 	node   vfs.Node // nil for stdio that is a stream
 	file   vfs.File
+	locked vfs.LockedFile // file, if it is one
 	dir    vfs.Dir
 	input  *stream.Input
 	output *stream.Output
@@ -60,6 +61,7 @@ func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenM
 		inheriting = allowed
 	case vfs.File:
 		d.file = node
+		d.locked, _ = node.(vfs.LockedFile)
 		rights = abi.FileRights
 	case vfs.Device:
 		d.input = stream.NewInput(node.Stream(), p.signal, &p.estate)

@@ -1,5 +1,7 @@
 package preview1
 
+import "github.com/tamarack/tamarack/internal/system/abi"
+
 // Module is the name that guests import the functions from.
 const Module = "wasi_snapshot_preview1"
 
@@ -21,17 +23,17 @@ var Functions = []Function{
 	func2("fd_filestat_get", call.fdFilestatGet),
 	func2("fd_filestat_set_size", call.fdFilestatSetSize),
 	func4("fd_filestat_set_times", call.fdFilestatSetTimes),
-	func5("fd_pread", call.fdPread),
+	func5("fd_pread", call.fdPread).asTransfer(abi.RightRead | abi.RightSeek),
 	func2("fd_prestat_get", call.fdPrestatGet).asBrief(),
 	func3("fd_prestat_dir_name", call.fdPrestatDirName).asBrief(),
-	func5("fd_pwrite", call.fdPwrite),
-	func4("fd_read", call.fdRead),
+	func5("fd_pwrite", call.fdPwrite).asTransfer(abi.RightWrite | abi.RightSeek),
+	func4("fd_read", call.fdRead).asTransfer(abi.RightRead),
 	func5("fd_readdir", call.fdReaddir),
 	func2("fd_renumber", call.fdRenumber),
 	func4("fd_seek", call.fdSeek),
 	func1("fd_sync", call.fdSync),
 	func2("fd_tell", call.fdTell),
-	func4("fd_write", call.fdWrite),
+	func4("fd_write", call.fdWrite).asTransfer(abi.RightWrite),
 	func3("path_create_directory", call.pathCreateDirectory),
 	func5("path_filestat_get", call.pathFilestatGet),
 	func7("path_filestat_set_times", call.pathFilestatSetTimes),

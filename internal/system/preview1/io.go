@@ -9,6 +9,9 @@ import (
 	"github.com/tamarack/tamarack/internal/system/stream"
 )
 
+// maxOffset keeps the end of a transfer within an int64.
+const maxOffset = math.MaxInt64 - maxTransfer
+
 func (c call) fdRead(fd uint32, iovecs address, count uint32, resultAt address) error {
 	return c.transfer(fd, abi.RightRead, iovecs, count, iovec.Current, resultAt)
 }
@@ -18,14 +21,14 @@ func (c call) fdWrite(fd uint32, iovecs address, count uint32, resultAt address)
 }
 
 func (c call) fdPread(fd uint32, iovecs address, count uint32, offset uint64, resultAt address) error {
-	if offset > math.MaxInt64-maxTransfer {
+	if offset > maxOffset {
 		return abi.EINVAL
 	}
 	return c.transfer(fd, abi.RightRead|abi.RightSeek, iovecs, count, int64(offset), resultAt)
 }
 
 func (c call) fdPwrite(fd uint32, iovecs address, count uint32, offset uint64, resultAt address) error {
-	if offset > math.MaxInt64-maxTransfer {
+	if offset > maxOffset {
 		return abi.EINVAL
 	}
 	return c.transfer(fd, abi.RightWrite|abi.RightSeek, iovecs, count, int64(offset), resultAt)
@@ -39,11 +42,15 @@ func (c call) transfer(fd uint32, needed abi.Rights, iovecs address, count uint3
 	}
 	defer d.release()
 	return c.withBuffers(iovecs, count, resultAt, func(bufs [][]byte) (int, error) {
-		if needed&abi.RightRead != 0 {
-			return d.read(c.stop, bufs, offset)
-		}
-		return d.write(c.stop, bufs, offset)
+		return d.move(c.stop, needed, bufs, offset)
 	})
+}
+
+func (d *descriptor) move(stop stream.Interrupt, needed abi.Rights, bufs [][]byte, offset int64) (int, error) {
+	if needed&abi.RightRead != 0 {
+		return d.read(stop, bufs, offset)
+	}
+	return d.write(stop, bufs, offset)
 }
 
 // withBuffers runs act on the buffers of an iovec array, unless all are empty, and
@@ -53,11 +60,11 @@ func (c call) withBuffers(iovecs address, count uint32, resultAt address, act fu
 	if err != nil {
 		return err
 	}
-	v, err := c.mem.vector(iovecs, count)
-	if err != nil {
+	v := vectors.Get().(*vector)
+	defer v.release()
+	if err := v.fill(c.mem, iovecs, count); err != nil {
 		return err
 	}
-	defer v.release()
 
 	var n int
 	if len(v.bufs) > 0 {
@@ -78,11 +85,13 @@ func (d *descriptor) read(stop stream.Interrupt, bufs [][]byte, offset int64) (i
 		return d.conn.Read(stop, bufs, d.mode())
 	case d.listener != nil:
 		return 0, abi.ENOTCONN
-	case d.has(abi.FDNonblock) && !d.steady:
-		return d.input.TryRead(bufs)
+	case d.waitsForInput():
+		return d.input.Read(stop, bufs)
 	}
-	return d.input.Read(stop, bufs)
+	return d.input.TryRead(bufs)
 }
+
+func (d *descriptor) waitsForInput() bool { return d.steady || !d.has(abi.FDNonblock) }
 
 func (d *descriptor) write(stop stream.Interrupt, bufs [][]byte, offset int64) (int, error) {
 	switch {

@@ -9,23 +9,41 @@ import (
 // ErrClosed ends a call into a Process that is closed, or is closed meanwhile.
 var ErrClosed = errors.New("the process is closed")
 
-// closedBit is set in Process.calls, above the count of the calls under way.
-const closedBit = 1 << 30
+// The low bits of Process.calls count the calls under way. These are the bits above.
+const (
+	closedBit = 1 << 30
+	soloBit   = 1 << 31 // see solo.go
+	soloShift = 32      // of the solo call's descriptor
+	soloBits  = ^int64(soloBit - 1)
+)
+
+// count counts a call, which must leave, and returns the new value of p.calls.
+func (p *Process) count() int64 {
+	calls := p.calls.Add(1)
+	if calls&soloBit != 0 {
+		p.cover()
+	}
+	return calls &^ soloBits
+}
 
 // enter counts a call, which must leave, and reports whether it may go on.
 func (p *Process) enter() bool {
-	calls := p.calls.Add(1)
+	calls := p.count()
 	if calls&closedBit != 0 {
 		return false
 	}
-	// Neither is written in the usual case, a series of calls by one goroutine.
 	if calls > 1 && !p.overlapped.Load() {
 		p.overlapped.Store(true)
 	}
+	p.noteCaller()
+	return true
+}
+
+// noteCaller writes nothing in the usual case, a series of calls by one goroutine.
+func (p *Process) noteCaller() {
 	if caller := p.goroutine(); caller != p.lastCaller.Load() {
 		p.lastCaller.Store(caller)
 	}
-	return true
 }
 
 func (p *Process) leave() {
@@ -51,7 +69,7 @@ func (p *Process) Abandon() error { return p.closeDescriptors() }
 
 // closeDescriptors counts as a call, so that a second Close waits for it.
 func (p *Process) closeDescriptors() error {
-	p.calls.Add(1)
+	p.count()
 	defer p.leave()
 	p.calls.Or(closedBit)
 	p.signal.Shut()

@@ -49,22 +49,21 @@ type vector struct{ bufs [][]byte }
 
 var vectors = sync.Pool{New: func() any { return new(vector) }}
 
-// vector returns the nonempty buffers of an iovec array, to be released.
-func (m memory) vector(at address, count uint32) (*vector, error) {
+// fill gives an empty vector the nonempty buffers of an iovec array. It must be emptied
+// again even after an error.
+func (v *vector) fill(m memory, at address, count uint32) error {
 	if count > maxIovecs {
-		return nil, abi.EINVAL
+		return abi.EINVAL
 	}
 	records, err := m.array(at, count, iovecSize)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	v := vectors.Get().(*vector)
 	room := maxTransfer
 	for ; len(records) > 0; records = records[iovecSize:] {
 		buf, err := m.bytes(address(le.Uint32(records)), le.Uint32(records[4:]))
 		if err != nil {
-			v.release()
-			return nil, err
+			return err
 		}
 		buf = buf[:min(len(buf), room)]
 		if len(buf) > 0 {
@@ -72,11 +71,20 @@ func (m memory) vector(at address, count uint32) (*vector, error) {
 			room -= len(buf)
 		}
 	}
-	return v, nil
+	return nil
 }
 
+// empty forgets the buffers, whose memory may be unmapped later.
+func (v *vector) empty() {
+	for len(v.bufs) > 0 { // quicker than clear, for so few
+		last := len(v.bufs) - 1
+		v.bufs[last] = nil
+		v.bufs = v.bufs[:last]
+	}
+}
+
+// release returns a vector to the pool.
 func (v *vector) release() {
-	clear(v.bufs)
-	v.bufs = v.bufs[:0]
+	v.empty()
 	vectors.Put(v)
 }

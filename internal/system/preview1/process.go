@@ -5,8 +5,8 @@
 // reads each argument from memory once, since another thread may be writing.
 //
 // Start with process.go, the state of one guest, and lifetime.go, which closes it.
-// functions.go lists the functions, adapt.go gives them their types, call.go runs one, and
-// memory.go checks its addresses. table.go numbers the open files and descriptor.go checks
+// functions.go lists the functions, adapt.go gives them their types, call.go runs one, solo.go
+// spares most reads and writes their locks, and memory.go checks addresses. table.go numbers the open files and descriptor.go checks
 // their rights, and mount.go has what the descriptors beneath one directory share. snapshot.go
 // captures the state for a fork. Each other file implements the functions that it is named for.
 package preview1
@@ -65,8 +65,13 @@ type Process struct {
 	descriptors table
 	granted     int // descriptors; see EndGrants
 	signal      *stream.Signal
-	calls       atomic.Int32 // see closedBit
+	calls       atomic.Int64 // see closedBit
 	estate      estate.Estate
+
+	// These are for solo calls.
+	covering   sync.Mutex
+	covered    *descriptor // what cover has taken
+	soloVector vector
 
 	// These are as in Grants.
 	wallResolution, monotonicResolution time.Duration
@@ -99,6 +104,7 @@ func NewProcess(g Grants) *Process {
 		lenient:             g.Lenient,
 		goroutine:           g.Goroutine,
 	}
+	p.randomRelay.InPlace = keepsNothing(g.Random)
 	if p.yield == nil {
 		p.yield = runtime.Gosched
 	}
@@ -122,9 +128,7 @@ func NewProcess(g Grants) *Process {
 	p.initStdio(&stdio[0], abi.WriteRights)
 	p.initStdio(&stdio[1], abi.RightRead)
 	p.initStdio(&stdio[2], abi.RightRead)
-	p.descriptors.open = append(make([]*descriptor, 0, 8), &stdio[0], &stdio[1], &stdio[2])
-	p.descriptors.count = len(stdio)
-	p.descriptors.limit = g.MaxDescriptors
+	p.descriptors.init(stdio, g.MaxDescriptors)
 	return p
 }
 

@@ -4,7 +4,6 @@ import (
 	cryptorand "crypto/rand"
 	"io"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/tamarack/tamarack/internal/system/abi"
 )
@@ -29,14 +28,17 @@ func (c call) randomGet(at address, size uint32) error {
 	}
 	c.randomMu.Lock()
 	defer c.randomMu.Unlock()
-	c.randomRelay.InPlace = keepsNothing(c.random)
-	for chunk := range slices.Chunk(buf, randomChunk) {
-		if c.signal.Interrupted(c.stop) {
-			return abi.ECANCELED
-		}
+	for {
+		chunk := buf[:min(len(buf), randomChunk)]
 		if n, _ := c.randomRelay.Fill(chunk, c.random); n < len(chunk) {
 			return abi.EIO
 		}
+		buf = buf[len(chunk):]
+		if len(buf) == 0 {
+			return nil
+		}
+		if c.signal.Interrupted(c.stop) {
+			return abi.ECANCELED
+		}
 	}
-	return nil
 }

@@ -22,9 +22,11 @@ type grantState struct {
 
 // EndGrants marks the descriptors that there are now as granted by the host.
 func (p *Process) EndGrants() {
-	for _, d := range p.descriptors.open {
-		p.granted++
-		d.grant = p.granted
+	for _, d := range p.descriptors.all() {
+		if d != nil {
+			p.granted++
+			d.grant = p.granted
+		}
 	}
 }
 
@@ -35,7 +37,7 @@ func (p *Process) Capture() (_ *State, obstacle string) {
 	t := &p.descriptors
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for fd, d := range t.open {
+	for fd, d := range t.all() {
 		switch {
 		case d == nil && fd < p.granted:
 			states = append(states, grantState{closed: true})
@@ -72,6 +74,8 @@ func (d *descriptor) noun() string {
 // Adopt does to the granted descriptors what another guest did to its own, which
 // must have had the same numbers and names. It adds no rights.
 func (p *Process) Adopt(captured *State) error {
+	p.count()
+	defer p.leave()
 	states := captured.grants
 	if len(states) != p.granted {
 		return fmt.Errorf("the guest was captured with %d granted descriptors, and now has %d", len(states), p.granted)

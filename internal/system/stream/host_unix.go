@@ -63,6 +63,8 @@ type hostSource struct {
 	estate  *estate.Estate
 	watcher *watcher // nil until there is a wait
 	entry   estate.Entry
+	// triesFirst is set as long as tryRead may work, which saves the poll.
+	triesFirst bool
 }
 
 func newHostSource(r io.Reader, signal *Signal, estate *estate.Estate) source {
@@ -73,6 +75,7 @@ func newHostSource(r io.Reader, signal *Signal, estate *estate.Estate) source {
 	if _, err := s.transfer(nil); err != nil && err != unix.EAGAIN {
 		return nil // macOS cannot poll some devices
 	}
+	s.triesFirst = s.mode&(fs.ModeNamedPipe|fs.ModeSocket) != 0
 	return s
 }
 
@@ -80,6 +83,14 @@ func newHostSource(r io.Reader, signal *Signal, estate *estate.Estate) source {
 func (s *hostSource) readIfReady(fd int) (int, error) {
 	if s.mode.IsRegular() {
 		return iovec.Read(fd, s.bufs, iovec.Current)
+	}
+	if s.triesFirst && len(s.bufs) > 0 {
+		n, err := tryRead(fd, s.bufs)
+		if n > 0 || err == unix.EAGAIN {
+			return n, err
+		}
+		// Only a poll tells the end of input from a named pipe that has had no writer yet.
+		s.triesFirst = err == nil
 	}
 	polled := [1]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
 	switch err := poll(polled[:], 0); {

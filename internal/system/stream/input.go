@@ -64,6 +64,17 @@ func (in *Input) TryRead(bufs [][]byte) (int, error) {
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
+	return in.TryReadLocked(bufs)
+}
+
+// Lock takes the Input's lock, on behalf of a caller of TryReadLocked.
+func (in *Input) Lock() { in.mu.Lock() }
+
+// Unlock undoes Lock.
+func (in *Input) Unlock() { in.mu.Unlock() }
+
+// TryReadLocked is TryRead for a caller that has the Input to itself, and bufs that are not empty.
+func (in *Input) TryReadLocked(bufs [][]byte) (int, error) {
 	return in.open().read(bufs)
 }
 
@@ -93,14 +104,17 @@ func (in *Input) Close() {
 }
 
 func (in *Input) open() source {
-	if in.source != nil {
-		return in.source
+	if in.source == nil {
+		in.chooseSource()
 	}
+	return in.source
+}
+
+func (in *Input) chooseSource() {
 	in.source = in.newSource()
 	if in.ByLine {
 		in.source = newLineSource(in.source)
 	}
-	return in.source
 }
 
 func (in *Input) newSource() source {

@@ -7,6 +7,9 @@ import "golang.org/x/sys/unix"
 // pipeRoom is what a pipe that polls as writable takes without blocking: PIPE_BUF.
 const pipeRoom = 512
 
+// tryRead fails: these systems have no single read that cannot wait.
+func tryRead(int, [][]byte) (int, error) { return 0, unix.ENOTSUP }
+
 // readNow reads a descriptor that was just seen to have input. It fills one
 // buffer only, as a second read might block.
 func readNow(fd int, bufs [][]byte) (int, error) {

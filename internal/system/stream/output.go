@@ -66,6 +66,29 @@ func (out *Output) Write(stop Interrupt, bufs [][]byte) (int, error) {
 		return 0, abi.ECANCELED
 	}
 	defer out.lock.unlock()
+	return out.WriteLocked(stop, bufs)
+}
+
+// Lock takes the Output's lock, on behalf of a caller of WriteLocked. It cannot be interrupted.
+func (out *Output) Lock() {
+	if out.writer != nil {
+		<-out.lock.request()
+	}
+}
+
+// Unlock undoes Lock.
+func (out *Output) Unlock() {
+	if out.writer != nil {
+		out.lock.unlock()
+	}
+}
+
+// WriteLocked is Write for a caller that has the Output to itself, and bufs that are not empty.
+func (out *Output) WriteLocked(stop Interrupt, bufs [][]byte) (int, error) {
+	size := iovec.Len(bufs)
+	if out.writer == nil {
+		return size, nil
+	}
 	if out.signal.shut.Load() {
 		return 0, abi.ECANCELED
 	}

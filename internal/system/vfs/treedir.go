@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -67,6 +68,9 @@ func (t *mountedTree) describe(path string, info fs.FileInfo, err error) (abi.St
 // refuseLink returns ELOOP for a link, and an error too if there is no telling.
 func (t *mountedTree) refuseLink(path string) error {
 	_, err := t.ReadLink(path)
+	if err == errors.ErrUnsupported { // the quick answer of a tree without links
+		return nil
+	}
 	switch abi.ErrnoOf(err) {
 	case abi.Success:
 		return abi.ELOOP
@@ -110,7 +114,18 @@ func (d treeDir) child(name string) (string, error) {
 	if d.held && d.tree.refuseLinks(d.path) != nil {
 		return "", abi.ENOENT
 	}
-	return path.Join(d.path, name), nil
+	return d.join(name), nil
+}
+
+// join is path.Join, without the cost of cleaning.
+func (d treeDir) join(name string) string {
+	switch {
+	case name == ".":
+		return d.path
+	case d.path == ".":
+		return name
+	}
+	return d.path + "/" + name
 }
 
 // plainChild is child for an entry that must not be a link.
@@ -205,7 +220,7 @@ func (l treeLister) appendEntries(to []Entry, _ Dir) ([]Entry, error) {
 	for _, found := range batch {
 		// An entry that cannot be examined is still listed, with inode 0.
 		info, infoErr := found.Info()
-		stat, _ := l.dir.tree.describe(path.Join(l.dir.path, found.Name()), info, infoErr)
+		stat, _ := l.dir.tree.describe(l.dir.join(found.Name()), info, infoErr)
 		to = append(to, Entry{found.Name(), stat.Inode, abi.TypeOf(found.Type())})
 	}
 	if err == io.EOF {

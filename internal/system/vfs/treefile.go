@@ -18,6 +18,7 @@ type treeFile struct {
 
 	mu     sync.Mutex // gives the file one call at a time
 	file   fs.File
+	reader io.Reader // file
 	writer io.Writer // file, or nil
 	relay  iovec.Relay
 	cursor cursor
@@ -43,17 +44,24 @@ func (c *cursor) Write(buf []byte) (int, error) {
 }
 
 func newTreeFile(tree *mountedTree, path string, file fs.File) *treeFile {
-	f := &treeFile{tree: tree, path: path, file: file, relay: iovec.Relay{InPlace: keepsNothing(file)}}
+	f := &treeFile{tree: tree, path: path, file: file, reader: file, relay: iovec.Relay{InPlace: keepsNothing(file)}}
 	f.writer, _ = file.(io.Writer)
 	f.cursor.reader, _ = file.(io.ReaderAt)
 	f.cursor.writer, _ = file.(io.WriterAt)
 	return f
 }
 
+func (f *treeFile) Lock()   { f.mu.Lock() }
+func (f *treeFile) Unlock() { f.mu.Unlock() }
+
 func (f *treeFile) Read(bufs [][]byte, offset int64) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var reader io.Reader = f.file
+	return f.ReadLocked(bufs, offset)
+}
+
+func (f *treeFile) ReadLocked(bufs [][]byte, offset int64) (int, error) {
+	reader := f.reader
 	if offset != iovec.Current {
 		if f.cursor.reader == nil {
 			return 0, abi.ESPIPE
@@ -67,6 +75,10 @@ func (f *treeFile) Read(bufs [][]byte, offset int64) (int, error) {
 func (f *treeFile) Write(bufs [][]byte, offset int64) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	return f.WriteLocked(bufs, offset)
+}
+
+func (f *treeFile) WriteLocked(bufs [][]byte, offset int64) (int, error) {
 	writer := f.writer
 	if offset != iovec.Current && f.cursor.writer != nil {
 		f.cursor.offset = offset

@@ -23,6 +23,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/tamarack/tamarack/internal/system/abi"
@@ -63,6 +64,15 @@ type File interface {
 	Truncate(size int64) error
 	Allocate(offset, size int64) error
 	SetAppend(on bool) error
+}
+
+// A LockedFile is a File whose methods take a lock. Its two further ones are Read and Write
+// for a caller that has the file to itself.
+type LockedFile interface {
+	File
+	sync.Locker
+	ReadLocked(bufs [][]byte, offset int64) (int, error)
+	WriteLocked(bufs [][]byte, offset int64) (int, error)
 }
 
 // A Blocker is a File whose reads and writes may wait after all, unless they are told not to.

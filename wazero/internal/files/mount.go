@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -30,13 +31,20 @@ func Mount(fsys sys.FS) wasi.Mount {
 		if isOSDirFS(fsys.FS) {
 			return wasi.Mount{FS: fsys.FS, Lazy: true}
 		}
-		return wasi.Mount{Writable: mountedAdaptFS{mountedFS{fsys}, fsys}, Private: true}
+		return wasi.Mount{Writable: mountedAdaptFS{mountedFS{fsys}, fsys, linksMayLeave(fsys.FS)}, Private: true}
 	}
 	return wasi.Mount{Writable: mountedFS{fsys}, Private: true}
 }
 
 func isOSDirFS(fsys fs.FS) bool {
 	return reflect.TypeOf(fsys) == reflect.TypeOf(os.DirFS("")) && fsys != os.DirFS("")
+}
+
+// linksMayLeave reports whether fsys has links that Tamarack must resolve. Those of an
+// fstest.MapFS cannot lead out of it, and asking about each name is slow there.
+func linksMayLeave(fsys fs.FS) bool {
+	_, reportsLinks := fsys.(fs.ReadLinkFS)
+	return reportsLinks && reflect.TypeOf(fsys).PkgPath() != "testing/fstest"
 }
 
 // A mountedFS is a sys.FS as a wasi.DetailedFS.
@@ -76,6 +84,9 @@ func (m mountedFS) Lstat(name string) (fs.FileInfo, error) {
 
 func (m mountedFS) ReadLink(name string) (string, error) {
 	target, errno := m.fsys.Readlink(name)
+	if errno == sys.ENOSYS {
+		return "", errors.ErrUnsupported
+	}
 	return target, asError(errno)
 }
 
@@ -110,14 +121,15 @@ func (mountedFS) Details(info fs.FileInfo) wasi.FileDetails {
 // Tamarack did not see them, it could not keep them from leading out of the mount.
 type mountedAdaptFS struct {
 	mountedFS
-	adapted *AdaptFS
+	adapted    *AdaptFS
+	showsLinks bool
 }
 
 func (m mountedAdaptFS) ReadLink(name string) (string, error) {
-	if links, ok := m.adapted.FS.(fs.ReadLinkFS); ok {
-		return links.ReadLink(name)
+	if m.showsLinks {
+		return fs.ReadLink(m.adapted.FS, name)
 	}
-	return "", sys.ENOSYS
+	return "", errors.ErrUnsupported
 }
 
 // Lstat opens the file, even if the fs.FS has a Stat or Lstat: one that embeds another

@@ -19,8 +19,8 @@ var hostOrigin = time.Now().Add(-time.Millisecond)
 // HostNanotime is a sys.Nanotime that reads the host's clock.
 func HostNanotime() int64 { return int64(time.Since(hostOrigin)) }
 
-// fakeEpoch is the first reading of the fake time of day: the start of 2022.
-var fakeEpoch = time.Unix(1640995200, 0)
+// fakeEpoch is the first reading of the fake time of day, the start of 2022, in seconds since 1970.
+const fakeEpoch = 1640995200
 
 // A fakeTimer advances by a millisecond after each reading.
 type fakeTimer struct{ next atomic.Int64 }
@@ -45,7 +45,7 @@ type wait struct {
 
 func (c *clock) Now() time.Time {
 	if c.walltime == nil {
-		return fakeEpoch.Add(c.fakeWall.read())
+		return time.Unix(fakeEpoch, int64(c.fakeWall.read()))
 	}
 	sec, nsec := c.walltime()
 	return time.Unix(sec, int64(nsec))
