@@ -25,9 +25,9 @@ func (c *Caller) Context() context.Context { return c.inner().Context() }
 // allocates nothing, and gives no right to call into the store.
 func (c *Caller) CallContext() context.Context { return c.inner().CallContext() }
 
-// Done is Context().Done(), without allocating. A host function that blocks
+// Done is Context().Done(), without allocating, or nil under [Config.IgnoreCancel]. A host function that blocks
 // should give up when this or [Caller.Closed] is closed, and return Err.
-func (c *Caller) Done() <-chan struct{} { return c.inner().CallContext().Done() }
+func (c *Caller) Done() <-chan struct{} { return c.inner().Done() }
 
 // Closed returns a channel that is closed with the store, or with the instance whose
 // export was called.

@@ -37,7 +37,7 @@ func (p *Checkpoint) Rewind(results ...uint64) error {
 		return fmt.Errorf("a checkpoint in %v takes %d results, but got %d", host.Type, host.ResultSlots, len(results))
 	}
 	results = slices.Clone(results)
-	narrow(host.Type.Results, results)
+	store.Narrow(host.Type.Results, results)
 	return &store.Rewind{To: p.inner, Results: results}
 }
 

@@ -52,6 +52,9 @@ type Config struct {
 	// function or waits on a shared memory. So a guest must expect other calls to come and go
 	// during each of its host calls. A guest from C or Rust, with one stack in its memory, does not.
 	Concurrent bool
+	// IgnoreCancel lets a call go on when its context is done, so that the context only carries
+	// values to host functions. Closing the instance or its store still stops the guest.
+	IgnoreCancel bool
 	// Limits bound each store, unless [Engine.NewStoreWith] gives it others.
 	Limits Limits
 	// MaxInstances, if not zero, bounds the instances in all of the engine's

@@ -12,9 +12,10 @@ import (
 
 // A Func is a function in a store. For typed calls, see [Func0].
 type Func struct {
-	name  store.FuncName
-	def   *canon.Type
-	short atomic.Pointer[shortCall] // nil until CallRaw has found that the type allows one
+	name      store.FuncName
+	def       *canon.Type
+	short     atomic.Pointer[shortCall] // nil until the second CallRaw, and for a type with references
+	wasCalled atomic.Bool               // by CallRaw
 }
 
 func newFunc(f *store.Func) *Func {

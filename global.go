@@ -124,7 +124,7 @@ func (g *Global) SetBits(bits uint64) error {
 		return err
 	}
 	value := [...]uint64{bits}
-	narrow([]canon.ValType{g.inner.Type}, value[:])
+	store.Narrow([]canon.ValType{g.inner.Type}, value[:])
 	cell[0] = value[0]
 	return nil
 }

@@ -94,16 +94,16 @@ var ErrNoView = store.ErrNoView
 // it keeps its content, and View goes on returning that if it was called before. With an Allocator,
 // the bytes are valid for as long as its Buffer keeps them so.
 func (m *Memory) View() ([]byte, error) {
-	if current := m.inner.CurrentView(); current != nil {
-		return *current, nil
+	if current := m.CurrentView(); current != nil {
+		return current, nil
 	}
-	return m.makeView()
-}
-
-func (m *Memory) makeView() ([]byte, error) {
 	if !m.inner.Retain() {
 		return nil, ErrClosed
 	}
 	defer m.inner.Release()
 	return m.inner.View()
 }
+
+// CurrentView returns what View would, or nil if that takes work, as it may at first and after the
+// memory has grown. It is inlined, for a caller to which a nanosecond matters.
+func (m *Memory) CurrentView() []byte { return m.inner.CurrentView() }

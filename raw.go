@@ -20,80 +20,38 @@ type Handle uint64
 // CallRaw is Call with each value in a slot that holds its bits. A v128 takes two slots, lower
 // half first. The results overwrite the arguments, and slots must have room for whichever take
 // more. The only references can be externrefs that are each a [Handle]. Without them, it
-// allocates nothing after the first call.
+// allocates nothing after the first few calls.
 func (f *Func) CallRaw(ctx context.Context, slots []uint64) error {
 	short := f.short.Load()
 	if short == nil || len(slots) < short.slots {
 		return f.callRawSlowly(ctx, slots)
 	}
-	var a [store.MaxScalars]uint64
-	for i, mask := range short.paramMasks {
-		a[i] = slots[i] & mask
-	}
-	result, err := short.entry.CallScalars(ctx, a[0], a[1], a[2], a[3], a[4], a[5])
-	if err != nil {
-		return convertError(err)
-	}
-	if short.resultMask != 0 {
-		slots[0] = result & short.resultMask
-	}
-	return nil
+	return publicError(short.entry.CallSlots(ctx, slots))
 }
 
-// A shortCall takes a raw call the way of a typed one.
+// A shortCall is what CallRaw keeps for a function without references.
 type shortCall struct {
-	scalarMasks
-	entry *fiber.Entry
-}
-
-// scalarMasks say which bits count in the slots of a type that isScalar.
-type scalarMasks struct {
-	paramMasks []uint64
-	resultMask uint64 // zero if there is no result
-	slots      int
-}
-
-func scalarMasksOf(t *canon.Type) scalarMasks {
-	masks := slices.Repeat([]uint64{math.MaxUint64}, len(t.Params)+len(t.Results))
-	params, results := masks[:len(t.Params)], masks[len(t.Params):]
-	narrow(t.Params, params)
-	narrow(t.Results, results)
-	return scalarMasks{params, cmp.Or(results...), max(len(params), len(results))}
+	entry fiber.Entry
+	slots int // that it needs
 }
 
 func (f *Func) callRawSlowly(ctx context.Context, slots []uint64) error {
-	if hasRefs(f.def) {
+	need := slotsOf(f.def)
+	switch {
+	case len(slots) < need:
+		return fmt.Errorf("calling %v takes %d slots, but got %d", f.def, need, len(slots))
+	case hasRefs(f.def):
 		return f.callWithHandles(ctx, slots)
 	}
-	level, err := f.store().Enter(ctx, f.name.Via)
-	if err != nil {
-		return publicError(err)
+	if f.wasCalled.Swap(true) { // Many a Func is looked up for one call.
+		f.short.Store(&shortCall{*fiber.NewEntry(&f.name), need})
 	}
-	defer level.Leave()
-	inner, err := f.name.Func()
-	if err != nil {
-		return err
-	}
-	if need := max(inner.ParamSlots, inner.ResultSlots); len(slots) < need {
-		return tooFewSlots(f.def, need, slots)
-	}
-	if isScalar(f.def) {
-		f.short.Store(&shortCall{scalarMasksOf(f.def), fiber.NewEntry(&f.name)})
-	}
-	narrow(f.def.Params, slots)
-	return publicError(inner.Call(slots))
-}
-
-func tooFewSlots(t *canon.Type, need int, slots []uint64) error {
-	return fmt.Errorf("calling %v takes %d slots, but got %d", t, need, len(slots))
+	return publicError(f.name.CallSlots(ctx, slots))
 }
 
 func (f *Func) callWithHandles(ctx context.Context, slots []uint64) error {
 	if err := checkRaw(f.def); err != nil {
 		return err
-	}
-	if need := slotsOf(f.def); len(slots) < need {
-		return tooFewSlots(f.def, need, slots)
 	}
 	results, err := f.Call(ctx, fromRaw(f.def.Params, slots)...)
 	if err != nil {
@@ -113,7 +71,7 @@ func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *Host
 	f := newHostFunc(t, func(c *store.Caller, slots []uint64) error {
 		c.Begin()
 		err := body((*Caller)(c), slots[:n:n])
-		narrow(def.Results, slots)
+		store.Narrow(def.Results, slots)
 		return err
 	})
 	if f.err == nil && isScalar(def) {
@@ -139,8 +97,8 @@ func newHostFuncWithHandles(t DefType, body func(*Caller, []uint64) error) *Host
 
 // rawAsScalar lets guests call a raw host function the short way.
 func rawAsScalar(t *canon.Type, body func(*Caller, []uint64) error) store.ScalarHost {
-	masks := scalarMasksOf(t)
-	paramMasks, resultMask, n := masks.paramMasks, masks.resultMask, masks.slots
+	paramMasks, resultMask := masksOf(t.Params), cmp.Or(masksOf(t.Results)...)
+	n := slotsOf(t)
 	return func(c *store.Caller, args []uint64) (uint64, error) {
 		slots := c.Slots()
 		for i, mask := range paramMasks {
@@ -149,6 +107,13 @@ func rawAsScalar(t *canon.Type, body func(*Caller, []uint64) error) store.Scalar
 		err := body((*Caller)(c), slots[:n:n])
 		return slots[0] & resultMask, err
 	}
+}
+
+// masksOf returns the bits that count of each number.
+func masksOf(types []canon.ValType) []uint64 {
+	masks := slices.Repeat([]uint64{math.MaxUint64}, len(types))
+	store.Narrow(types, masks)
+	return masks
 }
 
 func slotsOf(t *canon.Type) int { return max(store.Slots(t.Params), store.Slots(t.Results)) }
@@ -201,19 +166,4 @@ func toRaw(types []canon.ValType, values []any, slots []uint64) error {
 		slots = slots[copy(slots, bits[:store.Slots(types[i:i+1])]):]
 	}
 	return nil
-}
-
-// narrow clears the upper half of each slot that holds 32 bits. Compiled code
-// relies on that to keep addresses within a memory.
-func narrow(types []canon.ValType, slots []uint64) {
-	slot := 0
-	for i := range types {
-		switch types[i].ValType {
-		case wasm.I32, wasm.F32:
-			slots[slot] &= math.MaxUint32
-		case wasm.V128:
-			slot++
-		}
-		slot++
-	}
 }

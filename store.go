@@ -39,14 +39,15 @@ func (e *Engine) newStore(limits Limits) *Store {
 	s := &Store{engine: e}
 	s.inner = &s.storage
 	s.inner.Init(store.Config{
-		NewMachine: e.newMachine,
-		Limits:     store.Limits(limits),
-		Instances:  e.instances,
-		Checked:    e.config.Checked,
-		Concurrent: e.config.Concurrent,
-		Stress:     e.config.GCStress,
-		WrapPanic:  wrapPanic,
-		Sampler:    &e.sampler,
+		NewMachine:   e.newMachine,
+		Limits:       store.Limits(limits),
+		Instances:    e.instances,
+		Checked:      e.config.Checked,
+		Concurrent:   e.config.Concurrent,
+		IgnoreCancel: e.config.IgnoreCancel,
+		Stress:       e.config.GCStress,
+		WrapPanic:    wrapPanic,
+		Sampler:      &e.sampler,
 	})
 	s.inner.Owner = s
 	*s.inner.Fuel = fuelCount(e.config.Fuel)
@@ -69,7 +70,7 @@ func (s *Store) Instantiate(ctx context.Context, m *Module, imports ...*Imports)
 		listening := listeningOf(imports)
 		variant := m.variantFor(plan, linked)
 		variant.Listened = listening.functions
-		compiled, err := m.code(ctx, variant)
+		compiled, err := m.code(s.inner.Heeded(ctx), variant)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +94,7 @@ func (s *Store) link(ctx context.Context, m *Module, imports []*Imports, create 
 			return nil, err
 		}
 		defer linked.Drop()
-		if err := ctx.Err(); err != nil {
+		if err := s.inner.ContextErr(ctx); err != nil {
 			return nil, err
 		}
 		return create(linked)

@@ -51,8 +51,9 @@ type cache struct {
 
 // An engineKey holds the settings of a runtime that its code depends on.
 type engineKey struct {
-	backend  tamarack.Backend
-	features api.CoreFeatures
+	backend            tamarack.Backend
+	features           api.CoreFeatures
+	closeOnContextDone bool
 }
 
 type entryKey struct {
@@ -126,9 +127,10 @@ func (c *cache) engine(settings engineKey) (*tamarack.Engine, error) {
 		return known, nil
 	}
 	engine, err := tamarack.NewEngine(tamarack.Config{
-		Backend:    settings.backend,
-		Features:   definition.Features(settings.features),
-		Concurrent: true,
+		Backend:      settings.backend,
+		Features:     definition.Features(settings.features),
+		Concurrent:   true,
+		IgnoreCancel: !settings.closeOnContextDone,
 		// A store may hold any number of modules, and the API limits each by itself.
 		Limits:   tamarack.Limits{Memory: tamarack.NoLimit, TableElements: tamarack.NoLimit},
 		CacheDir: c.dir,

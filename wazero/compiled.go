@@ -72,7 +72,7 @@ func (r *runtime) compileGuest(ctx context.Context, binary []byte) (*compiledMod
 	listeners := listenersIn(ctx)
 	workers, _ := ctx.Value(ctxkey.Workers{}).(int)
 	options := tamarack.CompileOptions{Memory: r.MemoryOptions(ctx), Listened: listeners != nil, Workers: workers}
-	entry := r.cache.acquire(ctx, engineKey{r.backend, r.features}, binary, options)
+	entry := r.cache.acquire(ctx, engineKey{r.backend, r.features, r.CloseOnContextDone}, binary, options)
 	code, err := entry.code()
 	if err == nil {
 		err = checkMemory(code.Module, r.MemoryLimitPages)

@@ -36,7 +36,7 @@ func (s *Store) runHost(f *Func, slots []uint64) error {
 // does not start a function whose context is done already.
 func (f *Func) Call(slots []uint64) error {
 	s := f.Instance.Store
-	ctx := s.level.ctx
+	ctx := s.level.Context()
 	if err := s.Poll(ctx); err != nil {
 		return &Stopped{Err: err}
 	}
@@ -109,6 +109,22 @@ func (n *FuncName) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint6
 		return 0, err
 	}
 	return slots[0], nil
+}
+
+// CallSlots is CallScalars for a function of any type without references. It takes slots as
+// Machine.Call does, but they may have anything above a 32-bit value.
+func (n *FuncName) CallSlots(ctx context.Context, slots []uint64) error {
+	level, err := n.Instance.Store.Enter(ctx, n.Via)
+	if err != nil {
+		return err
+	}
+	defer level.Leave()
+	f, err := n.Func()
+	if err != nil {
+		return err
+	}
+	Narrow(f.Type.Params, slots)
+	return f.Call(slots)
 }
 
 // Failure returns the error with which a call ends when Perform or a host

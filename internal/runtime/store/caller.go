@@ -70,8 +70,11 @@ func (c *Caller) Err() error {
 	if c.Store().Closing() || c.pool.via.Closed() {
 		return ErrClosed
 	}
-	return c.pool.ctx.Err()
+	return c.Store().ContextErr(c.pool.ctx)
 }
+
+// Done returns a channel that is closed when the call's context stops it.
+func (c *Caller) Done() <-chan struct{} { return c.Store().Heeded(c.pool.ctx).Done() }
 
 // Memory returns the importer's main memory, or nil.
 func (c *Caller) Memory() *Memory {

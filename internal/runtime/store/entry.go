@@ -41,9 +41,7 @@ func (s *Store) maxDepth() int {
 // store it otherwise waits for its turn. If the call is to an export, via is the instance that exports it, and must stay open for the call to
 // go on. Any goroutine may call Enter.
 func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
-	// A compare-and-swap that fails costs as much as one that succeeds, and a nested call's would.
-	claimed := s.state.Load() == idle && s.TryEnter()
-	if !claimed {
+	if !s.TryEnter() && !s.tryNest() {
 		if via.Closed() {
 			return nil, ErrClosed
 		}
@@ -63,7 +61,10 @@ func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
 
 // TryEnter claims a store that is idle, and else returns false. The caller then opens the
 // store's Level, and ends with LeaveOutermost.
-func (s *Store) TryEnter() bool { return s.state.CompareAndSwap(idle, entered) }
+func (s *Store) TryEnter() bool {
+	// A compare-and-swap that fails costs as much as one that succeeds, and a nested call's would.
+	return s.state.Load() == idle && s.state.CompareAndSwap(idle, entered)
+}
 
 // enterSlowly claims a store that is not simply idle, or starts a nested level in it.
 func (s *Store) enterSlowly(ctx context.Context, via *Instance) error {
@@ -127,7 +128,7 @@ func (l *Level) Leave() {
 		return
 	}
 	l.store.setLevel(l.outer)
-	l.outer.lending.giveBack()
+	l.outer.lending.endUse()
 }
 
 // LeaveOutermost ends an entry by TryEnter. No host function may be unfinished.
@@ -152,7 +153,23 @@ func (s *Store) Poll(ctx context.Context) error {
 	if s.alerts.Load() != 0 && s.callIsClosed() {
 		return ErrClosed
 	}
+	return s.ContextErr(ctx)
+}
+
+// ContextErr is Heeded(ctx).Err().
+func (s *Store) ContextErr(ctx context.Context) error {
+	if s.ignoresCancel {
+		return nil
+	}
 	return ctx.Err()
+}
+
+// Heeded returns the context whose end stops a call that is made with ctx.
+func (s *Store) Heeded(ctx context.Context) context.Context {
+	if s.ignoresCancel {
+		return context.Background()
+	}
+	return ctx
 }
 
 // Alerted reports whether Poll may have more to say than its context.

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"sync/atomic"
+
+	"github.com/tamarack/tamarack/internal/runtime/raw"
 )
 
 // A lease is a context that carries the right to enter a store under a level, until the
@@ -25,7 +27,10 @@ func (l *lease) borrow() bool { return l.level.lending.borrow(l.term) || l.level
 // A lending is the lock that a level's leases take. Revoking it starts a new term, and so
 // makes all earlier leases useless.
 type lending struct {
-	state    atomic.Uint64 // the term, and the two flags below it
+	state atomic.Uint64 // the term, and the two flags below it
+	// usedHere stands in for the flag borrowed while the host function's own goroutine uses the
+	// store, and no other has shown interest in it. See tryNest.
+	usedHere atomic.Uintptr
 	returned chan struct{} // made before the flag awaited is set, and closed by the borrower
 }
 
@@ -40,10 +45,21 @@ const (
 
 func (l *lending) term() term { return term(l.state.Load() &^ (borrowed | awaited)) }
 
-func (l *lending) isBorrowed() bool { return l.state.Load()&borrowed != 0 }
+func (l *lending) isBorrowed() bool { return l.state.Load()&borrowed != 0 || l.usedHere.Load() != 0 }
 
 // borrow fails if the term is over, or somebody else has borrowed.
-func (l *lending) borrow(t term) bool { return l.state.CompareAndSwap(uint64(t), uint64(t)|borrowed) }
+func (l *lending) borrow(t term) bool {
+	return l.usedHere.Load() == 0 && l.state.CompareAndSwap(uint64(t), uint64(t)|borrowed)
+}
+
+// endUse ends a nested call, which has either borrowed or set usedHere.
+func (l *lending) endUse() {
+	if l.usedHere.Load() == 0 {
+		l.giveBack()
+		return
+	}
+	raw.StoreRelease(&l.usedHere, 0)
+}
 
 func (l *lending) giveBack() {
 	const minusBorrowed = ^uint64(borrowed - 1)

@@ -61,8 +61,11 @@ func (l *Level) Open(ctx context.Context, via *Instance) {
 // Slots returns room for the values of a call or a host function at this level.
 func (l *Level) Slots() *[MaxScalars]uint64 { return &l.slots }
 
-// Context returns the context of the entry.
-func (l *Level) Context() context.Context { return l.ctx }
+// Context returns the context whose end stops the entry.
+func (l *Level) Context() context.Context { return l.store.Heeded(l.ctx) }
+
+// ContextErr is Context().Err().
+func (l *Level) ContextErr() error { return l.store.ContextErr(l.ctx) }
 
 // Prepare must precede Begin. It takes the function's Instance, and the current goroutine.
 func (l *Level) Prepare(importer *Instance, g goabi.Goroutine) {

@@ -31,7 +31,7 @@ type Memory struct {
 	Type     wasm.MemoryType
 	home     *Store                 // nil unless it may move
 	supplied Buffer                 // nil if it has a mapping
-	view     atomic.Pointer[[]byte] // what View returns, or nil if that must be worked out
+	view     atomic.Pointer[[]byte] // what View returns, or noView
 	holders  atomic.Int64
 	exposed  atomic.Bool // see Expose
 	disowned atomic.Bool
@@ -120,6 +120,7 @@ func newMemory(t wasm.MemoryType, start memoryStart, quota *Quota) (*Memory, err
 		return nil, err
 	}
 	m := &Memory{Type: t, quota: quota}
+	raw.PublishPointer(&m.view, noView)
 	if err := m.open(initial, start); err != nil {
 		quota.give(initial)
 		return nil, err
@@ -242,7 +243,7 @@ func (m *Memory) resize(length uint64) error {
 	}
 	m.length.Store(length)
 	if m.window != nil {
-		m.view.Store(nil)
+		m.view.Store(noView)
 	}
 	return nil
 }

@@ -22,6 +22,8 @@ type Config struct {
 	Checked bool
 	// Concurrent makes a call wait for its turn, rather than fail with ErrBusy; see turn.go.
 	Concurrent bool
+	// IgnoreCancel makes calls go on when their context is done.
+	IgnoreCancel bool
 	// WrapPanic returns what a host function's panic goes on with past some frames.
 	WrapPanic func(value any, frames []Frame) any
 	// Sampler holds what receives samples, or nil. It may change at any time.
@@ -33,12 +35,13 @@ type Config struct {
 // each vmem.Mapping in it is released once the Store is unreachable.
 type Store struct {
 	// Who has the store; see entry.go.
-	state     atomic.Uintptr
-	alerts    atomic.Uint32
-	epoch     atomic.Uint64
-	level     *Level                // of the innermost entry
-	innermost atomic.Pointer[Level] // a copy of level, for those who do not have the store
-	fiber     *fiber                // that has the store, or that the next call will borrow
+	state         atomic.Uintptr
+	ignoresCancel bool // never changes, and is here since every call reads it
+	alerts        atomic.Uint32
+	epoch         atomic.Uint64
+	level         *Level                // of the innermost entry
+	innermost     atomic.Pointer[Level] // a copy of level, for those who do not have the store
+	fiber         *fiber                // that has the store, or that the next call will borrow
 
 	// mu guards changes to fiber and the following, and is held while the state is tidying.
 	mu          sync.Mutex
@@ -112,6 +115,7 @@ var (
 func (s *Store) Init(config Config) {
 	s.Stress = config.Stress
 	s.Concurrent = config.Concurrent
+	s.ignoresCancel = config.IgnoreCancel
 	s.Limits = config.Limits
 	s.checked = config.Checked
 	s.newMachine = config.NewMachine

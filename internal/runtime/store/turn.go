@@ -8,6 +8,7 @@ import (
 
 	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
+	"github.com/tamarack/tamarack/internal/runtime/raw"
 )
 
 // Calls take turns in a concurrent store. One that finds the store in use gets in by one of three ways:
@@ -36,6 +37,23 @@ const (
 	mostPatience  = time.Millisecond
 )
 
+// tryNest is the first way of takeTurn without its locking, for the usual case in which no other
+// goroutine could be borrowing from the host function.
+func (s *Store) tryNest() bool {
+	outer := s.innermost.Load()
+	if !s.Concurrent || !outer.isHostingHere() || outer.lent != nil || outer.shared.Load() {
+		return false
+	}
+	// Whoever sets shared passes a barrier, and so either is seen here or sees usedHere.
+	raw.StoreRelease(&outer.lending.usedHere, 1)
+	if outer.shared.Load() || outer.inner == nil {
+		raw.StoreRelease(&outer.lending.usedHere, 0)
+		return false
+	}
+	s.setLevel(outer.inner)
+	return true
+}
+
 // takeTurn enters a concurrent store that another call has.
 func (s *Store) takeTurn(ctx context.Context, via *Instance) error {
 	outer := s.innermost.Load()
@@ -45,6 +63,7 @@ func (s *Store) takeTurn(ctx context.Context, via *Instance) error {
 	if s.countParked() >= s.maxDepth() {
 		return &Trap{Code: trap.StackExhausted} // Without a way to tell goroutines apart, recursion ends here.
 	}
+	ctx = s.Heeded(ctx)
 	if s.await(nil, ctx.Done(), s.Closed(via)) {
 		return nil
 	}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"maps"
+	"math"
 
 	"github.com/tamarack/tamarack/internal/contract/layout"
 	"github.com/tamarack/tamarack/internal/format/wasm"
@@ -140,4 +141,19 @@ func tracedSlots(types []canon.ValType) (traced []uint32) {
 		slot += Slots(types[i : i+1])
 	}
 	return traced
+}
+
+// Narrow clears the upper half of each slot that holds 32 bits. Compiled code
+// relies on that to keep addresses within a memory.
+func Narrow(types []canon.ValType, slots []uint64) {
+	slot := 0
+	for i := range types {
+		switch types[i].ValType {
+		case wasm.I32, wasm.F32:
+			slots[slot] &= math.MaxUint32
+		case wasm.V128:
+			slot++
+		}
+		slot++
+	}
 }

@@ -9,8 +9,11 @@ import (
 // ErrNoView is the error of asking for a view of a memory that was not made for that.
 var ErrNoView = errors.New("the memory was made without MemoryOptions.Views or an allocator")
 
+// noView is the value of Memory.view while that must be worked out.
+var noView = new([]byte)
+
 // CurrentView returns the result of View if that is known, and else nil.
-func (m *Memory) CurrentView() *[]byte { return m.view.Load() }
+func (m *Memory) CurrentView() []byte { return *m.view.Load() }
 
 // View returns the memory's bytes as a slice that Go's collector knows, or that the host has
 // supplied. The caller holds the memory.
@@ -21,7 +24,7 @@ func (m *Memory) View() ([]byte, error) {
 }
 
 func (m *Memory) makeView() ([]byte, error) {
-	if known := m.view.Load(); known != nil {
+	if known := m.view.Load(); known != noView {
 		return *known, nil
 	}
 	if !m.viewable {

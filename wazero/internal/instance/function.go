@@ -9,6 +9,7 @@ import (
 	"github.com/tamarack/tamarack"
 
 	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/internal/ctxkey"
 	"github.com/tetratelabs/wazero/internal/definition"
 	"github.com/tetratelabs/wazero/internal/failure"
 	"github.com/tetratelabs/wazero/internal/sealed"
@@ -75,10 +76,12 @@ func (f *function) CallWithStack(ctx context.Context, stack []uint64) error {
 	if len(stack) < f.slots {
 		return fmt.Errorf("need %d params, but stack size is %d", f.slots, len(stack))
 	}
-	m := f.module
-	err := f.inner.CallRaw(m.callContext(ctx), stack)
-	if err != nil || m.IsClosed() {
-		return m.explain(ctx, err)
+	if ctxkey.SnapshotsUsed.Load() {
+		ctx = withSnapshotter(ctx)
+	}
+	err := f.inner.CallRaw(ctx, stack)
+	if err != nil || f.module.IsClosed() {
+		return f.module.explain(ctx, err)
 	}
 	return nil
 }

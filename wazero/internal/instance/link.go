@@ -47,9 +47,11 @@ func (m *Module) instantiate(ctx context.Context) error {
 	t.listeners.AttachTo(own)
 
 	// Only a start section is a call, which its context may end.
-	startCtx := context.WithoutCancel(ctx)
+	startCtx := ctx
 	if t.code.Module.HasStart() {
-		startCtx = m.callContext(ctx)
+		startCtx = withSnapshotter(ctx)
+	} else if t.settings.CloseOnContextDone {
+		startCtx = context.WithoutCancel(ctx)
 	}
 	in, err := t.code.Module.Instantiate(startCtx, m.link.imports, own)
 	if err != nil {

@@ -44,8 +44,21 @@ func (m *memory) Grow(deltaPages uint32) (previousPages uint32, ok bool) {
 	return uint32(previous), true
 }
 
+// Each access below first tries the current view, which takes no call.
+
 func (m *memory) Read(offset, byteCount uint32) ([]byte, bool) {
-	return span(m.bytes(), offset, uint64(byteCount))
+	if view, ok := m.quickly(offset, uint64(byteCount)); ok {
+		return view, true
+	}
+	return m.slowly(offset, uint64(byteCount))
+}
+
+func (m *memory) quickly(offset uint32, size uint64) ([]byte, bool) {
+	return span(m.inner.CurrentView(), offset, size)
+}
+
+func (m *memory) slowly(offset uint32, size uint64) ([]byte, bool) {
+	return span(m.bytes(), offset, size)
 }
 
 func span(all []byte, offset uint32, size uint64) ([]byte, bool) {
@@ -57,7 +70,10 @@ func span(all []byte, offset uint32, size uint64) ([]byte, bool) {
 }
 
 func (m *memory) ReadByte(offset uint32) (byte, bool) {
-	cell, ok := span(m.bytes(), offset, 1)
+	cell, ok := m.quickly(offset, 1)
+	if !ok {
+		cell, ok = m.slowly(offset, 1)
+	}
 	if !ok {
 		return 0, false
 	}
@@ -65,7 +81,10 @@ func (m *memory) ReadByte(offset uint32) (byte, bool) {
 }
 
 func (m *memory) ReadUint16Le(offset uint32) (uint16, bool) {
-	cell, ok := span(m.bytes(), offset, 2)
+	cell, ok := m.quickly(offset, 2)
+	if !ok {
+		cell, ok = m.slowly(offset, 2)
+	}
 	if !ok {
 		return 0, false
 	}
@@ -73,7 +92,10 @@ func (m *memory) ReadUint16Le(offset uint32) (uint16, bool) {
 }
 
 func (m *memory) ReadUint32Le(offset uint32) (uint32, bool) {
-	cell, ok := span(m.bytes(), offset, 4)
+	cell, ok := m.quickly(offset, 4)
+	if !ok {
+		cell, ok = m.slowly(offset, 4)
+	}
 	if !ok {
 		return 0, false
 	}
@@ -81,7 +103,10 @@ func (m *memory) ReadUint32Le(offset uint32) (uint32, bool) {
 }
 
 func (m *memory) ReadUint64Le(offset uint32) (uint64, bool) {
-	cell, ok := span(m.bytes(), offset, 8)
+	cell, ok := m.quickly(offset, 8)
+	if !ok {
+		cell, ok = m.slowly(offset, 8)
+	}
 	if !ok {
 		return 0, false
 	}
@@ -99,19 +124,32 @@ func (m *memory) ReadFloat64Le(offset uint32) (float64, bool) {
 }
 
 func (m *memory) Write(offset uint32, v []byte) bool {
-	target, ok := span(m.bytes(), offset, uint64(len(v)))
-	copy(target, v)
+	cell, ok := m.quickly(offset, uint64(len(v)))
+	if !ok {
+		cell, ok = m.slowly(offset, uint64(len(v)))
+	}
+	if ok {
+		copy(cell, v)
+	}
 	return ok
 }
 
 func (m *memory) WriteString(offset uint32, v string) bool {
-	target, ok := span(m.bytes(), offset, uint64(len(v)))
-	copy(target, v)
+	cell, ok := m.quickly(offset, uint64(len(v)))
+	if !ok {
+		cell, ok = m.slowly(offset, uint64(len(v)))
+	}
+	if ok {
+		copy(cell, v)
+	}
 	return ok
 }
 
 func (m *memory) WriteByte(offset uint32, v byte) bool {
-	cell, ok := span(m.bytes(), offset, 1)
+	cell, ok := m.quickly(offset, 1)
+	if !ok {
+		cell, ok = m.slowly(offset, 1)
+	}
 	if ok {
 		cell[0] = v
 	}
@@ -119,15 +157,21 @@ func (m *memory) WriteByte(offset uint32, v byte) bool {
 }
 
 func (m *memory) WriteUint16Le(offset uint32, v uint16) bool {
-	cell, ok := span(m.bytes(), offset, 2)
+	cell, ok := m.quickly(offset, 2)
+	if !ok {
+		cell, ok = m.slowly(offset, 2)
+	}
 	if ok {
 		binary.LittleEndian.PutUint16(cell, v)
 	}
 	return ok
 }
 
-func (m *memory) WriteUint32Le(offset, v uint32) bool {
-	cell, ok := span(m.bytes(), offset, 4)
+func (m *memory) WriteUint32Le(offset uint32, v uint32) bool {
+	cell, ok := m.quickly(offset, 4)
+	if !ok {
+		cell, ok = m.slowly(offset, 4)
+	}
 	if ok {
 		binary.LittleEndian.PutUint32(cell, v)
 	}
@@ -135,7 +179,10 @@ func (m *memory) WriteUint32Le(offset, v uint32) bool {
 }
 
 func (m *memory) WriteUint64Le(offset uint32, v uint64) bool {
-	cell, ok := span(m.bytes(), offset, 8)
+	cell, ok := m.quickly(offset, 8)
+	if !ok {
+		cell, ok = m.slowly(offset, 8)
+	}
 	if ok {
 		binary.LittleEndian.PutUint64(cell, v)
 	}

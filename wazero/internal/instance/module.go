@@ -28,8 +28,7 @@ type Module struct {
 	link     *link
 	system   *system.Context
 
-	memory      atomic.Pointer[memory]      // nil until it is asked for
-	lastContext atomic.Pointer[callContext] // see detach
+	memory atomic.Pointer[memory] // nil until it is asked for
 
 	// The registry's lock guards these.
 	listing  *list.Element

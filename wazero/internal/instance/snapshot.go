@@ -1,14 +1,42 @@
 package instance
 
 import (
+	"context"
+
 	"github.com/tamarack/tamarack"
 
 	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/internal/ctxkey"
 )
 
-// A snapshotter implements experimental.Snapshotter for one call.
+// A snapshotter implements experimental.Snapshotter for one call, and is that call's context.
 type snapshotter struct {
+	context.Context
 	caller *tamarack.Caller // of the host function that ran last
+}
+
+func (s *snapshotter) Value(key any) any {
+	if key == (ctxkey.Snapshotter{}) {
+		return s
+	}
+	return s.Context.Value(key)
+}
+
+// withSnapshotter returns the context for a call that the user makes with ctx.
+func withSnapshotter(ctx context.Context) context.Context {
+	if ctx.Value(ctxkey.SnapshotsEnabled{}) == nil {
+		return ctx
+	}
+	return &snapshotter{Context: ctx}
+}
+
+// ContextOf returns the context that a host function is to get.
+func ContextOf(c *tamarack.Caller) context.Context {
+	ctx := c.CallContext()
+	if s, ok := ctx.(*snapshotter); ok {
+		s.caller = c
+	}
+	return ctx
 }
 
 func (s *snapshotter) Snapshot() experimental.Snapshot {

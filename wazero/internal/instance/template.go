@@ -8,7 +8,7 @@
 // guest, so modules that have nothing to do with each other run in parallel.
 //
 // Read template.go, registry.go and link.go for the making of a module, and module.go for its life.
-// function.go and context.go make calls into a guest, and hostfunc.go those out of it.
+// function.go makes calls into a guest, and hostfunc.go those out of it.
 package instance
 
 import (

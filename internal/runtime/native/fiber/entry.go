@@ -7,21 +7,34 @@ import (
 	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
-// An Entry is the short way from Go into a function of a few numbers. It does what
-// store.FuncName.CallScalars and Machine.Call do together, for the usual case, and
-// leaves the others to them.
+// An Entry is the short way from Go into a function without references. It does what the
+// calls of store.FuncName and Machine.Call do together, for the usual case, and leaves the
+// others to them.
 type Entry struct {
 	name     *store.FuncName
 	store    *store.Store
 	isNative bool
 	// The rest is set inside the store, and holds for as long as the store's epoch is this one.
-	epoch   uint64
-	machine *Machine
-	control *control
-	top     uintptr
-	level   *store.Level
-	record  layout.FuncRecord
-	scalarPassing
+	epoch         uint64
+	machine       *Machine
+	control       *control
+	top           uintptr
+	level         *store.Level
+	record        layout.FuncRecord
+	scalarPassing            // for CallScalars
+	cells         *slotCells // for CallSlots
+}
+
+// slotCells are the words in which one stack's outermost call passes each slot.
+type slotCells struct {
+	params, results []cell
+	sp              uintptr
+	allRegisters    bool // as for enter
+}
+
+type cell struct {
+	word *uint64
+	mask uint64 // the bits that count
 }
 
 // noEpoch is one that no store reaches.
@@ -38,7 +51,8 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 		return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 	}
 	if e.epoch != e.store.Epoch() {
-		return e.prepareAndCall(ctx, a0, a1, a2, a3, a4, a5)
+		e.prepareScalars()
+		return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 	}
 	c := e.control
 	if e.scattered {
@@ -52,19 +66,15 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	// If a host function parks the fiber, another call may prepare e for another one. So
 	// the fields that depend on the fiber are read now.
 	m, level := e.machine, e.level
-	level.Open(ctx, e.name.Via)
-	m.depth = 1
-	m.watch.Callee = e.record.Code
+	e.begin(ctx)
 	defer func() {
 		if level.InHost() {
 			m.abandonOutermost(level, recover())
 			return
 		}
-		m.depth = 0
-		m.watch.EndCall()
-		m.store.LeaveOutermost()
+		m.endOutermost()
 	}()
-	if err := ctx.Err(); err != nil {
+	if err := e.store.ContextErr(ctx); err != nil {
 		return 0, &store.Stopped{Err: err}
 	}
 	enter(c, &e.record, e.top, e.scattered)
@@ -82,34 +92,104 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	return c.integers[0], nil
 }
 
+// CallSlots is store.FuncName.CallSlots. An Entry serves either this or CallScalars.
+func (e *Entry) CallSlots(ctx context.Context, slots []uint64) error {
+	if !e.isNative || !e.store.TryEnter() {
+		return e.name.CallSlots(ctx, slots)
+	}
+	if e.epoch != e.store.Epoch() {
+		e.prepareSlots()
+		return e.name.CallSlots(ctx, slots)
+	}
+	m, level, c, cells := e.machine, e.level, e.control, e.cells
+	for i, param := range cells.params {
+		*param.word = slots[i] & param.mask
+	}
+	e.begin(ctx)
+	defer func() {
+		if level.InHost() {
+			m.abandonOutermost(level, recover())
+			return
+		}
+		m.endOutermost()
+	}()
+	if err := e.store.ContextErr(ctx); err != nil {
+		return &store.Stopped{Err: err}
+	}
+	enter(c, &e.record, cells.sp, cells.allRegisters)
+	if c.state != running {
+		if err := m.finish(&e.record, cells.sp, cells.allRegisters); err != nil {
+			return err
+		}
+	}
+	for i, result := range cells.results {
+		slots[i] = *result.word & result.mask
+	}
+	return nil
+}
+
+func (e *Entry) begin(ctx context.Context) {
+	e.level.Open(ctx, e.name.Via)
+	m := e.machine
+	m.depth = 1
+	m.watch.Callee = e.record.Code
+}
+
+func (m *Machine) endOutermost() {
+	m.depth = 0
+	m.watch.EndCall()
+	m.store.LeaveOutermost()
+}
+
 func (m *Machine) abandonOutermost(level *store.Level, panicked any) {
 	defer m.store.LeaveOutermost()
 	m.abandon(level, panicked)
 }
 
-// prepareAndCall starts inside the store. It prepares the next call, and makes this one the long way.
-func (e *Entry) prepareAndCall(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) (uint64, error) {
-	e.prepare()
+// prepareScalars readies e for the next call, and leaves the store. This call must go the long way.
+func (e *Entry) prepareScalars() {
+	if f := e.prepare(); f != nil {
+		e.scalarPassing = scalarPassingOf(f.Type)
+	}
 	e.store.LeaveOutermost()
-	return e.name.CallScalars(ctx, a0, a1, a2, a3, a4, a5)
 }
 
-func (e *Entry) prepare() {
+// prepareSlots is prepareScalars for CallSlots.
+func (e *Entry) prepareSlots() {
+	before := e.top
+	if f := e.prepare(); f != nil && (e.cells == nil || e.top != before) {
+		e.cells = e.machine.cellsOf(f)
+	}
+	e.store.LeaveOutermost()
+}
+
+func (m *Machine) cellsOf(f *store.Func) *slotCells {
+	p := passingOf(f.Type)
+	sp := m.top - uintptr(p.area)
+	cells := make([]cell, 0, len(p.params)+len(p.results))
+	for _, place := range append(p.params, p.results...) {
+		cells = append(cells, cell{m.slot(place, sp), place.mask})
+	}
+	return &slotCells{cells[:len(p.params)], cells[len(p.params):], sp, !isSimple(f.Type) || f.ResultSlots > 1}
+}
+
+// prepare returns the function, or nil if the short way is not open to it now.
+func (e *Entry) prepare() *store.Func {
 	m := e.store.Machine().(*Machine)
 	if m.stack == nil {
-		return
+		return nil
 	}
 	// Closing changes the epoch last, so that is read before asking.
 	epoch := e.store.Epoch()
 	f, err := e.name.Func()
 	closed := e.name.Via.Closed() || e.store.Closing()
 	if err != nil || f.Host != nil || closed {
-		return
+		return nil
 	}
 	e.epoch = epoch
 	e.machine = m
 	e.control, e.top = m.control, m.top
 	e.level = e.store.Level()
 	e.record = *e.store.Record(f.Ref)
-	e.scalarPassing = scalarPassingOf(f.Type)
+	return f
 }

@@ -62,7 +62,7 @@ func serve(m *Machine, g goabi.Goroutine) {
 	}
 	c.integers[0], c.vectors[0][0] = result, result // the guest looks in the one for its type
 	c.withVectors = false
-	if err != nil || m.store.Alerted() || level.Context().Err() != nil {
+	if err != nil || m.store.Alerted() || level.ContextErr() != nil {
 		m.resume(err)
 	}
 }
