@@ -98,4 +98,7 @@ func (forwarder) RawRef(s *store.Store, t canon.ValType, ref uint32) uint64 {
 // Stack returns the frames of the guest that is waiting for the host function, back to the call
 // from Go that started them. In a [Listener]'s Enter and Return, the first is the function's own.
 // It is empty once the host function has returned, and while that is calling back in.
-func (c *Caller) Stack() Stack { return Stack{}.with(c.inner().Frames()) }
+func (c *Caller) Stack() (stack Stack) {
+	c.inner().ShowFrames(func(frames []store.Frame) { stack = stack.with(frames) })
+	return stack
+}

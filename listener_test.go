@@ -323,6 +323,20 @@ func TestCallerStack(t *testing.T) {
 		r.equal(stacks, []string{"host:inner,outer"})
 		r.equal(len(kept.Stack()), 0)
 
+		// A deep stack is cut, and has the frames that a trap in the same place has.
+		var deep tamarack.Stack
+		recursive := r.instantiate(`(import "env" "host" (func $host))
+			(func $leaf (call $host))
+			(func $down (export "down") (param i32)
+				(if (local.get 0) (then (call $down (i32.sub (local.get 0) (i32.const 1)))) (else (call $leaf))))`,
+			hostDoing(func(c *tamarack.Caller) error {
+				deep = c.Stack()
+				return tamarack.TrapUnreachable
+			}))
+		trap := errorAs[*tamarack.Trap](r, r.fail(recursive, "down", int32(300)))
+		r.equal(len(deep), 100)
+		r.equal(deep.String(), trap.Stack.String())
+
 		stacks = nil
 		in, j := r.listened(nested, env)
 		j.during = func(c *tamarack.Caller, _ string) {

@@ -3,7 +3,6 @@ package tamarack
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tamarack/tamarack/internal/runtime/store"
@@ -27,8 +26,9 @@ const (
 
 // with returns s followed by frames.
 func (s Stack) with(frames []store.Frame) Stack {
-	s = slices.Clone(s)
-	for _, frame := range frames[:min(len(frames), max(0, maxFrames-len(s)))] {
+	frames = frames[:min(len(frames), max(0, maxFrames-len(s)))]
+	s = append(make(Stack, 0, len(s)+len(frames)), s...)
+	for _, frame := range frames {
 		m := frame.Instance.Module
 		module := m.Owner.(*Module)
 		index := m.Imported[wasm.ExternFunc] + uint32(module.symbols.DefinitionAt(frame.Offset))

@@ -46,6 +46,11 @@ func (m *machine) perform(ctx context.Context, in *instr, site *site, slots []ui
 		return err
 	case ssa.TableSet:
 		return instance.Tables[site.aux].Set(slots[0], uint32(slots[1]))
+	case ssa.Report:
+		if err := instance.Report(site.aux, ssa.Event(site.imm), slots); err != nil {
+			return err
+		}
+		return m.store.Poll(ctx)
 	case ssa.AtomicFence:
 		fence.Add(1)
 	default:

@@ -75,17 +75,12 @@ func (m *machine) unwindTo(depth int) {
 // current returns the instruction that a frame is in.
 func (f *callFrame) current() *instr { return &f.fn.code[f.pc-1] }
 
-// Trace implements store.Machine.
-func (m *machine) Trace() []store.Frame {
-	if m.depth < 0 {
-		return nil
-	}
-	return m.trace()
-}
-
 // trace returns the frames above the last call from Go.
-func (m *machine) trace() (frames []store.Frame) {
-	for i := m.depth; m.frames[i].fn != &boundary && len(frames) < maxTrace; i-- {
+func (m *machine) trace() []store.Frame { return m.AppendTrace(nil) }
+
+// AppendTrace implements store.Machine.
+func (m *machine) AppendTrace(frames []store.Frame) []store.Frame {
+	for i := m.depth; i >= 0 && m.frames[i].fn != &boundary && len(frames) < maxTrace; i-- {
 		f := &m.frames[i]
 		frames = append(frames, store.Frame{Instance: f.instance, Offset: uint32(f.current().pos)})
 	}

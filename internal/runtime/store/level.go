@@ -19,7 +19,7 @@ type Level struct {
 	outer, inner *Level
 	depth        int
 	slots        [MaxScalars]uint64
-	*listening   // nil until a listener is told of a call
+	*listening   // nil until it is needed
 
 	ctx context.Context
 	via *Instance // as given to Enter

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tamarack/tamarack/internal/base/container"
+	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
 	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
 	"github.com/tamarack/tamarack/internal/ssa"
@@ -32,6 +32,7 @@ type listening struct {
 	open     []openCall // outermost first
 	entered  uint64     // counts the calls
 	reported []uint64   // the slots of the event that is being reported
+	frames   []Frame    // room for ShowFrames
 }
 
 // An openCall is one whose function has reported its entry, and not yet its end.
@@ -49,32 +50,33 @@ type listenerError struct{ error }
 
 var errGoexit = &Stopped{Err: errors.New("a host function has ended its goroutine")}
 
-// report performs an ssa.Report.
-func (o operation) report(slots []uint64) error {
-	if o.in.Listener == nil {
+// Report performs an ssa.Report, whose operands start slots. Its error is for Failure.
+func (in *Instance) Report(function uint32, event ssa.Event, slots []uint64) error {
+	if in.Listener == nil {
 		return nil
 	}
-	level := o.in.Store.level
-	if level.listening == nil {
-		level.listening = new(listening)
-	}
+	level := in.Store.level
+	level.Callee = 0
+	l := level.needListening()
 	// How many operands there are is not passed, so this may take some slots too many.
-	level.reported = append(level.reported, slots[:min(len(slots), ssa.ReportSlots)]...)
-	event := ssa.Event(o.second)
+	values := l.reported
+	for _, slot := range slots[:min(len(slots), ssa.ReportSlots)] { //nolint:staticcheck // copying is slower for a few words
+		values = append(values, slot)
+	}
 	if event == ssa.EventSlots {
+		l.reported = values
 		return nil
 	}
-	values := level.reported
-	level.reported = values[:0]
+	l.reported = values[:0]
 
 	// The list is updated first, since the listener may panic.
 	if event == ssa.EventEnter {
-		level.entered++
-		level.open = append(level.open, openCall{in: o.in, function: o.first, number: level.entered})
+		l.entered++
+		l.open = append(l.open, openCall{in: in, function: function, number: l.entered})
 	} else if level.popCall().revived {
 		return nil
 	}
-	if err := level.tell(o.in, o.first, event, values); err != nil {
+	if err := level.tell(in, function, event, values); err != nil {
 		return listenerError{err}
 	}
 	return nil
@@ -103,19 +105,23 @@ func (l *Level) tell(in *Instance, function uint32, event ssa.Event, values []ui
 
 // popCall leaves nothing behind that would keep an instance alive.
 func (l *Level) popCall() openCall {
-	call := container.Pop(&l.open)
-	clear(l.open[len(l.open):][:1])
+	last := len(l.open) - 1
+	call := l.open[last]
+	l.open[last].in = nil
+	l.open = l.open[:last]
 	return call
 }
 
 // rawSlots returns the slots of values of the given types as the listener gets them. The result is never nil.
 func (in *Instance) rawSlots(types []canon.ValType, slots []uint64) []uint64 {
 	n := 0
-	for i, t := range types {
+	for _, t := range types {
 		if t.IsRef() {
 			slots[n] = in.Listener.RawRef(in.Store, t, uint32(slots[n]))
+		} else if t.ValType == wasm.V128 {
+			n++
 		}
-		n += Slots(types[i : i+1])
+		n++
 	}
 	if n == 0 {
 		return []uint64{}
@@ -198,12 +204,21 @@ func (l *Level) rewindCalls(saved []openCall, err error) {
 	}
 }
 
-// Frames returns the stack of the guest that is waiting for c's host function, or nil if that
-// is not running or has lent the store to a call.
-func (c *Caller) Frames() (frames []Frame) {
+// ShowFrames runs look on the stack of the guest that is waiting for c's host function, unless that
+// is not running or has lent the store to a call. The slice is valid until look returns.
+func (c *Caller) ShowFrames(look func([]Frame)) {
 	_ = c.Use(func() error {
-		frames = c.Store().Machine().Trace()
+		l := c.pool.level.needListening()
+		l.frames = c.Store().Machine().AppendTrace(l.frames[:0])
+		look(l.frames)
+		clear(l.frames)
 		return nil
 	})
-	return frames
+}
+
+func (l *Level) needListening() *listening {
+	if l.listening == nil {
+		l.listening = new(listening)
+	}
+	return l.listening
 }

@@ -21,9 +21,9 @@ type Machine interface {
 	// Roots shows visit each traced reference that guest frames hold, and
 	// replaces it with visit's result.
 	Roots(visit func(ref uint32) uint32)
-	// Trace returns the frames of the innermost call from Go, which must be waiting for Go, or nil
-	// if there is no call.
-	Trace() []Frame
+	// AppendTrace appends the frames of the innermost call from Go, if there is one. It must be
+	// waiting for Go.
+	AppendTrace([]Frame) []Frame
 	// HostEntry returns the code address for the records of host functions of a
 	// type or, given nil, for layout.HostEntry.
 	HostEntry(*canon.Type) uint64

@@ -45,7 +45,6 @@ var operations = [ssa.NumOps]struct {
 	ssa.ArrayInitData:   {run: operation.arrayInitData, arrays: 0b1},
 	ssa.ArrayInitElem:   {run: operation.arrayInitElem, arrays: 0b1},
 	ssa.Allocate:        {run: operation.allocate},
-	ssa.Report:          {run: operation.report},
 }
 
 // Performs reports whether op is one for Perform.
@@ -58,16 +57,9 @@ func Performs(op ssa.Op) bool { return operations[op].run != nil }
 func (in *Instance) Perform(ctx context.Context, op ssa.Op, shape ssa.Type, aux uint32, imm uint64, slots []uint64) error {
 	in.Store.level.Callee = 0
 	if in.Store.Stress {
-		in.stress(op, aux, slots)
-	}
-	return operations[op].run(operation{ctx, in, shape, aux, imm}, slots)
-}
-
-// stress collects before an operation, but not before a Report, whose operands may come in several runs.
-func (in *Instance) stress(op ssa.Op, aux uint32, slots []uint64) {
-	if op != ssa.Report {
 		in.Store.collectWith(slots, in.tracedOperands(op, aux))
 	}
+	return operations[op].run(operation{ctx, in, shape, aux, imm}, slots)
 }
 
 func (in *Instance) tracedOperands(op ssa.Op, aux uint32) (traced []uint32) {

@@ -27,7 +27,7 @@ type idleMachine struct{}
 func (idleMachine) Call(context.Context, *Func, []uint64) error { return nil }
 func (idleMachine) Roots(func(uint32) uint32)                   {}
 func (idleMachine) HostEntry(*canon.Type) uint64                { return 0xe0 }
-func (idleMachine) Trace() []Frame                              { return nil }
+func (idleMachine) AppendTrace(frames []Frame) []Frame          { return frames }
 func (idleMachine) Interrupt()                                  {}
 func (idleMachine) YieldEntry() uint64                          { return 0 }
 func (idleMachine) MemoryMoved()                                {}

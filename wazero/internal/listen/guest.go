@@ -15,21 +15,24 @@ func (s *Set) AttachTo(imports *tamarack.Imports) {
 
 // Enter implements tamarack.Listener.
 func (s *Set) Enter(c *tamarack.Caller, function uint32, args []uint64) error {
-	return s.before(c, function, args)
+	call := s.callOf(c, function)
+	return call.before(args)
 }
 
 // Return implements tamarack.Listener. After must have a value for each result, so a function that
 // leaves by a tail call seems to return zeros.
 func (s *Set) Return(c *tamarack.Caller, function uint32, results []uint64) error {
+	call := s.callOf(c, function)
 	if results == nil {
-		results = make([]uint64, slots(s.module.Func(function).ResultTypes()))
+		results = make([]uint64, slots(call.definition.ResultTypes()))
 	}
-	return s.after(c, function, results)
+	return call.after(results)
 }
 
 // Unwind implements tamarack.Listener.
 func (s *Set) Unwind(c *tamarack.Caller, function uint32, err error) {
-	s.abort(c, function, s.convert(c, err))
+	call := s.callOf(c, function)
+	call.abort(s.convert(c, err))
 }
 
 func (s *Set) convert(c *tamarack.Caller, err error) error {

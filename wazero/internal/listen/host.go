@@ -8,20 +8,21 @@ type Body = func(c *tamarack.Caller, stack []uint64) error
 // Around returns body, with the listener of that function of a host module around it if there is one.
 // The Set may be nil.
 func (s *Set) Around(function uint32, body Body) Body {
-	if s == nil || s.listeners[function] == nil {
+	if s == nil || s.targets[function].listener == nil {
 		return body
 	}
 	def := s.module.Func(function)
 	params, results := slots(def.ParamTypes()), slots(def.ResultTypes())
 	return func(c *tamarack.Caller, stack []uint64) error {
-		err := s.before(c, function, stack[:params])
+		call := s.callOf(c, function)
+		err := call.before(stack[:params])
 		if err == nil {
 			err = body(c, stack)
 		}
 		if err == nil {
-			return s.after(c, function, stack[:results])
+			return call.after(stack[:results])
 		}
-		s.abort(c, function, s.runtime.Failure(c, &tamarack.StopError{Err: err, Stack: c.Stack()}))
+		call.abort(s.runtime.Failure(c, &tamarack.StopError{Err: err, Stack: c.Stack()}))
 		return err
 	}
 }

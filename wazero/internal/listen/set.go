@@ -24,14 +24,23 @@ type Runtime interface {
 
 // A Set has the listeners of one compiled module's functions. It is safe for concurrent use.
 type Set struct {
-	module    *definition.Module
-	runtime   Runtime
-	listeners []experimental.FunctionListener // by function; nil for one that has none
-	listened  []uint32                        // the indices of the others
+	module   *definition.Module
+	runtime  Runtime
+	targets  []target // by function
+	listened []uint32 // the indices of the functions that have a listener
 
 	// One error often ends many calls, and takes long to convert.
 	lastFailure atomic.Pointer[conversion]
 }
+
+// A target is a function with its listener, which may be nil.
+type target struct {
+	owner      *definition.Module
+	definition api.FunctionDefinition
+	listener   experimental.FunctionListener
+}
+
+func (t *target) isHost() bool { return t.owner.Guest() == nil }
 
 type conversion struct{ from, to error }
 
@@ -41,10 +50,13 @@ func New(module *definition.Module, factory experimental.FunctionListenerFactory
 	if factory == nil {
 		return nil
 	}
-	s := &Set{module: module, runtime: runtime, listeners: make([]experimental.FunctionListener, module.NumFuncs())}
+	s := &Set{module: module, runtime: runtime, targets: make([]target, module.NumFuncs())}
 	for function := uint32(module.NumImportedFuncs()); function < uint32(module.NumFuncs()); function++ {
-		s.listeners[function] = factory.NewFunctionListener(module.Func(function))
-		if s.listeners[function] != nil {
+		t := &s.targets[function]
+		t.owner = module
+		t.definition = module.Func(function)
+		t.listener = factory.NewFunctionListener(t.definition)
+		if t.listener != nil {
 			s.listened = append(s.listened, function)
 		}
 	}
@@ -54,40 +66,55 @@ func New(module *definition.Module, factory experimental.FunctionListenerFactory
 	return s
 }
 
-func (s *Set) before(c *tamarack.Caller, function uint32, args []uint64) (err error) {
-	defer s.recoverInto(&err, function)
+// A call is one of a listened function, as its listener is to see it.
+type call struct {
+	*target
+	ctx    context.Context
+	module api.Module
+	caller *tamarack.Caller
+}
+
+func (s *Set) callOf(c *tamarack.Caller, function uint32) call {
 	ctx, module := s.runtime.Caller(c)
-	stack := newStack(c, s.module, function)
-	s.listeners[function].Before(ctx, module, s.module.Func(function), args, stack)
+	return call{target: &s.targets[function], ctx: ctx, module: module, caller: c}
+}
+
+// before and after turn the listener's panic into an error that ends the guest.
+func (c *call) before(args []uint64) (err error) {
+	hasReturned := false
+	defer func() {
+		if !hasReturned {
+			err = c.recovered(recover())
+		}
+	}()
+	stack := newStack(c.caller, c.target)
+	c.listener.Before(c.ctx, c.module, c.definition, args, stack)
 	stack.recycle()
+	hasReturned = true
 	return nil
 }
 
-func (s *Set) after(c *tamarack.Caller, function uint32, results []uint64) (err error) {
-	defer s.recoverInto(&err, function)
-	ctx, module := s.runtime.Caller(c)
-	s.listeners[function].After(ctx, module, s.module.Func(function), results)
+func (c *call) after(results []uint64) (err error) {
+	hasReturned := false
+	defer func() {
+		if !hasReturned {
+			err = c.recovered(recover())
+		}
+	}()
+	c.listener.After(c.ctx, c.module, c.definition, results)
+	hasReturned = true
 	return nil
 }
 
-// recoverInto must be deferred. It turns the panic of a function's listener into an error that ends the guest.
-func (s *Set) recoverInto(err *error, function uint32) {
-	value := recover()
-	if value == nil {
-		return
+func (t *target) recovered(value any) error {
+	if t.isHost() {
+		return failure.Recovered(value, t.definition)
 	}
-	var host api.FunctionDefinition // A guest's function is among the frames of the trace already.
-	if s.module.Guest() == nil {
-		host = s.module.Func(function)
-	}
-	*err = failure.Recovered(value, host)
+	return failure.Recovered(value, nil) // A guest's function is among the frames of the trace already.
 }
 
 // abort lets a panic through to whoever has called the guest, since that call has an error already.
-func (s *Set) abort(c *tamarack.Caller, function uint32, err error) {
-	ctx, module := s.runtime.Caller(c)
-	s.listeners[function].Abort(ctx, module, s.module.Func(function), err)
-}
+func (c *call) abort(err error) { c.listener.Abort(c.ctx, c.module, c.definition, err) }
 
 // slots returns how many slots values of the given types take.
 func slots(types []api.ValueType) int {

@@ -14,9 +14,7 @@ import (
 // the guest's frames only on the first Next.
 type stack struct {
 	caller *tamarack.Caller // nil once the frames are read
-	// The function that is being called.
-	module   *definition.Module
-	function uint32
+	callee *target
 
 	frames []frame
 	next   int
@@ -24,9 +22,9 @@ type stack struct {
 
 var stacks = sync.Pool{New: func() any { return new(stack) }}
 
-func newStack(c *tamarack.Caller, module *definition.Module, function uint32) *stack {
+func newStack(c *tamarack.Caller, callee *target) *stack {
 	s := stacks.Get().(*stack)
-	s.caller, s.module, s.function = c, module, function
+	s.caller, s.callee = c, callee
 	return s
 }
 
@@ -51,10 +49,10 @@ func (s *stack) Next() bool {
 func (s *stack) readFrames() {
 	guests := s.caller.Stack()
 	s.frames = make([]frame, 0, 1+len(guests))
-	if isHost := s.module.Guest() == nil; isHost {
-		s.frames = append(s.frames, frame{module: s.module, function: s.function})
+	module := s.callee.owner
+	if s.callee.isHost() {
+		s.frames = append(s.frames, frame{module: module, function: s.callee.definition.Index()})
 	}
-	module := s.module
 	for _, guest := range guests {
 		if guest.Module != module.Guest() {
 			module = definition.OfFrame(guest)

@@ -31,7 +31,8 @@
 // # Walking the stack
 //
 // The tables of package machcode describe each frame. frame.go walks from any instruction, for
-// stack traces and profiles. unwind.go walks from call to call, for exceptions and the collector.
+// stack traces and profiles. unwind.go walks from call to call, for exceptions and the collector,
+// and trace.go does so for a host function that asks for its guest's stack.
 //
 // # Invariants
 //

@@ -72,14 +72,6 @@ func (m *Machine) resuming(returnAddress, sp uintptr) guestFrame {
 // caller returns the frame that is waiting for Go.
 func (m *Machine) caller() guestFrame { return m.returningTo(m.guestSP, m.current.popped) }
 
-// Trace implements store.Machine.
-func (m *Machine) Trace() []store.Frame {
-	if m.depth == 0 {
-		return nil
-	}
-	return m.trace(m.caller())
-}
-
 // maxFrames bounds a stack trace.
 const maxFrames = 256
 

@@ -56,6 +56,7 @@ type Machine struct {
 	lastSeen     *code.Segment
 	lastInstance *store.Instance // one that runs lastSeen
 	watch        preempt.Watch
+	traced       *traceCache // made by the first AppendTrace
 }
 
 // An activation is one call from Go into the guest.
@@ -91,6 +92,7 @@ func (m *Machine) Rest() {
 	m.callees = nil
 	m.direct = nil
 	m.sites = nil
+	m.traced = nil
 	m.lastSeen, m.lastInstance = nil, nil
 }
 

@@ -76,6 +76,8 @@ func (m *Machine) serveSlowly(record uint32) {
 		m.yield()
 	case int64(m.request) < 0: // the complement of a function's index
 		m.compileCallee(a, uint32(^m.request))
+	case m.request == reportRequest:
+		m.tellListener(a)
 	case m.request < machcode.MaxRequest:
 		m.resume(m.perform(a, machcode.Request(m.request)))
 	default:
@@ -189,7 +191,7 @@ func (m *Machine) perform(a *activation, request machcode.Request) error {
 	case ssa.Throw:
 		m.throw(uint32(operands[0]))
 		return nil
-	case ssa.AtomicWait, ssa.Report:
+	case ssa.AtomicWait:
 		silenced := m.watch.SilenceAlarm()
 		defer m.watch.RestoreAlarm(silenced)
 	}
@@ -202,6 +204,22 @@ func (m *Machine) perform(a *activation, request machcode.Request) error {
 	err := m.running().Perform(m.context(), request.Op(), request.Shape(), aux, imm, operands)
 	m.integers[0] = operands[0]
 	return err
+}
+
+var reportRequest = uint64(machcode.NewRequest(ssa.Report, ssa.Void))
+
+// tellListener is perform for an ssa.Report, which runs a listener as callHost does a host function.
+func (m *Machine) tellListener(a *activation) {
+	silenced := m.watch.SilenceAlarm()
+	if m.sampler != nil {
+		m.startWork(a, store.Sample{Activity: "listener"})
+		defer m.endWork(a)
+	}
+	immediates := m.integers[0]
+	err := m.running().Report(uint32(immediates), ssa.Event(immediates>>32), m.integers[1:])
+	m.watch.RestoreAlarm(silenced)
+	m.sampleWork(a)
+	m.resume(err)
 }
 
 // running returns the instance whose context the suspended guest has pinned.
