@@ -46,6 +46,7 @@ jobs:
           .ci/fetch-spec "$RUNNER_TEMP/spec"
           echo "TAMARACK_SPEC=$RUNNER_TEMP/spec" >>"$GITHUB_ENV"
       - run: go test -timeout 20m ./...
+      - run: go test -C wazero ./...
 
   next-go:
     runs-on: ubuntu-24.04
@@ -62,6 +63,23 @@ jobs:
           .ci/fetch-spec "$RUNNER_TEMP/spec"
           echo "TAMARACK_SPEC=$RUNNER_TEMP/spec" >>"$GITHUB_ENV"
       - run: GOTOOLCHAIN=$(cat .ci/next-go) go test -timeout 20m ./...
+      - run: GOTOOLCHAIN=$(cat .ci/next-go) go test -C wazero ./...
+
+  drop-in:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # wazero/go.mod requires an earlier commit
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - name: The API, and the one line from a git URL
+        run: go test -C bench ./dropin/...
+      - name: Allow the network namespace of .ci/offline
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - run: go run -C bench ./dropin test -quick
 
   race:
     runs-on: ubuntu-24.04
@@ -89,7 +107,7 @@ jobs:
           echo "TAMARACK_SPEC=$RUNNER_TEMP/spec" >>"$GITHUB_ENV"
       - run: sudo apt-get update && sudo apt-get install -y qemu-user
       - name: 32 bits
-        run: .ci/slice 386 . && .ci/slice 386 ./internal/tool/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
+        run: .ci/slice 386 . && .ci/slice 386 ./wazero && .ci/slice 386 ./internal/tool/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
       - name: Big-endian
         run: .ci/slice s390x ./internal/tool/wast TestOwnScripts/interpreter/plain TestOfficialSuite/interpreter/plain
       - name: No AVX2

@@ -23,7 +23,7 @@ var (
 	testFunction = regexp.MustCompile(`(?m)^func ((?:Test|Fuzz)\w*)`)
 
 	// repositoryPath matches a path that starts at one of the top-level folders.
-	repositoryPath = regexp.MustCompile("(?:^|[\\s`(])(?:\\./)?((?:\\.ci|\\.github|bench|cmd|compile|docs|examples|internal|ir|wasi)/[\\w./*-]*)")
+	repositoryPath = regexp.MustCompile("(?:^|[\\s`(])(?:\\./)?((?:\\.ci|\\.github|bench|cmd|compile|docs|examples|internal|ir|wasi|wazero)/[\\w./*-]*)")
 )
 
 // pages lists the Markdown files in the root and under docs.

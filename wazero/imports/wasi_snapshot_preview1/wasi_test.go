@@ -150,11 +150,12 @@ func TestWaitingForInputTakesRealTime(t *testing.T) {
 	}
 	g.want(0, "fd_fdstat_set_flags", 0, nonblock)
 	g.want(errAgain, "fd_read", 0, buffer("...."), resultAt)
-	time.AfterFunc(timeout, func() { _, _ = w.WriteString("input") })
+	// On Windows, the read after a poll of a pipe may bring only the first byte.
+	time.AfterFunc(timeout, func() { _, _ = w.WriteString("i") })
 	if !g.poll(time.Hour, 0) {
 		t.Error("the input was missed")
 	}
-	g.wantRead("input", 0)
+	g.wantRead("i", 0)
 }
 
 type pollableInput struct {
