@@ -64,6 +64,8 @@ type mutableGlobal struct {
 	global
 }
 
+var _ api.MutableGlobal = mutableGlobal{}
+
 // seal has another name than the method Type.
 type seal = sealed.Type
 
