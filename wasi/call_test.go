@@ -97,6 +97,7 @@ const (
 	errInvalid       = 28
 	errNoEntry       = 44
 	errNoFunction    = 52
+	errNotDirectory  = 54
 	errNotPermitted  = 63
 	errReadOnly      = 69
 	errNoSeek        = 70

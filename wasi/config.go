@@ -76,15 +76,16 @@ type Config struct {
 	// Lenient is for guests that were written for a runtime with laxer rules. It lets none
 	// of them out of its mounts, or change a read-only one.
 	//
-	//   - Rights are not enforced and cannot be dropped. Without any, path_open opens for
-	//     reading, and for writing too if it creates, truncates or appends.
+	//   - Rights cannot be dropped. Without any, path_open opens for reading, and for writing
+	//     too if it creates, truncates or appends. A file of a Writable is left to refuse what
+	//     it was not opened for.
 	//   - A file of a Mount's FS can be opened for writing. The writes fail.
 	//   - A link with an absolute target is followed if that lies in its mount's folder, and
 	//     the path starts at the top of the mount.
 	//   - Mounts of the same Dir, or the same Writable, count as one for renaming and linking.
 	//   - A standard stream that is a regular [os.File] shows as one, and can seek.
 	//   - Syncing a stream succeeds, and fd_allocate extends a file where it cannot reserve space.
-	//   - The monotonic clock may read zero.
+	//   - Listing a file gives EBADF, and the monotonic clock may read zero.
 	Lenient bool
 
 	// MaxDescriptors limits the descriptors that are open at once, including the standard

@@ -89,6 +89,7 @@ func (m Mount) rules(lenient bool) *preview1.Mount {
 	rules := &preview1.Mount{
 		ReadOnly:    m.ReadOnly || m.FS != nil,
 		RefusesLate: lenient && m.FS != nil && !m.ReadOnly,
+		FilesDecide: lenient && m.Writable != nil,
 		Private:     m.Private,
 		TakesTurns:  m.Writable != nil,
 	}

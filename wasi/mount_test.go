@@ -122,6 +122,7 @@ func TestLenientRules(t *testing.T) {
 		d.want(either(lenient, errBadDescriptor, 0), "fd_write", fd, buffer("x"), resultAt)
 		d.want(either(lenient, errBadDescriptor, 0), "fd_allocate", fd, 0, 0)
 		d.want(either(lenient, 0, errNoFunction), "fd_fdstat_set_rights", fd, 0, 0)
+		d.want(either(lenient, errNotDirectory, errBadDescriptor), "fd_readdir", fd, "....", 0, resultAt)
 		d.want(0, "fd_close", fd)
 		d.want(either(lenient, errCrossDevice, 0), "path_rename", 3, "new", 4, "moved")
 		d.want(either(lenient, errInvalid, 0), "fd_sync", 1)
@@ -131,7 +132,7 @@ func TestLenientRules(t *testing.T) {
 		d.open(errReadOnly, 5, "other", create, 0)
 		fd = d.open(either(lenient, errReadOnly, 0), 5, "file", 0, mayRead|mayWrite)
 		if lenient {
-			d.want(errReadOnly, "fd_write", fd, buffer("x"), resultAt)
+			d.want(errBadDescriptor, "fd_write", fd, buffer("x"), resultAt)
 			d.wantRead("text", fd)
 			d.wantRead("xt", 0)
 		}

@@ -48,8 +48,7 @@ func (d *descriptor) init(rights, inheriting abi.Rights, flags abi.FDFlags) {
 }
 
 // newDescriptor wraps what was opened through parent. As in Wasmtime, the
-// rights that a guest asks for only choose between reading and writing. A lenient
-// Process leaves even that to the file.
+// rights that a guest asks for only choose between reading and writing.
 func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenMode, flags abi.FDFlags) *descriptor {
 	d := &descriptor{node: node, mount: parent.mount, entry: p.enlist(node)}
 	allowed := abi.Rights(parent.inheriting.Load())
@@ -68,10 +67,12 @@ func (p *Process) newDescriptor(parent *descriptor, node vfs.Node, how vfs.OpenM
 		d.output = stream.NewOutput(node.Stream(), p.signal)
 		rights = abi.StreamRights
 	}
-	if !how.Read && !p.lenient {
+	// To be truncated, a file is opened for writing, so it could not refuse a write.
+	fileDecides := parent.mount.FilesDecide && how.Flags&abi.OpenTruncate == 0
+	if !how.Read && !fileDecides {
 		rights &^= abi.RightRead
 	}
-	if !how.Write && !p.lenient {
+	if !how.Write && !fileDecides {
 		rights &^= abi.WriteRights
 	}
 	d.init(rights&allowed, inheriting, flags)

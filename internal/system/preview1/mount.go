@@ -13,6 +13,8 @@ type Mount struct {
 	ReadOnly bool
 	// RefusesLate lets a file of a read-only mount be opened for writing. The writes fail.
 	RefusesLate bool
+	// FilesDecide leaves it to each file to refuse a transfer that it was not opened for.
+	FilesDecide bool
 	// Private and HostPath are as in [vfs.Path].
 	Private  bool
 	HostPath string

@@ -15,7 +15,7 @@ func (c call) fdReaddir(fd uint32, bufAt address, size uint32, cookie uint64, re
 	if err != nil {
 		return err
 	}
-	return c.withResult(fd, abi.RightReaddir, resultAt, 4, func(d *descriptor, result []byte) error {
+	err = c.withResult(fd, abi.RightReaddir, resultAt, 4, func(d *descriptor, result []byte) error {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		if err := d.listing.Seek(d.dir, cookie); err != nil {
@@ -41,4 +41,8 @@ func (c call) fdReaddir(fd uint32, bufAt address, size uint32, cookie uint64, re
 		le.PutUint32(result, uint32(used))
 		return nil
 	})
+	if err == abi.ENOTDIR && c.lenient {
+		return abi.EBADF // as readdir gives in POSIX
+	}
+	return err
 }

@@ -31,6 +31,9 @@ func BenchmarkCall(b *testing.B) {
 	file := g.open(0, 3, "a/b/f", 0, mayRead|mayWrite)
 	fsFile := g.open(0, 4, "a/b/f", 0, mayRead)
 	small := buffer("0123456789abcdef")
+	// The C library passes its own buffer, and then the program's.
+	iovec := g.text(g.stack(small)[0], 8)
+	twice := g.put([]byte(iovec + iovec))
 	for _, c := range []struct {
 		name, function string
 		args           []any
@@ -41,6 +44,7 @@ func BenchmarkCall(b *testing.B) {
 		{"read any reader", "fd_read", []any{0, small, resultAt}},
 		{"write any writer", "fd_write", []any{1, small, resultAt}},
 		{"write os.File", "fd_write", []any{2, small, resultAt}},
+		{"write os.File twice", "fd_write", []any{2, twice, 2, resultAt}},
 		{"read file", "fd_pread", []any{file, small, 0, resultAt}},
 		{"write file", "fd_pwrite", []any{file, small, 0, resultAt}},
 		{"seek file", "fd_seek", []any{file, 0, io.SeekEnd, resultAt}},

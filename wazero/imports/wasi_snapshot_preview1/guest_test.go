@@ -30,6 +30,7 @@ const (
 const (
 	followLinks = 1
 	create      = 1
+	truncate    = 8
 	appendMode  = 1
 	nonblock    = 4
 	mayRead     = 1 << 1

@@ -95,6 +95,7 @@ func TestReading(t *testing.T) {
 	eachMountOfAnyKind(t, func(g *guest, _ string) {
 		dir := g.open(0, 3, "a", 0, 0)
 		fd := g.open(0, dir, "file", 0, 0)
+		g.want(errBadDescriptor, "fd_readdir", fd, string(make([]byte, 64)), 0, resultAt)
 		g.wantRead("tent", fd, 3)
 		g.wantRead("content", fd)
 		g.wantRead("", fd)
@@ -143,9 +144,16 @@ func TestWriting(t *testing.T) {
 	})
 }
 
+func TestAReaderThatTruncatesCannotWrite(t *testing.T) {
+	eachMount(t, writableMounts, func(g *guest, _ string) {
+		fd := g.open(0, 3, "a/file", create|truncate, mayRead)
+		g.write(errBadDescriptor, fd, "x")
+		g.wantRead("", fd)
+	})
+}
+
 func TestReadOnlyMountsStayUnchanged(t *testing.T) {
 	eachMount(t, readOnlyMounts, func(g *guest, dir string) {
-		const truncate = 8
 		for _, call := range [][]any{
 			{"path_open", 3, 0, "new", create, mayRead, 0, 0, resultAt},
 			{"path_open", 3, 0, "a/file", truncate, mayRead, 0, 0, resultAt},
@@ -250,7 +258,7 @@ func TestFSWithWritableFilesAndNoDirectories(t *testing.T) {
 		file, err := fstest.MapFS{"a/b/f": {Data: []byte("content")}}.Open(name)
 		return bufferFile{file, &written}, err
 	})))
-	fd := g.open(0, 3, "a/b/f", create, allRights)
+	fd := g.open(0, 3, "a/b/f", 0, mayRead)
 	g.write(0, fd, "hello")
 	g.wantRead("content", fd)
 	if written.String() != "hello" || !slices.Equal(opened, []string{"a/b/f"}) {
