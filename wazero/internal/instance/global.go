@@ -60,14 +60,12 @@ func (g global) String() string {
 
 // A mutableGlobal implements api.MutableGlobal.
 type mutableGlobal struct {
-	seal
+	seal //nolint:unused // it gives the method that api.MutableGlobal is sealed with
 	global
 }
 
-var _ api.MutableGlobal = mutableGlobal{}
-
 // seal has another name than the method Type.
-type seal = sealed.Type
+type seal = sealed.Type //nolint:unused // embedded above
 
 func (g mutableGlobal) Set(bits uint64) {
 	if err := g.inner.SetBits(bits); err != nil {
