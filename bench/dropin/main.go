@@ -85,7 +85,7 @@ func (o *options) flags() *flag.FlagSet {
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "limit on one process")
 	flags.StringVar(&o.filter, "filter", ".", "bench: a `pattern` of benchmarks, as for go test -bench")
 	flags.IntVar(&o.rounds, "rounds", 3, "bench: runs of each benchmark on each engine; the median counts")
-	flags.DurationVar(&o.benchtime, "benchtime", 250*time.Millisecond, "bench: how long one run is to take on wazero")
+	flags.DurationVar(&o.benchtime, "benchtime", 200*time.Millisecond, "bench: how long one run is to take on wazero")
 	flags.Usage = func() {
 		fmt.Fprintf(os.Stderr, usage, strings.Join(libraryNames(), ", "))
 		flags.PrintDefaults()
