@@ -81,7 +81,7 @@ func (o *options) flags() *flag.FlagSet {
 	flags.StringVar(&o.scratch, "scratch", "", "`folder` for sources, binaries and logs (default tamarack-dropin in the user's cache folder)")
 	flags.BoolVar(&o.quick, "quick", false, "take only a few quick packages")
 	flags.BoolVar(&o.baseline, "baseline", false, "test: run on wazero alone")
-	flags.BoolVar(&o.fresh, "fresh", false, "test: run on wazero even if its results are recorded")
+	flags.BoolVar(&o.fresh, "fresh", false, "copy the sources again, and run the tests on wazero even if its results are recorded")
 	flags.DurationVar(&o.timeout, "timeout", 10*time.Minute, "limit on one process")
 	flags.StringVar(&o.filter, "filter", ".", "bench: a `pattern` of benchmarks, as for go test -bench")
 	flags.IntVar(&o.rounds, "rounds", 3, "bench: runs of each benchmark on each engine; the median counts")

@@ -71,7 +71,7 @@ func (w *workspace) file(e engine, name string) string {
 func (w *workspace) copySources(ctx context.Context) error {
 	stampFile := filepath.Join(w.folder, "prepared")
 	stamp, _ := os.ReadFile(stampFile) // no file is no stamp
-	if w.module != "" && string(stamp) == w.module {
+	if w.module != "" && string(stamp) == w.module && !w.fresh {
 		return nil
 	}
 	log.Printf("%s: preparing", w.name)
