@@ -10,7 +10,7 @@
 // A store serves one call at a time, and each method that takes a context counts
 // as a call. A second one fails with [ErrBusy], unless it is made with the
 // [Caller.Context] of the host function that the store is waiting for. To run
-// guests in parallel, give each a store.
+// guests in parallel, give each a store. To have calls wait, see [Config.Concurrent].
 //
 // A guest stops soon after the context of its call is done, or its instance or
 // store is closed.
