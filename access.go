@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/tamarack/tamarack/internal/base/cstruct"
+	"github.com/tamarack/tamarack/internal/runtime/store"
 )
 
 // A GuestMemory is a [*Memory], or a [*Caller] for the memory that [Caller.Memory]
@@ -16,35 +17,47 @@ import (
 // they do nothing, and return an error that wraps [TrapMemoryOutOfBounds]. If a host
 // function returns that error, the guest traps.
 type GuestMemory interface {
-	// borrow returns the bytes, which stay the guest's own until the hold is released.
-	// The hold is nil if nothing could take them away meanwhile.
-	borrow() ([]byte, hold, error)
+	// borrow returns the memory, or nil, whose bytes stay the guest's own until the hold is
+	// released. The hold is nil if nothing could take them away meanwhile.
+	borrow() (*store.Memory, hold, error)
 }
 
 type hold interface{ Release() }
 
-func (c *Caller) borrow() ([]byte, hold, error) {
+func (c *Caller) borrow() (*store.Memory, hold, error) {
 	visit, err := c.inner().Visit()
 	switch {
 	case err != nil:
 		return nil, nil, err
 	case visit == nil:
-		return c.inner().MemoryBytes(), nil, nil
+		return c.inner().Memory(), nil, nil
 	}
-	return c.inner().MemoryBytes(), visit, nil
+	return c.inner().Memory(), visit, nil
 }
 
-func (m *Memory) borrow() ([]byte, hold, error) {
+func (m *Memory) borrow() (*store.Memory, hold, error) {
 	if m == nil {
 		return nil, nil, nil // as for a Caller that has no memory
 	}
 	if m.isClosed() || !m.inner.Retain() {
 		return nil, nil, ErrClosed
 	}
-	return m.inner.Bytes(), m.inner, nil
+	return m.inner, m.inner, nil
 }
 
-// view calls use with all of a memory's bytes.
+// holding calls use while m cannot be freed.
+func (m *Memory) holding(use func() error) error {
+	_, held, err := m.borrow()
+	if err != nil {
+		return err
+	}
+	if held != nil {
+		defer held.Release()
+	}
+	return use()
+}
+
+// view calls use with all of a memory's bytes, which meanwhile do not move.
 func view(m GuestMemory, use func(memory []byte) error) error {
 	memory, held, err := m.borrow()
 	if err != nil {
@@ -53,7 +66,14 @@ func view(m GuestMemory, use func(memory []byte) error) error {
 	if held != nil {
 		defer held.Release()
 	}
-	return use(memory)
+	if memory == nil {
+		return use(nil)
+	}
+	if memory.Home() != nil {
+		memory.HoldStill()
+		defer memory.LetMove()
+	}
+	return use(memory.Bytes())
 }
 
 // An Address is an offset or a length in a memory. Its bits are read as unsigned.
@@ -82,18 +102,13 @@ func Slice[A, L Address](memory []byte, address A, length L) ([]byte, error) {
 }
 
 func access(m GuestMemory, address, length uint64, use func([]byte)) error {
-	memory, held, err := m.borrow()
-	if err != nil {
+	return view(m, func(memory []byte) error {
+		part, err := Slice(memory, address, length)
+		if err == nil {
+			use(part)
+		}
 		return err
-	}
-	if held != nil {
-		defer held.Release()
-	}
-	part, err := Slice(memory, address, length)
-	if err == nil {
-		use(part)
-	}
-	return err
+	})
 }
 
 // ReadBytes returns a copy of length bytes.

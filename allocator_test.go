@@ -188,6 +188,74 @@ func TestAnAllocatorThatBreaksItsContract(t *testing.T) {
 	})
 }
 
+func TestPrefilledBytesStayWithTheirInstance(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		m := r.compile(`(memory 1) (data (i32.const 1024) "\2a")` + memoryFuncs)
+		for i := range 9 {
+			var imports tamarack.Imports
+			if i%3 != 2 {
+				prefill := func(size uint64) ([]byte, error) { return append([]byte{byte(i + 1)}, make([]byte, size)...), nil }
+				imports.SetMemoryOptions(tamarack.MemoryOptions{Allocator: scriptedBuffer(prefill)})
+			}
+			in := must(m.Instantiate(r.Context(), &imports))
+			want := int32(i+1) * int32(min(2-i%3, 1))
+			r.equal([]any{r.call(in, "load", 0), r.call(in, "load", 1024)}, []any{want, int32(42)})
+			check(in.Close())
+		}
+	})
+}
+
+// A reentrantBuffer runs the host's code from its Free.
+type reentrantBuffer struct {
+	scriptedBuffer
+	free func()
+}
+
+func (b reentrantBuffer) Allocate(wasm.MemoryType, uint64) (tamarack.Buffer, error) { return b, nil }
+func (b reentrantBuffer) Free()                                                     { b.free() }
+
+func TestAnAllocatorMayPanicOrUseTheStore(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		s := r.store()
+		other, last := r.instantiateIn(s, `(module)`, nil), r.instantiateIn(s, `(func (export "f"))`, nil)
+		broken := errors.New("broken")
+		resize := func(size uint64) ([]byte, error) {
+			if size > 1<<16 {
+				panic(broken)
+			}
+			return make([]byte, size), nil
+		}
+		var imports tamarack.Imports
+		imports.SetMemoryOptions(tamarack.MemoryOptions{Allocator: reentrantBuffer{resize, func() { check(other.Close()) }}})
+		r.is(errorOf(s.Instantiate(r.Context(), r.compile(`(memory 2)`), &imports)), broken)
+		in := must(s.Instantiate(r.Context(), r.compile(`(memory 1)`+memoryFuncs), &imports))
+		r.is(r.fail(in, "grow", 1), broken)
+		check(in.Close())
+		r.call(last, "f")
+	})
+}
+
+func TestCopyingHoldsAMemoryStill(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		var allocator mode.Moving
+		in := r.instantiateWith(`(memory 1)`+memoryFuncs, allocator.Imports())
+		grown := make(chan struct{})
+		go func() {
+			defer close(grown)
+			for range 40 {
+				r.call(in, "grow", 1)
+			}
+		}()
+		zeros := make([]byte, 1<<16)
+		for range 200 {
+			if !bytes.Equal(must(tamarack.ReadBytes(in.MainMemory(), 0, len(zeros))), zeros) {
+				r.Error("it has read bytes that the memory had left")
+			}
+		}
+		<-grown
+	})
+}
+
 func TestMaxSizeLowersEachMaximum(t *testing.T) {
 	eachBackend(t, tamarack.Config{}, func(r rig) {
 		imports := new(tamarack.Imports)

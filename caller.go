@@ -59,7 +59,7 @@ func (c *Caller) Memory() *Memory {
 }
 
 // UnsafeMemory returns the very bytes of [Caller.Memory], or nil if there is none or the host
-// function has returned. They are valid until it does, even if the memory grows.
+// function has returned. They are valid until it does, even if the memory grows without moving.
 //
 // Nothing checks that. Touching them later can crash the process, or reach another guest's data.
 // The memory's pages are not reused for a later instance, which makes that one slower to create.

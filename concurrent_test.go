@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/testing/mode"
 )
 
 func eachConcurrent(t *testing.T, test func(rig)) {
@@ -158,6 +159,35 @@ func TestClosingEndsDisplacedCalls(t *testing.T) {
 			r.is(<-stopped, tamarack.ErrClosed)
 		}
 		r.is(errorOf(memory.View()), tamarack.ErrClosed)
+	})
+}
+
+func TestABlockedCallKeepsOnlyWhatItMayUse(t *testing.T) {
+	eachConcurrent(t, func(r rig) {
+		b := newBlocker()
+		var allocator mode.Moving
+		// Once it has blocked, only its frame refers to the function that was in the table.
+		server := r.instantiate(`(type $t (func (result i32))) (import "env" "block" (func $block (param i32)))
+			(table (export "table") 1 funcref) (func (export "nothing"))
+			(func (export "serve") (result i32) (local $taken funcref)
+				(local.set $taken (table.get (i32.const 0))) (table.set (i32.const 0) (ref.null func))
+				(call $block (i32.const 0))
+				(table.set (i32.const 0) (local.get $taken)) (call_indirect (type $t) (i32.const 0))
+				(table.set (i32.const 0) (ref.null func)))`, externs{"block": b.extern()})
+		plugin := r.instantiateWith(`(import "a" "table" (table 1 funcref)) (memory 1) (data (i32.const 0) "\07")
+			(elem (i32.const 0) $f) (func $f (result i32) (i32.load (i32.const 0)))`, exportsOf(server, "a"), allocator.Imports())
+		served := make(chan any)
+		go func() { served <- r.call(server, "serve") }()
+		<-b.arrived
+		check(plugin.Close())
+		const requests = 20
+		for range requests {
+			check(r.instantiateWith(`(import "a" "nothing" (func)) (memory 1)`, exportsOf(server, "a"), allocator.Imports()).Close())
+		}
+		r.equal(allocator.Freed.Load(), int64(requests))
+		close(b.gates[0])
+		r.equal(<-served, int32(7))
+		r.equal(allocator.Freed.Load(), int64(requests+1))
 	})
 }
 

@@ -65,7 +65,7 @@ func (m *Memory) resolve(s *store.Store) (store.Extern, error) {
 	if m == nil || m.inner == nil {
 		return nil, errNoExtern
 	}
-	if err := view(m, func([]byte) error { return nil }); err != nil {
+	if err := m.holding(func() error { return nil }); err != nil {
 		return nil, err
 	}
 	return importInto(s, m.inner, m.via)
@@ -82,14 +82,14 @@ func (m *Memory) Size() uint64 {
 }
 
 // UnsafeView calls use with the very bytes of the memory, and returns its error. They are
-// valid until use returns, even if the memory grows or is closed.
+// valid until use returns, even if the memory is closed, or grows without moving.
 //
 // Nothing checks that. Touching them later can crash the process, or reach another guest's data.
 // The memory's pages are not reused for a later instance, which makes that one slower to create.
 func (m *Memory) UnsafeView(use func(data []byte) error) error {
-	return view(m, func(data []byte) error {
+	return m.holding(func() error {
 		m.inner.Expose()
-		return use(data)
+		return use(m.inner.Bytes())
 	})
 }
 
@@ -129,7 +129,7 @@ func (m *Memory) Grow(delta uint64) (old uint64, err error) {
 		}
 		return nil
 	}
-	err = view(m, func([]byte) error {
+	err = m.holding(func() error {
 		if home := m.inner.Home(); home != nil && delta != 0 {
 			return home.Interject(grow)
 		}

@@ -34,10 +34,11 @@ type Allocator interface {
 // A Buffer holds the bytes of one memory. It gets one call at a time.
 type Buffer interface {
 	// Resize returns all of the memory's bytes, at a size that is never less than before. Old
-	// bytes keep their values and new ones are zero. Their address is a multiple of eight, and
+	// bytes keep their values. The guest expects new ones to be zero, but finds whatever they hold. Their address is a multiple of eight, and
 	// may change unless the memory is shared. After an error the old bytes stay in use.
 	Resize(size uint64) ([]byte, error)
-	// Free is the last call. It comes once no instance uses the memory.
+	// Free is the last call. It comes once all instances that could reach the memory are closed, and
+	// so never if one is merely forgotten.
 	Free()
 }
 
@@ -64,6 +65,7 @@ func (e *Engine) memoryPlan(options MemoryOptions) store.MemoryOptions {
 	switch {
 	case options.Allocator != nil:
 		plan.Allocator = adaptAllocator(options.Allocator)
+		plan.MayPrefill = true
 	case options.Views && reliesOnGuards && vmem.CanView():
 		plan.Viewable = true
 	case options.Views && options.Unmoving:

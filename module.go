@@ -133,9 +133,9 @@ func (m *Module) CustomSections() []CustomSection {
 // ends before that loses the work.
 func (m *Module) Wait(ctx context.Context) error { return m.compiled.Wait(ctx) }
 
-// Instantiate is [Store.Instantiate] in the store of the functions, tables, globals or tags that
-// the module imports. If it has only host functions and memories, it gets a new store, which the
-// instance's Close closes.
+// Instantiate is [Store.Instantiate] in the store of what the module imports from other instances:
+// functions, tables and tags, and what else [Extern] ties to a store. If there is none of that, it
+// gets a new store, which the instance's Close closes.
 func (m *Module) Instantiate(ctx context.Context, imports ...*Imports) (*Instance, error) {
 	if home := m.homeAmong(imports); home != nil {
 		return home.Instantiate(ctx, m, imports...)

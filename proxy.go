@@ -39,15 +39,11 @@ func (im *importer) adopt(extern Extern) (store.Extern, error) {
 		if e.name.Via.Closed() {
 			return nil, ErrClosed
 		}
-		if err := e.name.Instance.Hold(); err != nil {
-			return nil, err
-		}
-		im.held = append(im.held, e.name.Instance)
-		return e.proxy().inner(), nil
+		return e.proxy().inner(), im.hold(e)
 	case *Tag:
 		return s.ownTag(e).inner, nil
 	case *Global:
-		return s.adoptGlobal(e)
+		return im.adoptGlobal(e)
 	}
 	return nil, errBoundElsewhere
 }
@@ -62,8 +58,17 @@ func homeIsClosed(extern Extern) bool {
 
 var errBoundElsewhere = fmt.Errorf("%w, and can be used only there", errOtherStore)
 
-func (s *Store) adoptGlobal(g *Global) (store.Extern, error) {
-	t := g.inner.Type
+// hold keeps a function of another store alive for the importer.
+func (im *importer) hold(f *Func) error {
+	if err := f.name.Instance.Hold(); err != nil {
+		return err
+	}
+	im.held = append(im.held, f.name.Instance)
+	return nil
+}
+
+func (im *importer) adoptGlobal(g *Global) (store.Extern, error) {
+	s, t := im.store, g.inner.Type
 	switch {
 	case g.inner.Mutable && t.IsRef():
 		return nil, errBoundElsewhere
@@ -73,8 +78,8 @@ func (s *Store) adoptGlobal(g *Global) (store.Extern, error) {
 		return s.inner.Alias(t, false, new(g.inner.First)), nil
 	}
 	value, err := g.constant()
-	if f, isFunc := value.(*Func); isFunc {
-		value, err = s.ownFunc(f)
+	if f, isFunc := value.(*Func); isFunc && f.store() != s.inner {
+		value, err = s.ownFunc(f), im.hold(f)
 	}
 	if err != nil {
 		return nil, err
@@ -94,12 +99,14 @@ func (f *Func) proxy() *HostFunc {
 	t := DefType{f.def}
 	if !hasRefs(f.def) {
 		return NewRawHostFunc(t, func(c *Caller, slots []uint64) error {
-			ctx := c.onwardContext()
+			ctx := c.inner().Onward()
+			defer ctx.End()
 			return c.Store().carryError(ctx, target.CallRaw(ctx, slots))
 		})
 	}
 	return NewHostFunc(t, func(c *Caller, args []any) ([]any, error) {
-		ctx := c.onwardContext()
+		ctx := c.inner().Onward()
+		defer ctx.End()
 		if err := target.store().Owner.(*Store).carry(ctx, args); err != nil {
 			return nil, err
 		}
@@ -111,20 +118,12 @@ func (f *Func) proxy() *HostFunc {
 	})
 }
 
-// onwardContext returns one with which another store can call back into the caller's.
-func (c *Caller) onwardContext() context.Context {
-	if c.inner().Store().Concurrent {
-		return c.CallContext()
-	}
-	return c.Context()
-}
-
 // carry replaces the functions and exceptions among values with ones that s can use.
 func (s *Store) carry(ctx context.Context, values []any) (err error) {
 	for i := 0; i < len(values) && err == nil; i++ {
 		switch value := values[i].(type) {
 		case *Func:
-			values[i], err = enter(ctx, s.inner, func() (*Func, error) { return s.ownFunc(value) })
+			values[i], err = enter(ctx, s.inner, func() (*Func, error) { return s.ownFunc(value), nil })
 		case *Exception:
 			values[i], err = s.carryException(ctx, value)
 		}
@@ -164,22 +163,19 @@ func (s *Store) carryException(ctx context.Context, e *Exception) (*Exception, e
 	return nil, thrown
 }
 
-// ownFunc returns what stands for f in s, inside s.
-func (s *Store) ownFunc(f *Func) (*Func, error) {
+// ownFunc returns what stands for f in s, inside s. Unlike an import, that does not hold f's
+// instance, or two stores would keep each other open. Calling it fails once that has been freed.
+func (s *Store) ownFunc(f *Func) *Func {
 	if origin := f.store().Owner.(*Store).proxies.originOf(f); origin != nil {
 		f = origin
 	}
 	if f.store() == s.inner {
-		return f, nil
+		return f
 	}
 	p := &s.proxies
 	if known := p.funcs[f.key()]; known != nil {
-		return known, nil
+		return known
 	}
-	if err := f.name.Instance.Hold(); err != nil {
-		return nil, err
-	}
-	s.inner.Keep(f.name.Instance)
 	proxy := newFunc(s.inner.NewFunc(f.proxy().inner()))
 
 	p.Lock()
@@ -189,7 +185,7 @@ func (s *Store) ownFunc(f *Func) (*Func, error) {
 	}
 	p.funcs[f.key()] = proxy
 	p.origins[proxy.key()] = f
-	return proxy, nil
+	return proxy
 }
 
 // originOf returns nil unless f is one of the proxies. Any goroutine may call it.

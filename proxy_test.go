@@ -1,6 +1,7 @@
 package tamarack_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/tamarack/tamarack"
@@ -109,5 +110,37 @@ func TestAGlobalNeverShowsALaterInstance(t *testing.T) {
 		for i, g := range globals {
 			r.equal(must(g.Bits()), uint64(i))
 		}
+	})
+}
+
+func TestClosingStopsACallInAnotherStore(t *testing.T) {
+	eachBackend(t, tamarack.Config{IgnoreCancel: true}, func(r rig) {
+		started := make(chan struct{})
+		signal := tamarack.HostProc0(func(c *tamarack.Caller) error {
+			r.equal(c.CallContext().Value(started), "value")
+			close(started)
+			return nil
+		})
+		far := r.instantiate(`(import "env" "signal" (func $signal)) (func (export "spin") (call $signal) (loop (br 0)))`, externs{"signal": signal})
+		in := r.instantiate(`(import "env" "spin" (func $spin)) (func (export "spin") (call $spin))`, externs{"spin": far.Export("spin")})
+		go func() {
+			<-started
+			check(in.Close())
+		}()
+		r.is(errorOf(must(in.Func("spin")).Call(context.WithValue(r.Context(), started, "value"))), tamarack.ErrClosed)
+	})
+}
+
+func TestStoresThatHaveExchangedFunctionsStillClose(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		far := r.instantiateWith(exporter)
+		in := r.instantiate(`(import "env" "apply" (func $apply (param funcref) (result i32 funcref)))
+			(func $own (export "own") (result i32) (i32.const 1))
+			(func (export "run") (result i32 funcref) (call $apply (ref.func $own)))`, externs{"apply": far.Export("apply")})
+		r.call(in, "run")
+		check(far.Close())
+		check(in.Close())
+		<-in.Store().Closed()
+		<-far.Store().Closed()
 	})
 }

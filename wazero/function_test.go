@@ -195,3 +195,24 @@ func TestRestoringASnapshot(t *testing.T) {
 		f.says(stray, "unhandled snapshot restore")
 	})
 }
+
+// A balance counts the calls that have begun and not ended.
+type balance struct{ open int }
+
+func (b *balance) NewFunctionListener(api.FunctionDefinition) experimental.FunctionListener { return b }
+func (b *balance) Before(context.Context, api.Module, api.FunctionDefinition, []uint64, experimental.StackIterator) {
+	b.open++
+}
+func (b *balance) After(context.Context, api.Module, api.FunctionDefinition, []uint64) { b.open-- }
+func (b *balance) Abort(context.Context, api.Module, api.FunctionDefinition, error)    { b.open-- }
+
+func TestAListenerHearsOfEachTrapOfOneFunction(t *testing.T) {
+	eachFixture(t, func(f fixture) {
+		b := new(balance)
+		trap := f.with(experimental.WithFunctionListenerFactory(f.ctx, b)).guest("", `(func (export "f") (unreachable))`).ExportedFunction("f")
+		for range 10 {
+			f.says(trap.CallWithStack(f.ctx, nil), "unreachable")
+			f.equal(b.open, 0)
+		}
+	})
+}

@@ -116,6 +116,16 @@ func TestImportsOutliveTheirModules(t *testing.T) {
 	})
 }
 
+func TestAHostFunctionThatAGuestPassesOnSeesItsCaller(t *testing.T) {
+	eachFixture(t, func(f fixture) {
+		var seen string
+		f.env(func(_ context.Context, m api.Module) { seen = m.Name() })
+		f.guest("shim", `(func (export "f") (import "env" "f")) (memory (export "m") 1)`)
+		f.call(f.guest("main", `(import "shim" "f" (func $f)) (import "shim" "m" (memory 1)) (func (export "run") (call $f))`), "run")
+		f.equal(seen, "main")
+	})
+}
+
 func TestInstantiatingInParallel(t *testing.T) {
 	eachFixture(t, func(f fixture) {
 		f.env(func(_ context.Context, m api.Module) uint32 { return m.Memory().Size() })

@@ -44,6 +44,9 @@ func (*machine) YieldEntry() uint64 { return 0 }
 // MemoryMoved implements store.Machine. The interpreter asks for the memory after each call to Go.
 func (*machine) MemoryMoved() {}
 
+// Forget implements store.Machine.
+func (m *machine) Forget() { m.targets = nil }
+
 // Rest implements store.Machine.
 func (m *machine) Rest() { *m = machine{store: m.store, depth: -1} }
 

@@ -104,6 +104,20 @@ func visitRoots(frames []callFrame, slots []uint64, first uint32, visit func(ref
 	}
 }
 
+// Words implements store.Machine. It leaves out the room for a call's values in the top frame,
+// which a host function may be writing.
+func (m *machine) Words(visit func(word uint64)) {
+	if m.depth < 0 {
+		return
+	}
+	for _, f := range m.frames[:m.depth+1] {
+		visit(f.instance.Context)
+	}
+	for _, slot := range m.stack[:m.top.base+m.top.fn.out] {
+		visit(slot)
+	}
+}
+
 // throw unwinds to the nearest handler, and hands it the exception. If there is none above the last
 // call from Go, it returns an uncaught.
 func (m *machine) throw(exception uint32) error {

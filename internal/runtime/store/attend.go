@@ -26,37 +26,50 @@ func (s *Store) attendSoon() (unused bool) {
 // attend does what the alerts ask for, unless a call is using the store. It reports whether
 // the store is unused afterwards, so that there is no guest to interrupt.
 func (s *Store) attend() (unused bool) {
-	unused, unheld := s.attendLocked()
-	LetGo(unheld)
+	unused, left := s.attendLocked()
+	for _, m := range left.memories {
+		m.Release()
+	}
+	LetGo(left.held)
 	return unused
 }
 
-// attendLocked also returns the instances of other stores that s no longer needs.
-func (s *Store) attendLocked() (unused bool, unheld []*Instance) {
+// leftovers are what a store no longer needs, but cannot let go of while its mu is held.
+type leftovers struct {
+	held     []*Instance // of other stores, whose locks that takes
+	memories []*Memory   // supplied ones, whose Free is the host's code
+}
+
+func (l *leftovers) release(m *Memory) {
+	if m.supplied == nil {
+		m.Release()
+		return
+	}
+	l.memories = append(l.memories, m)
+}
+
+func (s *Store) attendLocked() (unused bool, left leftovers) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	was, ok := s.claimForTidying()
 	if !ok {
-		return was == freed, nil
+		return was == freed, left
 	}
 	isAwaited := s.alerts.Load()&alertQueue != 0
 	switch {
-	case len(s.parked()) > 0:
-		// Frames on those fibers may use anything in the store.
-	case s.Closing():
+	case s.Closing() && len(s.parked()) == 0:
 		s.free()
 		was, isAwaited = freed, false // Only new calls can be waiting, and those give up.
-	case s.alerts.Load()&alertSweep != 0:
-		s.alerts.And(^uint32(alertSweep))
+	case s.alerts.Load()&alertSweep != 0 && s.canSweep():
 		s.sweep()
 	}
-	unheld, s.unheld = s.unheld, nil
+	left, s.leftovers = s.leftovers, leftovers{}
 	if isAwaited {
 		s.handOver()
 	} else {
 		s.state.Store(was)
 	}
-	return !isAwaited, unheld
+	return !isAwaited, left
 }
 
 // claimForTidying claims a store that no call is using, and returns the state that it had.

@@ -25,7 +25,8 @@ type Caller struct{ pool *callerPool }
 type callerPool struct {
 	// These never change.
 	level         *Level
-	ctx           context.Context
+	ctx           context.Context // of the entries
+	given         context.Context // what host functions get of that
 	via, importer *Instance
 
 	entry  uint64   // the number of the last entry that took a Caller; see Level.entries
@@ -35,7 +36,7 @@ type callerPool struct {
 }
 
 func newCallerPool(l *Level, importer *Instance) *callerPool {
-	c := &callerPool{level: l, ctx: l.ctx, via: l.via, importer: importer, entry: l.entries}
+	c := &callerPool{level: l, ctx: l.ctx, given: given(l.ctx), via: l.via, importer: importer, entry: l.entries}
 	c.first[0].pool = c
 	c.batch = c.first[:]
 	return c
@@ -60,7 +61,7 @@ func (c *Caller) Store() *Store { return c.pool.level.store }
 func (c *Caller) Instance() *Instance { return c.pool.importer }
 
 // CallContext is Context without the right to enter, and without allocating.
-func (c *Caller) CallContext() context.Context { return c.pool.ctx }
+func (c *Caller) CallContext() context.Context { return c.pool.given }
 
 // Closed returns a channel that is closed with the store, or with the instance that was called.
 func (c *Caller) Closed() <-chan struct{} { return c.Store().Closed(c.pool.via) }
@@ -177,7 +178,7 @@ func (c *Caller) Context() context.Context {
 	if lent := c.lend(); lent != nil {
 		return lent
 	}
-	return c.pool.ctx
+	return c.pool.given
 }
 
 // lend returns nil unless c's host function is running.
@@ -185,7 +186,7 @@ func (c *Caller) lend() *lease {
 	level := c.pool.level
 	if c.isRunningHere() {
 		if level.lent == nil {
-			level.lent = &lease{c.pool.ctx, level, level.lending.term()}
+			level.lent = &lease{c.pool.given, level, level.lending.term()}
 		}
 		return level.lent
 	}
@@ -196,5 +197,5 @@ func (c *Caller) lend() *lease {
 		return nil
 	}
 	defer visit.Release()
-	return &lease{c.pool.ctx, level, term}
+	return &lease{c.pool.given, level, term}
 }

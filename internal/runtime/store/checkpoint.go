@@ -29,6 +29,7 @@ func (c *Caller) Checkpoint() (p *Checkpoint, err error) {
 		}
 		p = &Checkpoint{Host: s.Func(level.Callee), Frames: s.Machine().Save(), level: level, entry: level.entries}
 		p.calls = level.openCalls()
+		level.checkpointed = level.entries
 		p.Frames.Roots(func(ref uint32) uint32 {
 			var handle *heap.Handle
 			if heap.IsObject(ref) {
@@ -41,6 +42,8 @@ func (c *Caller) Checkpoint() (p *Checkpoint, err error) {
 	})
 	return p, err
 }
+
+func (l *Level) hasCheckpoint() bool { return l.checkpointed != 0 && l.checkpointed == l.entries }
 
 // A Rewind is the error by which a host function goes back to a checkpoint.
 type Rewind struct {

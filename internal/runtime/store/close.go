@@ -99,14 +99,12 @@ func (s *Store) free() {
 	s.restFibers()
 	s.Heap.Close()
 	for _, m := range s.memories {
-		m.Release()
+		s.leftovers.release(m)
 	}
 	for in := range s.Instances() {
-		s.unheld = append(s.unheld, in.held...)
+		s.leftovers.held = append(s.leftovers.held, in.held...)
 		in.held = nil
 	}
-	s.unheld = append(s.unheld, s.held...)
-	s.held = nil
 	s.admission.end()
 	s.recycleKit()
 	s.firstInstance[0], s.firstMemory[0] = nil, nil

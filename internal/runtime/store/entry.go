@@ -158,15 +158,20 @@ func (s *Store) Poll(ctx context.Context) error {
 
 // ContextErr is Heeded(ctx).Err().
 func (s *Store) ContextErr(ctx context.Context) error {
-	if s.ignoresCancel {
+	if s.ignores(ctx) {
 		return nil
 	}
 	return ctx.Err()
 }
 
+func (s *Store) ignores(ctx context.Context) bool {
+	_, isOnward := ctx.(*Onward)
+	return s.ignoresCancel && !isOnward
+}
+
 // Heeded returns the context whose end stops a call that is made with ctx.
 func (s *Store) Heeded(ctx context.Context) context.Context {
-	if s.ignoresCancel {
+	if s.ignores(ctx) {
 		return context.Background()
 	}
 	return ctx

@@ -1,6 +1,9 @@
 package store
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 // A fiber is a guest stack with the state of the calls on it. One fiber at a time has the
 // store, and an ordinary call borrows that one.
@@ -10,11 +13,12 @@ import "slices"
 // turn for the store. That is not parallelism: only one guest runs in a store at any time.
 // To a parked guest, it is as if its host function had made those other calls.
 //
-// The collector scans every fiber. Nothing in the store is freed while one is parked.
+// The collector scans every fiber, and so does a sweep. The store is not freed while one is parked.
 type fiber struct {
-	machine   Machine
-	outermost Level
-	innermost *Level // while it is parked
+	machine     Machine
+	outermost   Level
+	innermost   *Level // while it is parked
+	mustResweep bool   // a sweep may have spared something for its sake
 }
 
 // A parking holds the fibers of a store besides the one that has it.
@@ -38,6 +42,19 @@ func (s *Store) parked() []*fiber {
 		return nil
 	}
 	return s.parking.parked
+}
+
+// parkedLevels yields the levels of all parked calls.
+func (s *Store) parkedLevels() iter.Seq[*Level] {
+	return func(yield func(*Level) bool) {
+		for _, f := range s.parked() {
+			for level := f.innermost; level != nil; level = level.outer {
+				if !yield(level) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (s *Store) initFiber(f *fiber) *fiber {
@@ -111,6 +128,10 @@ func (s *Store) unpark(f *fiber) {
 	p.parked = slices.Delete(p.parked, i, i+1)
 	if p.spare != nil {
 		p.spare.rest()
+	}
+	if f.mustResweep {
+		f.mustResweep = false
+		s.alerts.Or(alertSweep)
 	}
 	p.spare = s.fiber
 	s.switchTo(f)

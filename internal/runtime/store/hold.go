@@ -21,9 +21,6 @@ func (in *Instance) Hold() error {
 
 func (in *Instance) isHostOnly() bool { return in.Module == emptyModule() }
 
-// Keep makes the store the holder of an instance.
-func (s *Store) Keep(held *Instance) { s.held = append(s.held, held) }
-
 // Keep makes the instance that gets these imports the holder of others.
 func (im *Imports) Keep(held []*Instance) {
 	im.held = held

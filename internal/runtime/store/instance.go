@@ -50,8 +50,9 @@ type Instance struct {
 type origin uint8
 
 const (
-	fromScratch origin = iota
-	fromImages         // its memories start with their data
+	fromScratch   origin = iota
+	fromHostBytes        // as from scratch, but its memories start with what an allocator has put there
+	fromImages           // its memories start with their data
 	fromSnapshot
 )
 

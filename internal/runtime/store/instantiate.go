@@ -14,7 +14,7 @@ import (
 // Instantiate makes an instance of m, which Start then initializes.
 func (s *Store) Instantiate(m *Module, imports *Imports, options MemoryOptions) (*Instance, error) {
 	// A pristine instance depends on nothing but its module, so it can be a fork of an earlier one.
-	pristine := s.isEmpty() && imports.Portable()
+	pristine := s.isEmpty() && imports.Portable() && !options.MayPrefill
 	if first := m.template.first.Load(); first != nil && pristine {
 		return s.Fork(first, imports, options)
 	}
@@ -63,6 +63,9 @@ func (in *Instance) addMemories(options MemoryOptions) error {
 		}
 	}
 	images := in.Module.template.images.Load()
+	if options.MayPrefill {
+		images, in.origin = nil, fromHostBytes
+	}
 	for i, t := range in.Module.Memories {
 		start := memoryStart{pages: t.Min, MemoryOptions: options}
 		if images != nil {

@@ -28,11 +28,12 @@ type Level struct {
 
 	// caller is what the host functions that importer imports are given during this entry.
 	// Until the first is called, importer is nil.
-	importer *Instance
-	caller   *Caller
-	entries  uint64        // counts those that have called a host function
-	recent   *callerPool   // the pool that was used last
-	others   []*callerPool // more pools with the same context
+	importer     *Instance
+	caller       *Caller
+	entries      uint64        // counts those that have called a host function
+	checkpointed uint64        // the last of those that has made a checkpoint, or zero
+	recent       *callerPool   // the pool that was used last
+	others       []*callerPool // more pools with the same context
 
 	// What follows tells a Caller whether its host function is running; see caller.go.
 	running   atomic.Uintptr // the address of the Caller, or zero

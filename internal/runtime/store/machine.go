@@ -35,8 +35,12 @@ type Machine interface {
 	MemoryMoved()
 	// Save copies the frames of the innermost call from Go, which is waiting for a host function.
 	Save() SavedFrames
-	// Rest comes between calls. The machine gives back its stack, and forgets what it knows
-	// of functions and instances. It stays usable.
+	// Words shows visit all that the frames of a suspended guest hold. Each function reference
+	// of theirs is in one half of a word, and the context of each frame's instance is a whole one.
+	Words(visit func(word uint64))
+	// Forget drops what the machine knows of functions and instances that have no frame.
+	Forget()
+	// Rest is Forget between calls. The machine also gives back its stack. It stays usable.
 	Rest()
 }
 

@@ -58,8 +58,10 @@ type memoryStart struct {
 // MemoryOptions say how the memories that an instance defines are made.
 type MemoryOptions struct {
 	Allocator Allocator // if not nil, supplies them
-	Viewable  bool      // without an Allocator, makes View work; needs vmem.CanView
-	MaxBytes  uint64    // if not zero, lowers the maximum of each
+	// MayPrefill says that the Allocator's bytes need not be zero, so that nothing may stand for them.
+	MayPrefill bool
+	Viewable   bool   // without an Allocator, makes View work; needs vmem.CanView
+	MaxBytes   uint64 // if not zero, lowers the maximum of each
 }
 
 // NewMemory returns a memory that lasts as long as the store, or until Disown.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 
 	"github.com/tamarack/tamarack/internal/contract/trap"
 	"github.com/tamarack/tamarack/internal/format/wasm"
@@ -91,10 +92,12 @@ func (o operation) poll() error {
 
 // grown leaves the result of memory.grow or table.grow.
 func (o operation) grown(slots []uint64, limits wasm.Limits, old uint64, err error) error {
-	switch _, limited := err.(*LimitError); {
+	_, limited := err.(*LimitError)
+	_, panicked := errors.AsType[allocatorPanic](err)
+	switch {
 	case err == nil:
 		slots[0] = old
-	case limited && o.in.Store.Limits.StopAtLimit:
+	case panicked, limited && o.in.Store.Limits.StopAtLimit:
 		return err
 	case limits.Is64:
 		slots[0] = 1<<64 - 1

@@ -9,8 +9,8 @@ import (
 	"github.com/tamarack/tamarack/internal/runtime/heap"
 )
 
-// A reach is all that can still be used in an idle store. It starts from the open instances,
-// what the host has made, and the objects that Go holds. An instance reaches what is in its
+// A reach is all that can still be used in an idle store. It starts from the open instances, parked
+// calls, what the host has made, and the objects that Go holds. An instance reaches what is in its
 // index spaces, and a reference to a function reaches that function's instance.
 type reach struct {
 	store     *Store
@@ -39,6 +39,7 @@ func (s *Store) findReachable() *reach {
 	for _, extern := range s.hostMade {
 		r.markExtern(extern)
 	}
+	r.markParked()
 	r.scanAll()
 
 	// Nobody can ask for the value of the other globals again. Its handle would keep their
@@ -53,6 +54,50 @@ func (s *Store) findReachable() *reach {
 		r.scanAll()
 	}
 	return r
+}
+
+// markParked marks what parked calls may use. No table says where their frames have references to
+// functions, so whatever looks like one counts, and the store is swept again once they have gone on.
+func (r *reach) markParked() {
+	s := r.store
+	if len(s.parked()) == 0 {
+		return
+	}
+	closed := map[uint64]*Instance{} // by context
+	for in := range s.Instances() {
+		if in.Closed() {
+			closed[in.Context] = in
+		}
+	}
+	for _, f := range s.parked() {
+		f.mustResweep = true
+		f.machine.Words(func(word uint64) {
+			if in := closed[word]; in != nil {
+				r.markInstance(in)
+			}
+			r.markIfFunc(uint32(word))
+			r.markIfFunc(uint32(word >> 32))
+		})
+		f.machine.Roots(func(ref uint32) uint32 {
+			r.markObject(ref)
+			return ref
+		})
+	}
+	for level := range s.parkedLevels() {
+		for _, in := range [...]*Instance{level.via, level.importer} {
+			if in != nil {
+				r.markInstance(in)
+			}
+		}
+	}
+}
+
+func (r *reach) markIfFunc(ref uint32) {
+	s := r.store
+	index := ref / layout.RecordSize
+	if ref != 0 && uint64(index) < uint64(len(s.records)) && s.records[index].Self == ref {
+		r.markInstance(s.instances[s.funcs[index].instance])
+	}
 }
 
 func (r *reach) scanAll() {

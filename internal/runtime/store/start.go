@@ -19,7 +19,9 @@ func (in *Instance) Start(ctx context.Context) error {
 		if err := in.applyDatas(ctx); err != nil {
 			return err
 		}
-		m.template.learnFrom(in)
+		if in.origin != fromHostBytes {
+			m.template.learnFrom(in)
+		}
 	}
 	if m.HasStart {
 		return in.Func(m.Start).Call(in.Store.level.slots[:])

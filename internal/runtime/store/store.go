@@ -45,9 +45,9 @@ type Store struct {
 
 	// mu guards changes to fiber and the following, and is held while the state is tidying.
 	mu          sync.Mutex
-	parking     *parking    // nil until a fiber is parked, or a call waits
-	pinsGlobals bool        // see Global.Pin
-	unheld      []*Instance // of other stores, to let go of once mu is released; see hold.go
+	parking     *parking // nil until a fiber is parked, or a call waits
+	pinsGlobals bool     // see Global.Pin
+	leftovers   leftovers
 
 	open     atomic.Int64 // the instances that are not closed, and the holds on instances
 	listed   atomic.Bool  // by the janitor
@@ -64,7 +64,6 @@ type Store struct {
 
 	instances []*Instance // by ID; nil where one has been swept
 	hostOnly  *Instance   // imports the host functions that no module does
-	held      []*Instance // of other stores, for as long as this one lasts
 	hostMade  []Extern    // the tables, memories, globals and tags that no instance defines
 	records   []layout.FuncRecord
 	funcs     []funcID   // by record

@@ -32,6 +32,8 @@ func (idleMachine) Interrupt()                                  {}
 func (idleMachine) YieldEntry() uint64                          { return 0 }
 func (idleMachine) MemoryMoved()                                {}
 func (idleMachine) Save() SavedFrames                           { return nil }
+func (idleMachine) Words(func(uint64))                          {}
+func (idleMachine) Forget()                                     {}
 func (idleMachine) Rest()                                       {}
 func (idleMachine) Entry(function uint32) uint64                { return 0xf00 + uint64(function) }
 

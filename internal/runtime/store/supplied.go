@@ -14,7 +14,8 @@ import (
 // A supplied memory has its bytes from the host. No guard follows it, so only unguarded code may
 // use it, and unless it is shared it may move when it grows. Its address is in the contexts and
 // records of one store, its home, and in a register of each guest that is suspended there. All of
-// those are waiting for a call to Go whenever it moves, so they can be told the new address.
+// those are waiting for a call to Go whenever it moves, so they can be told the new address. Go code
+// that copies to or from the memory holds it still meanwhile.
 
 // An Allocator supplies a memory of a type, which will never have more than maxSize bytes.
 type Allocator func(t wasm.MemoryType, maxSize uint64) (Buffer, error)
@@ -28,8 +29,31 @@ type Buffer interface {
 // suppliedAlignment is what the widest atomic access needs.
 const suppliedAlignment = 8
 
+// An allocatorPanic ends the guest whose memory was to grow, where another error only fails memory.grow.
+type allocatorPanic struct{ value any }
+
+func (p allocatorPanic) Error() string { return fmt.Sprint("panic: ", p.value) }
+
+func (p allocatorPanic) Unwrap() error {
+	err, _ := p.value.(error)
+	return err
+}
+
+// guardAllocator runs the host's code, and turns its panic into an error, so that the store is left in order.
+func guardAllocator(run func() error) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = allocatorPanic{value}
+		}
+	}()
+	return run()
+}
+
 func (m *Memory) openSupplied(initial uint64, start memoryStart) (err error) {
-	m.supplied, err = start.Allocator(m.Type, m.limit)
+	err = guardAllocator(func() (err error) {
+		m.supplied, err = start.Allocator(m.Type, m.limit)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("%w: the allocator has no memory to give: %w", vmem.ErrExhausted, err)
 	}
@@ -46,7 +70,11 @@ func (m *Memory) openSupplied(initial uint64, start memoryStart) (err error) {
 
 func (m *Memory) resizeSupplied(length uint64) error {
 	before := m.base()
-	data, err := m.supplied.Resize(length)
+	var data []byte
+	err := guardAllocator(func() (err error) {
+		data, err = m.supplied.Resize(length)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("%w: the allocator refuses %d bytes: %w", vmem.ErrExhausted, length, err)
 	}
@@ -72,6 +100,12 @@ func (m *Memory) resizeSupplied(length uint64) error {
 	}
 	return nil
 }
+
+// HoldStill keeps a memory that has a Home from moving, until LetMove.
+func (m *Memory) HoldStill() { m.growing.Lock() }
+
+// LetMove ends HoldStill.
+func (m *Memory) LetMove() { m.growing.Unlock() }
 
 func (m *Memory) freeSupplied() {
 	if _, isOurs := m.supplied.(*heapBuffer); !isOurs {

@@ -14,10 +14,20 @@ type vacancies struct {
 	tags         map[*canon.Type][]Type // the exception types of swept tags, by payload
 }
 
+// canSweep is false while a parked call has a checkpoint, whose frames may use anything in the store.
+func (s *Store) canSweep() bool {
+	for level := range s.parkedLevels() {
+		if level.hasCheckpoint() {
+			return false
+		}
+	}
+	return true
+}
+
 // sweep frees the closed instances that nothing can reach any more, with their memories,
-// tables and function records. No call may be under way on any fiber, so that reach.go sees
-// every reference to a function.
+// tables and function records. Any call that is under way must be parked.
 func (s *Store) sweep() {
+	s.alerts.And(^uint32(alertSweep))
 	s.hostMade = slices.DeleteFunc(s.hostMade, isDisowned)
 	reached := s.findReachable()
 	dead := slices.DeleteFunc(slices.Collect(s.Instances()), func(in *Instance) bool { return reached.instances[in] })
@@ -31,6 +41,9 @@ func (s *Store) sweep() {
 
 	// Machines have kept things by record and by instance, and the fuel may be in a context.
 	s.restFibers()
+	for _, f := range s.parked() {
+		f.machine.Forget()
+	}
 	s.firstFuel = *s.Fuel
 	s.Fuel = &s.firstFuel
 	if s.vacancies == nil {
@@ -51,7 +64,7 @@ func (s *Store) sweepMemories(reached *reach) {
 		if reached.externs[m] {
 			return false
 		}
-		m.Release()
+		s.leftovers.release(m)
 		return true
 	})
 }
@@ -71,7 +84,7 @@ func (s *Store) sweepTables(reached *reach) {
 
 func (s *Store) remove(in *Instance, reached *reach) {
 	in.swept = true
-	s.unheld = append(s.unheld, in.held...)
+	s.leftovers.held = append(s.leftovers.held, in.held...)
 	in.held = nil
 	in.elems = nil
 	in.funcs = nil

@@ -70,12 +70,12 @@ func publicNames() map[string]bool {
 func TestUserPagesNameWhatExists(t *testing.T) {
 	declared := publicNames()
 	for _, page := range pages() {
-		// These name what is private, or gone.
-		if isUnder(page, "docs/internals") || page == "CHANGELOG.md" {
+		// These name what is private, gone, or in the drop-in.
+		if isUnder(page, "docs/internals") || page == "CHANGELOG.md" || page == "docs/guide/wazero.md" {
 			continue
 		}
 		text := readText(page)
-		if page == "docs/guide/wazero.md" {
+		if page == "docs/guide/porting.md" {
 			text = leftOfTableCell.ReplaceAllString(text, "") // wazero's names
 		}
 		for _, match := range qualifiedName.FindAllStringSubmatch(text, -1) {

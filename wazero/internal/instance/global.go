@@ -60,12 +60,14 @@ func (g global) String() string {
 
 // A mutableGlobal implements api.MutableGlobal.
 type mutableGlobal struct {
-	seal //nolint:unused // it gives the method that api.MutableGlobal is sealed with
+	seal
 	global
 }
 
 // seal has another name than the method Type.
-type seal = sealed.Type //nolint:unused // embedded above
+type seal = sealed.Type
+
+var _ api.MutableGlobal = mutableGlobal{}
 
 func (g mutableGlobal) Set(bits uint64) {
 	if err := g.inner.SetBits(bits); err != nil {

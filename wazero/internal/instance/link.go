@@ -119,7 +119,7 @@ func (t *Template) linkTo(sources []*Module) *link {
 
 // add leaves out an import that source lacks, for Tamarack to report.
 func (l *link) add(imported tamarack.Import, source *Module) {
-	host := source.template.hostFuncs[imported.Name]
+	host := source.exportedHostFunc(imported.Name)
 	var extern tamarack.Extern
 	switch {
 	case host != nil:
@@ -136,6 +136,19 @@ func (l *link) add(imported tamarack.Import, source *Module) {
 	case wasm.ExternMemory:
 		l.memory = source.memoryDefinition()
 	}
+}
+
+// exportedHostFunc returns the host function that m exports under a name, or nil. If m is a guest that
+// has imported it, the next importer imports it anew, and so is the module that the function sees.
+func (m *Module) exportedHostFunc(name string) *hostFunc {
+	if m.template.isHost() {
+		return m.template.hostFuncs[name]
+	}
+	kind, index, ok := m.template.code.Module.ExportIndex(name)
+	if !ok || kind != wasm.ExternFunc || int(index) >= len(m.link.hostFuncs) {
+		return nil
+	}
+	return m.link.hostFuncs[index]
 }
 
 // explainStart converts the error of instantiating.

@@ -12,8 +12,8 @@ import (
 
 const pageSize = 64 << 10
 
-// A memory implements api.Memory. All of its methods work on a view, so none needs a lock, and
-// they go on working after the module is closed.
+// A memory implements api.Memory. Reads and writes go to a view, so they need no lock, and
+// work after the module is closed unless the user's allocator has freed the bytes.
 type memory struct {
 	sealed.Type
 	inner      *tamarack.Memory

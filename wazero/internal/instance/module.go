@@ -76,7 +76,8 @@ func (m *Module) close(ctx context.Context, exitCode uint32) error {
 		onClose.notifier.CloseNotify(ctx, exitCode)
 	}
 	if handedOut := m.memory.Load(); handedOut != nil {
-		handedOut.bytes() // A memory that has been viewed outlives its instance. The others are reused at once.
+		// Viewing it keeps its content for the user. A memory that nobody has asked for can go to the next instance.
+		handedOut.bytes()
 	}
 	var errs [3]error
 	if m.instance != nil {

@@ -79,10 +79,7 @@ func (e *Entry) CallScalars(ctx context.Context, a0, a1, a2, a3, a4, a5 uint64) 
 	}
 	enter(c, &e.record, e.top, e.scattered)
 	if c.state != running {
-		if err := m.finish(&e.record, m.top, e.scattered); err != nil {
-			m.depth = 0
-			m.watch.EndCall()
-			m.store.Unwind(err)
+		if err := m.finishOutermost(&e.record, m.top, e.scattered); err != nil {
 			return 0, err
 		}
 	}
@@ -118,7 +115,7 @@ func (e *Entry) CallSlots(ctx context.Context, slots []uint64) error {
 	}
 	enter(c, &e.record, cells.sp, cells.allRegisters)
 	if c.state != running {
-		if err := m.finish(&e.record, cells.sp, cells.allRegisters); err != nil {
+		if err := m.finishOutermost(&e.record, cells.sp, cells.allRegisters); err != nil {
 			return err
 		}
 	}
@@ -133,6 +130,17 @@ func (e *Entry) begin(ctx context.Context) {
 	m := e.machine
 	m.depth = 1
 	m.watch.Callee = e.record.Code
+}
+
+// finishOutermost is finish, and then tells listeners of the calls that a failure has ended.
+func (m *Machine) finishOutermost(record *layout.FuncRecord, sp uintptr, allRegisters bool) error {
+	err := m.finish(record, sp, allRegisters)
+	if err != nil {
+		m.depth = 0
+		m.watch.EndCall()
+		m.store.Unwind(err)
+	}
+	return err
 }
 
 func (m *Machine) endOutermost() {

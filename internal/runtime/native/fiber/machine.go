@@ -89,6 +89,11 @@ func (*Machine) HostEntry(t *canon.Type) uint64 {
 // Rest implements store.Machine.
 func (m *Machine) Rest() {
 	m.dropStack()
+	m.Forget()
+}
+
+// Forget implements store.Machine.
+func (m *Machine) Forget() {
 	m.callees = nil
 	m.direct = nil
 	m.sites = nil

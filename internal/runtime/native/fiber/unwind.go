@@ -96,3 +96,23 @@ func (m *Machine) Roots(visit func(ref uint32) uint32) {
 		})
 	}
 }
+
+// Words implements store.Machine. A frame's context is in the pinned register, or else where
+// a call to another instance has saved it.
+func (m *Machine) Words(visit func(word uint64)) {
+	if m.depth == 0 {
+		return
+	}
+	for a := m.current; a != nil; a = a.outer {
+		registers := &a.saved
+		if a == m.current {
+			registers = &m.saved
+		}
+		for _, register := range registers {
+			visit(register)
+		}
+	}
+	for at := m.guestSP; at < m.top; at += word {
+		visit(*m.word(at))
+	}
+}
