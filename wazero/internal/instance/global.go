@@ -60,12 +60,12 @@ func (g global) String() string {
 
 // A mutableGlobal implements api.MutableGlobal.
 type mutableGlobal struct {
-	seal
+	seal //nolint:unused // it gives the method that api.MutableGlobal is sealed with
 	global
 }
 
 // seal has another name than the method Type.
-type seal = sealed.Type
+type seal = sealed.Type //nolint:unused // embedded above
 
 var _ api.MutableGlobal = mutableGlobal{}
 
