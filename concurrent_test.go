@@ -2,7 +2,9 @@ package tamarack_test
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,6 +42,35 @@ func TestConcurrentCallsTakeTurns(t *testing.T) {
 		group.Wait()
 		r.equal(r.call(in, "load", 0), int32(goroutines*calls*2*100))
 	})
+}
+
+// The pauses let the janitor take the store too.
+func TestGoroutinesTakeAStoreFromEachOther(t *testing.T) {
+	for _, concurrent := range []bool{false, true} {
+		eachBackend(t, tamarack.Config{Concurrent: concurrent}, func(r rig) {
+			in := r.instantiate(`(global $n (export "n") (mut i64) (i64.const 0))
+				(func (export "add") (global.set $n (i64.add (global.get $n) (i64.const 1))))`, nil)
+			typed, raw := must(tamarack.Proc0(in, "add")), must(in.Func("add"))
+			var succeeded atomic.Uint64
+			var group sync.WaitGroup
+			for _, add := range []func(context.Context) error{typed, func(ctx context.Context) error { return raw.CallRaw(ctx, nil) }} {
+				group.Go(func() {
+					for i := range 100_000 {
+						if err := add(r.Context()); err == nil {
+							succeeded.Add(1)
+						} else if concurrent || err != tamarack.ErrBusy {
+							r.Error(err)
+						}
+						if i%10_000 == 0 {
+							time.Sleep(time.Duration(rand.N(2000)) * time.Microsecond)
+						}
+					}
+				})
+			}
+			group.Wait()
+			r.equal(must(must(in.Global("n")).Get(r.Context())), int64(succeeded.Load()))
+		})
+	}
 }
 
 // blocker has guests wait in a host function until they are let go one by one.

@@ -3,23 +3,28 @@ package tamarack
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
+	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
 
 // A Func is a function in a store. For typed calls, see [Func0].
 type Func struct {
-	name      store.FuncName
-	def       *canon.Type
-	short     atomic.Pointer[shortCall] // nil until the second CallRaw, and for a type with references
-	wasCalled atomic.Bool               // by CallRaw
+	name  store.FuncName
+	def   *canon.Type
+	entry fiber.SlotEntry // for CallRaw
 }
 
 func newFunc(f *store.Func) *Func {
-	return &Func{name: store.FuncName{Instance: f.Instance, Index: f.Index}, def: f.Type}
+	return funcNamed(store.FuncName{Instance: f.Instance, Index: f.Index}, f.Type)
+}
+
+func funcNamed(name store.FuncName, def *canon.Type) *Func {
+	f := &Func{name: name, def: def}
+	f.entry.Init(&f.name, (*longWay)(f))
+	return f
 }
 
 // NewFunc puts a host function in the store, so that it can be a funcref.

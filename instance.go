@@ -67,8 +67,7 @@ func (in *Instance) Export(name string) Extern {
 	inner, i := in.inner, export.Index
 	switch export.Kind {
 	case wasm.ExternFunc:
-		name, def := inner.FuncName(i)
-		return &Func{name: name, def: def}
+		return funcNamed(inner.FuncName(i))
 	case wasm.ExternTable:
 		return &Table{inner.Tables[i], inner}
 	case wasm.ExternMemory:

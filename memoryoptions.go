@@ -106,6 +106,6 @@ func (m *Memory) View() ([]byte, error) {
 	return m.inner.View()
 }
 
-// CurrentView returns what View would, or nil if that takes work, as it may at first and after the
-// memory has grown. It is inlined, for a caller to which a nanosecond matters.
+// CurrentView returns what View would, once that has succeeded, and may be nil before. It is
+// inlined, for a caller to which a nanosecond matters.
 func (m *Memory) CurrentView() []byte { return m.inner.CurrentView() }

@@ -95,9 +95,9 @@ func (im *importer) adoptGlobal(g *Global) (store.Extern, error) {
 
 // proxy returns a host function that calls f, even after the instance that exports it is closed.
 func (f *Func) proxy() *HostFunc {
-	target := &Func{name: store.FuncName{Instance: f.name.Instance, Index: f.name.Index}, def: f.def}
+	target := funcNamed(store.FuncName{Instance: f.name.Instance, Index: f.name.Index}, f.def)
 	t := DefType{f.def}
-	if !hasRefs(f.def) {
+	if !f.def.HasRefs() {
 		return NewRawHostFunc(t, func(c *Caller, slots []uint64) error {
 			ctx := c.inner().Onward()
 			defer ctx.End()

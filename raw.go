@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/format/wasm/canon"
-	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 	"github.com/tamarack/tamarack/internal/runtime/store"
 	"github.com/tamarack/tamarack/wasm"
 )
@@ -22,29 +21,21 @@ type Handle uint64
 // more. The only references can be externrefs that are each a [Handle]. Without them, it
 // allocates nothing after the first few calls.
 func (f *Func) CallRaw(ctx context.Context, slots []uint64) error {
-	short := f.short.Load()
-	if short == nil || len(slots) < short.slots {
-		return f.callRawSlowly(ctx, slots)
-	}
-	return publicError(short.entry.CallSlots(ctx, slots))
+	return f.entry.CallSlots(ctx, slots)
 }
 
-// A shortCall is what CallRaw keeps for a function without references.
-type shortCall struct {
-	entry fiber.Entry
-	slots int // that it needs
-}
+// A longWay is a Func as a fiber.LongWay.
+type longWay Func
 
-func (f *Func) callRawSlowly(ctx context.Context, slots []uint64) error {
+func (*longWay) Explain(err error) error { return publicError(err) }
+
+func (f *longWay) CallSlots(ctx context.Context, slots []uint64) error {
 	need := slotsOf(f.def)
 	switch {
 	case len(slots) < need:
 		return fmt.Errorf("calling %v takes %d slots, but got %d", f.def, need, len(slots))
-	case hasRefs(f.def):
-		return f.callWithHandles(ctx, slots)
-	}
-	if f.wasCalled.Swap(true) { // Many a Func is looked up for one call.
-		f.short.Store(&shortCall{*fiber.NewEntry(&f.name), need})
+	case f.def.HasRefs():
+		return (*Func)(f).callWithHandles(ctx, slots)
 	}
 	return publicError(f.name.CallSlots(ctx, slots))
 }
@@ -64,7 +55,7 @@ func (f *Func) callWithHandles(ctx context.Context, slots []uint64) error {
 // [Func.CallRaw]. The slots are valid until it returns.
 func NewRawHostFunc(t DefType, body func(c *Caller, slots []uint64) error) *HostFunc {
 	def := t.inner()
-	if hasRefs(def) {
+	if def.HasRefs() {
 		return newHostFuncWithHandles(t, body)
 	}
 	n := slotsOf(def)
@@ -117,10 +108,6 @@ func masksOf(types []canon.ValType) []uint64 {
 }
 
 func slotsOf(t *canon.Type) int { return max(store.Slots(t.Params), store.Slots(t.Results)) }
-
-func hasRefs(t *canon.Type) bool {
-	return slices.ContainsFunc(t.Params, canon.ValType.IsRef) || slices.ContainsFunc(t.Results, canon.ValType.IsRef)
-}
 
 // isScalar reports whether a type without references can be that of a store.ScalarHost.
 func isScalar(t *canon.Type) bool {

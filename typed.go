@@ -30,12 +30,12 @@ func numberType[T Number]() ValType {
 }
 
 // typedFunc returns the entry of an exported function that has the given signature.
-func (in *Instance) typedFunc(name string, params, results []ValType) (*fiber.Entry, error) {
+func (in *Instance) typedFunc(name string, params, results []ValType) (*fiber.ScalarEntry, error) {
 	f, err := in.funcOfType(name, params, results)
 	if err != nil {
 		return nil, err
 	}
-	return fiber.NewEntry(&f.name), nil
+	return fiber.NewScalarEntry(&f.name), nil
 }
 
 func (in *Instance) funcOfType(name string, params, results []ValType) (*Func, error) {

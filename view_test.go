@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/runtime/raw"
 	"github.com/tamarack/tamarack/internal/runtime/vmem"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 )
@@ -43,7 +45,9 @@ func TestAViewNeedsItsOption(t *testing.T) {
 		empty := r.instantiateWith(`(memory 0)`+memoryFuncs, withViews(false))
 		r.equal(len(must(empty.MainMemory().View())), 0)
 		r.call(empty, "grow", 1)
-		r.equal(len(must(empty.MainMemory().View())), 1<<16)
+		grown := must(empty.MainMemory().View())
+		r.equal(len(grown), 1<<16)
+		r.equal(grown[1<<16-1], byte(0))
 	})
 }
 
@@ -106,4 +110,27 @@ func TestViewsAreGivenBack(t *testing.T) {
 		after, _ := vmem.Usage()
 		return after < before+20
 	})
+}
+
+func TestViewedMemoriesAreReused(t *testing.T) {
+	r := rig{t, mode.Guarded.Engine(t, tamarack.Config{})}
+	if !vmem.CanView() {
+		t.Skip("skipped: this system cannot map pages twice")
+	}
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	m := r.compile(`(memory 32) (data (i32.const 2000000) "data")`)
+	const instances = 1000
+	buffers := map[uintptr]bool{}
+	for range instances {
+		in := must(m.Instantiate(r.Context(), withViews(false)))
+		view := must(in.MainMemory().View())
+		r.equal(view[0], byte(0))
+		r.equal(string(view[2000000:][:4]), "data")
+		view[0], view[2000000] = 1, 1
+		buffers[raw.Start(view)] = true
+		check(in.Close())
+	}
+	if len(buffers) > instances/2 {
+		t.Errorf("%d instances have had %d views", instances, len(buffers))
+	}
 }

@@ -103,3 +103,16 @@ func TestRelieveStopsCollectingInVain(t *testing.T) {
 		t.Errorf("got %d collections", n)
 	}
 }
+
+func TestAPaceCollectsInProportionToTheBytes(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	var p Pace
+	before := collections()
+	for range 100 {
+		p.Add(leastCost / 10)
+		awaitCollection()
+	}
+	if count := collections() - before; count < 3 || count > 10 {
+		t.Errorf("%d collections for ten times the least cost", count)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/tamarack/tamarack/internal/contract/trap"
+	"github.com/tamarack/tamarack/internal/runtime/native/goabi"
 	"github.com/tamarack/tamarack/internal/runtime/raw"
 )
 
@@ -41,7 +42,7 @@ func (s *Store) maxDepth() int {
 // store it otherwise waits for its turn. If the call is to an export, via is the instance that exports it, and must stay open for the call to
 // go on. Any goroutine may call Enter.
 func (s *Store) Enter(ctx context.Context, via *Instance) (*Level, error) {
-	if !s.TryEnter() && !s.tryNest() {
+	if !s.TryEnter() && !s.TryNest(goabi.Current()) {
 		if via.Closed() {
 			return nil, ErrClosed
 		}

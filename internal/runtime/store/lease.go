@@ -29,7 +29,7 @@ func (l *lease) borrow() bool { return l.level.lending.borrow(l.term) || l.level
 type lending struct {
 	state atomic.Uint64 // the term, and the two flags below it
 	// usedHere stands in for the flag borrowed while the host function's own goroutine uses the
-	// store, and no other has shown interest in it. See tryNest.
+	// store, and no other has shown interest in it. See TryNest.
 	usedHere atomic.Uintptr
 	returned chan struct{} // made before the flag awaited is set, and closed by the borrower
 }

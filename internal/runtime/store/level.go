@@ -52,6 +52,9 @@ type Level struct {
 // Level returns the innermost entry.
 func (s *Store) Level() *Level { return s.level }
 
+// OutermostLevel returns that of a call which is not nested, on the fiber that has the store.
+func (s *Store) OutermostLevel() *Level { return &s.fiber.outermost }
+
 // Open starts an entry, as Enter describes it.
 func (l *Level) Open(ctx context.Context, via *Instance) {
 	l.ctx = ctx

@@ -240,13 +240,20 @@ func (m *Memory) resize(length uint64) error {
 	if length > m.usable {
 		return fmt.Errorf("%w: address space is short, and this memory has room for %d bytes", vmem.ErrExhausted, m.usable)
 	}
+	// Nothing may fail once the pages are committed, since a guest could then reach them.
+	isViewed := m.isViewed()
+	if isViewed {
+		if err := m.widenWindow(length); err != nil {
+			return err
+		}
+	}
 	if err := m.mapping.Commit(length); err != nil {
 		return err
 	}
-	m.length.Store(length)
-	if m.window != nil {
-		m.view.Store(noView)
+	if isViewed {
+		m.publishView(length)
 	}
+	m.length.Store(length)
 	return nil
 }
 
@@ -267,7 +274,6 @@ func (m *Memory) Release() {
 	if m.holders.Add(-1) != 0 {
 		return
 	}
-	m.keepLastView()
 	m.quota.give(m.length.Swap(0))
 	if m.supplied != nil {
 		m.freeSupplied()

@@ -37,11 +37,11 @@ const (
 	mostPatience  = time.Millisecond
 )
 
-// tryNest is the first way of takeTurn without its locking, for the usual case in which no other
-// goroutine could be borrowing from the host function.
-func (s *Store) tryNest() bool {
+// TryNest is the first way of takeTurn without its locking, for the usual case in which no other
+// goroutine could be borrowing from the host function. It takes the current goroutine.
+func (s *Store) TryNest(here goabi.Goroutine) bool {
 	outer := s.innermost.Load()
-	if !s.Concurrent || !outer.isHostingHere() || outer.lent != nil || outer.shared.Load() {
+	if !s.Concurrent || !outer.isHosting(here) || outer.lent != nil || outer.shared.Load() {
 		return false
 	}
 	// Whoever sets shared passes a barrier, and so either is seen here or sees usedHere.
@@ -57,7 +57,7 @@ func (s *Store) tryNest() bool {
 // takeTurn enters a concurrent store that another call has.
 func (s *Store) takeTurn(ctx context.Context, via *Instance) error {
 	outer := s.innermost.Load()
-	if outer.isHostingHere() && outer.lending.borrow(outer.lending.term()) {
+	if outer.isHosting(goabi.Current()) && outer.lending.borrow(outer.lending.term()) {
 		return s.nest(outer)
 	}
 	if s.countParked() >= s.maxDepth() {
@@ -73,9 +73,8 @@ func (s *Store) takeTurn(ctx context.Context, via *Instance) error {
 	return ErrClosed
 }
 
-// isHostingHere reports whether the current goroutine is inside a host function of l.
-func (l *Level) isHostingHere() bool {
-	here := goabi.Current()
+// isHosting reports whether the current goroutine, here, is inside a host function of l.
+func (l *Level) isHosting(here goabi.Goroutine) bool {
 	return l.InHost() && here != 0 && uintptr(here) == l.goroutine.Load()
 }
 

@@ -9,10 +9,10 @@ import (
 // ErrNoView is the error of asking for a view of a memory that was not made for that.
 var ErrNoView = errors.New("the memory was made without MemoryOptions.Views or an allocator")
 
-// noView is the value of Memory.view while that must be worked out.
+// noView is the value of Memory.view until somebody asks for one. From then on that is kept current.
 var noView = new([]byte)
 
-// CurrentView returns the result of View if that is known, and else nil.
+// CurrentView returns the result of View if that has been called, or the memory is supplied, and else nil.
 func (m *Memory) CurrentView() []byte { return *m.view.Load() }
 
 // View returns the memory's bytes as a slice that Go's collector knows, or that the host has
@@ -20,38 +20,44 @@ func (m *Memory) CurrentView() []byte { return *m.view.Load() }
 func (m *Memory) View() ([]byte, error) {
 	m.growing.Lock()
 	defer m.growing.Unlock()
-	return m.makeView()
-}
-
-func (m *Memory) makeView() ([]byte, error) {
-	if known := m.view.Load(); known != noView {
-		return *known, nil
+	if m.isViewed() {
+		return m.CurrentView(), nil
 	}
 	if !m.viewable {
 		return nil, ErrNoView
 	}
 	length := m.length.Load()
-	if length == 0 {
-		return []byte{}, nil
+	if err := m.widenWindow(length); err != nil {
+		return nil, err
 	}
-	if capacity := uint64(len(m.window)); length > capacity {
-		window, err := m.mapping.View(roomToGrow(capacity, length, m.limit))
-		if err != nil {
-			return nil, err
-		}
-		if m.window != nil {
-			vmem.Unload(m.window)
-		}
-		m.window = window
-	}
-	view := m.window[:length:length]
-	m.view.Store(&view)
-	return view, nil
+	m.publishView(length)
+	return m.CurrentView(), nil
 }
 
-// keepLastView precedes freeing. A memory that has been viewed stays whole in its last view.
-func (m *Memory) keepLastView() {
-	if m.window != nil {
-		_, _ = m.View() // If that fails, there is no view any more.
+func (m *Memory) isViewed() bool { return m.view.Load() != noView }
+
+// widenWindow makes room for a view of a length. It needs the lock growing.
+func (m *Memory) widenWindow(length uint64) error {
+	capacity := uint64(len(m.window))
+	if length <= capacity {
+		return nil
 	}
+	window, err := m.mapping.View(roomToGrow(capacity, length, m.limit))
+	if err != nil {
+		return err
+	}
+	if m.window != nil {
+		vmem.Unload(m.window)
+	}
+	m.window = window
+	return nil
+}
+
+// publishView follows widenWindow.
+func (m *Memory) publishView(length uint64) {
+	view := []byte{}
+	if length != 0 {
+		view = m.window[:length:length]
+	}
+	m.view.Store(&view)
 }

@@ -16,7 +16,7 @@ const (
 	idlePeriod  = 5 * time.Second
 )
 
-// A pool holds Mappings that are as Image.Map returns them. Each only ever serves
+// A pool holds Mappings that are as Image.Map returns them, or are viewable. Each only ever serves
 // its own image, so no linear memory passes from one module to another.
 type pool struct {
 	mu       sync.Mutex

@@ -20,6 +20,8 @@ var ErrImageClosed = errors.New("the image is closed")
 type Image struct {
 	size int // the bytes that are accessible at first
 	end  int // all is zero from here on
+	// filled has the pages that are not zero, in order. Reading one of the others would bring it into memory.
+	filled []run
 
 	mu      sync.RWMutex // Close waits for whoever reads the rest
 	content []byte       // up to end
@@ -29,17 +31,13 @@ type Image struct {
 
 // NewImage returns an image of size bytes: a copy of content, then zeros.
 func NewImage(content []byte, size uint64) *Image {
-	page := int(pageSize)
-	for len(content) > 0 {
-		last := (len(content) - 1) &^ (page - 1)
-		if !isZero(content[last:]) {
-			break
-		}
-		content = content[:last]
+	im := &Image{size: int(roundToPage(size)), filled: filledRuns(content)}
+	if len(im.filled) > 0 {
+		im.end = im.filled[len(im.filled)-1].end
 	}
-	im := &Image{size: int(roundToPage(size)), end: int(roundToPage(uint64(len(content))))}
+	content = content[:min(len(content), im.end)]
 	if im.end > copiedImage {
-		im.file, im.content = newImageFile(content, im.end)
+		im.file, im.content = newImageFile(content, im.filled, im.end)
 		if im.file != nil {
 			return im
 		}
@@ -49,6 +47,20 @@ func NewImage(content []byte, size uint64) *Image {
 	return im
 }
 
+func filledRuns(content []byte) (runs []run) {
+	page := int(pageSize)
+	for at := 0; at < len(content); at += page {
+		if isZero(content[at:min(at+page, len(content))]) {
+			continue
+		}
+		if len(runs) == 0 || runs[len(runs)-1].end != at {
+			runs = append(runs, run{start: at})
+		}
+		runs[len(runs)-1].end = at + page
+	}
+	return runs
+}
+
 var zeroPage = make([]byte, pageSize)
 
 func isZero(page []byte) bool { return bytes.Equal(page, zeroPage[:len(page)]) }
@@ -56,11 +68,18 @@ func isZero(page []byte) bool { return bytes.Equal(page, zeroPage[:len(page)]) }
 // Map is Reserve for a range that starts with the image, which is committed. Of
 // the Mappings that wait for reuse, it prefers the one at the given address.
 func (im *Image) Map(request Request, preferred uint64) (*Mapping, error) {
-	if m := idle.take(im, request, preferred); m != nil {
-		return m, nil
+	used := idle.take(im, request, preferred)
+	if used != nil && used.viewing == nil {
+		return used, nil
 	}
 	im.mu.RLock()
 	defer im.mu.RUnlock()
+	if used != nil {
+		if !im.closed && used.reset() == nil {
+			return used, nil
+		}
+		used.Release()
+	}
 	if im.closed {
 		return nil, ErrImageClosed
 	}
@@ -90,8 +109,10 @@ func (im *Image) load(m *Mapping) error {
 	}
 	err := m.Commit(uint64(im.size))
 	if err == nil && !mapsFile {
-		populate(m.data[:im.end])
-		copy(m.data, im.content)
+		for _, r := range im.filled {
+			populate(m.data[r.start:r.end])
+		}
+		im.fill(m.data)
 	}
 	return err
 }
@@ -103,8 +124,14 @@ func (im *Image) CopyTo(data []byte) error {
 	if im.closed {
 		return ErrImageClosed
 	}
-	copy(data, im.content)
+	im.fill(data)
 	return nil
+}
+
+func (im *Image) fill(data []byte) {
+	for _, r := range im.filled {
+		copy(data[r.start:], im.content[r.start:r.end])
+	}
 }
 
 // page returns what a page holds at first.

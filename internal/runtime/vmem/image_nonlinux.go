@@ -10,7 +10,7 @@ type (
 	scanBuffer struct{}
 )
 
-func newImageFile([]byte, int) (*imageFile, []byte) { return nil, nil }
+func newImageFile([]byte, []run, int) (*imageFile, []byte) { return nil, nil }
 
 func (*imageFile) mapOver([]byte) error { return errors.ErrUnsupported }
 

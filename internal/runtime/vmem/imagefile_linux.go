@@ -27,19 +27,19 @@ var spareFiles = sync.OnceValue(func() *atomic.Int64 {
 	return &spare
 })
 
-// newImageFile returns a file of size bytes that starts with content, and its
+// newImageFile returns a file of size bytes that has the filled runs of content, and its
 // bytes. It returns nil if the system has none to give.
-func newImageFile(content []byte, size int) (*imageFile, []byte) {
+func newImageFile(content []byte, filled []run, size int) (*imageFile, []byte) {
 	f := new(imageFile)
 	f.cleanup = runtime.AddCleanup(f, func(spare *atomic.Int64) { spare.Add(1) }, spareFiles())
-	if spareFiles().Add(-1) < 0 || f.create(content, size) != nil {
+	if spareFiles().Add(-1) < 0 || f.create(content, filled, size) != nil {
 		f.close()
 		return nil, nil
 	}
 	return f, f.view.data
 }
 
-func (f *imageFile) create(content []byte, size int) error {
+func (f *imageFile) create(content []byte, filled []run, size int) error {
 	fd, err := unix.MemfdCreate("tamarack-image", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return err
@@ -48,8 +48,10 @@ func (f *imageFile) create(content []byte, size int) error {
 	if err := f.file.Truncate(int64(size)); err != nil {
 		return err
 	}
-	if err := f.writeSparsely(content); err != nil {
-		return err
+	for _, r := range filled {
+		if _, err := f.file.WriteAt(content[r.start:min(r.end, len(content))], int64(r.start)); err != nil {
+			return err
+		}
 	}
 	if _, err := unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_WRITE|unix.F_SEAL_SHRINK|unix.F_SEAL_GROW); err != nil {
 		return err
@@ -60,20 +62,6 @@ func (f *imageFile) create(content []byte, size int) error {
 	}
 	f.view.claim.count(size)
 	return f.mapAs(f.view.data, unix.PROT_READ)
-}
-
-// writeSparsely leaves holes for the pages that are zero.
-func (f *imageFile) writeSparsely(content []byte) error {
-	page := int(pageSize)
-	for start, end := 0, 0; start < len(content); start = end + page {
-		for end = start; end < len(content) && !isZero(content[end:min(end+page, len(content))]); {
-			end = min(end+page, len(content))
-		}
-		if _, err := f.file.WriteAt(content[start:end], int64(start)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // mapOver replaces pages with a private, writable copy of the file.

@@ -20,6 +20,7 @@ type Mapping struct {
 	cleanup   runtime.Cleanup
 	huge      bool
 	viewing   *viewing // nil unless the request was Viewable
+	spare     []byte   // its only view, if nobody else has that
 	reuse
 }
 
@@ -176,5 +177,6 @@ func (m *Mapping) Release() {
 		m.data = nil
 		m.committed = 0
 		m.image = nil
+		m.spare = nil
 	}
 }

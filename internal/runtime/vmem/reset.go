@@ -40,7 +40,7 @@ func (m *Mapping) Recycle() {
 	if im := m.image; im != nil && Vast && !m.huge {
 		im.mu.RLock()
 		defer im.mu.RUnlock()
-		if !im.closed && m.reset() == nil {
+		if !im.closed && m.prepareToWait() {
 			idle.put(m)
 			return
 		}
@@ -48,8 +48,19 @@ func (m *Mapping) Recycle() {
 	m.Release()
 }
 
-func (m *Mapping) reset() error {
+// prepareToWait reports whether m is fit for the pool. A viewable one is reset only when it is
+// taken out, since this may be a finalizer, which all others wait for.
+func (m *Mapping) prepareToWait() bool {
 	m.reach = max(m.reach, m.committed)
+	if m.viewing == nil {
+		return m.reset() == nil
+	}
+	m.warm = m.reach
+	return m.warm <= MaxWarm
+}
+
+// reset needs the image's lock.
+func (m *Mapping) reset() error {
 	if m.viewing != nil {
 		if err := m.resetShared(); err != nil {
 			return err

@@ -17,15 +17,26 @@ import (
 // left, a finalizer gives it ordinary pages again, before Go can use it for something else.
 //
 // A Mapping is reused only after all of its views have gone, since they would show the next user's data.
+// The last one to go stays mapped, as a spare for the next user.
 
-// viewing is the state of a viewable Mapping.
+// viewing is the state of a viewable Mapping that finalizers share. They are roots for Go's
+// collector, so it leads to the Mapping only while that has no user who could forget it.
 type viewing struct {
 	size uint64 // of the shared memory
 
-	mu       sync.Mutex
-	views    int  // whose finalizers have not run
-	deferred bool // the last of them is to call Recycle
+	mu      sync.Mutex
+	views   int      // that are mapped, the spare among them
+	waiting *Mapping // for the last of them to go
 }
+
+// A place is where a view lies in its buffer.
+type place struct {
+	skip, length int
+	isMapped     bool // false if that failed
+}
+
+// waitingBytes counts the Mappings that have had to wait for their views to go.
+var waitingBytes pressure.Pace
 
 // viewAreas is what a view adds: it splits an area of Go's heap in three.
 const viewAreas = 2
@@ -54,31 +65,42 @@ func (m *Mapping) makeViewable(size uint64) (*Mapping, error) {
 	return m, nil
 }
 
-// View returns the first size bytes of a viewable Mapping, of which only those that are committed
-// may be touched. They stay valid for as long as any slice of them is kept, whatever becomes of m.
-// Its error wraps ErrExhausted.
+// View returns at least the first size bytes of a viewable Mapping, of which only those that are
+// committed may be touched. They stay valid for as long as any slice of them is kept, whatever
+// becomes of m. Its error wraps ErrExhausted.
 func (m *Mapping) View(size uint64) ([]byte, error) {
 	size = roundToPage(size)
+	spare := m.spare
+	m.spare = nil
+	if uint64(len(spare)) >= size {
+		return spare, nil
+	}
 	if !process().addAreas(viewAreas) {
 		return nil, fmt.Errorf("%w: all memory mappings are in use", ErrExhausted)
 	}
 	buffer, skip := pageAlignedBuffer(int(size))
 	view := buffer[skip:][:size]
-	aliasErr := alias(m.data, view)
+	err := alias(m.data, view)
+	if err == nil && m.committed == 0 {
+		err = allowView(view)
+	}
 
 	// Even a failure may have unmapped the buffer's own pages.
-	m.viewing.mu.Lock()
-	m.viewing.views++
-	m.viewing.mu.Unlock()
-	length := len(view)
-	// A cleanup would not do: it runs when Go may have reused the buffer.
-	runtime.SetFinalizer(&buffer[0], func(first *byte) {
-		m.dropView(unsafe.Slice(first, skip+length)[skip:])
-	})
-	if aliasErr != nil {
-		return nil, fmt.Errorf("%w: mapping a view of %d bytes: %w", ErrExhausted, size, aliasErr)
+	v := m.viewing
+	v.mu.Lock()
+	v.views++
+	v.mu.Unlock()
+	v.watch(&buffer[0], place{skip, len(view), err == nil})
+	if err != nil {
+		return nil, fmt.Errorf("%w: mapping a view of %d bytes: %w", ErrExhausted, size, err)
 	}
 	return view, nil
+}
+
+// watch has viewGone called once no slice of a buffer is left.
+func (v *viewing) watch(buffer *byte, at place) {
+	// A cleanup would not do: it runs when Go may have reused the buffer.
+	runtime.SetFinalizer(buffer, func(buffer *byte) { v.viewGone(buffer, at) })
 }
 
 // pageAlignedBuffer returns a new object in Go's heap that has size bytes from a page boundary,
@@ -101,26 +123,40 @@ func uninitialized(size int) []byte {
 	return unsafe.Slice(unsafe.StringData(b.String()), size)
 }
 
-// dropView is the finalizer of a view.
-func (m *Mapping) dropView(view []byte) {
+func (v *viewing) viewGone(buffer *byte, at place) {
+	view := unsafe.Slice(buffer, at.skip+at.length)[at.skip:]
+	pressure.Found()
+	if at.isMapped {
+		if m := v.endWaitAt(1); m != nil {
+			v.watch(buffer, at)
+			m.spare = view
+			m.Recycle()
+			return
+		}
+	}
 	if err := unalias(view); err != nil {
 		abandon(view)
 		return
 	}
 	process().give(0, viewAreas)
-	pressure.Found()
-
-	v := m.viewing
 	v.mu.Lock()
 	v.views--
-	isDue := v.views == 0 && v.deferred
-	if isDue {
-		v.deferred = false
-	}
 	v.mu.Unlock()
-	if isDue {
+	if m := v.endWaitAt(0); m != nil {
 		m.Recycle()
 	}
+}
+
+// endWaitAt returns the Mapping if that is waiting, and exactly so many views are left.
+func (v *viewing) endWaitAt(views int) *Mapping {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	m := v.waiting
+	if m == nil || v.views != views {
+		return nil
+	}
+	v.waiting = nil
+	return m
 }
 
 // abandoned keeps the views that could not be given ordinary pages again from Go's allocator.
@@ -135,37 +171,49 @@ func abandon(view []byte) {
 	abandoned.views = append(abandoned.views, view)
 }
 
-// deferRecycling reports whether m still has views, and so must not be reused now.
+// deferRecycling reports whether m has views that somebody may be using, and so must not be reused now.
 func (m *Mapping) deferRecycling() bool {
 	// A view may be kept for good, and should not hold gigabytes of address space with it.
-	worthWaiting := m.image != nil && m.committed <= MaxWarm && !Crowded()
+	isWorthWaiting := m.image != nil && m.committed <= MaxWarm && !Crowded()
+	size := int64(m.committed)
 	v := m.viewing
 	v.mu.Lock()
-	defer v.mu.Unlock()
+	isFree := v.views == 0 || m.spare != nil
+	if !isFree && isWorthWaiting {
+		v.waiting = m
+	}
+	v.mu.Unlock()
 	switch {
-	case v.views == 0:
+	case isFree:
 		return false
-	case worthWaiting:
-		v.deferred = true
+	case isWorthWaiting:
+		waitingBytes.Add(size)
 	default:
 		m.Release()
 	}
 	return true
 }
 
-// resetShared is reset for a viewable Mapping. What is in memory it mends, and the rest it drops,
-// since a page that is not there may have been swapped out.
+// resetShared is reset for a viewable Mapping.
 func (m *Mapping) resetShared() error {
-	if m.reach > MaxWarm {
-		return ErrExhausted
+	done := 0
+	for _, r := range m.image.filled {
+		if err := zeroShared(m.data[done:r.start]); err != nil {
+			return err
+		}
+		m.mend(r)
+		done = r.end
 	}
-	m.warm = m.reach
-	known := m.image.end
-	if m.committed <= unscannedSize {
-		known = m.committed
+	return zeroShared(m.data[done:m.committed])
+}
+
+// zeroShared clears the pages that are in memory. It drops the others, since they may have been swapped out.
+func zeroShared(pages []byte) error {
+	if len(pages) <= unscannedSize {
+		clear(pages)
+		return nil
 	}
-	m.mend(run{0, known})
-	return eachResidence(m.data[known:m.committed], func(pages []byte, resident bool) error {
+	return eachResidence(pages, func(pages []byte, resident bool) error {
 		if !resident {
 			return discardShared(pages)
 		}

@@ -55,6 +55,8 @@ func alias(shared, view []byte) error {
 	return mapAt(unix.SYS_MREMAP, raw.Start(shared), mapAgain, uintptr(len(view)), flags, raw.Start(view))
 }
 
+func allowView(view []byte) error { return unix.Mprotect(view, unix.PROT_READ|unix.PROT_WRITE) }
+
 // unalias gives a part of Go's heap ordinary pages again.
 func unalias(view []byte) error {
 	if err := replace(view, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE); err != nil {

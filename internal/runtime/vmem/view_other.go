@@ -11,6 +11,8 @@ func share([]byte) error { return errors.ErrUnsupported }
 
 func alias(_, _ []byte) error { return errors.ErrUnsupported }
 
+func allowView([]byte) error { return errors.ErrUnsupported }
+
 func unalias([]byte) error { return errors.ErrUnsupported }
 
 // Unload is only advice.

@@ -74,15 +74,29 @@ func traced(p *Panic, stack tamarack.Stack, debugInfo bool) error {
 	if exit, ok := p.Value.(*sys.ExitError); ok {
 		return exit
 	}
-	text := trace(p.Func, stack, debugInfo)
+	return &tracedError{p, stack, debugInfo}
+}
+
+// A tracedError makes its text only on demand, since that can take reading DWARF.
+type tracedError struct {
+	cause     *Panic
+	stack     tamarack.Stack
+	debugInfo bool
+}
+
+func (e *tracedError) Error() string {
+	p := e.cause
+	text := trace(p.Func, e.stack, e.debugInfo)
 	if p.GoStack != nil {
 		text += "\n\nGo runtime stack trace:\n" + string(p.GoStack)
 	}
-	switch value := p.Value.(type) {
-	case *trapError:
-		return fmt.Errorf("wasm error: %w\n%s", value, text)
-	case error:
-		return fmt.Errorf("%w (recovered by wazero)\n%s", value, text)
+	if _, isTrap := p.Value.(*trapError); isTrap {
+		return fmt.Sprintf("wasm error: %v\n%s", p.Value, text)
 	}
-	return fmt.Errorf("%v (recovered by wazero)\n%s", p.Value, text)
+	return fmt.Sprintf("%v (recovered by wazero)\n%s", p.Value, text)
+}
+
+func (e *tracedError) Unwrap() error {
+	err, _ := e.cause.Value.(error)
+	return err
 }

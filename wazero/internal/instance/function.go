@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/tamarack/tamarack"
 
@@ -22,6 +23,7 @@ type function struct {
 	module *Module // that it was got from
 	inner  *tamarack.Func
 	shape
+	room atomic.Pointer[resultRoom] // nil until the first Call
 }
 
 // A shape counts the slots of a function type. A vector takes two.
@@ -64,8 +66,10 @@ func (f *function) Call(ctx context.Context, params ...uint64) ([]uint64, error)
 	if len(params) != f.params {
 		return nil, fmt.Errorf("expected %d params, but passed %d", f.params, len(params))
 	}
-	stack := make([]uint64, f.slots)
-	copy(stack, params)
+	stack := f.newStack()
+	for i, param := range params { //nolint:staticcheck // copy is slower for a word or two
+		stack[i] = param
+	}
 	if err := f.CallWithStack(ctx, stack); err != nil {
 		return nil, err
 	}
@@ -73,17 +77,26 @@ func (f *function) Call(ctx context.Context, params ...uint64) ([]uint64, error)
 }
 
 func (f *function) CallWithStack(ctx context.Context, stack []uint64) error {
+	if len(stack) < f.slots || ctxkey.SnapshotsUsed.Load() {
+		return f.callRarely(ctx, stack)
+	}
+	err := f.inner.CallRaw(ctx, stack)
+	if err == nil && !f.module.IsClosed() {
+		return nil
+	}
+	return f.module.explain(ctx, err)
+}
+
+// callRarely has the cases that would make CallWithStack spill more of its variables.
+func (f *function) callRarely(ctx context.Context, stack []uint64) error {
 	if len(stack) < f.slots {
 		return fmt.Errorf("need %d params, but stack size is %d", f.slots, len(stack))
 	}
-	if ctxkey.SnapshotsUsed.Load() {
-		ctx = withSnapshotter(ctx)
+	err := f.inner.CallRaw(withSnapshotter(ctx), stack)
+	if err == nil && !f.module.IsClosed() {
+		return nil
 	}
-	err := f.inner.CallRaw(ctx, stack)
-	if err != nil || f.module.IsClosed() {
-		return f.module.explain(ctx, err)
-	}
-	return nil
+	return f.module.explain(ctx, err)
 }
 
 // explain returns the error of a call with ctx that has failed with err, or whose module is closed.

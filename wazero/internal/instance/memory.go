@@ -26,10 +26,7 @@ func (m *memory) Unwrap() *tamarack.Memory { return m.inner }
 func (m *memory) Definition() api.MemoryDefinition { return m.definition }
 
 // bytes is empty for a memory that has been freed.
-func (m *memory) bytes() []byte {
-	view, _ := m.inner.View()
-	return view
-}
+func (m *memory) bytes() []byte { return m.inner.CurrentView() }
 
 func (m *memory) Size() uint32 { return uint32(len(m.bytes())) }
 
@@ -44,24 +41,12 @@ func (m *memory) Grow(deltaPages uint32) (previousPages uint32, ok bool) {
 	return uint32(previous), true
 }
 
-// Each access below first tries the current view, which takes no call.
-
 func (m *memory) Read(offset, byteCount uint32) ([]byte, bool) {
-	if view, ok := m.quickly(offset, uint64(byteCount)); ok {
-		return view, true
-	}
-	return m.slowly(offset, uint64(byteCount))
+	return m.span(offset, uint64(byteCount))
 }
 
-func (m *memory) quickly(offset uint32, size uint64) ([]byte, bool) {
-	return span(m.inner.CurrentView(), offset, size)
-}
-
-func (m *memory) slowly(offset uint32, size uint64) ([]byte, bool) {
-	return span(m.bytes(), offset, size)
-}
-
-func span(all []byte, offset uint32, size uint64) ([]byte, bool) {
+func (m *memory) span(offset uint32, size uint64) ([]byte, bool) {
+	all := m.bytes()
 	end := uint64(offset) + size
 	if end > uint64(len(all)) {
 		return nil, false
@@ -70,10 +55,7 @@ func span(all []byte, offset uint32, size uint64) ([]byte, bool) {
 }
 
 func (m *memory) ReadByte(offset uint32) (byte, bool) {
-	cell, ok := m.quickly(offset, 1)
-	if !ok {
-		cell, ok = m.slowly(offset, 1)
-	}
+	cell, ok := m.span(offset, 1)
 	if !ok {
 		return 0, false
 	}
@@ -81,10 +63,7 @@ func (m *memory) ReadByte(offset uint32) (byte, bool) {
 }
 
 func (m *memory) ReadUint16Le(offset uint32) (uint16, bool) {
-	cell, ok := m.quickly(offset, 2)
-	if !ok {
-		cell, ok = m.slowly(offset, 2)
-	}
+	cell, ok := m.span(offset, 2)
 	if !ok {
 		return 0, false
 	}
@@ -92,10 +71,7 @@ func (m *memory) ReadUint16Le(offset uint32) (uint16, bool) {
 }
 
 func (m *memory) ReadUint32Le(offset uint32) (uint32, bool) {
-	cell, ok := m.quickly(offset, 4)
-	if !ok {
-		cell, ok = m.slowly(offset, 4)
-	}
+	cell, ok := m.span(offset, 4)
 	if !ok {
 		return 0, false
 	}
@@ -103,10 +79,7 @@ func (m *memory) ReadUint32Le(offset uint32) (uint32, bool) {
 }
 
 func (m *memory) ReadUint64Le(offset uint32) (uint64, bool) {
-	cell, ok := m.quickly(offset, 8)
-	if !ok {
-		cell, ok = m.slowly(offset, 8)
-	}
+	cell, ok := m.span(offset, 8)
 	if !ok {
 		return 0, false
 	}
@@ -124,10 +97,7 @@ func (m *memory) ReadFloat64Le(offset uint32) (float64, bool) {
 }
 
 func (m *memory) Write(offset uint32, v []byte) bool {
-	cell, ok := m.quickly(offset, uint64(len(v)))
-	if !ok {
-		cell, ok = m.slowly(offset, uint64(len(v)))
-	}
+	cell, ok := m.span(offset, uint64(len(v)))
 	if ok {
 		copy(cell, v)
 	}
@@ -135,10 +105,7 @@ func (m *memory) Write(offset uint32, v []byte) bool {
 }
 
 func (m *memory) WriteString(offset uint32, v string) bool {
-	cell, ok := m.quickly(offset, uint64(len(v)))
-	if !ok {
-		cell, ok = m.slowly(offset, uint64(len(v)))
-	}
+	cell, ok := m.span(offset, uint64(len(v)))
 	if ok {
 		copy(cell, v)
 	}
@@ -146,10 +113,7 @@ func (m *memory) WriteString(offset uint32, v string) bool {
 }
 
 func (m *memory) WriteByte(offset uint32, v byte) bool {
-	cell, ok := m.quickly(offset, 1)
-	if !ok {
-		cell, ok = m.slowly(offset, 1)
-	}
+	cell, ok := m.span(offset, 1)
 	if ok {
 		cell[0] = v
 	}
@@ -157,10 +121,7 @@ func (m *memory) WriteByte(offset uint32, v byte) bool {
 }
 
 func (m *memory) WriteUint16Le(offset uint32, v uint16) bool {
-	cell, ok := m.quickly(offset, 2)
-	if !ok {
-		cell, ok = m.slowly(offset, 2)
-	}
+	cell, ok := m.span(offset, 2)
 	if ok {
 		binary.LittleEndian.PutUint16(cell, v)
 	}
@@ -168,10 +129,7 @@ func (m *memory) WriteUint16Le(offset uint32, v uint16) bool {
 }
 
 func (m *memory) WriteUint32Le(offset uint32, v uint32) bool {
-	cell, ok := m.quickly(offset, 4)
-	if !ok {
-		cell, ok = m.slowly(offset, 4)
-	}
+	cell, ok := m.span(offset, 4)
 	if ok {
 		binary.LittleEndian.PutUint32(cell, v)
 	}
@@ -179,10 +137,7 @@ func (m *memory) WriteUint32Le(offset uint32, v uint32) bool {
 }
 
 func (m *memory) WriteUint64Le(offset uint32, v uint64) bool {
-	cell, ok := m.quickly(offset, 8)
-	if !ok {
-		cell, ok = m.slowly(offset, 8)
-	}
+	cell, ok := m.span(offset, 8)
 	if ok {
 		binary.LittleEndian.PutUint64(cell, v)
 	}

@@ -75,10 +75,6 @@ func (m *Module) close(ctx context.Context, exitCode uint32) error {
 	if onClose.notifier != nil {
 		onClose.notifier.CloseNotify(ctx, exitCode)
 	}
-	if handedOut := m.memory.Load(); handedOut != nil {
-		// Viewing it keeps its content for the user. A memory that nobody has asked for can go to the next instance.
-		handedOut.bytes()
-	}
 	var errs [3]error
 	if m.instance != nil {
 		errs[0] = m.instance.Close()
@@ -104,7 +100,12 @@ func (m *Module) Memory() api.Memory {
 	if inner == nil {
 		return nil
 	}
-	m.memory.CompareAndSwap(nil, &memory{inner: inner, definition: m.memoryDefinition()})
+	// A view keeps the content for the user. A memory that nobody has asked for goes straight to the next instance.
+	wrapped := &memory{inner: inner, definition: m.memoryDefinition()}
+	if _, err := inner.View(); err != nil {
+		return wrapped // It is empty, until another call finds room for a view.
+	}
+	m.memory.CompareAndSwap(nil, wrapped)
 	return m.memory.Load()
 }
 

@@ -1,6 +1,10 @@
 package canon
 
-import "github.com/tamarack/tamarack/internal/format/wasm"
+import (
+	"slices"
+
+	"github.com/tamarack/tamarack/internal/format/wasm"
+)
 
 // A Type is a function, struct or array type.
 type Type struct {
@@ -76,4 +80,9 @@ func allMatch(types, supers []ValType) bool {
 		}
 	}
 	return true
+}
+
+// HasRefs reports whether a function type has a reference among its parameters or results.
+func (t *Type) HasRefs() bool {
+	return slices.ContainsFunc(t.Params, ValType.IsRef) || slices.ContainsFunc(t.Results, ValType.IsRef)
 }

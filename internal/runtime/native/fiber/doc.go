@@ -8,7 +8,7 @@
 // the control block, which is at a fixed place in the stack's region (control.go, stack.go).
 //
 //   - To call a guest, Go puts the arguments in the control block and calls enter, which is
-//     assembly (machine.go; entry.go is the short way for a few numbers).
+//     assembly (machine.go; entry.go is the short way for numbers).
 //   - To call Go, a guest makes a request: it calls a stub that saves its registers, returns to
 //     the goroutine's stack and calls serve (serve.go). The request may be for a host function,
 //     for an instruction that Go performs, or for a function to be compiled.

@@ -41,6 +41,7 @@ type Machine struct {
 	*control // the stack's
 	store    *store.Store
 	mode     Mode
+	level    *store.Level // the outermost, once an entry has been prepared
 	// current is the innermost call from Go, if depth is not 0.
 	current *activation
 	depth   int

@@ -153,7 +153,7 @@ func (m *Machine) pass(slots []uint64, simple bool, places []place, area uintptr
 		}
 	}
 	for i, p := range places {
-		*m.slot(p, area) = slots[i]
+		*m.slot(p, area) = slots[i] & p.mask
 	}
 }
 
