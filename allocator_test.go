@@ -263,6 +263,6 @@ func TestMaxSizeLowersEachMaximum(t *testing.T) {
 		in := r.instantiateWith(`(memory 1)`+memoryFuncs, imports)
 		r.equal(r.call(in, "grow", 1), int32(1))
 		r.equal(r.call(in, "grow", 1), int32(-1))
-		errorAs[*tamarack.LimitError](r, errorOf(r.compile(`(memory 3)`).Instantiate(r.Context(), imports)))
+		_ = errorAs[*tamarack.LimitError](r, errorOf(r.compile(`(memory 3)`).Instantiate(r.Context(), imports)))
 	})
 }

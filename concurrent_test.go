@@ -238,3 +238,43 @@ func TestRecursionThroughTheHostIsDeepButBounded(t *testing.T) {
 		}
 	})
 }
+
+// Repeated calls take a shorter way than the first, both from outside and from a host function.
+func TestRawCallsPassEverySignatureAtEveryDepth(t *testing.T) {
+	eachBackend(t, tamarack.Config{Concurrent: true}, func(r rig) {
+		const junk = 0xdead << 32
+		var in *tamarack.Instance
+		callEach := func() {
+			narrow, mixed, long := must(in.Func("narrow")), must(in.Func("mixed")), must(in.Func("long"))
+			for range 4 {
+				slots := []uint64{junk | 7}
+				check(narrow.CallRaw(r.Context(), slots))
+				r.equal(slots[0], uint64(7))
+
+				slots = []uint64{junk | 1, 2, junk | 3}
+				check(mixed.CallRaw(r.Context(), slots))
+				r.equal(slots, []uint64{3, 2, 1})
+
+				slots = []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, junk | 10}
+				check(long.CallRaw(r.Context(), slots))
+				r.equal(slots[0], uint64(11))
+				if long.CallRaw(r.Context(), slots[:9]) == nil {
+					r.Error("nine slots were taken for ten")
+				}
+			}
+		}
+		var imports tamarack.Imports
+		imports.Define("host", "back", tamarack.HostProc0(func(*tamarack.Caller) error {
+			callEach()
+			return nil
+		}))
+		in = r.instantiateWith(`(import "host" "back" (func $back))
+			(func (export "outer") (call $back))
+			(func (export "narrow") (param i32) (result i64) (i64.extend_i32_u (local.get 0)))
+			(func (export "mixed") (param f32 f64 i32) (result i32 f64 f32) (local.get 2) (local.get 1) (local.get 0))
+			(func (export "long") (param i64 i64 i64 i64 i64 i64 i64 i64 i64 i32) (result i64)
+				(i64.add (local.get 0) (i64.extend_i32_u (local.get 9))))`, &imports)
+		callEach()
+		r.call(in, "outer")
+	})
+}

@@ -1,5 +1,7 @@
 package ssa
 
+import "github.com/tamarack/tamarack/internal/base/container"
+
 // A Rewriter fills the blocks of a function anew, one after another. For each old
 // instruction, a pass may keep it, or emit others with the Builder's methods. It may also
 // split the block: end the current part with Branch or Jump, and Continue in a new one. The
@@ -29,6 +31,7 @@ func (r *Rewriter) Start(f *Func) {
 // Open empties one of the function's old blocks, makes it the current one, and returns the
 // instructions that it had. They are good until the next Open.
 func (r *Rewriter) Open(b *Block) []Value {
+	container.Double(&r.Insts)
 	r.old = append(r.old[:0], b.Insts...)
 	b.Insts = b.Insts[:0]
 	r.open, r.split = b, false

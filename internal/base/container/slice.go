@@ -32,6 +32,14 @@ func Extended[T any](s []T, n int) []T {
 	return append(s, make([]T, n-len(s))...)
 }
 
+// Double doubles the capacity of a buffer that is nearly full. A pass calls it now and then
+// between appends, which would grow a long buffer in small steps and leave four times its size as garbage.
+func Double[T any](s *[]T) {
+	if len(*s) > cap(*s)/8*7 {
+		*s = append(make([]T, 0, 2*cap(*s)), *s...)
+	}
+}
+
 // Pop removes and returns the last element of a stack.
 func Pop[T any](stack *[]T) T {
 	last := len(*stack) - 1

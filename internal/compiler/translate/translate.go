@@ -212,6 +212,7 @@ func (t *Translator) peek() ssa.Value { return t.stack[len(t.stack)-1] }
 
 // enter starts filling b, which may have any predecessors.
 func (t *Translator) enter(b *ssa.Block) {
+	container.Double(&t.Insts)
 	t.Block = b
 	t.started = append(t.started, b)
 	t.Meter.Poll()

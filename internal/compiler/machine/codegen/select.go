@@ -131,6 +131,9 @@ func (s *Selector) countUses() {
 func isLoad(op ssa.Op) bool { return op == ssa.Load || op == ssa.LoadS }
 
 func (s *Selector) selectBlock(b *ssa.Block) {
+	container.Double(&s.Insts)
+	container.Double(&s.Operands)
+	container.Double(&s.f.Insts)
 	start := len(s.Insts)
 	for i, v := range slices.Backward(b.Insts) {
 		if len(s.Insts)+len(s.Operands) >= s.weighAt {

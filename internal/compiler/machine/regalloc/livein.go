@@ -129,6 +129,7 @@ func (a *Allocator) countLiveIns(maxEdges, maxBlocks int) bool {
 // whether there are at most limit.
 func (a *Allocator) walkBack(v ssa.Value, limit int) bool {
 	val := &a.values[v]
+	container.Double(&a.found)
 	first := len(a.found)
 	a.marks[val.defBlock] = v // The walk stops there.
 	for use := val.uses; use != 0; use = a.exposed[use].next {

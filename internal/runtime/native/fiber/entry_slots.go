@@ -103,12 +103,16 @@ func (e *SlotEntry) callNested(ctx context.Context, slots []uint64) error {
 		return e.long.CallSlots(ctx, slots)
 	}
 	m := e.machine
-	sp := m.guestSP &^ (stackAlign - 1)
+	sp := e.start(m.guestSP &^ (stackAlign - 1))
 	level.Open(ctx, e.name.Via)
 	m.nest()
 	m.depth++
 	m.watch.Callee = e.record.Code
-	e.passIntegers(slots)
+	if e.unusual == nil {
+		e.passIntegers(slots)
+	} else {
+		m.pass(slots, false, e.unusual.params, sp)
+	}
 	isOver := false
 	defer func() {
 		if !isOver { // A host function has panicked or ended its goroutine.
@@ -116,17 +120,21 @@ func (e *SlotEntry) callNested(ctx context.Context, slots []uint64) error {
 			m.abandon(level, recover())
 		}
 	}()
-	enter(e.control, &e.record, sp, false)
+	enter(e.control, &e.record, sp, e.unusual != nil)
 	var err error
 	if m.state != running {
-		err = m.finish(&e.record, sp, false)
+		err = m.finish(&e.record, sp, e.unusual != nil)
 	}
 	isOver = true
 	m.pop()
 	if err != nil {
 		return e.failNested(level, err)
 	}
-	e.fetchInteger(m, slots)
+	if e.unusual == nil {
+		e.fetchInteger(m, slots)
+	} else {
+		m.fetch(slots, false, e.unusual.results, sp)
+	}
 	level.Leave()
 	return nil
 }
@@ -134,7 +142,8 @@ func (e *SlotEntry) callNested(ctx context.Context, slots []uint64) error {
 // canNest reports whether a guest is waiting, with room below it, and nothing else needs attention.
 func (e *SlotEntry) canNest() bool {
 	m := e.machine
-	return e.unusual == nil && !e.store.Alerted() && m.depth != 0 && m.guestSP >= m.limit()+checkedMargin+stackAlign
+	needed := checkedMargin + stackAlign + uintptr(e.area)
+	return !e.store.Alerted() && m.depth != 0 && m.guestSP >= m.limit()+needed
 }
 
 func (e *SlotEntry) failNested(level *store.Level, err error) error {
