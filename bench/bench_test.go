@@ -36,6 +36,33 @@ func TestResultsShowTheBestRunAndNoMeanAfterAFailure(t *testing.T) {
 	}
 }
 
+func TestGroupsAreChosenAndAveragedApart(t *testing.T) {
+	r := results{
+		programs: []program{{Name: "a", Group: "one"}, {Name: "b", Group: "two"}, {Name: "c", Group: "one"}},
+		engines:  []engine{{name: baseline}},
+		best:     map[cell]figures{},
+	}
+	if got, want := expandGroups(r.programs, []string{"b", "one"}), []string{"b", "a", "c"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("chose %q, want %q", got, want)
+	}
+	for name, time := range map[string]float64{"a": 100, "b": 7, "c": 400} {
+		r.record(cell{name, baseline}, figures{callTime: time}, nil)
+	}
+	want := [][]string{{"one geometric mean", "200.0"}, {"two geometric mean", "7.0"}}
+	if got := r.rows("Call", r.programs, callTime)[4:]; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestKernelChecksumsAreChecked(t *testing.T) {
+	p := program{Name: "sum", Checksum: "00ff"}
+	for output, right := range map[string]bool{"sum 12.5 00ff\n": true, "sum 12.5 00fe\n": false, "sum 00ff\n": false, "": false} {
+		if err := p.check([]byte(output)); (err == nil) != right {
+			t.Errorf("%q: got %v", output, err)
+		}
+	}
+}
+
 // At a small size, Tamarack must agree with Wasmtime on each workload, and the
 // harness must see that the result is not the manifest's.
 func TestWorkloadsAreChecked(t *testing.T) {

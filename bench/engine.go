@@ -37,7 +37,12 @@ var allEngines = []engine{
 }
 
 // prepareEngines builds the named engines, or all that can run the programs.
+// Kernels are many, so unless others are named they run on two engines only.
 func prepareEngines(ctx context.Context, names []string, programs []program, scratch string) ([]engine, error) {
+	kernels := slices.ContainsFunc(programs, func(p program) bool { return p.headline() == callTime })
+	if kernels && len(names) == 0 {
+		names = []string{baseline, "tamarack"}
+	}
 	chosen, err := choose("engine", allEngines, names)
 	if err != nil {
 		return nil, err

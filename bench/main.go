@@ -18,7 +18,7 @@ import (
 const usage = `usage: go run . [flags] [FOLDER]
 
 FOLDER holds a manifest.json: corpus (the default, which corpus/build.sh fills),
-workloads, or one of your own.
+workloads, loops, or one of your own.
 
 `
 
@@ -47,8 +47,8 @@ func parseFlags() options {
 			return nil
 		}
 	}
-	flag.Func("engines", "comma-separated `names` among tamarack, wazero, wazy, wasmtime and v8 (default all that can run)", list(&o.engines))
-	flag.Func("programs", "comma-separated `names` from the manifest (default all)", list(&o.programs))
+	flag.Func("engines", "comma-separated `names` among tamarack, wazero, wazy, wasmtime and v8 (default all that can run; for loops, wasmtime and tamarack)", list(&o.engines))
+	flag.Func("programs", "comma-separated `names` of programs or groups in the manifest (default all)", list(&o.programs))
 	flag.IntVar(&o.rounds, "rounds", 3, "runs of each program on each engine; the best counts")
 	flag.DurationVar(&o.timeout, "timeout", 2*time.Minute, "limit on one run")
 	flag.Usage = func() {

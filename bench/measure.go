@@ -25,10 +25,11 @@ const (
 	compilePeak
 	runPeak
 	longestPause
+	callTime
 	numMetrics
 )
 
-// figures holds times in milliseconds and sizes in megabytes.
+// figures holds sizes in megabytes, callTime in nanoseconds, and other times in milliseconds.
 type figures [numMetrics]float64
 
 // measure runs a program once, in a new process, and checks its output.
@@ -67,7 +68,10 @@ func measure(ctx context.Context, e engine, p program, timeout time.Duration, sc
 		compilePeak: float64(report.CompilePeak) / 1e6,
 		runPeak:     float64(report.Peak) / 1e6,
 	}
-	if p.Pause {
+	switch p.headline() {
+	case callTime:
+		measured[callTime], _, err = parseKernel(stdout)
+	case longestPause:
 		var nanoseconds float64
 		nanoseconds, err = strconv.ParseFloat(string(bytes.TrimSpace(stdout)), 64)
 		measured[longestPause] = nanoseconds / 1e6

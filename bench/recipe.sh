@@ -1,4 +1,4 @@
-# What corpus/build.sh and heldout/build.sh share. They source this file, define
+# What the build scripts of corpus, heldout and loops share. They source this file, define
 # build_NAME for each program, and call build.
 # shellcheck shell=bash
 set -euo pipefail

@@ -34,22 +34,23 @@ func (r *results) record(at cell, measured figures, err error) {
 }
 
 var tables = []struct {
-	title  string
-	metric metric
-	pauses bool // it shows the programs that measure pauses, rather than the others
+	title    string
+	metric   metric
+	headline metric // of the programs that it shows
 }{
-	{"Run time, ms", runTime, false},
-	{"Compile time, ms", compileTime, false},
-	{"Peak memory while compiling, MB", compilePeak, false},
-	{"Peak memory, MB", runPeak, false},
-	{"Longest pause, ms", longestPause, true},
-	{"Peak memory with that pause, MB", runPeak, true},
+	{"Run time, ms", runTime, runTime},
+	{"Compile time, ms", compileTime, runTime},
+	{"Peak memory while compiling, MB", compilePeak, runTime},
+	{"Peak memory, MB", runPeak, runTime},
+	{"Longest pause, ms", longestPause, longestPause},
+	{"Peak memory with that pause, MB", runPeak, longestPause},
+	{"Time per call, ns", callTime, callTime},
 }
 
 func (r *results) String() string {
 	var out strings.Builder
 	for _, table := range tables {
-		programs := slices.DeleteFunc(slices.Clone(r.programs), func(p program) bool { return p.Pause != table.pauses })
+		programs := slices.DeleteFunc(slices.Clone(r.programs), func(p program) bool { return p.headline() != table.headline })
 		if len(programs) == 0 {
 			continue
 		}
@@ -72,10 +73,20 @@ func (r *results) rows(title string, programs []program, m metric) [][]string {
 		return cells
 	}
 	rows := [][]string{row(title, func(engine string) string { return engine })}
+	var groups []string // in order of appearance
+	members := map[string][]program{}
 	for i, p := range programs {
 		rows = append(rows, row(p.Name, func(engine string) string { return r.format(engine, programs[i:i+1], m) }))
+		if members[p.Group] == nil {
+			groups = append(groups, p.Group)
+		}
+		members[p.Group] = append(members[p.Group], p)
 	}
-	return append(rows, row("geometric mean", func(engine string) string { return r.format(engine, programs, m) }))
+	for _, group := range groups {
+		label := strings.TrimSpace(group + " geometric mean")
+		rows = append(rows, row(label, func(engine string) string { return r.format(engine, members[group], m) }))
+	}
+	return rows
 }
 
 // format gives an engine's mean over programs, and its ratio to the baseline's.
