@@ -3,7 +3,7 @@ module github.com/tamarack/tamarack/bench
 go 1.26.0
 
 require (
-	github.com/bytecodealliance/wasmtime-go/v44 v44.0.0
+	github.com/bytecodealliance/wasmtime-go/v48 v48.0.0
 	github.com/samyfodil/wazy v0.8.0
 	github.com/tamarack/tamarack v0.0.0
 	github.com/tetratelabs/wazero v1.12.0

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/bytecodealliance/wasmtime-go/v44"
+	"github.com/bytecodealliance/wasmtime-go/v48"
 
 	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
 	"github.com/tamarack/tamarack/internal/compiler/pipeline/shrink"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/bytecodealliance/wasmtime-go/v44"
+	"github.com/bytecodealliance/wasmtime-go/v48"
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/bytecodealliance/wasmtime-go/v44"
+	"github.com/bytecodealliance/wasmtime-go/v48"
 
 	"github.com/tamarack/tamarack/bench/embedding"
 	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"

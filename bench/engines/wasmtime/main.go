@@ -6,7 +6,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/bytecodealliance/wasmtime-go/v44"
+	"github.com/bytecodealliance/wasmtime-go/v48"
 
 	"github.com/tamarack/tamarack/bench/child"
 	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
@@ -54,7 +54,8 @@ func (e *engine) call(job child.Job, params ...any) (any, error) {
 	wasi := wasmtime.NewWasiConfig()
 	wasi.SetArgv(job.Args)
 	if job.Folder != "" {
-		if err := wasi.PreopenDir(job.Folder, "/", wasmtime.DIR_READ|wasmtime.DIR_WRITE, wasmtime.FILE_READ|wasmtime.FILE_WRITE); err != nil {
+		const writable = true
+		if err := wasi.PreopenDir(job.Folder, "/", writable); err != nil {
 			return nil, err
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/bytecodealliance/wasmtime-go/v44"
+	"github.com/bytecodealliance/wasmtime-go/v48"
 
 	"github.com/tamarack/tamarack/bench/engines/wasmtime/settings"
 	"github.com/tamarack/tamarack/examples/pluginserver/service"
