@@ -1,14 +1,20 @@
 package engine
 
 import (
+	"sync"
+
 	"github.com/tamarack/tamarack/internal/compiler/backend/amd64"
 	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/runtime/native/fiber"
 )
 
-func hostTargets() (guarded, checked *codegen.Target) {
+var hostTargets = sync.OnceValues(func() (guarded, checked *codegen.Target) {
+	guarded, checked = amd64.Target, amd64.Target
 	if fiber.UsesSegment {
-		return amd64.SegmentTarget, amd64.Target
+		guarded = amd64.SegmentTarget
 	}
-	return amd64.Target, amd64.Target
-}
+	if fiber.UsesAVX512 {
+		return amd64.WithAVX512(guarded), amd64.WithAVX512(checked)
+	}
+	return guarded, checked
+})

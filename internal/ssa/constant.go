@@ -17,6 +17,9 @@ func (f *Func) Const(t Type, bits uint64) Value {
 // VectorConst returns the V128 constant with the given lower and upper half.
 func (f *Func) VectorConst(bits [2]uint64) Value { return f.intern(Const, V128, bits) }
 
+// RepeatedConst returns the constant of a vector type that has the given bits in each block.
+func (f *Func) RepeatedConst(t Type, bits [2]uint64) Value { return f.intern(Const, t, bits) }
+
 // Zero returns the constant of type t that has no bit set.
 func (f *Func) Zero(t Type) Value { return f.intern(Const, t, [2]uint64{}) }
 
@@ -26,7 +29,7 @@ func (f *Func) Context() Value { return f.intern(Context, I64, [2]uint64{}) }
 // ConstBits returns the bits of the constant v.
 func (f *Func) ConstBits(v Value) [2]uint64 {
 	inst := &f.Insts[v]
-	if inst.Type == V128 {
+	if inst.Type.IsVector() {
 		return f.Vectors[inst.Imm]
 	}
 	return [2]uint64{inst.Imm}
@@ -35,7 +38,7 @@ func (f *Func) ConstBits(v Value) [2]uint64 {
 // Scalar returns the bits of v, and whether v is a scalar constant.
 func (f *Func) Scalar(v Value) (bits uint64, ok bool) {
 	inst := &f.Insts[v]
-	return inst.Imm, inst.Op == Const && inst.Type != V128
+	return inst.Imm, inst.Op == Const && !inst.Type.IsVector()
 }
 
 // Floats reports whether an instruction with this Op belongs to no block.
@@ -60,7 +63,7 @@ func (f *Func) intern(op Op, t Type, bits [2]uint64) Value {
 		return *slot
 	}
 	inst := Inst{Op: op, Type: t, Imm: bits[0]}
-	if t == V128 {
+	if t.IsVector() {
 		inst.Imm = uint64(len(f.Vectors))
 		f.Vectors = append(f.Vectors, bits)
 	}

@@ -290,5 +290,16 @@ const (
 
 	Report // tells a listener of an Event
 
+	// What crosses the blocks of a wide vector. ConvertLowS and PromoteLow do too: their operand is
+	// half as wide as a wide result. DemoteZero and TruncSatSZero go the other way.
+	Repeat // a V128 in each block
+	Concat // the lower and the upper half
+	Half   // number Imm of the two
+	// These two extend lanes of Imm bytes to those of Shape. Their operand is the narrowest vector
+	// that has enough lanes.
+	WidenS
+	WidenU
+	Truncate // undoes them; the rest of a V128 result may hold anything
+
 	NumOps
 )

@@ -45,6 +45,7 @@ const (
 	ClassPointer // conversions of Ptr, whose width depends on the target
 	ClassSupport // the addresses and checks that lowering adds, and reports to listeners
 	ClassControl // the terminators that are not calls
+	ClassWide    // what only wide vectors have
 )
 
 // Class returns the family that op belongs to.

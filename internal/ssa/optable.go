@@ -265,4 +265,11 @@ var ops = [NumOps]OpInfo{
 	ReturnCallAddress:  {"return_call_address", List, ClassCall, Portable | Native, Terminator | Calls, NoAux, NoImm},
 
 	Report: {"report", List, ClassSupport, Wasm, Reads | Writes | Traps | Safepoint, AuxIndex, ImmNumber},
+
+	Repeat:   {"repeat", 1, ClassWide, Native, 0, NoAux, NoImm},
+	Concat:   {"concat", 2, ClassWide, Native, 0, NoAux, NoImm},
+	Half:     {"half", 1, ClassWide, Native, 0, NoAux, ImmNumber},
+	WidenS:   {"widen_s", 1, ClassWide, Native, 0, NoAux, ImmNumber},
+	WidenU:   {"widen_u", 1, ClassWide, Native, 0, NoAux, ImmNumber},
+	Truncate: {"truncate", 1, ClassWide, Native, 0, NoAux, ImmNumber},
 }

@@ -29,6 +29,11 @@ const (
 	I64x2
 	F32x4
 	F64x2
+
+	// The wide vectors, which only native functions have. They consist of blocks of 128 bits. An
+	// operation on a vector shape works on each block by itself, and a constant repeats one block.
+	V256
+	V512
 	NumTypes
 )
 
@@ -56,6 +61,8 @@ var types = [NumTypes]struct {
 	I64x2:   {"i64x2", 16, I64},
 	F32x4:   {"f32x4", 16, F32},
 	F64x2:   {"f64x2", 16, F64},
+	V256:    {"v256", 32, Void},
+	V512:    {"v512", 64, Void},
 }
 
 func (t Type) String() string { return types[t].name }
@@ -78,8 +85,22 @@ func (t Type) IsFloat() bool { return t == F32 || t == F64 }
 // IsTraced reports whether stack maps list the values of type t.
 func (t Type) IsTraced() bool { return t == Ref || t == HostRef }
 
-// IsVector reports whether t is V128 or one of its shapes.
-func (t Type) IsVector() bool { return types[t].size == 16 }
+// IsVector reports whether t is a vector of any width, or one of their shapes.
+func (t Type) IsVector() bool { return types[t].size >= 16 }
+
+// IsWide reports whether t is a vector of several blocks.
+func (t Type) IsWide() bool { return types[t].size > 16 }
+
+// VectorOf returns the narrowest vector type that holds so many bytes.
+func VectorOf(size int) Type {
+	switch {
+	case size <= V128.Size():
+		return V128
+	case size <= V256.Size():
+		return V256
+	}
+	return V512
+}
 
 // Mask returns the bits that a scalar of type t uses. The others are always zero.
 func (t Type) Mask() uint64 { return ^uint64(0) >> (64 - t.Bits()) }

@@ -81,7 +81,7 @@ func withoutOperandShape(name string) string {
 // TypeNamed returns the type or shape with the given name.
 func TypeNamed(name string) (Type, bool) {
 	for t := I32; t < NumTypes; t++ {
-		if types[t].name == name {
+		if types[t].name == name && !t.IsWide() {
 			return t, true
 		}
 	}

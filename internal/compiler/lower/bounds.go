@@ -89,8 +89,7 @@ func (l *Lowerer) guard(access *ssa.Inst) {
 	l.extents.FoldSum(access, l.Block)
 	address := access.Args[0]
 	end := access.Imm + uint64(access.Shape.Size())
-	minLength := l.module.MemoryTypes[0].Min << standardPageShift
-	if l.UpperBound(address)+end <= minLength {
+	if l.UpperBound(address)+end <= l.module.MinLength() {
 		return
 	}
 	unproven := l.extents.Prove(access, l.Block)

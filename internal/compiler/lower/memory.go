@@ -45,13 +45,28 @@ func (l *Lowerer) memoryData(memory uint32) ssa.Value {
 
 // memoryLength returns a memory's current length in bytes.
 func (l *Lowerer) memoryLength(memory uint32) ssa.Value {
+	return l.module.emitLength(&l.Builder, memory)
+}
+
+func (m *Module) emitLength(b *ssa.Builder, memory uint32) ssa.Value {
 	space := ssa.SpaceRuntime
-	if l.module.MemoryTypes[memory].Shared {
+	if m.MemoryTypes[memory].Shared {
 		space = ssa.SpaceVolatile
 	}
-	cell := l.fixed(ssa.I64, l.module.layout.Memory(memory)+layout.MemoryLength)
-	return l.Load(ssa.I64, space, cell, 0)
+	cell := b.Load(ssa.I64, ssa.SpaceFixed, b.Context(), uint64(m.layout.Memory(memory)+layout.MemoryLength))
+	return b.Load(ssa.I64, space, cell, 0)
 }
+
+// HasPlainMemory reports whether memory 0 is an ordinary one that no other thread can use.
+func (m *Module) HasPlainMemory() bool {
+	return len(m.MemoryTypes) > 0 && m.isOrdinary(0) && !m.MemoryTypes[0].Shared
+}
+
+// EmitLength emits the current length of memory 0 in bytes.
+func (m *Module) EmitLength(b *ssa.Builder) ssa.Value { return m.emitLength(b, 0) }
+
+// MinLength returns the least that it can be, for an ordinary memory.
+func (m *Module) MinLength() uint64 { return m.MemoryTypes[0].Min << standardPageShift }
 
 // access lowers an instruction that has an address.
 func (l *Lowerer) access(v ssa.Value, inst ssa.Inst) ssa.Value {

@@ -23,9 +23,11 @@ const (
 	Expand
 	// Size makes the choices that suit wasm output, where keeping a value in a local costs bytes.
 	Size
+	// Vectorize is no part of Simplify, but stands for package vectorize where passes are turned off.
+	Vectorize
 
 	// All is everything that makes native code faster.
-	All = Fold | Number | Forward | Hoist | Expand
+	All = Fold | Number | Forward | Hoist | Expand | Vectorize
 )
 
 // A walk is where Simplify is in a function, and what it knows about the values so far.

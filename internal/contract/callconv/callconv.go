@@ -23,17 +23,14 @@ const AMD64AlignsStack, ARM64AlignsStack = false, true
 
 // IsVector reports whether values of type t go in vector registers, as floats do.
 func IsVector(t ssa.Type) bool {
-	const vectorTypes = 1<<ssa.F32 | 1<<ssa.F64 | 1<<ssa.V128
+	const vectorTypes = 1<<ssa.F32 | 1<<ssa.F64 | 1<<ssa.V128 | 1<<ssa.V256 | 1<<ssa.V512
 	return vectorTypes&(uint32(1)<<t) != 0
 }
 
 // SlotSize returns the bytes that a value of type t takes on the stack. An I32 takes eight,
 // zero-extended, so that it may be read as an I64.
 func SlotSize(t ssa.Type) uint32 {
-	if t == ssa.V128 {
-		return 16
-	}
-	return 8
+	return uint32(max(t.Size(), 8))
 }
 
 // A Placer places one list of values: the arguments of a call, or its results.

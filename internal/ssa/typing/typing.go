@@ -30,6 +30,7 @@ const (
 
 	ints = i32 | i64
 	refs = ref | funcRef
+	wide = Set(1<<ssa.V256 | 1<<ssa.V512)
 	// Values are the types that a value can have outside portable functions.
 	Values = ints | 1<<ssa.F32 | 1<<ssa.F64 | v128 | refs | ptr | hostRef
 
@@ -102,7 +103,7 @@ func (r *Rule) Operand(f *ssa.Func, inst *ssa.Inst, i, n int) Set {
 	switch {
 	case set&tied == 0:
 		return set
-	case (Values | Portable).Has(inst.Type):
+	case (Values | Portable | wide).Has(inst.Type):
 		return Only(inst.Type)
 	}
 	return Values // the instruction's own type is not known, or is wrong
@@ -164,6 +165,7 @@ func fromWasm(info *wasm.OpInfo) Rule {
 var holders = [ssa.NumTypes]Set{
 	ssa.I8: ints | v128, ssa.I16: ints | v128, ssa.I32: ints | v128, ssa.I64: i64 | v128,
 	ssa.F32: 1<<ssa.F32 | v128, ssa.F64: 1<<ssa.F64 | v128, ssa.V128: v128,
+	ssa.V256: 1 << ssa.V256, ssa.V512: 1 << ssa.V512,
 	ssa.Ref: ref, ssa.FuncRef: funcRef, ssa.Ptr: ptr, ssa.HostRef: hostRef,
 }
 

@@ -35,6 +35,9 @@ func (c *checker) operandFault(v ssa.Value) string {
 	inst := c.f.Inst(v)
 	args := c.f.Args(v)
 	rule, ok := typing.In(c.f, inst)
+	if typing.IsWide(c.f, inst) {
+		rule, ok = typing.OfWide(c.f, inst)
+	}
 	if inst.Op == ssa.Return {
 		rule.Least = len(c.f.Signature.Results)
 		rule.Exact = true

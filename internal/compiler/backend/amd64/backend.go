@@ -19,9 +19,18 @@ var Target = newTarget("amd64-v3", false)
 // in 32 bits, so a guest's addition, which must wrap at 32 bits, can become part of it.
 var SegmentTarget = newTarget("amd64-v3+gs", true)
 
+// WithAVX512 returns one of those two for a processor that also has x86-64-v4.
+func WithAVX512(baseline *codegen.Target) *codegen.Target {
+	t := *baseline
+	t.Features += "+avx512"
+	t.Vector = ssa.V512
+	t.Baseline = baseline
+	return &t
+}
+
 func newTarget(features string, segment bool) *codegen.Target {
 	return &codegen.Target{
-		Arch: "amd64", Features: features, Convention: &Convention,
+		Arch: "amd64", Features: features, Vector: ssa.V256, Convention: &Convention,
 		NewBackend: func() codegen.Backend {
 			return &Backend{selector: selector{segment: segment}, emitter: emitter{segment: segment}}
 		},

@@ -77,6 +77,8 @@ func (e *emitter) EmitInst(i uint32, inst *mach.Inst) {
 	case op >= x86.NumOps:
 		e.emitSequence(inst, &enc)
 	case op == x86.CmpImm && e.repeatsZeroFlag(i, &enc): // it is left out
+	case inst.Size == x86.ZMM && maskSpreads[op] != 0:
+		e.compareThroughMask(&enc)
 	default:
 		e.noteZeroFlag(i, &enc)
 		e.emitPlain(&enc)

@@ -54,7 +54,7 @@ func (e *emitter) store(to x86.RM, from mach.Reg, t ssa.Type) {
 	if isVector(from) {
 		op = vectorStores[mach.SlotSize(t)]
 	}
-	e.Emit(x86.Inst{Op: op, Size: 8, Reg: from, RM: to})
+	e.Emit(x86.Inst{Op: op, Size: uint8(mach.SlotSize(t)), Reg: from, RM: to})
 }
 
 // isStorable reports whether the constant v fits the sign-extended immediate of a store.
@@ -69,7 +69,7 @@ func (e *emitter) loadConstant(to mach.Reg, v ssa.Value, keepFlags bool) {
 		e.zero(to)
 	case !isVector(to):
 		e.MoveConst(to, bits[0])
-	case bits == [2]uint64{math.MaxUint64, math.MaxUint64}: // a register equals itself in every lane
+	case bits == [2]uint64{math.MaxUint64, math.MaxUint64} && !e.IR.TypeOf(v).IsWide(): // a register equals itself in every lane
 		e.Emit(x86.Inst{Op: x86.Vpcmpeqd, Reg: to, V: to, RM: x86.Direct(to)})
 	default:
 		e.load(to, mach.At(mach.Constant, uint32(v)), e.IR.TypeOf(v))

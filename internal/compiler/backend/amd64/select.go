@@ -10,7 +10,8 @@ import (
 type selector struct {
 	segment bool // see SegmentTarget
 	codegen.Selector
-	f *ssa.Func
+	f    *ssa.Func
+	wide ssa.Type // the width of the operation being selected, or Void if it is not wide
 }
 
 // Pick implements codegen.Picker.
@@ -40,6 +41,8 @@ func (s *selector) Pick(v ssa.Value, inst *ssa.Inst) {
 		s.setOnCondition(v, s.compare(inst, true))
 	case op.Class() == ssa.ClassAccess, op == ssa.AtomicFence:
 		s.access(v, inst)
+	case inst.Type.IsWide(), s.f.TypeOf(inst.Args[0]).IsWide():
+		s.wideVector(v, inst)
 	case s.IsInteger(inst):
 		s.integer(v, inst)
 	case inst.Shape.IsVector():

@@ -24,8 +24,8 @@ func (s *selector) access(v ssa.Value, inst *ssa.Inst) {
 var (
 	zeroExtensions = [...]x86.Op{1: x86.Movzx8, 2: x86.Movzx16, 4: x86.Mov, 8: x86.Mov}
 	signExtensions = [...]x86.Op{1: x86.Movsx8, 2: x86.Movsx16, 4: x86.Movsx32}
-	vectorLoads    = [...]x86.Op{4: x86.Vmovss, 8: x86.Vmovsd, 16: x86.Vmovups}
-	vectorStores   = [...]x86.Op{4: x86.VmovssTo, 8: x86.VmovsdTo, 16: x86.VmovupsTo}
+	vectorLoads    = [...]x86.Op{4: x86.Vmovss, 8: x86.Vmovsd, 16: x86.Vmovups, 32: x86.Vmovups, 64: x86.Vmovups}
+	vectorStores   = [...]x86.Op{4: x86.VmovssTo, 8: x86.VmovsdTo, 16: x86.VmovupsTo, 32: x86.VmovupsTo, 64: x86.VmovupsTo}
 )
 
 func (s *selector) load(v ssa.Value, inst *ssa.Inst) {
@@ -33,7 +33,7 @@ func (s *selector) load(v ssa.Value, inst *ssa.Inst) {
 	size := inst.Shape.Size()
 	switch {
 	case mach.ClassOf(inst.Type) == mach.Vector:
-		s.op(vectorLoads[size], 4).Def(v).Mem(a)
+		s.op(vectorLoads[size], int(sizeFor(inst.Shape))).Def(v).Mem(a)
 	case inst.Op == ssa.LoadS:
 		s.op(signExtensions[size], inst.Type.Size()).Def(v).Mem(a)
 	default:
@@ -52,7 +52,7 @@ func (s *selector) store(inst *ssa.Inst) {
 		return
 	}
 	if mach.ClassOf(s.f.TypeOf(x)) == mach.Vector {
-		s.op(vectorStores[size], 4).In(inReg, x).Mem(s.addressOf(inst))
+		s.op(vectorStores[size], int(sizeFor(inst.Shape))).In(inReg, x).Mem(s.addressOf(inst))
 		return
 	}
 	if !s.updateInPlace(inst) {

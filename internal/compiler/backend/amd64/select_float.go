@@ -71,7 +71,7 @@ func (s *selector) floatArithmetic(inst *ssa.Inst) ssa.Value {
 	case ssa.Ceil, ssa.Floor, ssa.Trunc, ssa.Nearest:
 		return s.floatUnary(floatRounds[shape], shape, x, roundings[op])
 	}
-	return s.folding(floatOps[op][shape], x, y, shape.Size(), op.Has(ssa.Commutative), 0)
+	return s.folding(floatOps[op][shape], x, y, max(shape.Size(), s.wide.Size()), op.Has(ssa.Commutative), 0)
 }
 
 // masked returns the scalar x with only the bits of mask.
@@ -86,7 +86,7 @@ func (s *selector) masked(shape ssa.Type, x ssa.Value, mask uint64) ssa.Value {
 // second register. That is x too, so that they wait for no other instruction.
 func (s *selector) floatUnary(op x86.Op, shape ssa.Type, x ssa.Value, imm int64) ssa.Value {
 	if shape.IsVector() {
-		return s.unaryImm(op, s.operand(x, vectorSize), imm)
+		return s.unaryImm(op, s.operand(x, s.vectorSize()), imm)
 	}
 	return s.binaryImm(op, x, register(x), imm)
 }

@@ -61,7 +61,7 @@ func (s *selector) vector(v ssa.Value, inst *ssa.Inst) {
 	case ssa.AnyTrue, ssa.AllTrue:
 		s.setOnCondition(v, s.testLanes(inst))
 	case ssa.RelaxedMadd, ssa.RelaxedNmadd:
-		factor := s.operand(y, vectorSize)
+		factor := s.operand(y, s.vectorSize())
 		s.op(vectorOps[op][shape], 4).Tied(inReg, v, z).In(inV, x).RM(factor)
 	default:
 		s.define(v, s.vectorSequence(inst))
@@ -73,7 +73,7 @@ func (s *selector) oneInstruction(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa
 	form := vectorOps[op][shape]
 	switch op {
 	case ssa.ExtendLowS, ssa.ExtendLowU, ssa.ConvertLowS, ssa.PromoteLow: // these read only half a vector
-		return s.unary(form, s.operand(x, 8))
+		return s.unary(form, s.operand(x, s.vectorSize()/2))
 	case ssa.Andnot, ssa.Pmin, ssa.Pmax, ssa.RelaxedDotS: // x86 has the operands the other way round
 		x, y = y, x
 	case ssa.And:
@@ -85,9 +85,9 @@ func (s *selector) oneInstruction(op ssa.Op, shape ssa.Type, x, y ssa.Value) ssa
 		}
 	}
 	if op.Info().Arity == 1 {
-		return s.unary(form, s.operand(x, vectorSize))
+		return s.unary(form, s.operand(x, s.vectorSize()))
 	}
-	return s.folding(form, x, y, vectorSize, op.Has(ssa.Commutative), 0)
+	return s.folding(form, x, y, s.vectorSize(), op.Has(ssa.Commutative), 0)
 }
 
 // vectorSequence computes an operation on a vector shape, in as many instructions as it takes.
@@ -117,7 +117,7 @@ func (s *selector) vectorSequence(inst *ssa.Inst) ssa.Value {
 		if shape == ssa.I16x8 { // no blend goes by the top bit of 16-bit lanes
 			return s.bitselect(x, y, z)
 		}
-		return s.blend(blends[shape], s.operand(x, vectorSize), y, z)
+		return s.blend(blends[shape], s.operand(x, s.vectorSize()), y, z)
 	case ssa.Shl, ssa.ShrS, ssa.ShrU:
 		return s.shiftLanes(op, shape, x, y)
 	case ssa.Shuffle:

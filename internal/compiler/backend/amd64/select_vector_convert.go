@@ -78,7 +78,13 @@ func (s *selector) unsignedToF64x2(x ssa.Value) ssa.Value {
 // only the final sum rounds.
 func (s *selector) unsignedToF32x4(x ssa.Value) ssa.Value {
 	const upperWords = 0b10101010
-	low := s.binaryImm(x86.Vpblendw, x, anywhere(s.floatConst(ssa.F32x4, 1<<23)), upperWords)
+	var low ssa.Value
+	if s.wide == ssa.V512 { // which has no such blend
+		low = s.binary(x86.Vpand, x, s.repeated(ssa.I32x4, math.MaxUint16))
+		low = s.binary(x86.Vpor, low, s.floatConst(ssa.F32x4, 1<<23))
+	} else {
+		low = s.binaryImm(x86.Vpblendw, x, anywhere(s.floatConst(ssa.F32x4, 1<<23)), upperWords)
+	}
 	high := s.shiftedBy(x86.VpsrldImm, x, 16)
 	high = s.binary(x86.Vpor, high, s.floatConst(ssa.F32x4, 1<<39))
 	high = s.binary(x86.Vsubps, high, s.floatConst(ssa.F32x4, 1<<39+1<<23))

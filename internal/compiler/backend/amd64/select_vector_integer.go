@@ -20,7 +20,7 @@ func (s *selector) laneArithmetic(op ssa.Op, shape ssa.Type, x, y, z ssa.Value) 
 	case ssa.Q15mulrSatS:
 		// The instruction is right except for -1 times -1, where it wraps to 0x8000. No other
 		// product is 0x8000, so flipping all bits of such lanes saturates them.
-		product := s.folding(x86.Vpmulhrsw, x, y, vectorSize, true, 0)
+		product := s.folding(x86.Vpmulhrsw, x, y, s.vectorSize(), true, 0)
 		wrapped := s.binary(x86.Vpcmpeqw, product, s.repeated(shape, signBit(shape)))
 		return s.binary(x86.Vpxor, product, wrapped)
 	case ssa.ExtendHighS, ssa.ExtendHighU:
@@ -52,7 +52,9 @@ func (s *selector) countBits(x ssa.Value) ssa.Value {
 
 // isExtension reports whether x is op on lanes of half the width of shape's.
 func (s *selector) isExtension(x ssa.Value, op ssa.Op, shape ssa.Type) bool {
-	return s.f.Insts[x].Op == op && s.f.Insts[x].Shape == shape
+	inst := s.f.Inst(x)
+	isWidened := inst.Op == widenings[op] && int(inst.Imm) == shape.Lane().Size()/2
+	return inst.Shape == shape && (inst.Op == op || isWidened)
 }
 
 // multiplyLanes multiplies lanes of 32 or 64 bits, which is slow in general. If both factors were
@@ -115,6 +117,9 @@ func (s *selector) extendHalf(to ssa.Type, x ssa.Value, high, signed bool) ssa.V
 	if signed {
 		op = ssa.ExtendLowS
 	}
+	if s.wide != ssa.Void {
+		return s.extendInBlocks(size, x, high, signed)
+	}
 	// Two extensions in a row are one instruction.
 	if inner, ok := s.Owned(x, op); ok && !high && inner.Shape.Lane().Size() == size {
 		return s.unary(doubleExtensions[op][to], s.operand(inner.Args[0], 4))
@@ -168,7 +173,7 @@ func (s *selector) multiplyHalves(to ssa.Type, x, y ssa.Value, high, signed bool
 func (s *selector) addPairs(to ssa.Type, x ssa.Value, signed bool) ssa.Value {
 	switch {
 	case to == ssa.I16x8 && signed:
-		return s.folding(x86.Vpmaddubsw, s.repeated(ssa.I8x16, 1), x, vectorSize, false, 0)
+		return s.folding(x86.Vpmaddubsw, s.repeated(ssa.I8x16, 1), x, s.vectorSize(), false, 0)
 	case to == ssa.I16x8:
 		return s.binary(x86.Vpmaddubsw, x, s.repeated(ssa.I8x16, 1))
 	case signed:

@@ -16,7 +16,7 @@ var (
 // integer in a general register is moved there first.
 func (s *selector) splat(lane ssa.Type, x ssa.Value) ssa.Value {
 	size := lane.Size()
-	if vector, offset, ok := s.OwnedLane(x, size); ok {
+	if vector, offset, ok := s.OwnedLane(x, size); ok && s.wide == ssa.Void {
 		return s.permute(vector, everywhere(offset, size))
 	}
 	if !lane.IsFloat() && !s.CanFold(x, size) {

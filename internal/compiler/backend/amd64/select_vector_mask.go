@@ -42,11 +42,11 @@ func (s *selector) compareLanes(inst *ssa.Inst) mask {
 	op := inst.Op
 	shape := inst.Shape
 	x, y := inst.Args[0], inst.Args[1]
-	if s.suitsMemory(x, vectorSize) && !s.CanFold(y, vectorSize) {
+	if s.suitsMemory(x, s.vectorSize()) && !s.CanFold(y, s.vectorSize()) {
 		op, x, y = op.Swapped(), y, x
 	}
 	if shape.Lane().IsFloat() {
-		return mask{value: s.folding(floatCompares[shape], x, y, vectorSize, false, predicates[op])}
+		return mask{value: s.folding(floatCompares[shape], x, y, s.vectorSize(), false, predicates[op])}
 	}
 	lacksExtreme := shape == ssa.I64x2 && (op == ssa.LeS || op == ssa.GeS)
 	inverted := op == ssa.Ne || op == ssa.LtU || op == ssa.GtU || lacksExtreme
@@ -59,7 +59,7 @@ func (s *selector) compareLanes(inst *ssa.Inst) mask {
 	case ssa.LtS:
 		return mask{s.oneInstruction(ssa.GtS, shape, y, x), inverted}
 	}
-	extreme := s.folding(vectorOps[extremes[op]][shape], x, y, vectorSize, false, 0)
+	extreme := s.folding(vectorOps[extremes[op]][shape], x, y, s.vectorSize(), false, 0)
 	return mask{s.binary(vectorOps[ssa.Eq][shape], extreme, x), inverted}
 }
 
@@ -100,11 +100,11 @@ func (s *selector) bitselect(x, y, control ssa.Value) ssa.Value {
 	if m.inverted {
 		x, y = y, x
 	}
-	if lanes != ssa.Void {
-		return s.blend(blends[lanes], s.operand(x, vectorSize), y, m.value)
+	if lanes != ssa.Void || s.wide == ssa.V512 {
+		return s.blend(blends[lanes], s.operand(x, s.vectorSize()), y, m.value)
 	}
-	fromX := s.folding(x86.Vpand, m.value, x, vectorSize, false, 0)
-	fromY := s.folding(x86.Vpandn, m.value, y, vectorSize, false, 0)
+	fromX := s.folding(x86.Vpand, m.value, x, s.vectorSize(), false, 0)
+	fromY := s.folding(x86.Vpandn, m.value, y, s.vectorSize(), false, 0)
 	return s.binary(x86.Vpor, fromX, fromY)
 }
 
@@ -140,7 +140,7 @@ func (s *selector) testLanes(inst *ssa.Inst) x86.Cond {
 	x := inst.Args[0]
 	if inst.Op == ssa.AnyTrue {
 		if and, ok := s.Owned(x, ssa.And); ok {
-			src := s.operand(and.Args[1], vectorSize)
+			src := s.operand(and.Args[1], s.vectorSize())
 			s.op(x86.Vptest, 4).In(inReg, and.Args[0]).RM(src)
 			return x86.NotEqual
 		}

@@ -1,8 +1,10 @@
 package amd64
 
 import (
+	"cmp"
 	"math"
 
+	"github.com/tamarack/tamarack/internal/compiler/machine/codegen"
 	"github.com/tamarack/tamarack/internal/compiler/machine/x86"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
@@ -14,8 +16,21 @@ import (
 // Constants are values too, but select nothing: the allocator loads them, or an instruction reads
 // them from the pool.
 
-// vectorSize is the size of a vector in bytes.
-const vectorSize = 16
+// vectorType returns that of the vectors in the current sequence.
+func (s *selector) vectorType() ssa.Type { return cmp.Or(s.wide, ssa.V128) }
+
+func (s *selector) vectorSize() int { return s.vectorType().Size() }
+
+// vectorOp starts an instruction on such vectors.
+func (s *selector) vectorOp(op x86.Op) codegen.Builder { return s.op(op, int(sizeFor(s.wide))) }
+
+// sizeFor returns the Size of a vector instruction that works on a t.
+func sizeFor(t ssa.Type) uint8 {
+	if t.IsWide() {
+		return uint8(t.Size())
+	}
+	return 4
+}
 
 // byShape holds the form of an instruction for each shape that has one.
 type byShape [ssa.NumTypes]x86.Op
@@ -30,8 +45,8 @@ func (s *selector) define(v, x ssa.Value) {
 func (s *selector) unary(op x86.Op, x source) ssa.Value { return s.unaryImm(op, x, 0) }
 
 func (s *selector) unaryImm(op x86.Op, x source, imm int64) ssa.Value {
-	result := s.Temp(ssa.V128)
-	s.op(op, 4).Def(result).RM(x).Imm(imm)
+	result := s.Temp(s.vectorType())
+	s.vectorOp(op).Def(result).RM(x).Imm(imm)
 	return result
 }
 
@@ -41,8 +56,8 @@ func (s *selector) binary(op x86.Op, x, y ssa.Value) ssa.Value {
 }
 
 func (s *selector) binaryImm(op x86.Op, x ssa.Value, y source, imm int64) ssa.Value {
-	result := s.Temp(ssa.V128)
-	s.op(op, 4).Def(result).In(inV, x).RM(y).Imm(imm)
+	result := s.Temp(s.vectorType())
+	s.vectorOp(op).Def(result).In(inV, x).RM(y).Imm(imm)
 	return result
 }
 
@@ -62,22 +77,25 @@ func (s *selector) suitsMemory(x ssa.Value, size int) bool {
 
 // shiftedBy shifts the lanes of x by a constant.
 func (s *selector) shiftedBy(op x86.Op, x ssa.Value, count uint64) ssa.Value {
-	result := s.Temp(ssa.V128)
-	s.op(op, 4).DefIn(inV, result).In(inRM, x).Imm(int64(count))
+	result := s.Temp(s.vectorType())
+	s.vectorOp(op).DefIn(inV, result).In(inRM, x).Imm(int64(count))
 	return result
 }
 
 // blend takes the lanes of x where the top bit of mask is set, and else those of y.
 func (s *selector) blend(op x86.Op, x source, y, mask ssa.Value) ssa.Value {
-	result := s.Temp(ssa.V128)
-	s.op(op, 4).Def(result).In(inV, y).RM(x).In(inImm, mask)
+	if s.wide == ssa.V512 {
+		return s.blendBits(x, y, mask)
+	}
+	result := s.Temp(s.vectorType())
+	s.vectorOp(op).Def(result).In(inV, y).RM(x).In(inImm, mask)
 	return result
 }
 
 // whole returns x for an RM that may read 16 bytes. A scalar must then be in a register: reading
 // that much from its slot would stall until the narrower store has finished.
 func (s *selector) whole(x ssa.Value) source {
-	if inst := s.f.Inst(x); inst.Type != ssa.V128 && inst.Op != ssa.Const {
+	if inst := s.f.Inst(x); !inst.Type.IsVector() && inst.Op != ssa.Const {
 		return register(x)
 	}
 	return anywhere(x)
@@ -106,21 +124,24 @@ func (s *selector) repeated(shape ssa.Type, bits uint64) ssa.Value {
 	mask := shape.Lane().Mask()
 	oneInEachLane := math.MaxUint64 / mask
 	half := (bits & mask) * oneInEachLane
-	return s.f.VectorConst([2]uint64{half, half})
+	return s.f.RepeatedConst(s.vectorType(), [2]uint64{half, half})
 }
 
 // repeats returns the bits in each lane of x, if x is a constant with equal lanes.
 func (s *selector) repeats(shape ssa.Type, x ssa.Value) (uint64, bool) {
+	if s.f.Insts[x].Op == ssa.Repeat {
+		x = s.f.Insts[x].Args[0]
+	}
 	if s.f.Insts[x].Op != ssa.Const {
 		return 0, false
 	}
 	bits := s.f.ConstBits(x)[0] & laneOf(shape).Mask()
-	return bits, s.repeated(shape, bits) == x
+	return bits, s.f.ConstBits(s.repeated(shape, bits)) == s.f.ConstBits(x)
 }
 
 func signBit(shape ssa.Type) uint64 { return 1 << (laneOf(shape).Bits() - 1) }
 
-func (s *selector) zeros() ssa.Value { return s.f.Zero(ssa.V128) }
+func (s *selector) zeros() ssa.Value { return s.f.Zero(s.vectorType()) }
 
 func (s *selector) ones() ssa.Value { return s.repeated(ssa.I64x2, ^uint64(0)) }
 

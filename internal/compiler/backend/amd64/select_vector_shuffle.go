@@ -8,7 +8,9 @@ import (
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
-func (s *selector) picksConst(p picks) ssa.Value { return s.PicksConst(codegen.Picks(p)) }
+func (s *selector) picksConst(p picks) ssa.Value {
+	return s.f.RepeatedConst(s.vectorType(), s.f.ConstBits(s.PicksConst(codegen.Picks(p))))
+}
 
 // swizzle picks bytes of x by those of y, and gives zero for a pick of 16 or more. pshufb gives
 // zero only if a pick's top bit is set, and otherwise reads its low four bits.
@@ -29,14 +31,14 @@ func (s *selector) permuteDwords(x ssa.Value, d dwords) ssa.Value {
 	if d.imm() == (dwords{0, 1, 2, 3}).imm() {
 		return x
 	}
-	return s.unaryImm(x86.Vpshufd, s.operand(x, vectorSize), d.imm())
+	return s.unaryImm(x86.Vpshufd, s.operand(x, s.vectorSize()), d.imm())
 }
 
 // permute computes a shuffle of one operand, in at most one instruction. pshufb can do any, but
 // needs a constant, so the instructions with a fixed pattern or an immediate are tried first.
 func (s *selector) permute(x ssa.Value, p picks) ssa.Value {
 	for size := 1; size < len(broadcasts); size *= 2 {
-		if (size < 4 || s.CanFold(x, size)) && p == everywhere(0, size) {
+		if (size < 4 || s.CanFold(x, size)) && p == everywhere(0, size) && s.wide == ssa.Void {
 			return s.unary(broadcasts[size], s.operand(x, size))
 		}
 	}
@@ -50,10 +52,10 @@ func (s *selector) permute(x ssa.Value, p picks) ssa.Value {
 		lowStaysLow := low[0]|low[1]|low[2]|low[3] < 4
 		highStaysHigh := high[0]&high[1]&high[2]&high[3] >= 4
 		if lowStaysLow && high == (dwords{4, 5, 6, 7}) {
-			return s.unaryImm(x86.Vpshuflw, s.operand(x, vectorSize), low.imm())
+			return s.unaryImm(x86.Vpshuflw, s.operand(x, s.vectorSize()), low.imm())
 		}
 		if highStaysHigh && low == (dwords{0, 1, 2, 3}) {
-			return s.unaryImm(x86.Vpshufhw, s.operand(x, vectorSize), high.imm())
+			return s.unaryImm(x86.Vpshufhw, s.operand(x, s.vectorSize()), high.imm())
 		}
 	}
 	if op := p.asInterleave(true); op != 0 {
@@ -74,14 +76,17 @@ func (s *selector) shuffle(x, y ssa.Value, p picks) ssa.Value {
 	if x == y || p == p.merged() {
 		return s.permute(x, p.merged())
 	}
+	if s.wide != ssa.Void {
+		return s.shuffleBlocks(x, y, p)
+	}
 	if result := s.shuffleWithZeros(x, y, p); result != ssa.None {
 		return result
 	}
 	if op := p.asInterleave(false); op != 0 {
-		return s.folding(op, x, y, vectorSize, false, 0)
+		return s.folding(op, x, y, s.vectorSize(), false, 0)
 	}
 	if p == window(p[0]) {
-		return s.folding(x86.Vpalignr, y, x, vectorSize, false, int64(p[0]))
+		return s.folding(x86.Vpalignr, y, x, s.vectorSize(), false, int64(p[0]))
 	}
 	if lanes, ok := p.lanes(4); ok {
 		return s.shuffleDwords(x, y, dwords(lanes[:4]), p.fromSecond(4))
@@ -94,9 +99,9 @@ func (s *selector) shuffle(x, y ssa.Value, p picks) ssa.Value {
 	}
 	// No byte changes its place, so this is a blend. The top bit of cleared picks y.
 	if _, ok := p.lanes(2); ok {
-		return s.folding(x86.Vpblendw, x, y, vectorSize, false, p.fromSecond(2))
+		return s.folding(x86.Vpblendw, x, y, s.vectorSize(), false, p.fromSecond(2))
 	}
-	return s.blend(x86.Vpblendvb, s.operand(y, vectorSize), x, s.picksConst(p.ofFirst()))
+	return s.blend(x86.Vpblendvb, s.operand(y, s.vectorSize()), x, s.picksConst(p.ofFirst()))
 }
 
 // shuffleWithZeros computes a shuffle of which one operand is zero, and else returns None. It is a
@@ -141,7 +146,7 @@ func (s *selector) shuffleDwords(x, y ssa.Value, d dwords, fromY int64) ssa.Valu
 	switch last := int64(bits.Len64(uint64(fromY)) - 1); {
 	case ofX == unmoved && ofY == unmoved: // the blend alone does it
 	case fromY == 0b1100: // shufps takes any two lanes of x, and then any two of y
-		return s.folding(x86.Vshufps, x, y, vectorSize, false, d.imm())
+		return s.folding(x86.Vshufps, x, y, s.vectorSize(), false, d.imm())
 	case ofX == unmoved && fromY == 1<<last: // one lane of y goes into x
 		return s.binaryImm(x86.Vinsertps, x, register(y), int64(ofY[last])<<6|last<<4)
 	case ofY == unmoved && fromY == 0b1110: // one lane of x goes into y
@@ -149,5 +154,5 @@ func (s *selector) shuffleDwords(x, y ssa.Value, d dwords, fromY int64) ssa.Valu
 	}
 	x = s.permuteDwords(x, ofX)
 	y = s.permuteDwords(y, ofY)
-	return s.folding(x86.Vpblendd, x, y, vectorSize, false, fromY)
+	return s.folding(x86.Vpblendd, x, y, s.vectorSize(), false, fromY)
 }

@@ -38,7 +38,7 @@ func NewTarget(options Options) *codegen.Target {
 	}
 	branches := a64.NewBranches(reach)
 	return &codegen.Target{
-		Arch: "arm64", Features: features, Convention: &Convention,
+		Arch: "arm64", Features: features, Vector: ssa.V128, Convention: &Convention,
 		NewBackend: func() codegen.Backend {
 			b := new(Backend)
 			b.selector.lse = options.LSE

@@ -50,8 +50,10 @@ func (e *Emitter) emitData() {
 	}
 	for _, v := range e.constants {
 		e.buffer.Bind(e.pool[v])
-		for _, half := range e.IR.ConstBits(v) {
-			e.buffer.Bytes = binary.LittleEndian.AppendUint64(e.buffer.Bytes, half)
+		for range max(1, e.IR.TypeOf(v).Size()/vectorSize) {
+			for _, half := range e.IR.ConstBits(v) {
+				e.buffer.Bytes = binary.LittleEndian.AppendUint64(e.buffer.Bytes, half)
+			}
 		}
 	}
 	for _, table := range e.jumpTables {

@@ -129,7 +129,7 @@ func (l *listing) nameJumpTargets(calls []machcode.Call) {
 func (l *listing) constantText(v ssa.Value) string {
 	t := l.IR.TypeOf(v)
 	bits := l.IR.ConstBits(v)
-	if t == ssa.V128 {
+	if t.IsVector() {
 		return fmt.Sprintf("i64x2 0x%016x 0x%016x", bits[0], bits[1])
 	}
 	return fmt.Sprintf("%s %#x", t, bits[0])

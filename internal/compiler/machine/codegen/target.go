@@ -15,6 +15,7 @@ type Target struct {
 	Features string
 	// Baseline, if set, is a target that needs fewer features. Code for the two may be mixed.
 	Baseline   *Target
+	Vector     ssa.Type         // the widest that it has
 	Convention *mach.Convention // of guest code
 	NewBackend func() Backend
 

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/base/container"
@@ -12,7 +13,7 @@ import (
 
 type finisher struct {
 	byStart, byEnd []ssa.Value // the webs that have a slot, by where their lives start and end
-	freeSlots      [2][]uint32 // of 8 and of 16 bytes
+	freeSlots      [4][]uint32 // of 8, 16, 32 and 64 bytes
 	batch          []mach.Move // the parallel move that is being collected
 	sequencer      sequencer
 }
@@ -82,7 +83,7 @@ func (a *Allocator) assignSlots() {
 }
 
 func (a *Allocator) freeSlotsFor(v ssa.Value) *[]uint32 {
-	return &a.freeSlots[mach.SlotSize(a.IR.TypeOf(v))/16]
+	return &a.freeSlots[bits.Len32(mach.SlotSize(a.IR.TypeOf(v))/16)]
 }
 
 // final replaces the web that names a slot with its offset.

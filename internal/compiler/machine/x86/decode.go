@@ -68,13 +68,22 @@ func decodeHeader(code []byte) (h header, rest []byte) {
 		h.rex = code[0] & 15
 		code = code[1:]
 	}
-	switch code[0] { // appendVEX shows the layouts
+	vectorSize := uint8(0)
+	switch code[0] { // appendVEX and appendEVEX show the layouts
+	case evexPrefix:
+		h.rex = ^code[1] >> 5
+		h.v = mach.Reg((^code[2] >> 3) & 15)
+		h.space = space(code[1] & 3)
+		vectorSize = ZMM
+		code = code[4:]
 	case vex2Prefix:
+		vectorSize = code[1] >> 2 & 1 * YMM
 		h.rex = (^code[1] >> 5) & rexR
 		h.v = mach.Reg((^code[1] >> 3) & 15)
 		h.space = m0F
 		code = code[2:]
 	case vex3Prefix:
+		vectorSize = code[2] >> 2 & 1 * YMM
 		h.rex = ^code[1]>>5 | (code[2]>>4)&rexW
 		h.v = mach.Reg((^code[2] >> 3) & 15)
 		h.space = space(code[1] & 3)
@@ -86,6 +95,7 @@ func decodeHeader(code []byte) (h header, rest []byte) {
 	if h.rex&rexW != 0 {
 		h.size = 8
 	}
+	h.size = max(h.size, vectorSize)
 	h.opcode = code[0]
 	return h, code[1:]
 }
@@ -141,6 +151,9 @@ func decode(code []byte) (Inst, int) {
 	h, operands := decodeHeader(plain)
 	var buffer [maxLength]byte
 	for _, op := range byOpcode.rows[h.space][h.opcode] {
+		if !op.hasSize(h.size) {
+			continue
+		}
 		e, rest := &encodings[op], operands
 		inst := Inst{Op: op, Size: h.size, V: h.v, Cond: Cond(h.opcode-e.opcode) & 15}
 		if e.flags&byteForm != 0 && h.opcode < e.opcode {

@@ -2,6 +2,7 @@ package x86
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"iter"
@@ -94,13 +95,22 @@ var (
 		"eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord",
 		"eq_uq", "nge", "ngt", "false", "neq_oq", "ge", "gt", "true",
 	}
-	sizeNames = [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword"}
+	sizeNames = [...]string{1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", YMM: "ymmword", ZMM: "zmmword"}
+	evexNames = map[Op]string{
+		Vpand: "vpandd", Vpandn: "vpandnd", Vpor: "vpord", Vpxor: "vpxord", Vroundps: "vrndscaleps", Vroundpd: "vrndscalepd",
+	}
 )
 
 func (p *printer) text() string {
 	e := &encodings[p.Op]
 	name := e.name
 	operands := strings.Fields(e.operands)
+	if p.Size == ZMM {
+		name = cmp.Or(evexNames[p.Op], name)
+		if e.flags&toMask != 0 {
+			operands[0] = "k"
+		}
+	}
 	switch wide := p.Size == 8; {
 	case e.flags&conditional != 0:
 		name += conditionNames[p.Cond]
@@ -130,6 +140,10 @@ func (p *printer) text() string {
 //	v, V  V
 //	m, M  RM
 //	R     RM, which cannot be memory
+//	H     RM, a part of a vector; like that of M16, its size grows with the vector's
+//	F     RM, whose size does not
+//	Y     Reg, half as wide as the vector
+//	k, K  the mask register in Reg, or in RM
 //	d     RM, with 32 bits if it is a register
 //	a     RM as an address that is not accessed
 //	L     the register in the upper half of the immediate
@@ -141,17 +155,27 @@ func (p *printer) operand(code string) string {
 	if err != nil {
 		size = int(p.Size)
 	}
+	width := max(int(p.Size), 16)
+	if code == "M16" || code[0] == 'H' || code == "R" {
+		size = min(size, 16) * width / 16
+	}
 	switch kind := code[0]; {
+	case kind == 'k':
+		return "k" + strconv.Itoa(int(p.Reg&7))
+	case kind == 'K':
+		return "k" + strconv.Itoa(int(p.RM.Base&7))
+	case kind == 'Y':
+		return vectorName(p.Reg, width/2)
 	case kind == 'r':
 		return generalName(p.Reg, size)
 	case kind == 'X':
-		return vectorName(p.Reg)
+		return vectorName(p.Reg, width)
 	case kind == 'v':
 		return generalName(p.V, size)
 	case kind == 'V':
-		return vectorName(p.V)
+		return vectorName(p.V, width)
 	case kind == 'L':
-		return vectorName(mach.Reg(p.Imm >> 4))
+		return vectorName(mach.Reg(p.Imm>>4), width)
 	case kind == 'c':
 		return "cl"
 	case kind == 'j':
@@ -169,7 +193,7 @@ func (p *printer) operand(code string) string {
 	case kind == 'd':
 		return generalName(p.RM.Base, 4)
 	}
-	return vectorName(p.RM.Base)
+	return vectorName(p.RM.Base, size)
 }
 
 func (p *printer) address() string {
@@ -195,7 +219,9 @@ func (p *printer) address() string {
 	return segment + "[" + strings.Replace(strings.Join(terms, " + "), "+ -", "- ", 1) + "]"
 }
 
-func vectorName(r mach.Reg) string { return "xmm" + strconv.Itoa(int(r&15)) }
+func vectorName(r mach.Reg, size int) string {
+	return [...]string{"xmm", "ymm", "zmm"}[size/YMM] + strconv.Itoa(int(r&15))
+}
 
 func generalName(r mach.Reg, size int) string {
 	if r >= R8 {

@@ -13,6 +13,7 @@ const (
 	rexPrefix         = 0x40 // plus the bits below
 	vex2Prefix        = 0xc5
 	vex3Prefix        = 0xc4
+	evexPrefix        = 0x62
 	escape            = 0x0f // starts every opcode outside the one-byte map
 	// wrapPrefixes selects the GS segment and 32-bit addressing.
 	wrapPrefixes = "\x65\x67"
@@ -37,10 +38,16 @@ const (
 // shortImmBit turns an opcode into the one whose immediate is a sign-extended byte.
 const shortImmBit = 2
 
+// The Sizes of vector instructions that work on more than 16 bytes.
+const (
+	YMM = 32
+	ZMM = 64
+)
+
 // An Inst is an instruction to encode. Its Op says which fields count.
 type Inst struct {
 	Op   Op
-	Size uint8 // of integer operands, in bytes; 8 also sets VEX.W
+	Size uint8 // of integer operands, in bytes; 8 also sets VEX.W; or YMM or ZMM
 	Cond Cond
 	Reg  mach.Reg
 	V    mach.Reg // the operand in VEX.vvvv; zero if there is none
@@ -80,10 +87,13 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 	if inst.RM.Wraps {
 		code = append(code, wrapPrefixes...)
 	}
-	if e.flags&vex != 0 {
-		code = appendVEX(code, e, rex, inst.V)
-	} else {
+	switch {
+	case e.flags&vex == 0:
 		code = appendLegacy(code, e, rex, inst)
+	case inst.Size == ZMM:
+		code = appendEVEX(code, e, rex, inst.V)
+	default:
+		code = appendVEX(code, e, rex, inst)
 	}
 	switch {
 	case e.flags&regInOpcode != 0:
@@ -92,7 +102,7 @@ func Append(code []byte, inst *Inst) (_ []byte, immediate int) {
 		code = append(code, opcode)
 	default:
 		code = append(code, opcode)
-		code = appendRM(code, byte(reg&7)<<3, inst.RM)
+		code = appendRM(code, byte(reg&7)<<3, inst.RM, inst.Size == ZMM)
 	}
 	// Appending four bytes and cutting some off again spares a branch on the immediate's size.
 	end := len(code) + immediate
@@ -135,16 +145,28 @@ func appendLegacy(code []byte, e *encoding, rex byte, inst *Inst) []byte {
 }
 
 // appendVEX appends a VEX prefix, in the shorter of its two forms that can hold the instruction.
-// R, X, B and vvvv are inverted, and the vector length L is always zero.
+// R, X, B and vvvv are inverted, and L is set for YMM.
 //
 //	C5  [R vvvv L prefix]               only for the 0F map, without W, X and B
 //	C4  [R X B map]  [W vvvv L prefix]
-func appendVEX(code []byte, e *encoding, rex byte, v mach.Reg) []byte {
-	last := (^byte(v)&15)<<3 | byte(e.prefix)
+func appendVEX(code []byte, e *encoding, rex byte, inst *Inst) []byte {
+	last := (^byte(inst.V)&15)<<3 | inst.Size/YMM<<2 | byte(e.prefix)
 	if rex&^rexR == 0 && e.space == m0F {
 		return append(code, vex2Prefix, (^rex&rexR)<<5|last)
 	}
 	return append(code, vex3Prefix, (^rex&(rexR|rexX|rexB))<<5|byte(e.space), (rex&rexW)<<4|last)
+}
+
+// appendEVEX appends the prefix of an instruction on all of the first 16 ZMM registers, without a mask.
+//
+//	62  [R X B 1 0 map]  [W vvvv 1 prefix]  [0 1 0 0 1 0 0 0]
+func appendEVEX(code []byte, e *encoding, rex byte, v mach.Reg) []byte {
+	if e.flags&quad != 0 {
+		rex |= rexW
+	}
+	first := (^rex&(rexR|rexX|rexB))<<5 | 1<<4 | byte(e.space)
+	second := (rex&rexW)<<4 | (^byte(v)&15)<<3 | 1<<2 | byte(e.prefix)
+	return append(code, evexPrefix, first, second, 0b0100_1000)
 }
 
 // These register numbers have another meaning in the ModRM and SIB bytes.
@@ -155,7 +177,8 @@ const (
 )
 
 // appendRM appends ModRM, SIB and the displacement. The reg field is already shifted into place.
-func appendRM(code []byte, reg byte, rm RM) []byte {
+// EVEX would scale a short displacement, so it gets none but zero.
+func appendRM(code []byte, reg byte, rm RM, isEVEX bool) []byte {
 	base := byte(rm.Base & 7)
 	index := byte(noIndex)
 	if rm.Index != NoReg {
@@ -171,7 +194,7 @@ func appendRM(code []byte, reg byte, rm RM) []byte {
 	case rm.Base == NoReg:
 		code = append(code, reg|useSIB, rm.Scale<<6|index<<3|noBase)
 		return binary.LittleEndian.AppendUint32(code, uint32(rm.Disp))
-	case rm.Disp != int32(int8(rm.Disp)):
+	case rm.Disp != int32(int8(rm.Disp)), isEVEX && rm.Disp != 0:
 		mode = modeDisp32
 	case rm.Disp != 0 || base == noBase: // RBP and R13 need a displacement, even of zero
 		mode = modeDisp8

@@ -40,13 +40,16 @@ func sizesOf(op Op) []uint8 {
 	case op == Set, op == MovRegImm, hasOperand(op, "j"):
 		return []uint8{4}
 	}
-	return []uint8{4, 8}
+	return slices.DeleteFunc([]uint8{ZMM, YMM, 4, 8}, func(size uint8) bool { return !op.hasSize(size) })
 }
 
 // placesOf returns the RMs to try: each register, and each way to encode an address.
 func placesOf(op Op) (places []RM) {
 	for r := RAX; r <= R15 && !hasOperand(op, "a") && encodings[op].flags&locked == 0 && !isScalarMove(op); r++ {
 		places = append(places, Direct(r))
+	}
+	if hasOperand(op, "K") {
+		return []RM{Direct(K1)}
 	}
 	if hasOperand(op, "R") || op == ReadGS || op == WriteGS || encodings[op].flags&(regInOpcode|bare) != 0 {
 		return places
@@ -74,8 +77,11 @@ func samplesOf(op Op) (samples []sample) {
 			if e.flags&bare != 0 {
 				inst.RM = RM{}
 			}
-			if hasOperand(op, "rX") {
+			if hasOperand(op, "rXY") {
 				inst.Reg = mach.Reg(random.IntN(16))
+			}
+			if size == ZMM && e.flags&toMask != 0 {
+				inst.Reg = K1
 			}
 			if hasOperand(op, "vV") {
 				inst.V = mach.Reg(random.IntN(16))

@@ -284,6 +284,27 @@ const (
 	Vpextrw
 	Vpextrd
 	Vpextrq
+	Vpmovsxbq
+	Vpmovzxbq
+
+	// These exist only with the Size YMM.
+	Vinserti128
+	Vextracti128
+
+	// These exist only with the Size ZMM.
+	Vinserti64x4
+	Vextracti64x4
+	Vpternlogd
+	Vpmovm2b
+	Vpmovm2w
+	Vpmovm2d
+	Vpmovm2q
+	Vpmovwb
+	Vpmovdb
+	Vpmovqb
+	Vpmovdw
+	Vpmovqw
+	Vpmovqd
 
 	NumOps
 )

@@ -37,6 +37,8 @@ const (
 	X14
 	X15
 
+	// K1 is the mask register that comparisons of ZMM registers write.
+	K1 mach.Reg = 1
 	// NoReg stands for a base or an index that an address does not have.
 	NoReg mach.Reg = 0x40
 	// RIP as a base makes an address relative to the end of the instruction.

@@ -5,6 +5,7 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/sandbox"
 	"github.com/tamarack/tamarack/internal/compiler/opt"
 	"github.com/tamarack/tamarack/internal/compiler/pass"
+	"github.com/tamarack/tamarack/internal/compiler/vectorize"
 	"github.com/tamarack/tamarack/internal/ssa"
 )
 
@@ -17,6 +18,9 @@ var pipeline = pass.Pipeline[*worker]{
 		{Name: "lower", Run: (*worker).lower, Leaves: ssa.Native},
 	}},
 	{Name: stageOptimize, OptimizeFor: pass.Speed},
+	{Name: "loops", Passes: []pass.Pass[*worker]{
+		{Name: "vectorize", Run: (*worker).vectorize, Leaves: ssa.Native, When: (*worker).mayVectorize},
+	}},
 	// No later pass may add an access to memory or a loop, since it would have no check.
 	{Name: "checks", Passes: []pass.Pass[*worker]{
 		{Name: "add checks", Run: (*worker).addChecks, Leaves: ssa.Native, When: (*worker).needsChecks},
@@ -36,6 +40,15 @@ func (w *worker) translate() {
 }
 
 func (w *worker) lower() { w.lowerer.Function(w.lowered, &w.Func) }
+
+func (w *worker) mayVectorize() bool {
+	return !w.isHelper() && w.lowered.HasPlainMemory() && w.options.Without&opt.Vectorize == 0
+}
+
+func (w *worker) vectorize() {
+	options := vectorize.Options{Vector: w.target.Vector, Length: w.lowered.EmitLength, MinLength: w.lowered.MinLength()}
+	w.vectorizer.Function(&w.Func, options)
+}
 
 func (w *worker) needsChecks() bool { return w.options.Checked || w.options.Unguarded }
 

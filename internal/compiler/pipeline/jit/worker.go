@@ -13,6 +13,7 @@ import (
 	"github.com/tamarack/tamarack/internal/compiler/machine/regalloc"
 	"github.com/tamarack/tamarack/internal/compiler/pass"
 	"github.com/tamarack/tamarack/internal/compiler/translate"
+	"github.com/tamarack/tamarack/internal/compiler/vectorize"
 	"github.com/tamarack/tamarack/internal/contract/machcode"
 	"github.com/tamarack/tamarack/internal/format/wasm"
 	"github.com/tamarack/tamarack/internal/format/wasm/validate"
@@ -29,6 +30,7 @@ type worker struct {
 
 	translator translate.Translator
 	lowerer    lower.Lowerer
+	vectorizer vectorize.Vectorizer
 	backend    codegen.Backend
 	target     *codegen.Target // of backend
 	allocator  regalloc.Allocator

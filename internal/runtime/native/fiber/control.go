@@ -31,6 +31,7 @@ type control struct {
 	faultPC, faultAddress uintptr
 	faultLink             uintptr // the link register, where there is one
 	vectors               [vectorArgs][2]uint64
+	savesZMM              bool // on amd64, see UsesAVX512
 }
 
 // The assembly knows the fields of the beacon by these.

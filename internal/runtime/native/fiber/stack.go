@@ -20,7 +20,7 @@ const (
 	controlSize = 1024
 	// A guest this close to the guard cannot be suspended or entered again, and
 	// counts as having overflowed.
-	stackMargin = 1024
+	stackMargin = 2048
 	// checkedMargin is the stack that is left below layout.StackFloor.
 	checkedMargin = 3*layout.SmallFrame + stackMargin
 	word          = 8

@@ -37,7 +37,9 @@
 	MOVQ  (a)(b*1), a                \
 	CMPQ  a, control_runner(c)
 
+// TO_GO_STACK also clears the upper parts of the vector registers, which would slow Go's own vector code.
 #define TO_GO_STACK(c) \
+	VZEROUPPER               \
 	MOVQ control_goSP(c), SP \
 	MOVQ control_goBP(c), BP \
 	MOVQ $0, control_goSP(c)

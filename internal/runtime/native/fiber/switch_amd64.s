@@ -169,6 +169,21 @@ TEXT ·onFault(SB), NOSPLIT|NOFRAME, $0
 	TO_GO_STACK(AX)
 	RET
 
+#define SAVE(r, i) VMOVUPS r, (64*i)(SP)
+#define RESTORE(r, i) VMOVUPS (64*i)(SP), r
+
+#define EACH_YMM(do) \
+	do(Y0, 0); do(Y1, 1); do(Y2, 2); do(Y3, 3); \
+	do(Y4, 4); do(Y5, 5); do(Y6, 6); do(Y7, 7); \
+	do(Y8, 8); do(Y9, 9); do(Y10, 10); do(Y11, 11); \
+	do(Y12, 12); do(Y13, 13); do(Y14, 14); do(Y15, 15);
+
+#define EACH_ZMM(do) \
+	do(Z0, 0); do(Z1, 1); do(Z2, 2); do(Z3, 3); \
+	do(Z4, 4); do(Z5, 5); do(Z6, 6); do(Z7, 7); \
+	do(Z8, 8); do(Z9, 9); do(Z10, 10); do(Z11, 11); \
+	do(Z12, 12); do(Z13, 13); do(Z14, 14); do(Z15, 15);
+
 // Checked code calls this, and the handler makes other code look as if it had.
 // It saves what a call to Go does not: the flags, and the registers that a call may change.
 TEXT ·onPreempt(SB), NOSPLIT|NOFRAME, $0
@@ -180,45 +195,35 @@ TEXT ·onPreempt(SB), NOSPLIT|NOFRAME, $0
 	PUSHQ   DI
 	PUSHQ   R8
 	PUSHQ   R9
-	ADJSP   $256
-	VMOVUPS X0, 0(SP)
-	VMOVUPS X1, 16(SP)
-	VMOVUPS X2, 32(SP)
-	VMOVUPS X3, 48(SP)
-	VMOVUPS X4, 64(SP)
-	VMOVUPS X5, 80(SP)
-	VMOVUPS X6, 96(SP)
-	VMOVUPS X7, 112(SP)
-	VMOVUPS X8, 128(SP)
-	VMOVUPS X9, 144(SP)
-	VMOVUPS X10, 160(SP)
-	VMOVUPS X11, 176(SP)
-	VMOVUPS X12, 192(SP)
-	VMOVUPS X13, 208(SP)
-	VMOVUPS X14, 224(SP)
-	VMOVUPS X15, 240(SP)
-	MOVL    $const_yieldRequest, AX
+	LEAQ    -const_vectorFrame(SP), SP // the linker would count an ADJSP against Go's stack
 	MOVQ    SP, CX
 	FIND_CONTROL(CX)
-	MOVQ    (control_stubs+stubTable_toGo)(CX), CX
-	CALL    CX
-	VMOVUPS 0(SP), X0
-	VMOVUPS 16(SP), X1
-	VMOVUPS 32(SP), X2
-	VMOVUPS 48(SP), X3
-	VMOVUPS 64(SP), X4
-	VMOVUPS 80(SP), X5
-	VMOVUPS 96(SP), X6
-	VMOVUPS 112(SP), X7
-	VMOVUPS 128(SP), X8
-	VMOVUPS 144(SP), X9
-	VMOVUPS 160(SP), X10
-	VMOVUPS 176(SP), X11
-	VMOVUPS 192(SP), X12
-	VMOVUPS 208(SP), X13
-	VMOVUPS 224(SP), X14
-	VMOVUPS 240(SP), X15
-	ADJSP   $-256
+	CMPB    control_savesZMM(CX), $0
+	JNE     saveZMM
+	EACH_YMM(SAVE)
+	JMP     yield
+
+saveZMM:
+	EACH_ZMM(SAVE)
+	KMOVQ K1, (16*64)(SP)
+
+yield:
+	MOVL $const_yieldRequest, AX
+	MOVQ (control_stubs+stubTable_toGo)(CX), CX
+	CALL CX
+	MOVQ SP, CX
+	FIND_CONTROL(CX)
+	CMPB control_savesZMM(CX), $0
+	JNE  restoreZMM
+	EACH_YMM(RESTORE)
+	JMP  restored
+
+restoreZMM:
+	EACH_ZMM(RESTORE)
+	KMOVQ (16*64)(SP), K1
+
+restored:
+	LEAQ    const_vectorFrame(SP), SP
 	POPQ    R9
 	POPQ    R8
 	POPQ    DI

@@ -16,7 +16,7 @@
 (func $far (param $p i32) (result i32) (i32.load offset=0x20000 (local.get $p)))
 ;; The loop polls, and the length and the mask stay in registers.
 (func $clear (param $p i32)
-  (loop (i32.store (local.get $p) (i32.const 0)) (br_if 0 (local.tee $p (i32.sub (local.get $p) (i32.const 4))))))
+  (loop (i32.store (local.get $p) (i32.const 0)) (br_if 0 (local.tee $p (i32.sub (local.get $p) (i32.const 12))))))
 ;; A cycle of tail calls polls too.
 (func $tail (return_call $tail))
 ;; ---- expected ----
@@ -135,7 +135,7 @@ L1:
 	b.gt L4
 	and x3, x0, x2
 	str wzr, [x26,x3]
-	sub w0, w0, #0x4
+	sub w0, w0, #0xc
 	cbnz w0, L0
 	ret
 L2:

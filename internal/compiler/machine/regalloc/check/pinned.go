@@ -24,9 +24,10 @@ func (c *checker) checkPinned() error {
 		}
 	}
 	for _, m := range c.Moves {
-		_, isPinned := cleared[m.To]
-		if _, overlaps := cleared[m.To+wordSize]; isPinned && m.Type != ssa.Ref || overlaps && mach.SlotSize(m.Type) > wordSize {
-			return fmt.Errorf("a move to %v puts %v in a pinned slot", m.To, m.Type)
+		for offset := uint32(0); offset < mach.SlotSize(m.Type); offset += wordSize {
+			if _, isPinned := cleared[m.To+mach.Loc(offset)]; isPinned && m.Type != ssa.Ref {
+				return fmt.Errorf("a move to %v puts %v in a pinned slot", m.To, m.Type)
+			}
 		}
 	}
 	for i := c.Code[0].Start; i < c.Code[0].End; i++ {

@@ -131,13 +131,13 @@ func width(t ssa.Type) int {
 // write stores a t that equals values, and destroys all that it overlaps.
 func (s *state) write(loc mach.Loc, t ssa.Type, values ...ssa.Value) {
 	if !loc.IsReg() {
-		if mach.SlotSize(t) > wordSize {
-			s.empty(loc + wordSize)
+		for offset := uint32(wordSize); offset < mach.SlotSize(t); offset += wordSize {
+			s.empty(loc + mach.Loc(offset))
 		}
-		if loc.Index() >= wordSize {
-			below := s.cell(loc - wordSize)
+		for offset := uint32(wordSize); offset < mach.SlotSize(ssa.V512) && offset <= loc.Index(); offset += wordSize {
+			below := s.cell(loc - mach.Loc(offset))
 			below.values = without(below.values, func(v ssa.Value) bool {
-				return mach.SlotSize(s.f.TypeOf(v)) > wordSize
+				return mach.SlotSize(s.f.TypeOf(v)) > offset
 			})
 		}
 	}
