@@ -203,6 +203,8 @@ func (z *Vectorizer) onIntegers(self id, n *node) ssa.Value {
 		return z.apply(op, shape, x)
 	case op == ssa.ByteSwap:
 		return z.permute(x, func(i int) int { return i ^ (n.typ.Size() - 1) })
+	case op == ssa.MulHighU:
+		return z.upperProducts(x, uint32(z.nodes[n.args[1]].imm))
 	case op.Has(ssa.Shifts):
 		return z.shiftLanes(self, n, x)
 	case keepsFirst[op] != ssa.Invalid:
@@ -213,6 +215,17 @@ func (z *Vectorizer) onIntegers(self id, n *node) ssa.Value {
 		return x
 	}
 	return z.apply(n.op, shape, x, z.vector(n.args[1]))
+}
+
+// upperProducts returns the upper halves of the products of lanes of 32 bits. It takes the even and the odd ones apart.
+func (z *Vectorizer) upperProducts(x ssa.Value, factor uint32) ssa.Value {
+	factors := z.repeated(ssa.I64x2, uint64(factor))
+	even := z.shift(ssa.ShrU, ssa.I64x2, z.apply(ssa.Mul, ssa.I64x2, z.lowerHalves(x), factors), 32)
+	if z.lane == 8 {
+		return even
+	}
+	odd := z.apply(ssa.Mul, ssa.I64x2, z.shift(ssa.ShrU, ssa.I64x2, x, 32), factors)
+	return z.apply(ssa.Bitselect, ssa.V128, even, odd, z.repeated(ssa.I64x2, math.MaxUint32))
 }
 
 func (z *Vectorizer) shiftLanes(self id, n *node, x ssa.Value) ssa.Value {

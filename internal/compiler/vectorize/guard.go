@@ -10,11 +10,14 @@ import (
 // A guard is the code that decides whether the vector loops run. It is one chain of blocks, so each
 // value that it emits is there for all that follows.
 type guard struct {
-	skip    *ssa.Block  // where it goes if they do not
-	scalars []ssa.Value // by id, the uniform nodes that have been emitted
-	count   ssa.Value   // the iterations that they may do, as an I64
-	length  ssa.Value   // of the memory; None until it is needed
-	extents []extent    // by stream
+	skip    *ssa.Block          // where it goes if they do not
+	scalars []ssa.Value         // by id, the uniform nodes that have been emitted
+	count   ssa.Value           // the iterations that they may do, as an I64
+	length  ssa.Value           // of the memory; None until it is needed
+	extents []extent            // by stream
+	spans   map[int64]ssa.Value // by step, its product with the count
+	// faults is negative if any test since the last branch has failed. Blocks are dear to compile.
+	faults ssa.Value
 }
 
 // An extent is the part of memory that a stream covers in all of those iterations. The values are
@@ -34,6 +37,25 @@ func (z *Vectorizer) skipIf(condition ssa.Value) {
 	z.Block = next
 }
 
+// failIfNegative adds a test of an I64.
+func (z *Vectorizer) failIfNegative(x ssa.Value) {
+	if bits, isConst := z.Scalar(x); isConst && int64(bits) >= 0 {
+		return
+	}
+	if z.faults != ssa.None {
+		x = z.calc(ssa.Or, z.faults, x)
+	}
+	z.faults = x
+}
+
+// branchOnTests must precede all that relies on them.
+func (z *Vectorizer) branchOnTests() {
+	if z.faults != ssa.None {
+		z.skipIf(z.calcConst(ssa.LtS, z.faults, 0))
+	}
+	z.faults = ssa.None
+}
+
 // emitGuard takes whether the vector loops may do the last iteration too, and the least that they can do.
 func (z *Vectorizer) emitGuard(mayFinish bool, least int64) {
 	z.count = z.staysFor(z.exits[0])
@@ -51,6 +73,7 @@ func (z *Vectorizer) emitGuard(mayFinish bool, least int64) {
 	for _, h := range z.hazards {
 		z.checkHazard(h)
 	}
+	z.branchOnTests()
 	for _, e := range z.echoes {
 		bitsType := integers[z.TypeOf(e.phi).Size()]
 		inMemory := z.resized(z.valueAt(e.load, z.Zero(ssa.I64)), bitsType)
@@ -86,7 +109,7 @@ func (z *Vectorizer) staysFor(e exit) ssa.Value {
 	return z.calcConst(ssa.DivU, distance, step)
 }
 
-// checkBounds makes sure, once, that a stream stays within the memory without wrapping.
+// checkBounds tests, once, that a stream stays within the memory without wrapping.
 func (z *Vectorizer) checkBounds(index int) {
 	if z.extents[index].start != ssa.None {
 		return
@@ -95,22 +118,25 @@ func (z *Vectorizer) checkBounds(index int) {
 	start := z.resized(z.linearAt(ssa.I32, s.linear, z.Zero(ssa.I64)), ssa.I64)
 	low, high := start, start
 	if s.step != 0 {
-		last := z.calc(ssa.Add, start, z.calcConst(ssa.Mul, z.calcConst(ssa.Sub, z.count, 1), s.step))
+		if z.spans[s.step] == ssa.None {
+			z.spans[s.step] = z.calcConst(ssa.Mul, z.count, s.step)
+		}
+		beyond := z.calc(ssa.Add, start, z.spans[s.step]) // the start of the iteration after the last
 		if s.step > 0 {
-			high = last
+			high = beyond
 		} else {
-			low = last
+			low = z.calcConst(ssa.Add, beyond, -s.step)
 		}
 	}
-	high = z.calcConst(ssa.Add, high, s.size)
+	high = z.calcConst(ssa.Add, high, s.size-max(s.step, 0))
 	if s.least > 0 || s.step < 0 {
-		z.skipIf(z.calcConst(ssa.LtS, low, s.least))
+		z.failIfNegative(z.calcConst(ssa.Add, low, -s.least))
 	}
 	if end, isConst := z.Scalar(high); !isConst || end > z.options.MinLength {
 		if z.length == ssa.None {
 			z.length = z.options.Length(&z.Builder)
 		}
-		z.skipIf(z.calc(ssa.GtU, high, z.length))
+		z.failIfNegative(z.calc(ssa.Sub, z.length, high))
 	}
 	z.extents[index] = extent{start, low, high}
 }
@@ -118,9 +144,10 @@ func (z *Vectorizer) checkBounds(index int) {
 func (z *Vectorizer) checkHazard(h hazard) {
 	store, other := z.extents[h.store], z.extents[h.other]
 	if !h.isByDistance {
-		z.skipIf(z.calc(ssa.And, z.calc(ssa.LtU, store.low, other.high), z.calc(ssa.LtU, other.low, store.high)))
+		z.failIfNegative(z.calc(ssa.And, z.calc(ssa.Sub, store.low, other.high), z.calc(ssa.Sub, other.low, store.high)))
 		return
 	}
 	distance := z.calc(ssa.Sub, other.start, store.start)
-	z.skipIf(z.calcConst(ssa.LtU, z.calcConst(ssa.Sub, distance, h.low+1), h.high-h.low-1))
+	aboveLow := z.calc(ssa.Sub, z.Const(ssa.I64, uint64(h.low)), distance)
+	z.failIfNegative(z.calc(ssa.And, aboveLow, z.calcConst(ssa.Add, distance, -h.high)))
 }

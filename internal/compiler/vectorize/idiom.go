@@ -22,7 +22,7 @@ func (z *Vectorizer) simplified(n node) id {
 	case n.op == ssa.Sub && n.typ == ssa.I32:
 		found = z.absolute(x, y)
 	case (n.op == ssa.ShrU || n.op == ssa.ShrS) && n.typ == ssa.I64:
-		found = z.smallQuotient(n)
+		found = z.quotient(n)
 	case n.op == ssa.WrapI64 && (z.nodes[x].op == ssa.ExtendI32S || z.nodes[x].op == ssa.ExtendI32U):
 		found = z.nodes[x].args[0]
 	case n.op == ssa.Eq || n.op == ssa.Ne:
@@ -130,41 +130,52 @@ func (z *Vectorizer) absolute(flipped, sign id) id {
 	return none
 }
 
-// smallQuotient recognizes the product of 64 bits that package opt makes of a division by a constant.
-// If the dividend is small, a product of 32 bits does as well.
+// quotient recognizes the product of 64 bits that package opt makes of a division by a constant, and
+// does without such lanes.
+func (z *Vectorizer) quotient(shift node) id {
+	k, isByConst := z.numberOf(shift.args[1])
+	extended, m, isProduct := z.withNumber(shift.args[0], ssa.Mul)
+	extension := z.nodes[extended]
+	isUnsigned := shift.op == ssa.ShrU && extension.op == ssa.ExtendI32U
+	isSigned := shift.op == ssa.ShrS && extension.op == ssa.ExtendI32S
+	if !isByConst || !isProduct || !isUnsigned && !isSigned || k < 32 || k > 63 || m <= 0 || m > math.MaxUint32 {
+		return none
+	}
+	x := extension.args[0]
+	if smallM, smallK, ok := smallReciprocal(z.facts[x].interval, m, k, isSigned); ok {
+		return z.unary(extension.op, ssa.I64, z.binaryNumber(shift.op, z.binaryNumber(ssa.Mul, x, smallM), smallK))
+	}
+	factor := z.number(ssa.I32, m)
+	high := z.plain(ssa.MulHighU, ssa.I32, x, factor)
+	if isSigned { // A negative x has counted as 2^32 more than it is.
+		high = z.binary(ssa.Sub, high, z.binary(ssa.And, z.binaryNumber(ssa.ShrS, x, 31), factor))
+	}
+	return z.unary(extension.op, ssa.I64, z.binaryNumber(shift.op, high, k-32))
+}
+
+// smallReciprocal returns another m and k that give the same x*m >> k, and a product that fits 32 bits.
 //
 // Let m*d exceed 2^k by e. Then x*m >> k is the same for all such m and k that have 0 < e*|x| < 2^k.
-func (z *Vectorizer) smallQuotient(shift node) id {
-	op, product := shift.op, shift.args[0]
-	k, isShift := z.numberOf(shift.args[1])
-	extended, m, isProduct := z.withNumber(product, ssa.Mul)
-	extension := z.nodes[extended]
-	x := extension.args[0]
-	bounds := z.facts[x].interval
-	isUnsigned := op == ssa.ShrU && extension.op == ssa.ExtendI32U && bounds.low >= 0
-	isSigned := op == ssa.ShrS && extension.op == ssa.ExtendI32S
-	most := max(bounds.high, -bounds.low)
-	if !isShift || !isProduct || !isUnsigned && !isSigned || k < 32 || k > 52 || m <= 0 || m > 1<<32 || most > 1<<24 {
-		return none
+func smallReciprocal(x interval, m, k int64, isSigned bool) (smallM, smallK int64, ok bool) {
+	most, limit := max(x.high, -x.low), int64(math.MaxUint32)
+	if isSigned {
+		limit = math.MaxInt32
+	}
+	if k > 52 || most > 1<<24 || x.low < 0 && !isSigned {
+		return 0, 0, false
 	}
 	d := (1<<k + m/2) / m
 	isExact := func(m, k int64) bool {
 		excess := m*d - 1<<k
 		return excess > 0 && excess < 1<<32 && excess*most < 1<<k
 	}
-	if !isExact(m, k) {
-		return none
-	}
-	limit := int64(math.MaxInt32)
-	if isUnsigned {
-		limit = math.MaxUint32
-	}
-	for k := int64(1); k < 32; k++ {
-		if m := 1<<k/d + 1; isExact(m, k) && m*most <= limit {
-			return z.unary(ssa.ExtendI32S, ssa.I64, z.binaryNumber(op, z.binaryNumber(ssa.Mul, x, m), k))
+	for smallK = 1; smallK < 32 && isExact(m, k); smallK++ {
+		smallM = 1<<smallK/d + 1
+		if isExact(smallM, smallK) && smallM*most <= limit {
+			return smallM, smallK, true
 		}
 	}
-	return none
+	return 0, 0, false
 }
 
 // saturations holds the conversion that agrees with one that traps, wherever that does not.

@@ -71,6 +71,8 @@ func (z *Vectorizer) unwrapped(n *node) interval {
 		return interval{x.low + y.low, x.high + y.high}
 	case op == ssa.Sub && isSmall:
 		return interval{x.low - y.high, x.high - y.low}
+	case op == ssa.MulHighU && n.typ == ssa.I32 && x.low >= 0:
+		return interval{0, x.high}
 	case op == ssa.Mul:
 		return x.times(y)
 	case op == ssa.Shl && isByConst && count < 62:

@@ -120,7 +120,7 @@ func (z *Vectorizer) demandOperands(self id, n *node) {
 	case (op == ssa.ShrS || op == ssa.ShrU) && byConst:
 		z.require(z.shiftInLanes(self) != ssa.Invalid)
 		z.demand(x, min(demand+count, z.laneBits()))
-	case op.Has(ssa.Shifts) && !z.facts[y].varies, op == ssa.ByteSwap:
+	case op.Has(ssa.Shifts) && !z.facts[y].varies, op == ssa.ByteSwap, op == ssa.MulHighU && n.typ == ssa.I32:
 		z.require(z.holds(n.typ))
 		z.demandLane(x)
 	default:

@@ -30,7 +30,8 @@ type access struct {
 	wrapped  int64 // the part of that offset which is added in 32 bits
 	shape    ssa.Type
 	stored   id        // none for a load
-	position ssa.Value // the instruction; None for an echo
+	value    ssa.Value // the instruction; None for an echo
+	position int       // of that in the loop
 	stream   int
 }
 
@@ -170,7 +171,7 @@ func (z *Vectorizer) accessOf(v ssa.Value) access {
 	inst := *z.Inst(v)
 	address, ok := z.linearOf(z.valueNode(inst.Args[0]))
 	z.require(ok)
-	a := access{linear: address, wrapped: address.offset, shape: inst.Shape, position: v}
+	a := access{linear: address, wrapped: address.offset, shape: inst.Shape, value: v, position: slices.Index(z.marked, v)}
 	a.offset += int64(inst.Imm)
 	return a
 }

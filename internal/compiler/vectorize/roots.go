@@ -12,6 +12,7 @@ type plan struct {
 	reductions []reduction
 	roots      []root
 	copies     int64   // of each root in one iteration
+	iterations int64   // in a round of the main loop
 	lane       int     // its size in bytes
 	demands    []uint8 // by id; see lanes.go
 	isBackward bool    // all of its accesses move down through memory, and so its first lane has the last element
@@ -109,46 +110,52 @@ func (z *Vectorizer) reroll() {
 	z.require(moves)
 	for z.copies = min(maxCopies, int64(len(z.roots))); z.copies > 1 && !z.refused; z.copies-- {
 		isUneven := func(a access) bool { return a.step%z.copies != 0 }
-		if int64(len(z.roots))%z.copies == 0 && !slices.ContainsFunc(z.accesses, isUneven) && z.tryCopies() {
+		if int64(len(z.roots))%z.copies == 0 && !slices.ContainsFunc(z.accesses, isUneven) && z.storesFit() && z.tryCopies() {
 			return
 		}
 	}
+	z.require(z.storesFit())
+}
+
+// storesFit is a quick test that rules most numbers of copies out.
+func (z *Vectorizer) storesFit() bool {
+	return !slices.ContainsFunc(z.roots, func(r root) bool {
+		stride := z.strideOf(r.step)
+		return stride < r.size || stride > max(r.size, 8)
+	})
 }
 
 // tryCopies is reroll for one number of copies.
 func (z *Vectorizer) tryCopies() bool {
-	// later[j*n+i] is root i as it would be j+1 elements further on. A set of roots has a bit for each.
-	n := len(z.roots)
-	later := make([]root, 0, int(z.copies-1)*n)
+	// next has each root as it would be one element further on.
 	isEven := true
-	for j := int64(1); j < z.copies; j++ {
-		z.rewritten = container.Zeroed(z.rewritten, len(z.nodes))
-		advance := func(leaf node) id {
-			isEven = isEven && leaf.step%z.copies == 0
-			leaf.imm += leaf.step / z.copies * j
-			if leaf.kind == counter {
-				leaf.imm = leaf.typ.Signed(uint64(leaf.imm))
-			}
-			return z.add(leaf)
+	advance := func(leaf node) id {
+		isEven = isEven && leaf.step%z.copies == 0
+		leaf.imm += leaf.step / z.copies
+		if leaf.kind == counter {
+			leaf.imm = leaf.typ.Signed(uint64(leaf.imm))
 		}
-		for _, r := range z.roots {
-			r.value = z.rewrite(r.value, z.rewritten, advance)
-			r.offset += r.step / z.copies * j
-			later = append(later, r)
-		}
+		return z.add(leaf)
 	}
-	var taken uint64
+	z.rewritten = container.Zeroed(z.rewritten, len(z.nodes))
+	next := slices.Clone(z.roots)
+	for i, r := range next {
+		next[i].value = z.rewrite(r.value, z.rewritten, advance)
+		next[i].offset += r.step / z.copies
+	}
+	var taken uint64 // a bit for each root
 	var firsts []root
-	leaders := make([]int, n)
-	for _, i := range z.inOrderOfElements(later[:n]) {
+	leaders := make([]int, len(next))
+	for _, i := range z.inOrderOfElements(next) {
 		if taken&(1<<i) != 0 {
 			continue
 		}
 		taken |= 1 << i
 		leaders[i] = i
 		firsts = append(firsts, z.roots[i])
-		for j := range int(z.copies - 1) {
-			found := z.findRoot(later[j*n+i], taken)
+		found := i
+		for range z.copies - 1 {
+			found = z.findRoot(next[found], taken)
 			if found < 0 {
 				return false
 			}

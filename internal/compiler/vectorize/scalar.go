@@ -1,6 +1,8 @@
 package vectorize
 
 import (
+	"math/bits"
+
 	"github.com/tamarack/tamarack/internal/ssa"
 	"github.com/tamarack/tamarack/internal/ssa/numeric"
 )
@@ -14,8 +16,8 @@ func (z *Vectorizer) calc(op ssa.Op, x, y ssa.Value) ssa.Value {
 	inst := z.BinaryInst(op, x, y)
 	switch {
 	case isFirstConst && isSecondConst:
-		bits, _ := numeric.Eval(op, inst.Shape, 0, [2]uint64{a}, [2]uint64{b}, [2]uint64{})
-		return z.Const(inst.Type, bits[0])
+		result, _ := numeric.Eval(op, inst.Shape, 0, [2]uint64{a}, [2]uint64{b}, [2]uint64{})
+		return z.Const(inst.Type, result[0])
 	case isFirstConst && op.IsComparison():
 		return z.calc(op.Swapped(), y, x)
 	case isFirstConst && op.Has(ssa.Commutative):
@@ -25,6 +27,8 @@ func (z *Vectorizer) calc(op ssa.Op, x, y ssa.Value) ssa.Value {
 		return x
 	case b == 0 && op == ssa.Mul:
 		return y
+	case b&(b-1) == 0 && op == ssa.Mul:
+		return z.calcConst(ssa.Shl, x, int64(bits.TrailingZeros64(b)))
 	}
 	return z.Emit(inst)
 }
@@ -112,6 +116,7 @@ func (z *Vectorizer) valueAt(x id, iteration ssa.Value) ssa.Value {
 // loadAt emits a load whose stream has been checked, or checks that first if it does not move.
 func (z *Vectorizer) loadAt(n *node, iteration ssa.Value) ssa.Value {
 	z.checkBounds(z.streamOf(n))
+	z.branchOnTests()
 	address := z.linearAt(ssa.I32, linear{n.args[0], n.imm, n.step}, iteration)
 	return z.Emit(ssa.Inst{Op: n.op, Type: n.typ, Shape: n.shape, Args: [3]ssa.Value{address}})
 }

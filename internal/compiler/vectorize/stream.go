@@ -3,6 +3,8 @@ package vectorize
 import (
 	"math"
 	"slices"
+
+	"github.com/tamarack/tamarack/internal/ssa"
 )
 
 // A stream is a set of accesses with the same base and step. It has either loads that are near each
@@ -38,6 +40,7 @@ func (z *Vectorizer) findStreams() {
 		return
 	}
 	z.coverVectorLoads()
+	z.iterations = z.iterationsPerRound(z.options.Vector, z.mainParts())
 	for i := range z.streams {
 		for j := range z.streams {
 			if z.streams[i].isStore && (j > i || !z.streams[j].isStore) {
@@ -70,7 +73,7 @@ func (z *Vectorizer) groupAccesses() {
 		}
 		s := &z.streams[a.stream]
 		s.cover(a.offset, a.offset+int64(a.shape.Size()))
-		s.hasEcho = s.hasEcho || a.position == 0
+		s.hasEcho = s.hasEcho || a.value == ssa.None
 	}
 	for _, a := range z.accesses {
 		s := &z.streams[a.stream]
@@ -129,8 +132,11 @@ func (z *Vectorizer) addHazard(store, other int) {
 	}
 	distance := int64(int32(o.offset - s.offset)) // if they have one base
 	for _, write := range z.accesses {
+		if write.stream != store {
+			continue
+		}
 		for _, a := range z.accesses {
-			if write.stream != store || a.stream != other {
+			if a.stream != other {
 				continue
 			}
 			low, high := z.unsafeDistances(write, a)
@@ -148,13 +154,12 @@ func (z *Vectorizer) addHazard(store, other int) {
 // A load must not read what the scalar loop would have stored earlier in the same round. Two stores
 // must not meet within a round at all.
 func (z *Vectorizer) unsafeDistances(write, other access) (low, high int64) {
-	iterations := z.iterationsPerRound(z.options.Vector, z.mainParts())
 	// The other access may be from first to last iterations after the store.
-	first, last := int64(0), iterations-1
+	first, last := int64(0), z.iterations-1
 	switch {
 	case other.stored != none:
 		first = -last
-	case slices.Index(z.marked, other.position) < slices.Index(z.marked, write.position):
+	case other.position < write.position:
 		first = 1
 	}
 	apart := write.offset - z.streams[write.stream].offset - (other.offset - z.streams[other.stream].offset)

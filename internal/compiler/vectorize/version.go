@@ -18,17 +18,18 @@ func (z *Vectorizer) version() {
 	liveOut, mayFinish := z.findLiveOut()
 	phis := slices.Clone(z.Phis(z.header()))
 	resume := z.openEntry()
-	z.Pos = z.Inst(z.accesses[slices.IndexFunc(z.accesses, func(a access) bool { return a.position != ssa.None })].position).Pos
+	z.Pos = z.Inst(z.accesses[slices.IndexFunc(z.accesses, func(a access) bool { return a.value != ssa.None })].value).Pos
 	z.guard = guard{
 		skip:    z.NewBlock(),
+		spans:   map[int64]ssa.Value{},
 		scalars: container.Zeroed(z.scalars, len(z.nodes)),
 		extents: container.Zeroed(z.extents, len(z.streams)),
 	}
 	width, parts := z.options.Vector, z.mainParts()
 	tailParts := z.partsFor(ssa.V128)
 	hasTail := z.lane < ssa.V128.Size() && tailParts <= maxParts &&
-		z.iterationsPerRound(ssa.V128, tailParts) < z.iterationsPerRound(width, parts)
-	least := z.iterationsPerRound(width, parts)
+		z.iterationsPerRound(ssa.V128, tailParts) < z.iterations
+	least := z.iterations
 	if hasTail {
 		least = z.iterationsPerRound(ssa.V128, tailParts)
 	}

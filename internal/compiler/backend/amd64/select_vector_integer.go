@@ -57,6 +57,21 @@ func (s *selector) isExtension(x ssa.Value, op ssa.Op, shape ssa.Type) bool {
 	return inst.Shape == shape && (inst.Op == op || isWidened)
 }
 
+// fits32 reports whether the upper half of each 64-bit lane of x is known to be zero.
+func (s *selector) fits32(x ssa.Value) bool {
+	switch inst := s.f.Inst(x); inst.Op {
+	case ssa.ExtendLowU, ssa.WidenU:
+		return inst.Shape == ssa.I64x2
+	case ssa.ShrU:
+		count, isConst := s.f.Scalar(inst.Args[1])
+		return inst.Shape == ssa.I64x2 && isConst && count%64 >= 32
+	case ssa.And:
+		x = inst.Args[1]
+	}
+	bits, isConst := s.repeats(ssa.I64x2, x)
+	return isConst && bits <= math.MaxUint32
+}
+
 // multiplyLanes multiplies lanes of 32 or 64 bits, which is slow in general. If both factors were
 // extended from half the width, an instruction that multiplies those halves does it.
 func (s *selector) multiplyLanes(shape ssa.Type, x, y ssa.Value) ssa.Value {
@@ -65,7 +80,7 @@ func (s *selector) multiplyLanes(shape ssa.Type, x, y ssa.Value) ssa.Value {
 		switch {
 		case signed:
 			return s.binary(x86.Vpmuldq, x, y)
-		case s.isExtension(x, ssa.ExtendLowU, shape) && s.isExtension(y, ssa.ExtendLowU, shape):
+		case s.fits32(x) && s.fits32(y):
 			return s.binary(x86.Vpmuludq, x, y)
 		}
 		return s.multiply64(x, y)
