@@ -24,9 +24,6 @@ type guard struct {
 // I64s, and None until they have been checked.
 type extent struct{ start, low, high ssa.Value }
 
-// leastElements is how many it takes for the vector loops to make up for the guard.
-const leastElements = 8
-
 // skipIf leaves all to the scalar loop if a condition holds.
 func (z *Vectorizer) skipIf(condition ssa.Value) {
 	if holds, isConst := z.Scalar(condition); isConst && holds == 0 {

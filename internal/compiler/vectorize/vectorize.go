@@ -33,7 +33,8 @@
 //	idiom.go      recognizes minimum, absolute value and division
 //	interval.go   bounds their values
 //	roots.go      takes reductions apart, and finds the copies of an unrolled loop
-//	fields.go     treats a small struct as one element
+//	worth.go      leaves out the loops that would not gain
+//	fields.go treats a small struct as one element
 //	lanes.go      chooses the size of a lane
 //	stream.go     groups accesses, and works out which distances between them are unsafe
 //	guard.go      emits the count and the guard, with the help of scalar.go
@@ -60,8 +61,9 @@ type Vectorizer struct {
 	ssa.Builder
 	options Options
 	// refused says that the current loop cannot be vectorized. Each stage may then go on with nonsense.
-	refused bool
-	scans   int // of the whole function so far; see maxScans
+	refused       bool
+	scans         int // of the whole function so far; see maxScans
+	valuesAtFirst int // in the function
 
 	loop
 	graph
@@ -78,6 +80,7 @@ func (z *Vectorizer) Function(f *ssa.Func, options Options) (loops int) {
 	z.Func = f
 	z.options = options
 	z.scans = 0
+	z.valuesAtFirst = len(f.Insts)
 	for _, header := range f.Blocks {
 		if z.findLoop(header) && z.analyze() {
 			z.version()
@@ -94,8 +97,8 @@ func (z *Vectorizer) analyze() bool {
 	z.refused = false
 	z.nodeOf = container.Extended(z.nodeOf, len(z.Insts))
 	stages := [...]func(*Vectorizer){
-		(*Vectorizer).read, (*Vectorizer).findRoots, (*Vectorizer).reroll, (*Vectorizer).joinFields,
-		(*Vectorizer).chooseLanes, (*Vectorizer).findStreams,
+		(*Vectorizer).read, (*Vectorizer).findRoots, (*Vectorizer).reroll, (*Vectorizer).weighUp,
+		(*Vectorizer).joinFields, (*Vectorizer).chooseLanes, (*Vectorizer).findStreams,
 	}
 	for _, stage := range stages {
 		stage(z)

@@ -15,6 +15,7 @@ type progress struct {
 
 // version puts the guard and the vector loops on the edge into the loop.
 func (z *Vectorizer) version() {
+	container.Double(&z.Insts)
 	liveOut, mayFinish := z.findLiveOut()
 	phis := slices.Clone(z.Phis(z.header()))
 	resume := z.openEntry()

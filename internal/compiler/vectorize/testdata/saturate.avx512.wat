@@ -20,28 +20,26 @@ add:
 	add rcx, 1
 	cmp rcx, 8
 	jb L5
-	mov rax, rcx
-	sub rax, 1
-	lea rax, [rax + rdi + 1]
+	lea rax, [rdi + rcx]
 	mov r8, qword ptr [r15 + 80]
 	mov r8, qword ptr [r8]
-	cmp rax, r8
-	ja L5
-	mov rax, rcx
-	sub rax, 1
-	lea rax, [rax + rdi + 1]
-	cmp rax, r8
-	ja L5
-	mov rax, rcx
-	sub rax, 1
-	lea rax, [rax + rsi + 1]
-	cmp rax, r8
-	ja L5
+	mov r9, r8
+	sub r9, rax
+	lea rax, [rdi + rcx]
+	mov rbx, r8
+	sub rbx, rax
+	or r9, rbx
+	lea rax, [rsi + rcx]
+	sub r8, rax
+	or r8, r9
 	mov eax, esi
 	sub rax, rdi
-	sub rax, -63
-	cmp rax, 63
-	jb L5
+	mov r9, -64
+	sub r9, rax
+	and rax, r9
+	or rax, r8
+	test rax, rax
+	jl L5
 	cmp rcx, 64
 	jae L0
 	mov r8, rcx

@@ -18,27 +18,22 @@ add:
 	add x3, x3, #0x1
 	cmp x3, #0x8
 	b.cc L5
-	sub x4, x3, #0x1
-	add x4, x0, x4
-	add x4, x4, #0x1
+	add x4, x0, x3
 	ldr x5, [x27,#80]
 	ldr x5, [x5]
-	cmp x4, x5
-	b.hi L5
-	sub x4, x3, #0x1
-	add x4, x0, x4
-	add x4, x4, #0x1
-	cmp x4, x5
-	b.hi L5
-	sub x4, x3, #0x1
-	add x4, x1, x4
-	add x4, x4, #0x1
-	cmp x4, x5
-	b.hi L5
-	sub x4, x1, x0
-	add x4, x4, #0x1f
-	cmp x4, #0x1f
-	b.cc L5
+	sub x4, x5, x4
+	add x6, x0, x3
+	sub x6, x5, x6
+	orr x4, x4, x6
+	add x6, x1, x3
+	sub x5, x5, x6
+	orr x4, x4, x5
+	sub x5, x1, x0
+	mov x6, #0xffffffffffffffe0
+	sub x6, x6, x5
+	and x5, x6, x5
+	orr x4, x4, x5
+	tbnz x4, #63, L5
 	cmp x3, #0x20
 	b.cs L0
 	mov x5, x3
