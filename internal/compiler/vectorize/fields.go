@@ -146,14 +146,14 @@ func (z *Vectorizer) storeFields(roots []root) (whole root, count int) {
 
 // asInteger returns the low bits of x as a t.
 func (z *Vectorizer) asInteger(x id, t ssa.Type) id {
-	switch from := z.nodes[x].typ; {
-	case from == t:
+	switch z.nodes[x].typ {
+	case t:
 		return x
-	case from == ssa.F32:
+	case ssa.F32:
 		return z.asInteger(z.unary(ssa.Reinterpret, ssa.I32, x), t)
-	case from == ssa.I32:
+	case ssa.I32:
 		return z.unary(ssa.ExtendI32U, t, x)
-	case from == ssa.I64:
+	case ssa.I64:
 		return z.unary(ssa.WrapI64, t, x)
 	}
 	return z.refuse()

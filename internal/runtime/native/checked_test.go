@@ -26,6 +26,7 @@ func TestChecked(t *testing.T) {
 	t.Run("old contexts", TestOldContextStopsNoLaterCall)
 	t.Run("synctest", TestUnderSynctest)
 	t.Run("frames unwind", TestEveryFrameShapeUnwinds)
+	t.Run("wide registers", TestInterruptionsKeepWideRegisters)
 	t.Run("full stack", TestNearlyFullStack)
 }
 

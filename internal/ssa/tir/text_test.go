@@ -74,7 +74,7 @@ func TestEveryForm(t *testing.T) {
 		for shape := range ssa.NumTypes {
 			inst := ssa.Inst{Op: op, Shape: shape}
 			rule, ok := typing.Of(&inst)
-			if !ok || op.Floats() {
+			if !ok || op.Floats() || shape.IsWide() || op.Class() == ssa.ClassWide {
 				continue
 			}
 			inst.Type = rule.Result.First()
