@@ -3,9 +3,11 @@ package tamarack_test
 import (
 	"bytes"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/tamarack/tamarack"
+	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/internal/testing/mode"
 	"github.com/tamarack/tamarack/wasm"
 )
@@ -264,5 +266,18 @@ func TestMaxSizeLowersEachMaximum(t *testing.T) {
 		r.equal(r.call(in, "grow", 1), int32(1))
 		r.equal(r.call(in, "grow", 1), int32(-1))
 		_ = errorAs[*tamarack.LimitError](r, errorOf(r.compile(`(memory 3)`).Instantiate(r.Context(), imports)))
+	})
+}
+
+// Such a module's second kind of code is compiled lazily.
+func TestALargeModuleTakesAnAllocatorAtOnce(t *testing.T) {
+	eachBackend(t, tamarack.Config{}, func(r rig) {
+		m := r.compile(`(memory 1 8) (data "` + strings.Repeat("x", engine.LazyFrom) + `")` + memoryFuncs)
+		var allocator mode.Moving
+		in := must(m.Instantiate(r.Context(), allocator.Imports()))
+		r.call(in, "grow", 2)
+		r.call(in, "store", 2<<16, 7)
+		r.equal(must(in.MainMemory().View())[2<<16], byte(7))
+		check(in.Close())
 	})
 }

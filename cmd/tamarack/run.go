@@ -15,6 +15,7 @@ import (
 
 	"github.com/tamarack/tamarack"
 	"github.com/tamarack/tamarack/emscripten"
+	"github.com/tamarack/tamarack/internal/engine"
 	"github.com/tamarack/tamarack/wasi"
 )
 
@@ -160,9 +161,6 @@ func execute(ctx context.Context, system *wasi.System, module *tamarack.Module, 
 	return cmp.Or(system.Err(), err)
 }
 
-// lazyFrom is the size from which a module starts before it is wholly compiled.
-const lazyFrom = 64 << 10
-
 // load returns the module in a file. The input has data only if that is text,
 // in which a trap can be located.
 func (r *runner) load(ctx context.Context, path string) (kept input, module *tamarack.Module, err error) {
@@ -186,7 +184,7 @@ func (r *runner) load(ctx context.Context, path string) (kept input, module *tam
 
 // compile compiles a module, or loads it if the input is a compiled file.
 func (r *runner) compile(ctx context.Context, in input) (module *tamarack.Module, err error) {
-	r.engine.Lazy = len(in.data) >= lazyFrom
+	r.engine.Lazy = len(in.data) >= engine.LazyFrom
 	engine, err := newEngine(r.engine)
 	if err != nil {
 		return nil, err

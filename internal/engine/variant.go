@@ -23,10 +23,18 @@ func (s *Settings) For(v Variant) *Settings {
 	return &changed
 }
 
+// LazyFrom is the size of a module from which it pays to run it before it is wholly compiled.
+const LazyFrom = 64 << 10
+
 // Recompile returns m as other settings compile it. The two share their binary, if they can.
+//
+// An instance is waiting for that, so a large module is compiled lazily. With a cache it is not,
+// since a process that ends soon would never fill that.
 func (m *Module) Recompile(ctx context.Context, s *Settings) (*Module, error) {
 	if s.usesCache() {
 		return s.compileCached(ctx, m.Binary)
 	}
-	return s.compileOwned(ctx, m.Binary)
+	lazily := *s
+	lazily.Lazy = s.Lazy || len(m.Binary) >= LazyFrom
+	return lazily.compileOwned(ctx, m.Binary)
 }

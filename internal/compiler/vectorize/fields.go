@@ -47,7 +47,7 @@ func (z *Vectorizer) joinFields() {
 	z.roots = joined
 }
 
-// markDemanded gives a demand to just the nodes that the roots need.
+// markDemanded gives a demand of one bit to just the nodes that the roots need.
 func (z *Vectorizer) markDemanded() {
 	z.demands = container.Zeroed(z.demands, len(z.nodes))
 	for _, r := range z.roots {
@@ -136,8 +136,8 @@ func (z *Vectorizer) storeFields(roots []root) (whole root, count int) {
 		whole.value = x
 		whole.size += field.size
 		for i := range z.accesses {
-			if z.accesses[i].stream == field.access {
-				z.accesses[i].stream = whole.access
+			if z.accesses[i].root == field.access {
+				z.accesses[i].root = whole.access
 			}
 		}
 	}

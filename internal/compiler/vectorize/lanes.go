@@ -24,6 +24,7 @@ func (z *Vectorizer) fitsSigned(x id) bool { return z.facts[x].within(signedOf(z
 
 func (z *Vectorizer) fitsUnsigned(x id) bool { return z.facts[x].within(unsignedOf(z.laneBits())) }
 
+// chooseLanes tries each size, and takes a refusal to mean only that this one is too small.
 func (z *Vectorizer) chooseLanes() {
 	for z.lane = 1; z.lane <= ssa.V128.Size() && z.lane < z.options.Vector.Size(); z.lane *= 2 {
 		z.refused = false

@@ -1,6 +1,10 @@
 package vectorize
 
-import "github.com/tamarack/tamarack/internal/ssa"
+import (
+	"cmp"
+
+	"github.com/tamarack/tamarack/internal/ssa"
+)
 
 // A linear is the integer base + offset + step*iteration, which wraps as its type does. The base is uniform.
 type linear struct {
@@ -9,10 +13,13 @@ type linear struct {
 }
 
 // linearOf returns x in that form, if it is a counter or uniform.
+//
+// Once the loop is rerolled, an element's step is the counter's divided by the copies. That would
+// not hold for a new counter whose step has wrapped, so none is made then.
 func (z *Vectorizer) linearOf(x id) (linear, bool) {
 	n := &z.nodes[x]
 	switch {
-	case !n.typ.IsInt():
+	case !n.typ.IsInt(), n.kind == counter && z.copies > 1:
 		return linear{}, false
 	case n.kind == counter:
 		return linear{n.args[0], n.imm, n.step}, true
@@ -87,7 +94,7 @@ func (z *Vectorizer) foldLinear(n node) id {
 }
 
 func (z *Vectorizer) sum(t ssa.Type, x, y linear) linear {
-	base := max(x.base, y.base)
+	base := cmp.Or(x.base, y.base)
 	if x.base != none && y.base != none {
 		base = z.plain(ssa.Add, t, x.base, y.base)
 	}

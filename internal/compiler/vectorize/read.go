@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tamarack/tamarack/internal/ssa"
@@ -32,6 +33,7 @@ type access struct {
 	stored   id        // none for a load
 	value    ssa.Value // the instruction; None for an echo
 	position int       // of that in the loop
+	root     int       // for a store, the access of the root that stands for it
 	stream   int
 }
 
@@ -55,6 +57,7 @@ func (z *Vectorizer) isInside(v ssa.Value) bool { return int(v) < len(z.nodeOf) 
 // read fills in the body.
 func (z *Vectorizer) read() {
 	z.resetGraph()
+	z.copies = 1
 	z.accesses, z.exits, z.echoes, z.runs = z.accesses[:0], z.exits[:0], z.echoes[:0], z.runs[:0]
 	z.markValues()
 	furthest := z.header().ID // of the blocks that those so far lead to
@@ -160,9 +163,10 @@ func (z *Vectorizer) outsideNode(v ssa.Value) id {
 	if bits, ok := z.Scalar(v); ok {
 		return z.number(inst.Type, int64(bits))
 	}
-	if offset, ok := z.Scalar(inst.Args[1]); inst.Op == ssa.Add && inst.Type.IsInt() && ok && z.Inst(inst.Args[0]).Op != ssa.Const {
+	isSum := inst.Op == ssa.Add && inst.Type.IsInt()
+	if isSum && z.Inst(inst.Args[0]).Op != ssa.Const && z.Inst(inst.Args[1]).Op == ssa.Const {
 		base := z.add(node{kind: outside, typ: inst.Type, imm: int64(inst.Args[0])})
-		return z.fromLinear(inst.Type, linear{base: base, offset: int64(offset)})
+		return z.fromLinear(inst.Type, linear{base: base, offset: int64(z.Inst(inst.Args[1]).Imm)})
 	}
 	return z.add(node{kind: outside, typ: inst.Type, imm: int64(v)})
 }
@@ -272,7 +276,7 @@ func (z *Vectorizer) branchInto(e ssa.Edge) id {
 func (z *Vectorizer) edgeRuns(e ssa.Edge) id {
 	reached, chosen := z.runs[slices.Index(z.blocks, e.Block)], z.branchInto(e)
 	if reached == none || chosen == none {
-		return max(reached, chosen)
+		return cmp.Or(reached, chosen)
 	}
 	return z.plain(ssa.And, ssa.I32, reached, chosen)
 }

@@ -11,7 +11,7 @@ import (
 type plan struct {
 	reductions []reduction
 	roots      []root
-	copies     int64   // of each root in one iteration
+	copies     int64   // of each root in one iteration; every step stays that of a whole iteration
 	iterations int64   // in a round of the main loop
 	lane       int     // its size in bytes
 	demands    []uint8 // by id; see lanes.go
@@ -52,7 +52,7 @@ const (
 func (z *Vectorizer) findRoots() {
 	z.reductions, z.roots = z.reductions[:0], z.roots[:0]
 	for i, a := range z.accesses {
-		z.accesses[i].stream = i
+		z.accesses[i].root = i
 		if a.stored != none {
 			z.require(z.facts[a.stored].carrier == none)
 			z.roots = append(z.roots, root{value: a.stored, linear: a.linear, size: int64(a.shape.Size()), access: i})
@@ -168,7 +168,7 @@ func (z *Vectorizer) tryCopies() bool {
 	}
 	for i, r := range z.roots {
 		if r.isStore() {
-			z.accesses[r.access].stream = z.roots[leaders[i]].access
+			z.accesses[r.access].root = z.roots[leaders[i]].access
 		}
 	}
 	z.roots = append(z.roots[:0], firsts...)

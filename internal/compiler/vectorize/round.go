@@ -186,7 +186,11 @@ func (z *Vectorizer) accessAt(stream int, offset int64) ssa.Inst {
 	}
 	stride := s.step / z.copies
 	offset += min(z.elementIn(0)*stride, z.elementIn(z.lanesIn(z.width)-1)*stride)
-	return ssa.Inst{Args: [3]ssa.Value{z.pointers[stream]}, Imm: uint64(offset - s.offset - lowest)}
+	offset -= s.offset + lowest
+	if offset < 0 {
+		panic("a vector access lies below its stream")
+	}
+	return ssa.Inst{Args: [3]ssa.Value{z.pointers[stream]}, Imm: uint64(offset)}
 }
 
 // elementIn returns the number within the round of the element that a lane of the current part has.

@@ -12,7 +12,8 @@ import (
 type stream struct {
 	linear       // of the start
 	size   int64 // from there to the end of the highest access
-	// least is the lowest start for which no access wraps where the scalar loop does not.
+	// least is the lowest start that is real. For "load offset=8 (p)" it is 8: a p of -4 gives a start
+	// of 4 in 32 bits, but the load does not wrap, and traps.
 	least            int64
 	isStore, hasEcho bool
 }
@@ -40,6 +41,10 @@ func (z *Vectorizer) findStreams() {
 		return
 	}
 	z.coverVectorLoads()
+	for _, a := range z.accesses {
+		s := &z.streams[a.stream]
+		s.least = max(s.least, s.offset-a.wrapped)
+	}
 	z.iterations = z.iterationsPerRound(z.options.Vector, z.mainParts())
 	for i := range z.streams {
 		for j := range z.streams {
@@ -51,7 +56,7 @@ func (z *Vectorizer) findStreams() {
 	z.require(len(z.hazards) <= maxHazards)
 }
 
-// groupAccesses makes the streams. The stream of each store has been the index of its root's access.
+// groupAccesses makes the streams.
 func (z *Vectorizer) groupAccesses() {
 	ofRoot := make([]int, len(z.accesses))
 	for _, r := range z.roots {
@@ -63,7 +68,7 @@ func (z *Vectorizer) groupAccesses() {
 	for i := range z.accesses {
 		a := &z.accesses[i]
 		if a.stored != none {
-			a.stream = ofRoot[a.stream]
+			a.stream = ofRoot[a.root]
 		} else {
 			a.stream = slices.IndexFunc(z.streams, func(s stream) bool { return s.isNear(a.linear) })
 		}
@@ -74,10 +79,6 @@ func (z *Vectorizer) groupAccesses() {
 		s := &z.streams[a.stream]
 		s.cover(a.offset, a.offset+int64(a.shape.Size()))
 		s.hasEcho = s.hasEcho || a.value == ssa.None
-	}
-	for _, a := range z.accesses {
-		s := &z.streams[a.stream]
-		s.least = max(s.least, s.offset-a.wrapped)
 	}
 }
 
@@ -115,7 +116,7 @@ func (z *Vectorizer) coverVectorLoads() {
 		if stride != roundedUp(stride) {
 			end += blockSize
 		}
-		z.streams[z.streamOf(n)].cover(n.imm, end)
+		z.streams[z.streamOf(n)].cover(n.imm+min(0, n.step+stride), end) // Its copies may be in another stream.
 	}
 	z.isBackward = falls && !rises
 	z.require(rises || falls)

@@ -34,7 +34,7 @@
 //	interval.go   bounds their values
 //	roots.go      takes reductions apart, and finds the copies of an unrolled loop
 //	worth.go      leaves out the loops that would not gain
-//	fields.go treats a small struct as one element
+//	fields.go     treats a small struct as one element
 //	lanes.go      chooses the size of a lane
 //	stream.go     groups accesses, and works out which distances between them are unsafe
 //	guard.go      emits the count and the guard, with the help of scalar.go

@@ -51,8 +51,8 @@ func (z *Vectorizer) version() {
 	z.resumeAt(resume, phis, done, p)
 }
 
-// openEntry puts a block on the edge into the loop, and returns it without predecessors or instructions.
-// The current block is then an empty one where that edge leads.
+// openEntry cuts the edge into the loop, with an empty block at each loose end. The one that the edge
+// now leads to becomes the current block. It returns the other, which leads to the header.
 func (z *Vectorizer) openEntry() *ssa.Block {
 	from := z.header().Preds[z.entry]
 	resume := z.SplitEdge(from.Block, int(from.Index))
