@@ -25,7 +25,7 @@ func (l *loop) latch() *ssa.Block { return l.blocks[len(l.blocks)-1] }
 
 func (l *loop) contains(b *ssa.Block) bool { return slices.Contains(l.blocks, b) }
 
-// findLoop reports whether header starts a loop of nothing but arithmetic and plain accesses to memory 0.
+// findLoop reports whether header starts a loop of nothing but arithmetic, checks and plain accesses to memory 0.
 func (z *Vectorizer) findLoop(header *ssa.Block) bool {
 	if len(header.Preds) != 2 || header.Cold {
 		return false
@@ -70,6 +70,7 @@ func (z *Vectorizer) isPlain(b *ssa.Block) bool {
 		switch inst := z.Inst(v); {
 		case inst.Type.IsTraced(), inst.Shape.IsTraced():
 			return false
+		case z.isReport(inst), inst.Op == ssa.TrapIf:
 		case inst.Op.IsPlainAccess():
 			if inst.Space() != ssa.FirstMemory || z.TypeOf(inst.Args[0]) != ssa.I32 {
 				return false
@@ -80,6 +81,11 @@ func (z *Vectorizer) isPlain(b *ssa.Block) bool {
 		}
 	}
 	return true
+}
+
+// isReport reports whether inst writes a word that only the runtime reads, as it does the fuel that is left.
+func (z *Vectorizer) isReport(inst *ssa.Inst) bool {
+	return inst.Op == ssa.Store && inst.Space() == ssa.SpaceVolatile && z.Inst(inst.Args[0]).Op == ssa.Context
 }
 
 // maxScans bounds the walks over one function, so that one with many loops takes linear time.

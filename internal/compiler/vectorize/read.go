@@ -15,6 +15,7 @@ type body struct {
 	accesses []access
 	exits    []exit
 	echoes   []echo
+	reports  []ssa.Value // stores of counters; see isReport
 	// runs has, for each block of the loop, the condition under which an iteration runs it, or none if each does.
 	runs []id
 }
@@ -39,7 +40,7 @@ type access struct {
 
 // An exit is a way out of the loop. It is not taken while "counter op limit" holds.
 type exit struct {
-	from           *ssa.Block
+	from           *ssa.Block // nil for a trap
 	edge           int
 	op             ssa.Op
 	counter, limit id
@@ -59,6 +60,7 @@ func (z *Vectorizer) read() {
 	z.resetGraph()
 	z.copies = 1
 	z.accesses, z.exits, z.echoes, z.runs = z.accesses[:0], z.exits[:0], z.echoes[:0], z.runs[:0]
+	z.reports = z.reports[:0]
 	z.markValues()
 	furthest := z.header().ID // of the blocks that those so far lead to
 	for _, b := range z.blocks {
@@ -100,7 +102,13 @@ func (z *Vectorizer) readBlock(b *ssa.Block, runs id) {
 			return
 		case inst.Op == ssa.Jump:
 		case inst.Op == ssa.Branch:
-			z.readExit(b, runs)
+			z.readBranch(b, runs)
+		case inst.Op == ssa.TrapIf:
+			z.addExit(exit{}, z.negation(z.condition(z.valueNode(inst.Args[0]))), runs)
+		case z.isReport(&inst):
+			reported := z.valueNode(inst.Args[1])
+			z.require(runs == none && z.nodes[reported].kind == counter)
+			z.reports = append(z.reports, v)
 		case inst.Op == ssa.Store:
 			a := z.accessOf(v)
 			a.stored = z.valueNode(inst.Args[1])
@@ -227,8 +235,8 @@ func (z *Vectorizer) stepOf(phi, next ssa.Value) (step int64, ok bool) {
 	return step, z.TypeOf(phi).IsInt()
 }
 
-// readExit looks at the Branch that ends b.
-func (z *Vectorizer) readExit(b *ssa.Block, runs id) {
+// readBranch looks at the Branch that ends b.
+func (z *Vectorizer) readBranch(b *ssa.Block, runs id) {
 	edge := slices.IndexFunc(b.Succs, func(e ssa.Edge) bool { return !z.contains(e.Block) })
 	if edge < 0 {
 		return
@@ -237,12 +245,17 @@ func (z *Vectorizer) readExit(b *ssa.Block, runs id) {
 	if edge == 0 {
 		stays = z.negation(stays)
 	}
+	z.addExit(exit{from: b, edge: edge}, stays, runs)
+}
+
+// addExit completes e, given the condition under which it is not taken.
+func (z *Vectorizer) addExit(e exit, stays, runs id) {
 	test := z.nodes[stays]
 	if runs != none || test.kind != operation || !test.op.IsComparison() {
 		z.refuse()
 		return
 	}
-	e := exit{b, edge, test.op, test.args[0], test.args[1]}
+	e.op, e.counter, e.limit = test.op, test.args[0], test.args[1]
 	if z.nodes[e.counter].kind != counter {
 		e.op, e.counter, e.limit = e.op.Swapped(), e.limit, e.counter
 	}

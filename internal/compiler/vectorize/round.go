@@ -87,6 +87,7 @@ func (z *Vectorizer) vectorLoop(width ssa.Type, parts int64, before progress) pr
 	z.Block = body
 	left := z.newVariable(before.left, z.Const(ssa.I64, uint64(-iterations)), ssa.I64)
 	accumulators := z.emitRound()
+	z.emitReports(iterations)
 	z.closeLoop(body, finish, left, iterations)
 
 	z.Block = finish
@@ -155,6 +156,19 @@ func (z *Vectorizer) emitRound() (accumulators []int) {
 		z.variables[accumulators[i]].next = next
 	}
 	return accumulators
+}
+
+// emitReports stores what the last iteration of the round would.
+func (z *Vectorizer) emitReports(iterations int64) {
+	for _, v := range z.reports {
+		store := *z.Inst(v)
+		x := z.nodeOf[store.Args[1]]
+		n := z.nodes[x]
+		first := z.inSetup(func() ssa.Value { return z.valueAt(x, z.calcConst(ssa.Add, z.done, iterations-1)) })
+		reported := z.newVariable(first, z.Const(n.typ, uint64(n.step*iterations)), n.typ)
+		store.Args[1] = z.variables[reported].phi
+		z.Emit(store)
+	}
 }
 
 // closeLoop steps the variables, and ends the setup and the body.

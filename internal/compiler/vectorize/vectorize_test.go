@@ -108,6 +108,15 @@ func TestSharedMemoryGetsNoVectors(t *testing.T) {
 	}
 }
 
+func TestCountingFuelKeepsVectors(t *testing.T) {
+	var out strings.Builder
+	options := jit.Options{Target: amd64.Target, Verify: true, Semantics: translate.Semantics{Fuel: true}}
+	err := jit.Dump(t.Context(), &out, jittest.Module(t, loopOver("4", `(i32.store A (i32.load B))`)), jit.FormAsm, options)
+	if err != nil || !strings.Contains(out.String(), "ymm") {
+		t.Errorf("%v:\n%s", err, &out)
+	}
+}
+
 // This keeps the differential test honest, and runs the checkers for the targets that it cannot run.
 func TestRandomLoopsAreOftenTaken(t *testing.T) {
 	const modules = 300
