@@ -3,7 +3,7 @@ module github.com/tetratelabs/wazero
 go 1.26.0
 
 require (
-	github.com/tamarack/tamarack v0.0.0-20270104161351-16c635c1aa60
+	github.com/tamarack/tamarack v0.0.0-20270104174357-09b6be8868f6
 	golang.org/x/sys v0.51.0
 )
 
